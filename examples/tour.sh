@@ -1,0 +1,101 @@
+#!/usr/bin/env bash
+# A tour of hcl's main job, in a scratch repository that it leaves for you to look at.
+# The agent, its failure and every figure here are made up.
+#
+#   examples/tour.sh [FOLDER]     HCL=path/to/hcl skips the build
+set -euo pipefail
+
+if [ -z "${HCL:-}" ]; then
+  project=$(cd "$(dirname "$0")/.." && pwd)
+  cargo build --locked --manifest-path "$project/Cargo.toml"
+  HCL=$(cd "${CARGO_TARGET_DIR:-$project/target}" && pwd)/debug/hcl
+fi
+scratch=${1:-$(mktemp -d)/sql-agent}
+mkdir "$scratch"
+cd "$scratch"
+
+# Fixed names and dates make the output, hashes included, the same everywhere.
+unset GITHUB_EVENT_NAME CI_MERGE_REQUEST_DIFF_BASE_SHA CI_COMMIT_BEFORE_SHA GIT_DIR GIT_INDEX_FILE
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export GIT_AUTHOR_NAME=tour GIT_AUTHOR_EMAIL=tour@example.com GIT_COMMITTER_NAME=tour GIT_COMMITTER_EMAIL=tour@example.com
+today() { export HCL_TODAY=$1 GIT_AUTHOR_DATE="$1T12:00:00Z" GIT_COMMITTER_DATE="$1T12:00:00Z"; }
+commit() { git add -A && git commit -qm "$1"; }
+say() { printf '\n# %s\n' "$*"; }
+
+# Shows a command as you would type it, then runs it and expects the given exit status.
+run() {
+  local expected=$1 shown="" status=0 word
+  shift
+  for word in "$@"; do
+    case $word in
+      --*) [ $# -gt 8 ] && shown+=$' \\\n   '; shown+=" $word" ;;
+      *[!A-Za-z0-9_./:=-]*) shown+=" \"$word\"" ;;
+      *) shown+=" $word" ;;
+    esac
+  done
+  printf '$ hcl%s\n' "$shown"
+  "$HCL" "$@" 2>&1 </dev/null || status=$?
+  [ "$status" = "$expected" ] || { echo "expected exit status $expected, got $status" >&2; exit 1; }
+}
+
+today 2026-03-10
+git init -q -b main
+mkdir -p agent/subagents prompts tests
+echo 'HOOKS = []' >agent/hooks.py
+echo 'def ask_sql(question): ...  # a subagent, with no memory between calls' >agent/subagents/sql.py
+printf '%s\n' 'You answer questions about the sales database.' 'Send every SQL question to the sql subagent.' >prompts/system.md
+commit "Add a SQL agent"
+
+say "Start a log. hcl proposes the components that it finds."
+run 0 init
+commit "Start a harness log"
+
+today 2026-03-14
+say "The SQL subagent invents a column, and the parent calls it again until the cap. We add a brake."
+echo 'HOOKS = [stop_on_second_identical_error]' >agent/hooks.py
+echo 'def test_stops_on_second_error(): ...' >tests/test_brake.py
+say "At a terminal, a bare 'hcl new' asks for each of these. The files and the component come from git."
+run 0 new "Stop after the second identical schema error" --phenotype loop \
+  --signal "conv-7d21, turns 4–9" \
+  --behavior "ask_sql failed six times with SCHEMA_MISMATCH on orders.total_usd, until the iteration cap." \
+  --smoking-gun "Each call to the subagent starts without the last error." \
+  --hypothesis "Tell it in the prompt not to invent columns. Lost: it cannot see the schema." \
+  --hypothesis "Stop in a hook on the second identical error. Won: it caps the damage, but leaves the cause." \
+  --change "agent/hooks.py:1 ends the run on the second identical error." \
+  --result "The run stops at turn 5. Suite 31/40 → 31/40; nothing regressed." \
+  --test tests/test_brake.py
+commit "Stop on the second identical error"
+
+today 2026-03-16
+say "Two days later the loop is shorter, and still there. Reading the entry back leads to the real fix."
+git rm -q agent/subagents/sql.py
+printf '%s\n' 'You answer questions about the sales database.' 'Read the schema before you write a query.' >prompts/system.md
+echo 'def test_recovers_from_a_wrong_column(): ...' >tests/test_recovery.py
+say "It touches two components, so one entry for all of it is refused. Nothing typed is lost."
+run 1 new "Remove the SQL subagent" --phenotype loop --supersedes 0314-01 \
+  --signal "9 of 40 eval cases still fail, against 9 before the brake" \
+  --behavior "Each failing run calls ask_sql twice with the same question, and then hits the brake." \
+  --smoking-gun "The parent retries a subagent that cannot remember its failure." \
+  --hypothesis "Pass the error to the subagent. Lost: that rebuilds the parent's context by hand." \
+  --hypothesis "Give the subagent's tools to the parent. Won: the error stays in view." \
+  --change "Deleted agent/subagents/sql.py; the parent runs SQL itself." \
+  --result "Suite 31/40 → 39/40, 22% fewer tokens; nothing regressed." \
+  --test tests/test_recovery.py
+say "The prompt only changed because the subagent went, so it is a related file."
+run 0 new --from harness_changelog/drafts/remove-the-sql-subagent.md --related "prompts/system.md=it named the subagent"
+commit "Remove the SQL subagent"
+
+say "Months later: what have we tried against loops?"
+run 0 query --phenotype loop
+run 0 show 0314-01
+
+say "Somebody makes the old result look better, and commits that. The gate rejects it."
+entry=harness_changelog/entries/ENTRY-20260314-01.md
+sed 's|31/40 → 31/40|31/40 → 38/40|' "$entry" >"$entry.new" && mv "$entry.new" "$entry"
+commit "Tidy the log"
+run 1 check
+run 0 restore ENTRY-20260314-01
+commit "Restore the entry"
+run 0 check
+
+printf '\nThe repository is in %s\n' "$PWD"

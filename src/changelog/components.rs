@@ -1,0 +1,108 @@
+//! Which component a file belongs to.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Config, Globs};
+use crate::entry::Component;
+use crate::error::Result;
+
+const EVALS: &str = "eval-harness";
+
+const ALWAYS_NEUTRAL: &[&str] = &[
+    "harness_changelog/",
+    "HARNESS_CHANGELOG.md",
+    "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
+    "{vendor,third_party,node_modules,__pycache__}/",
+    "{test_*,*_test,conftest}.{py,go,rs}",
+    "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
+    "{README,CHANGELOG}.{md,rst}",
+    "*.{snap,lock}",
+    "{package-lock.json,pnpm-lock.yaml,go.sum}",
+];
+
+pub struct Mapping {
+    components: Vec<(Component, Globs)>,
+    neutral: Globs,
+}
+
+/// How some files divide among components.
+pub struct Cover<'a> {
+    /// The files that count, each under the component that fits it best.
+    pub groups: BTreeMap<&'a Component, Vec<&'a str>>,
+    /// The components that cover every file that counts, best first.
+    pub common: Vec<&'a Component>,
+}
+
+impl Cover<'_> {
+    pub fn is_split(&self) -> bool {
+        self.common.is_empty() && !self.groups.is_empty()
+    }
+
+    /// Such as `hooks (hooks.py), system-prompt (a.md, b.md)`.
+    pub fn describe(&self) -> String {
+        let group = |(name, files): (_, &Vec<_>)| format!("{name} ({})", crate::text::some_of(files, 3));
+        self.groups.iter().map(group).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Mapping {
+    pub fn new(config: &Config) -> Result<Self> {
+        let built_in = config.components.is_none().then(Config::built_in);
+        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(|pattern| pattern.to_string()).collect();
+        neutral.extend(built_in.iter().chain([config]).flat_map(|config| config.neutral.clone()));
+        let components = built_in.as_ref().unwrap_or(config).components.iter().flatten();
+        let components = components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
+        Ok(Self { components: components.collect::<Result<_>>()?, neutral: Globs::new(neutral)? })
+    }
+
+    /// The built-in names, then the config's own.
+    pub fn names(&self) -> Vec<&str> {
+        let own = self.components.iter().map(|(name, _)| name.as_str());
+        Component::BUILT_IN.into_iter().chain(own.filter(|name| !Component::BUILT_IN.contains(name))).collect()
+    }
+
+    /// The components of a stored path, best first. A neutral path has none.
+    pub fn of(&self, path: &str) -> Vec<&Component> {
+        let mut hits: Vec<_> =
+            self.components.iter().filter_map(|(name, globs)| Some((name, globs.hit(path)?))).collect();
+        let names_the_file = |pattern: &str| pattern.trim_start_matches(['.', '/']) == path.trim_start_matches('.');
+        if let Some(neutral) = self.neutral.hit(path).filter(|_| !hits.is_empty()) {
+            // `tests/evals/**` and `docs/prompt.md` name a neutral place on purpose.
+            let on_purpose = |pattern: &str| {
+                let inside = pattern.trim_end_matches('/').contains('/');
+                let same = |hit: super::globs::Hit| hit.pattern == neutral.pattern;
+                inside && (names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same))
+            };
+            hits.retain(|(_, hit)| on_purpose(hit.pattern));
+        }
+        hits.sort_by_key(|(name, hit)| Reverse((names_the_file(hit.pattern), name.as_str() == EVALS, hit.depth)));
+        hits.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Whether a path is a test, a doc or the like, and not merely unmapped.
+    pub fn is_neutral(&self, path: &str) -> bool {
+        self.neutral.hit(path).is_some()
+    }
+
+    pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Cover<'a> {
+        let mut mapped: Vec<_> = paths.into_iter().map(|path| (path, self.of(path))).collect();
+        mapped.retain(|(_, components)| !components.is_empty());
+        if mapped.iter().any(|(_, components)| components[0].as_str() != EVALS) {
+            mapped.retain(|(_, components)| components[0].as_str() != EVALS);
+        }
+        let mut common = mapped.first().map(|(_, components)| components.clone()).unwrap_or_default();
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (path, components) in &mapped {
+            common.retain(|component| components.contains(component));
+            groups.entry(components[0]).or_default().push(*path);
+        }
+        Cover { groups, common }
+    }
+
+    /// Whether an entry for `component` takes this file along: its own, a neutral one or an eval.
+    pub fn goes_with(&self, path: &str, component: &Component) -> bool {
+        let components = self.of(path);
+        components.first().is_none_or(|best| best.as_str() == EVALS) || components.contains(&component)
+    }
+}

@@ -1,0 +1,14 @@
+//! A whole log: where it lives, its settings, its entries and their chains, and the index table.
+
+mod components;
+mod config;
+mod globs;
+mod layout;
+mod log;
+pub mod toc;
+
+pub use components::Mapping;
+pub use config::{Config, Freeze, Ids, Update};
+pub use globs::Globs;
+pub use layout::{FOLDER, Layout};
+pub use log::{Log, read_entry};

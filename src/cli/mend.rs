@@ -1,0 +1,100 @@
+//! The small commands that keep a log whole.
+
+use serde_json::json;
+
+use super::Exit;
+use super::terminal::Terminal;
+use super::values::Output;
+use crate::error::Result;
+use crate::ops::{Workspace, World, check, index, resolve, restore, supersede};
+use crate::text;
+
+/// Mark an entry as replaced by a later one
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hcl supersede ENTRY-20260314-01 --by ENTRY-20260316-01")]
+pub struct Supersede {
+    /// The entry that no longer holds
+    old: String,
+    /// The entry that replaces it
+    #[arg(long, value_name = "NEW")]
+    by: String,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Supersede {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let supersede::Response { old, changed } = supersede::run(&Workspace::open(world)?, &self.old, &self.by)?;
+        let successor = old.superseded_by.as_ref().map(ToString::to_string).unwrap_or_default();
+        let said = format!("{} {} superseded by {successor}", old.id, if changed { "is now" } else { "was already" });
+        report(terminal, &self.output, &old, &[said])
+    }
+}
+
+/// Regenerate the table in HARNESS_CHANGELOG.md
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hcl index --check")]
+pub struct Index {
+    /// Write nothing, and fail if it is out of date
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Index {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let response = index::run(&Workspace::open(world)?, self.check)?;
+        response.unreadable.iter().for_each(|note| terminal.note(note));
+        let state = if response.changed { "regenerated the index" } else { "the index is up to date" };
+        let said = format!("{state}: {}", text::count(response.entries, "entry"));
+        report(terminal, &self.output, &json!({ "entries": response.entries, "changed": response.changed }), &[said])
+    }
+}
+
+/// Put edited or deleted entries back, keeping the edits as drafts
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hcl restore ENTRY-20260314-01")]
+pub struct Restore {
+    /// Entries or traces; without any, all that `hcl check` rejects
+    #[arg(value_name = "ID", value_delimiter = ',')]
+    names: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Restore {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let done = restore::run(&check::find(Workspace::nearest(world)?, None)?, &self.names)?;
+        let nothing = ["the work tree already holds the originals".to_owned()];
+        report(terminal, &self.output, &json!({ "done": done }), if done.is_empty() { &nothing } else { &done })
+    }
+}
+
+/// Settle the log's conflicts in a merge, rebase or cherry-pick
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  git merge origin/main\n  hcl resolve\n  git commit")]
+pub struct Resolve {
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Resolve {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let response = resolve::run(&Workspace::open(world)?)?;
+        report(terminal, &self.output, &response, &response.done)?;
+        if !response.remaining.is_empty() {
+            terminal.note(format!("still to settle by hand: {}", text::some_of(&response.remaining, 10)));
+        }
+        Ok(if response.log_is_settled { Exit::Done } else { Exit::RuleBroken })
+    }
+}
+
+pub fn report(terminal: &Terminal, output: &Output, json: &impl serde::Serialize, lines: &[String]) -> Result<Exit> {
+    if output.is_json() {
+        terminal.json(json)?;
+    } else {
+        terminal.print(&lines.iter().map(|line| terminal.wrap(line, "", "  ")).collect::<String>())?;
+    }
+    Ok(Exit::Done)
+}

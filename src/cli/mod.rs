@@ -1,0 +1,96 @@
+//! The command line: arguments, the wizard, renderers and the exit status.
+
+mod check;
+mod diagnostics;
+mod explain;
+mod help;
+mod init;
+mod mend;
+mod new;
+mod query;
+mod show;
+mod table;
+mod terminal;
+mod values;
+mod wizard;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{FromArgMatches, Parser, Subcommand};
+
+use crate::error::Result;
+use crate::ops::World;
+use terminal::Terminal;
+
+/// An append-only log of changes to an AI agent's harness, kept in git
+#[derive(Parser)]
+#[command(name = "hcl", version, arg_required_else_help = true, max_term_width = 100)]
+struct Cli {
+    /// Start in DIR, and look for the log from there
+    #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
+    folder: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(Box<new::Args>),
+    #[command(visible_aliases = ["list", "log", "search"])]
+    Query(query::Args),
+    #[command(visible_alias = "verify")]
+    Check(check::Args),
+    Show(show::Args),
+    Supersede(mend::Supersede),
+    Index(mend::Index),
+    Restore(mend::Restore),
+    Resolve(mend::Resolve),
+    Init(init::Args),
+    Explain(explain::Args),
+    Completions(help::Completions),
+}
+
+/// How a command that did its job ends.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done,
+    RuleBroken,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let env: crate::git::Env = variables.filter(|(_, value)| !value.is_empty()).collect();
+    let terminal = Terminal::new(cli.folder.clone(), &env);
+    let run = || -> Result<Exit> {
+        let today = match env.get("HCL_TODAY") {
+            Some(date) => crate::date::parse(date).map_err(|error| error.within("HCL_TODAY"))?,
+            None => chrono::Local::now().date_naive(),
+        };
+        let world = &World { folder: cli.folder.unwrap_or(".".into()), today, env };
+        let terminal = &terminal;
+        match cli.command {
+            Command::New(args) => args.run(world, terminal),
+            Command::Query(args) => args.run(world, terminal),
+            Command::Check(args) => args.run(world, terminal),
+            Command::Show(args) => args.run(world, terminal),
+            Command::Supersede(args) => args.run(world, terminal),
+            Command::Index(args) => args.run(world, terminal),
+            Command::Restore(args) => args.run(world, terminal),
+            Command::Resolve(args) => args.run(world, terminal),
+            Command::Init(args) => args.run(world, terminal),
+            Command::Explain(args) => args.run(terminal),
+            Command::Completions(args) => args.run(terminal),
+        }
+    };
+    match run() {
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::RuleBroken) => ExitCode::from(1),
+        Err(error) => {
+            terminal.error(&error);
+            ExitCode::from(if error.broken.is_empty() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Dates as people write them. A date that reads two ways is reported, never guessed.
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+
+use crate::error::{Error, Result};
+use crate::text::regex;
+
+/// English, German, French, Spanish, Portuguese, Italian, Dutch, Polish and Russian.
+const MONTHS: [&str; 12] = [
+    "january januar jänner janvier enero janeiro gennaio januari stycznia января",
+    "february februar février fevrier febrero fevereiro febbraio februari lutego февраля",
+    "march märz maerz mrz mars marzo março maart marca марта",
+    "april avril abril aprile kwietnia апреля",
+    "may mai mayo maio maggio mei maja мая",
+    "june juni juin junio junho giugno czerwca июня",
+    "july juli juillet julio julho luglio lipca июля",
+    "august août aout agosto augustus sierpnia августа",
+    "september septembre septiembre setembro settembre września сентября",
+    "october oktober octobre octubre outubro ottobre października октября",
+    "november novembre noviembre novembro listopada ноября",
+    "december dezember décembre decembre diciembre dezembro dicembre grudnia декабря",
+];
+
+pub struct Found {
+    pub span: Range<usize>,
+    pub date: Result<NaiveDate>,
+}
+
+/// Reads a value that is one date, perhaps with a weekday or a time of day.
+pub fn parse(text: &str) -> Result<NaiveDate> {
+    let text = text.trim();
+    let plain = text.starts_with(['1', '2']) && matches!(text.len(), 8 | 10) && !text[1..].starts_with('-');
+    let format = if text.len() == 8 { "%Y%m%d" } else { "%Y-%m-%d" };
+    if plain && let Ok(date) = NaiveDate::parse_from_str(text, format) {
+        return Ok(date);
+    }
+    match find(text) {
+        Some(found) => found.date,
+        None => Err(Error::new(format!("`{text}` is not a date")).hint("write it as YYYY-MM-DD")),
+    }
+}
+
+/// The first date in a text.
+pub fn find(text: &str) -> Option<Found> {
+    let spellings = regex!(
+        r"(?x)
+          (?<y1>(?:19|20)[0-9]{2}) \s?[-/.年년‑–]\s? (?<m1>[0-9]{1,2}) \s?[-/.月월‑–]\s? (?<d1>[0-9]{1,2}) [日일]?
+        | (?<a>[0-9]{1,2}) (?<mark>[-/.]) (?<b>[0-9]{1,2}) [-/.] (?<y2>(?:19|20)[0-9]{2})
+        | (?<d3>[0-9]{1,2}) (?:st|nd|rd|th|er|\.|º)? [\s-]+ (?:de\s|of\s)? (?<m3>\p{L}{3,}) \.?,? [\s-]+ (?:de\s)?
+          (?<y3>(?:19|20)[0-9]{2})
+        | (?<m4>\p{L}{3,}) \.? \s+ (?<d4>[0-9]{1,2}) (?:st|nd|rd|th)? ,? \s+ (?<y4>(?:19|20)[0-9]{2})
+        | (?<short>[0-9]{1,2}/[0-9]{1,2}/[0-9]{2})"
+    );
+    let mut from = 0;
+    while let Some(parts) = spellings.captures_at(text, from) {
+        let span = parts.get_match().range();
+        from = text.ceil_char_boundary(span.start + 1);
+        let digit = |c: char| c.is_ascii_digit();
+        if text[..span.start].ends_with(digit) || text[span.end..].starts_with(digit) {
+            continue;
+        }
+        let written = &text[span.clone()];
+        let number = |name: &str| parts.name(name).and_then(|part| part.as_str().parse::<u32>().ok());
+        let named = |name: &str| parts.name(name).and_then(|part| month(part.as_str()));
+        let problem = |why: &str| Err(Error::new(format!("`{written}` {why}")).hint("write it as YYYY-MM-DD"));
+        let year = ["y1", "y2", "y3", "y4"].into_iter().find_map(number);
+        let on = |month: u32, day: u32| NaiveDate::from_ymd_opt(year? as i32, month, day);
+        let date = if parts.name("short").is_some() {
+            return Some(Found { span, date: problem("could be read in more than one way") });
+        } else if let (Some(a), Some(b)) = (number("a"), number("b")) {
+            match (on(b, a), on(a, b)) {
+                // With dots, the day comes first wherever people write that way.
+                (Some(day_first), _) if &parts["mark"] == "." => Some(day_first),
+                (Some(one), Some(other)) if one != other => {
+                    return Some(Found { span, date: problem(&format!("could be {one} or {other}")) });
+                }
+                (one, other) => one.or(other),
+            }
+        } else {
+            let Some(month) = number("m1").or_else(|| named("m3")).or_else(|| named("m4")) else { continue };
+            ["d1", "d3", "d4"].into_iter().find_map(number).and_then(|day| on(month, day))
+        };
+        return Some(Found { span, date: date.map_or_else(|| problem("is not a day of the calendar"), Ok) });
+    }
+    None
+}
+
+/// A month by its name, or by an abbreviation that fits no other month.
+fn month(word: &str) -> Option<u32> {
+    let word = word.to_lowercase();
+    let mut fitting = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
+    fitting.next().filter(|_| fitting.next().is_none()).map(|(number, _)| number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn every_spelling_gives_the_same_day() {
+        let spellings = "2026-03-14|2026/3/14|20260314|2026-03-14T23:59:00-08:00|14.03.2026|03/14/2026|14/03/2026|\
+            March 14th, 2026|Sat, 14 Mar 2026|14-Mar-2026|14. März 2026|14 de marzo de 2026|2026年3月14日|14 марта 2026";
+        for spelling in spellings.split('|') {
+            assert_eq!(parse(spelling).unwrap().to_string(), "2026-03-14", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn a_doubtful_date_is_reported() {
+        assert!(parse("03/04/2026").unwrap_err().message.contains("2026-04-03 or 2026-03-04"));
+        assert!(parse("3/4/26").unwrap_err().message.contains("more than one way"));
+        assert!(parse("2026-02-30").unwrap_err().message.contains("calendar"));
+        assert!(parse("14-03-2026").is_ok());
+        assert!(parse("10-11-2026").is_err());
+    }
+}

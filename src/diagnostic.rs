@@ -1,0 +1,84 @@
+//! What a rule is, and what it reports.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Off,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Off => "off",
+        }
+    }
+}
+
+/// A rule's name and explanation. `hcl explain` and `docs/rules.md` are made from these.
+#[derive(Debug, Serialize)]
+pub struct Rule {
+    pub name: &'static str,
+    pub default: Severity,
+    pub fires_when: &'static str,
+    pub reason: &'static str,
+    pub example: &'static str,
+    pub fix: &'static str,
+}
+
+impl Rule {
+    pub fn at(&self, path: impl ToString, line: usize, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            rule: self.name,
+            severity: self.default,
+            message: message.into(),
+            path: path.to_string(),
+            line,
+            hint: self.fix.to_owned(),
+            commands: Vec::new(),
+            commit: None,
+            diff: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Diagnostic {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    /// From the top of the repository; empty when the finding is about a request and no file.
+    pub path: String,
+    pub line: usize,
+    pub hint: String,
+    /// Shell commands that mend it, to be run in order.
+    pub commands: Vec<String>,
+    /// The commit to blame.
+    pub commit: Option<String>,
+    pub diff: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+
+    pub fn run(mut self, command: impl Into<String>) -> Self {
+        self.commands.push(command.into());
+        self
+    }
+
+    /// The hint, then each command on an indented line.
+    pub fn advice(&self) -> String {
+        self.commands.iter().fold(self.hint.clone(), |hint, command| format!("{hint}\n  {command}"))
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

@@ -1,0 +1,186 @@
+//! One entry file: text in, values out.
+
+mod body;
+mod fields;
+mod id;
+pub mod pointer;
+mod section;
+pub mod snippet;
+mod vocabulary;
+mod yaml;
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+pub use body::Body;
+pub use fields::Fields;
+pub use id::EntryId;
+pub use section::{ROOT_CAUSE_PENDING, Section, is_placeholder};
+pub use vocabulary::{Component, Kind, Phenotype, Status, is_null};
+
+use crate::error::Error;
+use crate::method::Layer;
+use crate::{markdown, text};
+
+/// Why a file cannot be read as an entry.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub line: usize,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn new(line: usize, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { line, message: message.into(), hint: hint.into() }
+    }
+
+    pub fn from_error(line: usize, error: Error) -> Self {
+        Self::new(line, error.message, error.hint.unwrap_or_default())
+    }
+
+    pub fn into_error(self, file: impl std::fmt::Display) -> Error {
+        Error::new(format!("{file}:{}: {}", self.line, self.message)).hint(self.hint)
+    }
+}
+
+/// All of an entry but its prose: what filters, chains and the index need, and what is cached.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Head {
+    pub id: EntryId,
+    #[serde(with = "day_number")]
+    pub date: NaiveDate,
+    pub status: Status,
+    pub kind: Kind,
+    pub title: String,
+    pub fields: Fields,
+}
+
+impl Head {
+    /// The rung that the entry names, or else its component's.
+    pub fn layer(&self) -> Option<Layer> {
+        self.fields.layer.or_else(|| Layer::of_component(self.fields.component.as_ref()?.as_str()))
+    }
+
+    /// The status as the file spells it.
+    pub fn recorded_status(&self) -> String {
+        self.fields.status_pointer.as_ref().map_or(self.status.to_string(), |id| format!("superseded-by-{id}"))
+    }
+
+    pub fn is_shipped_change(&self) -> bool {
+        self.kind == Kind::Change && self.status == Status::Shipped
+    }
+
+    pub fn is_imported(&self) -> bool {
+        self.fields.imported_from.is_some()
+    }
+
+    /// Entries sort by date, then by id.
+    pub fn order(&self) -> (NaiveDate, &EntryId) {
+        (self.date, &self.id)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub head: Head,
+    pub body: Body,
+    pub text: String,
+}
+
+impl Entry {
+    /// Reads the file called `name`.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
+        let text = text::decode(bytes).map_err(|error| Problem::from_error(1, error))?.into_owned();
+        if frontmatter(&text).is_none() {
+            let hint = "start the file with its fields between two `---` lines, as `hcl new` does";
+            return Err(Problem::new(1, "there is no frontmatter", hint));
+        }
+        let (mut fields, body) = split(&text)?;
+        let missing = |key: &str, example: &str| {
+            Problem::new(key_line(&text, key), format!("`{key}` is missing"), format!("add `{key}: {example}`"))
+        };
+        let id = EntryId::of_file(name).ok_or_else(|| {
+            Problem::new(1, "the file's name is not an id and `.md`", "name it like ENTRY-20260314-01.md")
+        })?;
+        let written = fields.id.take().ok_or_else(|| missing("id", id.as_str()))?;
+        if written != id {
+            let hint = format!("name the file {written}.md, or write `id: {id}`");
+            return Err(Problem::new(
+                key_line(&text, "id"),
+                format!("the id {written} differs from the file's name"),
+                hint,
+            ));
+        }
+        let head = Head {
+            date: fields.date.take().ok_or_else(|| missing("date", "YYYY-MM-DD"))?,
+            status: fields.status.ok_or_else(|| missing("status", "shipped"))?,
+            kind: fields.kind.unwrap_or(Kind::Change),
+            title: body.title.clone(),
+            id,
+            fields,
+        };
+        Ok(Self { head, body, text })
+    }
+
+    /// The line of a frontmatter key, or the first line.
+    pub fn line_of(&self, key: &str) -> usize {
+        key_line(&self.text, key)
+    }
+
+    /// Everything below the frontmatter.
+    pub fn prose(&self) -> &str {
+        &self.text[frontmatter(&self.text).map_or(0, |(_, end)| end)..]
+    }
+}
+
+/// Reads an entry that may be unfinished, such as a draft. `text` is decoded.
+pub fn split(text: &str) -> Result<(Fields, Body), Problem> {
+    let (fields, start) = match frontmatter(text) {
+        Some((yaml, end)) => (Fields::parse(text, yaml).map_err(|problem| conflict(text).unwrap_or(problem))?, end),
+        None => (Fields::default(), 0),
+    };
+    let mut body = Body::parse(&text[start..], text::line_at(text, start), fields.id.as_ref());
+    if body.title.is_empty() {
+        body.title =
+            fields.extra().get("title").and_then(|title| title.as_str()).map(text::one_line).unwrap_or_default();
+    }
+    Ok((fields, body))
+}
+
+/// Where the YAML between the `---` lines is, and where the line that closes it ends.
+pub fn frontmatter(text: &str) -> Option<(Range<usize>, usize)> {
+    let bare = |line: &str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
+    let mut lines = text::lines_at(text).skip_while(|(_, line)| bare(line).is_empty()).peekable();
+    lines.next().filter(|(_, line)| bare(line) == "---")?;
+    let start = lines.peek()?.0;
+    let (end, line) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))?;
+    Some((start..end, end + line.len()))
+}
+
+/// The problem of a file that a merge left unfinished.
+pub fn conflict(text: &str) -> Option<Problem> {
+    let (line, _) = markdown::prose(text).find(|(_, line)| line.starts_with("<<<<<<< "))?;
+    text.contains("\n>>>>>>> ").then(|| Problem::new(line, "it holds conflict markers", "run `hcl resolve`"))
+}
+
+fn key_line(text: &str, key: &str) -> usize {
+    let end = frontmatter(text).map_or(0, |(yaml, _)| yaml.end);
+    text[..end].lines().position(|line| yaml::after_key(line, key).is_some()).map_or(1, |index| index + 1)
+}
+
+/// Dates are cached as numbers, which are much quicker to read back than text.
+mod day_number {
+    use chrono::{Datelike, NaiveDate};
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(date: &NaiveDate, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_i32(date.num_days_from_ce())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
+        NaiveDate::from_num_days_from_ce_opt(i32::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("no date"))
+    }
+}

@@ -1,0 +1,59 @@
+//! The base that a CI event names.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::git::{Env, Id, Repo};
+use crate::tree::{Limit, read_file};
+
+pub enum Event {
+    /// A pull request or a merge queue, with the commit that it is to be merged into.
+    Merge(Id),
+    /// A push, with the branch's tip before it.
+    Push(Id),
+}
+
+/// `None` outside CI, and for a push that has no usable past: a new branch, or a forced one.
+pub fn read(repo: &Repo, env: &Env, head: Id) -> Result<Option<Event>> {
+    let var = |name: &str| env.get(name).map(String::as_str);
+    let fetched = |revision: &str| {
+        repo.find(revision).ok_or_else(|| {
+            Error::new(format!("the base of this CI run, {revision}, is not in this clone"))
+                .hint("in GitHub Actions set `fetch-depth: 0`, in GitLab `GIT_DEPTH: 0`; or pass `--base REV`")
+        })
+    };
+    let push = |before: Option<&str>| -> Result<_> {
+        let Some(before) = before.and_then(Id::parse).and_then(|id| repo.find(&id.to_string())) else {
+            return Ok(None);
+        };
+        Ok(repo.contains(head, before)?.then_some(Event::Push(before)))
+    };
+    match var("GITHUB_EVENT_NAME") {
+        Some("pull_request") => {
+            let parents = repo.tree_and_parents(head)?.1;
+            let tip = payload(env)?["pull_request"]["head"]["sha"].as_str().and_then(Id::parse);
+            let target = fetched(&format!("origin/{}", var("GITHUB_BASE_REF").unwrap_or("HEAD")));
+            let made_by_github = |second| tip == Some(second) || var("GITHUB_SHA").and_then(Id::parse) == Some(head);
+            Ok(Some(Event::Merge(match parents[..] {
+                [first, second] if tip != Some(head) && (made_by_github(second) || target.is_err()) => first,
+                _ => target?,
+            })))
+        }
+        Some("merge_group") => {
+            Ok(Some(Event::Merge(fetched(payload(env)?["merge_group"]["base_sha"].as_str().unwrap_or("`base_sha`"))?)))
+        }
+        Some("push") => push(payload(env)?["before"].as_str()),
+        _ => match var("CI_MERGE_REQUEST_DIFF_BASE_SHA") {
+            Some(base) => Ok(Some(Event::Merge(fetched(base)?))),
+            None => push(var("CI_COMMIT_BEFORE_SHA")),
+        },
+    }
+}
+
+fn payload(env: &Env) -> Result<Value> {
+    let Some(path) = env.get("GITHUB_EVENT_PATH") else { return Ok(Value::Null) };
+    serde_json::from_slice(&read_file(Path::new(path), path, Limit::TEXT)?)
+        .map_err(|cause| Error::new(format!("cannot read the event in {path}: {cause}")).hint("pass `--base REV`"))
+}

@@ -1,0 +1,86 @@
+//! Finds where a log came from, when it first appears in a folder.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::changelog::{FOLDER, Layout};
+use crate::entry::EntryId;
+use crate::error::Result;
+use crate::git::{Id, Repo};
+use crate::tree::{RepoPath, Tree};
+
+/// How many commits may lie between deleting a log and adding it elsewhere.
+const LOOK_BACK: usize = 200;
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EarlierHome {
+    pub home: RepoPath,
+    /// It was copied and stayed, so it is this log's past only once it is gone.
+    pub copied: bool,
+}
+
+type Entries = HashMap<String, Id>;
+
+pub fn entries_at(repo: &Repo, commit: Option<Id>, home: &RepoPath) -> Result<Entries> {
+    let items = repo.tree_at(commit)?.items(&Layout { home: home.clone() }.entries())?;
+    let files = items.iter().filter(|(name, _)| EntryId::is_entry_file(name));
+    Ok(files.filter_map(|(name, item)| Some((name.clone(), item.file()?))).collect())
+}
+
+/// The logs that the one at `home` continues. It has the entries `born` in `tree`, and none in `parent`.
+pub fn earlier_homes(
+    repo: &Repo,
+    parent: Id,
+    tree: &dyn Tree,
+    home: &RepoPath,
+    born: &Entries,
+) -> Result<Vec<EarlierHome>> {
+    let (mut known, mut met) = (HashMap::new(), vec![home.clone()]);
+    let mut commit = Some(parent);
+    for age in 0..LOOK_BACK {
+        let Some(at) = commit else { break };
+        let mut found = Vec::new();
+        for other in homes_in(repo, repo.tree_and_parents(at)?.0, &mut known)? {
+            if met.contains(&other) {
+                continue;
+            }
+            met.push(other.clone());
+            let old = entries_at(repo, Some(at), &other)?;
+            let stays = |name: &String| tree.exists(&Layout { home: other.clone() }.entries().child(name));
+            let copied = old.keys().all(stays);
+            let likeness = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
+                3
+            } else if old.keys().all(|name| born.contains_key(name)) {
+                2
+            } else {
+                usize::from(age == 0 && !old.keys().any(stays))
+            };
+            found.extend((likeness > 0 && !old.is_empty()).then_some((likeness, EarlierHome { home: other, copied })));
+        }
+        if let Some(best) = found.iter().map(|(likeness, _)| *likeness).max() {
+            return Ok(found.into_iter().filter(|(likeness, _)| *likeness == best).map(|(_, home)| home).collect());
+        }
+        commit = repo.first_parent(at)?;
+    }
+    Ok(Vec::new())
+}
+
+/// The folders below a tree that hold a log.
+fn homes_in(repo: &Repo, tree: Id, known: &mut HashMap<Id, Vec<RepoPath>>) -> Result<Vec<RepoPath>> {
+    if let Some(homes) = known.get(&tree) {
+        return Ok(homes.clone());
+    }
+    let mut homes = Vec::new();
+    for (name, item) in repo.raw_tree(Some(tree))?.items() {
+        match item.folder() {
+            Some(_) if name == FOLDER => homes.push(RepoPath::top()),
+            Some(folder) => homes.extend(
+                homes_in(repo, folder, known)?.iter().map(|home| RepoPath::top().child(&name).child(home.as_str())),
+            ),
+            None => {}
+        }
+    }
+    known.insert(tree, homes.clone());
+    Ok(homes)
+}

@@ -1,0 +1,110 @@
+//! Which files changed: in the work tree, in the staging area, between commits.
+
+use super::{Id, Item, Repo};
+use crate::error::Result;
+use crate::tree::RepoPath;
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub path: RepoPath,
+    /// What is there now; `None` when it was removed. A file on disk has no hash yet.
+    pub item: Option<Item>,
+    /// Git's letter: `A`, `D`, `M`, `T`, `U` for unmerged, or `?` for untracked.
+    pub status: char,
+}
+
+pub struct Commit {
+    pub id: Id,
+    pub message: String,
+    pub changes: Vec<Change>,
+}
+
+const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff"];
+
+impl Repo {
+    pub(super) fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
+        let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
+        self.raw(&["diff-index", "--cached", "--ita-invisible-in-index", &commit], &[])
+    }
+
+    pub fn unmerged(&self) -> Result<Vec<RepoPath>> {
+        let staged = self.staged_since(self.head()?)?;
+        Ok(staged.into_iter().filter(|change| change.status == 'U').map(|change| change.path).collect())
+    }
+
+    /// How the files on disk below `folder` differ from a commit, untracked ones included and `except` left out.
+    pub fn work_since(&self, commit: Option<Id>, folder: &RepoPath, except: &RepoPath) -> Result<Vec<Change>> {
+        let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
+        let paths = [literal(folder), format!(":(exclude,literal){except}")];
+        let paths = paths.each_ref().map(String::as_str);
+        // Unlike the other formats, `--numstat` leaves out a file that was only touched.
+        let differing =
+            self.run(&[&["diff-index", "--numstat", "-z", "--no-renames", &commit, "--"], &paths[..]].concat())?;
+        let differing: std::collections::HashSet<_> = fields(&differing)
+            .filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2))
+            .map(RepoPath::from_git)
+            .collect();
+        let mut changes = if differing.is_empty() { Vec::new() } else { self.raw(&["diff-index", &commit], &paths)? };
+        changes.retain(|change| differing.contains(&change.path));
+        let untracked =
+            self.run(&[&["ls-files", "-z", "--others", "--exclude-standard", "--"], &paths[..]].concat())?;
+        let item = Some(Item::new(b"100644", Id::default()));
+        changes.extend(fields(&untracked).map(|path| Change { path: RepoPath::from_git(path), item, status: '?' }));
+        Ok(changes)
+    }
+
+    /// What a commit changed, from its first parent.
+    pub fn commit(&self, id: Id) -> Result<Commit> {
+        let parent = self.first_parent(id)?.map_or_else(|| self.empty_tree(), Ok)?;
+        let changes = self.raw(&["diff-tree", "-r", &parent.to_string(), &id.to_string()], &[])?;
+        Ok(Commit { id, message: self.message(id)?, changes })
+    }
+
+    /// The commits that `tip` has and `known` lacks, newest first, without merges.
+    pub fn log(&self, known: Option<Id>, tip: Id, path: &RepoPath) -> Result<Vec<Commit>> {
+        if known == Some(tip) {
+            return Ok(Vec::new());
+        }
+        let range = known.map_or(tip.to_string(), |known| format!("{known}..{tip}"));
+        let options = ["log", "--no-merges", "--full-history", "--topo-order", "--root", "--no-follow", "--format=%H"];
+        let output = self.run(&[&options[..], &RAW, &[&range, "--", &literal(path)]].concat())?;
+        let (mut commits, mut fields) = (Vec::<Commit>::new(), fields(&output));
+        while let Some(field) = fields.next() {
+            if let Some(id) = Id::parse(String::from_utf8_lossy(field).trim()) {
+                commits.push(Commit { id, message: self.message(id)?, changes: Vec::new() });
+            } else if let (Some(commit), Some(path)) = (commits.last_mut(), fields.next()) {
+                commit.changes.extend(change(field, path));
+            }
+        }
+        Ok(commits)
+    }
+
+    /// The files below `folder` that git tracks or would track.
+    pub fn files(&self, folder: &RepoPath) -> Result<Vec<RepoPath>> {
+        let listed =
+            self.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &literal(folder)])?;
+        Ok(fields(&listed).map(RepoPath::from_git).collect())
+    }
+
+    fn raw(&self, command: &[&str], paths: &[&str]) -> Result<Vec<Change>> {
+        let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"], paths].concat())?;
+        let fields: Vec<_> = fields(&output).collect();
+        Ok(fields.chunks_exact(2).filter_map(|pair| change(pair[0], pair[1])).collect())
+    }
+}
+
+pub(super) fn literal(path: &RepoPath) -> String {
+    format!(":(literal){path}")
+}
+
+pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
+}
+
+/// Reads `:old-mode new-mode old-id new-id status`.
+fn change(header: &[u8], path: &[u8]) -> Option<Change> {
+    let header = String::from_utf8_lossy(header);
+    let [_, mode, _, after, status] = header.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let item = (mode != "000000").then(|| Item::new(mode.as_bytes(), Id::parse(after).unwrap_or_default()));
+    Some(Change { path: RepoPath::from_git(path), item, status: status.chars().next()? })
+}

@@ -1,0 +1,119 @@
+//! The repository: objects and references through git2, and the `git` program for what git2 cannot read (sparse and
+//! split indexes, objects missing from a partial clone) or reads slowly (status, blame).
+
+mod changes;
+mod id;
+mod objects;
+mod refs;
+mod stored;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use changes::{Change, Commit};
+pub use id::Id;
+pub use objects::{Item, RawTree, changed_items};
+pub use stored::StoredTree;
+
+use crate::error::{Error, Result};
+use crate::tree::RepoPath;
+
+/// The process's environment variables, without the empty ones.
+pub type Env = BTreeMap<String, String>;
+
+pub struct Repo {
+    inner: git2::Repository,
+    top: PathBuf,
+    /// The commits that a `git merge` is about to commit. Its hook runs before it writes `MERGE_HEAD`.
+    merging: Vec<Id>,
+}
+
+impl Repo {
+    /// The repository that holds `folder`.
+    pub fn open(folder: &Path, env: &Env) -> Result<Self> {
+        skip_rehashing();
+        let opened = match (env.get("GIT_DIR"), env.get("GIT_WORK_TREE")) {
+            (Some(git_dir), Some(top)) => git2::Repository::open(git_dir)
+                .and_then(|mut repo| repo.set_workdir(Path::new(top), false).map(|()| repo)),
+            _ => git2::Repository::open_ext(folder, git2::RepositoryOpenFlags::empty(), [""; 0]),
+        };
+        let outside =
+            || Error::new(format!("{} is not in a git work tree", folder.display())).hint("run `git init` there first");
+        let inner = opened.map_err(|cause| match cause.code() {
+            git2::ErrorCode::NotFound => outside(),
+            git2::ErrorCode::Owner => Error::new(cause.message())
+                .hint("if you trust it, run `git config --global --add safe.directory` with that path"),
+            _ => cause.into(),
+        })?;
+        let top = inner.workdir().and_then(|top| top.canonicalize().ok()).filter(|top| folder.starts_with(top));
+        let merging = env.keys().filter_map(|name| Id::parse(name.strip_prefix("GITHEAD_")?)).collect();
+        Ok(Self { top: top.ok_or_else(outside)?, inner, merging })
+    }
+
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// This work tree's own git directory.
+    pub fn git_dir(&self) -> &Path {
+        self.inner.path()
+    }
+
+    /// The git directory that all work trees share.
+    pub fn common_dir(&self) -> &Path {
+        self.inner.commondir()
+    }
+
+    /// The tops of all work trees of this repository.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        let linked = std::fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let linked = linked.filter_map(|folder| {
+            let dot_git = std::fs::read_to_string(folder.path().join("gitdir")).ok()?;
+            Some(folder.path().join(dot_git.trim_end()).parent()?.to_owned())
+        });
+        linked.chain(self.common_dir().parent().map(Path::to_owned)).collect()
+    }
+
+    pub fn stage(&self, paths: &[RepoPath]) -> Result<()> {
+        for paths in paths.chunks(200) {
+            let paths: Vec<_> = paths.iter().map(RepoPath::as_str).collect();
+            self.run(&[&["update-index", "--add", "--remove", "--"], &paths[..]].concat())?;
+        }
+        Ok(())
+    }
+
+    /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        let mut git = Command::new("git");
+        git.args(["--no-optional-locks", "--no-replace-objects", "-c", "log.showSignature=false"]).args(args);
+        git.current_dir(&self.top).env("GIT_DIR", self.git_dir()).env("GIT_WORK_TREE", ".");
+        let output = git.env_remove("GIT_LITERAL_PATHSPECS").stdin(Stdio::null()).output();
+        let output = output.map_err(|cause| Error::new(format!("cannot run git: {cause}")).hint("install git"))?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return Err(Error::new(format!("`git {}` failed: {}", args[0], said.trim())).hint(DAMAGED));
+        }
+        Ok(output.stdout)
+    }
+
+    fn run_text(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(args)?).trim_end().to_owned())
+    }
+}
+
+const DAMAGED: &str = "see whether `git status` and `git fsck` work here";
+
+impl From<git2::Error> for Error {
+    fn from(cause: git2::Error) -> Self {
+        Error::new(format!("cannot read the repository: {}", cause.message())).hint(DAMAGED)
+    }
+}
+
+/// libgit2 hashes each object that it reads, which git does not, and that is most of the cost of a history walk.
+#[expect(unsafe_code)]
+fn skip_rehashing() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: the option is a plain global, set once before any repository is open.
+    ONCE.call_once(|| unsafe { git2::opts::strict_hash_verification(false) });
+}

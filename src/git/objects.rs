@@ -1,0 +1,211 @@
+//! Commits, trees and blobs, read as raw bytes: a log's tree is large and changes little, so parsing all of it for
+//! each commit would dominate a history walk.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::{DAMAGED, Id, Repo};
+use crate::error::{Error, Result};
+use crate::tree::{FileKind, RepoPath};
+
+/// One row of a tree object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Item {
+    pub id: Id,
+    pub kind: FileKind,
+    pub(super) is_link: bool,
+}
+
+impl Item {
+    pub(super) fn new(mode: &[u8], id: Id) -> Self {
+        let kind = match mode {
+            b"40000" | b"040000" => FileKind::Folder,
+            [b'1', b'0', ..] => FileKind::File,
+            _ => FileKind::Other,
+        };
+        Self { id, kind, is_link: mode == b"120000" }
+    }
+
+    pub fn file(self) -> Option<Id> {
+        (self.kind == FileKind::File).then_some(self.id)
+    }
+
+    pub fn folder(self) -> Option<Id> {
+        (self.kind == FileKind::Folder).then_some(self.id)
+    }
+}
+
+/// A tree object.
+#[derive(Default)]
+pub struct RawTree {
+    bytes: Vec<u8>,
+    hash_length: usize,
+}
+
+impl RawTree {
+    /// Where the row that starts at `start` ends.
+    fn row_end(&self, start: usize) -> Option<usize> {
+        let end = start + memchr::memchr(0, self.bytes.get(start..)?)? + 1 + self.hash_length;
+        (end <= self.bytes.len()).then_some(end)
+    }
+
+    fn row(&self, start: usize) -> Option<(&[u8], Item, usize)> {
+        let end = self.row_end(start)?;
+        let (label, hash) = self.bytes[start..end].split_at(end - start - self.hash_length);
+        let space = memchr::memchr(b' ', label)?;
+        Some((&label[space + 1..label.len() - 1], Item::new(&label[..space], Id::from_bytes(hash)?), end))
+    }
+
+    fn rows(&self, mut next: usize) -> impl Iterator<Item = (&[u8], Item, usize)> {
+        std::iter::from_fn(move || self.row(next).inspect(|row| next = row.2))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, Item)> {
+        self.rows(0).map(|(name, item, _)| (String::from_utf8_lossy(name), item))
+    }
+
+    pub fn get(&self, name: &str) -> Option<Item> {
+        self.rows(0).find(|row| row.0 == name.as_bytes()).map(|row| row.1)
+    }
+}
+
+/// The names whose rows differ between two trees, each with its row in `new`.
+pub fn changed_items(old: &RawTree, new: &RawTree) -> BTreeMap<String, Option<Item>> {
+    const BLOCK: usize = 256;
+    let equal = |(a, b): &(&[u8], &[u8])| a == b;
+    let prefix = old.bytes.chunks_exact(BLOCK).zip(new.bytes.chunks_exact(BLOCK)).take_while(equal).count() * BLOCK;
+    let suffix = old.bytes.rchunks_exact(BLOCK).zip(new.bytes.rchunks_exact(BLOCK)).take_while(equal).count() * BLOCK;
+    let mut start = 0;
+    while let Some(end) = old.row_end(start).filter(|end| *end <= prefix) {
+        start = end;
+    }
+    let (mut in_old, mut in_new, mut changed) = (start, start, BTreeMap::new());
+    while old.bytes.len() - in_old != new.bytes.len() - in_new || old.bytes.len() - in_old > suffix {
+        let (before, after) = (old.row(in_old), new.row(in_new));
+        let order = match (before, after) {
+            (Some(before), Some(after)) => sort_key(before).cmp(sort_key(after)),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => break,
+        };
+        let (before, after) = (before.filter(|_| order.is_le()), after.filter(|_| order.is_ge()));
+        (in_old, in_new) = (before.map_or(in_old, |row| row.2), after.map_or(in_new, |row| row.2));
+        let now = after.map(|row| row.1);
+        if let Some((name, ..)) = after.or(before).filter(|_| before.map(|row| row.1) != now) {
+            // A file that became a folder sorts elsewhere, and is seen twice.
+            let slot: &mut Option<Item> = changed.entry(String::from_utf8_lossy(name).into_owned()).or_default();
+            *slot = now.or(*slot);
+        }
+    }
+    changed
+}
+
+/// Git sorts a folder as if its name ended in `/`.
+fn sort_key((name, item, _): (&[u8], Item, usize)) -> impl Iterator<Item = u8> {
+    name.iter().copied().chain(item.folder().map(|_| b'/'))
+}
+
+impl Repo {
+    fn object(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
+        match self.inner.odb()?.read(id.oid()?) {
+            Ok(object) => Ok(object.data().to_vec()),
+            // In a partial clone, git fetches it.
+            Err(_) => self.run(&["cat-file", kind, &id.to_string()]),
+        }
+    }
+
+    pub fn blob(&self, id: Id) -> Result<Vec<u8>> {
+        self.object(id, "blob")
+    }
+
+    pub fn blob_size(&self, id: Id) -> Result<u64> {
+        match self.inner.odb()?.read_header(id.oid()?) {
+            Ok((size, _)) => Ok(size as u64),
+            Err(_) => Ok(self.blob(id)?.len() as u64),
+        }
+    }
+
+    /// The tree with this id; the empty tree for `None`.
+    pub fn raw_tree(&self, id: Option<Id>) -> Result<RawTree> {
+        let Some(id) = id else { return Ok(RawTree::default()) };
+        Ok(RawTree { bytes: self.object(id, "tree")?, hash_length: id.oid()?.as_bytes().len() })
+    }
+
+    /// A commit's tree and parents as the object records them, whatever grafts and replacements say.
+    pub fn tree_and_parents(&self, commit: Id) -> Result<(Id, Vec<Id>)> {
+        let bytes = self.object(commit, "commit")?;
+        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let id = |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);
+        let tree = lines.next().and_then(|line| id(line, b"tree "));
+        let tree = tree.ok_or_else(|| Error::new(format!("commit {commit} is damaged")).hint(DAMAGED))?;
+        Ok((tree, lines.map_while(|line| id(line, b"parent ")).collect()))
+    }
+
+    pub fn first_parent(&self, commit: Id) -> Result<Option<Id>> {
+        Ok(self.tree_and_parents(commit)?.1.first().copied().filter(|_| !self.shallow_boundary().contains(&commit)))
+    }
+
+    /// The folder at `path` below a tree.
+    pub fn subtree(&self, tree: Id, path: &RepoPath) -> Result<Option<Id>> {
+        path.parts().try_fold(Some(tree), |tree, name| Ok(self.raw_tree(tree)?.get(name).and_then(Item::folder)))
+    }
+
+    pub fn hasher(&self) -> Hasher {
+        Hasher(self.inner.object_format())
+    }
+
+    pub(super) fn empty_tree(&self) -> Result<Id> {
+        Ok(git2::Oid::hash_object_ext(git2::ObjectType::Tree, &[], self.inner.object_format())?.into())
+    }
+}
+
+/// Gives content the id that it would have as a blob. Unlike a repository, it can be shared between threads.
+#[derive(Clone, Copy)]
+pub struct Hasher(git2::ObjectFormat);
+
+impl Hasher {
+    pub fn bytes(self, content: &[u8]) -> Result<Id> {
+        Ok(git2::Oid::hash_object_ext(git2::ObjectType::Blob, content, self.0)?.into())
+    }
+
+    pub fn file(self, path: &Path) -> Result<Id> {
+        Ok(git2::Oid::hash_file_ext(git2::ObjectType::Blob, path, self.0)?.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn tree(files: &BTreeMap<u16, u8>) -> RawTree {
+        let row = |(name, hash): (&u16, &u8)| [format!("100644 E-{name:04}.md\0").as_bytes(), &[*hash; 20]].concat();
+        RawTree { bytes: files.iter().flat_map(row).collect(), hash_length: 20 }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+        #[test]
+        fn skipping_shared_bytes_misses_no_change(
+            old in prop::collection::btree_map(0..200u16, 0..3u8, 0..120),
+            edits in prop::collection::vec((0..200u16, prop::option::of(0..3u8)), 0..4),
+        ) {
+            let mut new = old.clone();
+            for (name, hash) in edits {
+                match hash {
+                    Some(hash) => new.insert(name, hash),
+                    None => new.remove(&name),
+                };
+            }
+            let expected: Vec<_> = (0..200)
+                .filter(|name| old.get(name) != new.get(name))
+                .map(|name| (format!("E-{name:04}.md"), new.get(&name).and_then(|hash| Id::from_bytes(&[*hash; 20]))))
+                .collect();
+            let changed = changed_items(&tree(&old), &tree(&new));
+            let found: Vec<_> = changed.into_iter().map(|(name, item)| (name, item.map(|item| item.id))).collect();
+            prop_assert_eq!(found, expected);
+        }
+    }
+}

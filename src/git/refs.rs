@@ -1,0 +1,104 @@
+//! Names for commits, and how commits are related.
+
+use std::collections::HashSet;
+
+use super::{Id, Repo};
+use crate::error::{Error, Result};
+
+impl Repo {
+    /// `None` before the first commit.
+    pub fn head(&self) -> Result<Option<Id>> {
+        match self.inner.head() {
+            Ok(head) => Ok(Some(head.peel_to_commit()?.id().into())),
+            Err(cause) if cause.code() == git2::ErrorCode::UnbornBranch => Ok(None),
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
+    /// `None` when `HEAD` is detached.
+    pub fn branch(&self) -> Option<String> {
+        Some(self.symbolic_target("HEAD")?.strip_prefix("refs/heads/")?.to_owned())
+    }
+
+    pub fn symbolic_target(&self, name: &str) -> Option<String> {
+        Some(self.inner.find_reference(name).ok()?.symbolic_target().ok()??.to_owned())
+    }
+
+    /// The commit that a full reference name points to.
+    pub fn reference(&self, name: &str) -> Option<Id> {
+        Some(self.inner.find_reference(name).ok()?.peel_to_commit().ok()?.id().into())
+    }
+
+    /// The commit that a revision names.
+    pub fn find(&self, revision: &str) -> Option<Id> {
+        Some(self.inner.revparse_single(revision).ok()?.peel_to_commit().ok()?.id().into())
+    }
+
+    /// The commit whose hash starts with these digits. A branch of that name is not it.
+    pub fn find_hash(&self, digits: &str) -> Option<Id> {
+        let is_hash = digits.len() >= 7 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+        self.find(digits).filter(|id| is_hash && id.to_string().starts_with(&digits.to_lowercase()))
+    }
+
+    pub fn resolve(&self, revision: &str) -> Result<Id> {
+        self.find(revision).ok_or_else(|| {
+            Error::new(format!("`{revision}` names no commit here")).hint("check its spelling, or `git fetch` it first")
+        })
+    }
+
+    /// The commits that are being merged into `HEAD`.
+    pub fn merge_heads(&self) -> Vec<Id> {
+        let written = self.ids_in(&self.git_dir().join("MERGE_HEAD"));
+        if written.is_empty() { self.merging.clone() } else { written }
+    }
+
+    /// The commits whose parents a shallow clone lacks.
+    pub fn shallow_boundary(&self) -> Vec<Id> {
+        self.ids_in(&self.common_dir().join("shallow"))
+    }
+
+    /// The tip of the branch that is being rebased.
+    pub fn rebased_tip(&self) -> Option<Id> {
+        let folders = ["rebase-merge", "rebase-apply"].iter();
+        folders.flat_map(|folder| self.ids_in(&self.git_dir().join(folder).join("orig-head"))).next()
+    }
+
+    fn ids_in(&self, file: &std::path::Path) -> Vec<Id> {
+        std::fs::read_to_string(file).unwrap_or_default().lines().filter_map(Id::parse).collect()
+    }
+
+    /// The tips of all local and remote-tracking branches, and `HEAD`.
+    pub fn tips(&self) -> Result<HashSet<Id>> {
+        let branches = self.inner.references()?.flatten().filter(|branch| branch.is_branch() || branch.is_remote());
+        Ok(branches.filter_map(|branch| branch.target().map(Id::from)).chain(self.head()?).collect())
+    }
+
+    /// The best common ancestor of `other` and a merge of `heads`.
+    pub fn merge_base(&self, other: Id, heads: &[Id]) -> Result<Option<Id>> {
+        if heads.is_empty() || heads.contains(&other) {
+            return Ok(heads.contains(&other).then_some(other));
+        }
+        let commits = std::iter::once(&other).chain(heads).map(|id| id.oid()).collect::<Result<Vec<_>, _>>()?;
+        match self.inner.merge_base_many(&commits) {
+            Ok(base) => Ok(Some(base.into())),
+            Err(cause) if cause.code() == git2::ErrorCode::NotFound => Ok(None),
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
+    /// Whether `commit` is `tip` or one of its ancestors.
+    pub fn contains(&self, tip: Id, commit: Id) -> Result<bool> {
+        Ok(self.merge_base(commit, &[tip])? == Some(commit))
+    }
+
+    /// The commits that `tip` has and `known` lacks, newest first.
+    pub fn commits_after(&self, known: Id, tip: Id, first_parents: bool) -> Result<Vec<Id>> {
+        let range = format!("{known}..{tip}");
+        let order = if first_parents { "--first-parent" } else { "--topo-order" };
+        Ok(self.run_text(&["rev-list", order, &range, "--"])?.lines().filter_map(Id::parse).collect())
+    }
+
+    pub fn message(&self, commit: Id) -> Result<String> {
+        Ok(String::from_utf8_lossy(self.inner.find_commit(commit.oid()?)?.message_bytes()).into_owned())
+    }
+}

@@ -1,0 +1,96 @@
+//! A commit, or the staging area, as a [`Tree`].
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use super::{Change, Id, Item, Repo};
+use crate::error::{Error, Result};
+use crate::tree::{FileKind, Limit, Listed, RepoPath, Tree};
+
+type Items = Rc<BTreeMap<String, Item>>;
+
+pub struct StoredTree<'r> {
+    repo: &'r Repo,
+    top: Option<Id>,
+    /// What is staged on top of the commit.
+    staged: Vec<Change>,
+    folders: RefCell<HashMap<RepoPath, Items>>,
+}
+
+impl Repo {
+    /// A commit's files; none for `None`.
+    pub fn tree_at(&self, commit: Option<Id>) -> Result<StoredTree<'_>> {
+        let top = commit.map(|commit| self.tree_and_parents(commit)).transpose()?.map(|(tree, _)| tree);
+        Ok(StoredTree { repo: self, top, staged: Vec::new(), folders: RefCell::default() })
+    }
+
+    pub fn staged_tree(&self) -> Result<StoredTree<'_>> {
+        let head = self.head()?;
+        Ok(StoredTree { staged: self.staged_since(head)?, ..self.tree_at(head)? })
+    }
+}
+
+impl StoredTree<'_> {
+    pub fn staged(&self) -> &[Change] {
+        &self.staged
+    }
+
+    pub fn items(&self, folder: &RepoPath) -> Result<Items> {
+        if let Some(items) = self.folders.borrow().get(folder) {
+            return Ok(items.clone());
+        }
+        let tree = self.top.map(|top| self.repo.subtree(top, folder)).transpose()?.flatten();
+        let mut items: BTreeMap<_, _> =
+            self.repo.raw_tree(tree)?.items().map(|(name, item)| (name.into_owned(), item)).collect();
+        for change in &self.staged {
+            let Some(below) = change.path.strip(folder) else { continue };
+            match (below.split_once('/'), change.item) {
+                (None, Some(item)) => items.insert(below.to_owned(), item),
+                (None, None) => items.remove(below),
+                (Some((name, _)), Some(_)) => items.insert(name.to_owned(), Item::new(b"40000", Id::default())),
+                (Some(_), None) => None,
+            };
+        }
+        Ok(self.folders.borrow_mut().entry(folder.clone()).or_insert(Rc::new(items)).clone())
+    }
+
+    pub fn item(&self, path: &RepoPath) -> Result<Option<Item>> {
+        let Some(folder) = path.parent() else { return Ok(None) };
+        Ok(self.items(&folder)?.get(path.name()).copied())
+    }
+}
+
+impl Tree for StoredTree<'_> {
+    fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>> {
+        let listed = |(name, item): (&String, &Item)| Listed {
+            name: name.clone(),
+            kind: item.kind,
+            stamp: Some(item.id.stamp()),
+        };
+        Ok(self.items(folder)?.iter().map(listed).collect())
+    }
+
+    fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
+        Ok(if path.is_top() { Some(FileKind::Folder) } else { self.item(path)?.map(|item| item.kind) })
+    }
+
+    fn read(&self, path: &RepoPath, limit: Limit) -> Result<Option<Vec<u8>>> {
+        const MOST_LINKS: usize = 8;
+        let mut current = Some(path.clone());
+        for _ in 0..MOST_LINKS {
+            let Some(at) = current else { break };
+            let Some(item) = self.item(&at)? else { return Ok(None) };
+            if item.kind != FileKind::File && !item.is_link {
+                break;
+            }
+            limit.admit(path, self.repo.blob_size(item.id)?)?;
+            let bytes = self.repo.blob(item.id)?;
+            if !item.is_link {
+                return Ok(Some(bytes));
+            }
+            current = at.parent().and_then(|folder| folder.join(&String::from_utf8_lossy(&bytes)));
+        }
+        Err(Error::new(format!("{path} is not a regular file of the repository")).hint("replace it with one"))
+    }
+}

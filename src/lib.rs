@@ -1,0 +1,30 @@
+//! `hcl`, the harness changelog: an append-only log of changes to an AI agent's harness, kept in git.
+//!
+//! This crate is the `hcl` command. `docs/architecture.md` describes its modules.
+
+mod changelog;
+#[doc(hidden)]
+pub mod cli;
+mod date;
+mod diagnostic;
+mod draft;
+mod entry;
+mod error;
+mod gate;
+mod git;
+mod install;
+mod markdown;
+mod method;
+mod ops;
+mod query;
+mod rules;
+mod secret;
+mod text;
+mod tree;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(20260314);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    harness_changelog::cli::main()
+}

@@ -1,0 +1,177 @@
+//! `hcl check`
+
+use std::collections::HashMap;
+
+use super::Workspace;
+use crate::changelog::{Config, Layout, Log, Mapping, read_entry};
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::gate::{self, State, Verdict};
+use crate::git::{Change, Id};
+use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
+use crate::tree::{Limit, Tree};
+
+#[derive(Default)]
+pub struct Request {
+    pub staged: bool,
+    pub base: Option<String>,
+}
+
+pub struct Response {
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many committed entries were compared with their originals, and the commit that added the first.
+    pub compared: usize,
+    pub since: Option<Id>,
+    pub new: usize,
+    pub base: Option<Id>,
+}
+
+/// The log to check. One that was deleted whole is still found, so that it fails, and no log above answers for it.
+pub fn find(mut workspace: Workspace, base: Option<&str>) -> Result<Workspace> {
+    let (repo, found) = (workspace.repo()?, workspace.has_log());
+    let head = repo.head()?;
+    let trunk = workspace.trunk().ok().and_then(|trunk| trunk.fork(repo).ok()?);
+    let recent = [
+        head,
+        trunk,
+        base.and_then(|base| repo.find(base)),
+        head.map(|head| repo.first_parent(head)).transpose()?.flatten(),
+    ];
+    let mut deleted = None;
+    for home in workspace.here.ancestors().take_while(|home| !found || *home != workspace.layout.home) {
+        let mut held = false;
+        for commit in recent {
+            // It may have been moved up into the log that was found.
+            let moved = |name: &String| found && workspace.tree.exists(&workspace.layout.entries().child(name));
+            held |= !gate::entries_at(repo, commit, &home)?.keys().all(moved);
+        }
+        let entries = Layout { home: home.clone() }.entries();
+        if held || (!found && head.is_some_and(|head| repo.log(None, head, &entries).is_ok_and(|log| !log.is_empty())))
+        {
+            deleted = Some(home);
+            break;
+        }
+    }
+    match deleted {
+        Some(home) => workspace.move_to(Layout { home }),
+        None if !found => return Err(workspace.no_log()),
+        None => {}
+    }
+    Ok(workspace)
+}
+
+pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
+    let (repo, layout) = (workspace.repo()?, &workspace.layout);
+    let staged = request.staged.then(|| repo.staged_tree()).transpose()?;
+    let state = staged.as_ref().map_or(State::Work(&workspace.tree), State::Staged);
+    let tree = state.tree();
+    let config = Config::load(tree, layout)?;
+    let levels = Levels::new(&config, layout)?;
+    let cache = if request.staged { workspace.cache().within("staged") } else { workspace.cache() };
+    let log = Log::load(tree, layout, &cache)?;
+    let verdict = workspace.gate(&config)?.judge(state, request.base.as_deref(), &log)?;
+
+    let mut found: Vec<_> = verdict.faults.iter().map(|fault| fault.diagnostic(repo, layout)).collect();
+    let is_new = |name: &str| verdict.new_entries.contains(name);
+    let unreadable = log.unreadable().filter(|(name, _)| is_new(name));
+    found.extend(unreadable.map(|(name, problem)| invalid_entry::report(layout.entries().child(name), problem)));
+    let new = verdict.new_entries.iter().filter(|name| log.unreadable().all(|(unreadable, _)| unreadable != *name));
+    let mut new = new
+        .filter_map(|name| crate::entry::EntryId::of_file(name))
+        .map(|id| read_entry(tree, layout, &id))
+        .collect::<Result<Vec<_>>>()?;
+    new.sort_by(|a, b| a.head.order().cmp(&b.head.order()));
+    for path in verdict.new_traces.iter().map(|name| layout.traces().child(name)) {
+        found.extend(secret::scan(
+            &path,
+            &String::from_utf8_lossy(&tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default()),
+        ));
+    }
+
+    let changed = changed_files(workspace, state, &verdict)?;
+    let (before, mapping) = (repo.tree_at(verdict.base)?, Mapping::new(&config)?);
+    let context = Context {
+        tree,
+        before: &before,
+        layout,
+        config: &config,
+        mapping: &mapping,
+        log: &log,
+        new: &new,
+        changed: &changed,
+    };
+    found.extend(rules::check_entries(&context));
+    let touches_log =
+        staged.as_ref().is_none_or(|staged| staged.staged().iter().any(|change| layout.owns(&change.path)));
+    let has_log = log.names().next().is_some() || tree.exists(&layout.toc());
+    found.extend(
+        rules::check_change(&context)?
+            .into_iter()
+            .filter(|found| found.rule != rules::stale_index::RULE.name || (touches_log && has_log)),
+    );
+
+    // A new entry that was flipped to nowhere is seen by the gate and by the rule.
+    let mut seen = std::collections::HashSet::new();
+    found.retain(|found| {
+        found.rule != rules::broken_link::RULE.name
+            || found.commands.iter().any(|command| command.contains("--fix"))
+            || seen.insert(found.path.clone())
+    });
+    if request.staged {
+        for found in found.iter_mut().filter(|found| !found.commands.is_empty()) {
+            found.commands.push(format!(
+                "git add -- {}",
+                [layout.folder(), layout.toc()]
+                    .map(|path| crate::text::quote(&workspace.relative(&path)).into_owned())
+                    .join(" ")
+            ));
+        }
+    }
+    Ok(Response {
+        diagnostics: levels.apply(found),
+        compared: verdict.compared,
+        since: verdict.since,
+        new: verdict.new_entries.len(),
+        base: verdict.base,
+    })
+}
+
+/// What differs from the base outside the log, with the commits behind it.
+fn changed_files(workspace: &Workspace, state: State, verdict: &Verdict) -> Result<Vec<ChangedFile>> {
+    let (repo, layout) = (workspace.repo()?, &workspace.layout);
+    let head = repo.head()?;
+    // Before there is a base, nothing has changed: the files are only where the log starts from.
+    if verdict.base.is_none() {
+        return Ok(Vec::new());
+    }
+    let since = |commit| repo.work_since(commit, &layout.home, &layout.folder());
+    let (changes, commits) = match (state, head) {
+        // What a merge brings was judged on its own branch.
+        (State::Staged(_), _) if !repo.merge_heads().is_empty() => (Vec::new(), Vec::new()),
+        (State::Staged(tree), _) => (tree.staged().to_vec(), Vec::new()),
+        (State::Work(_), Some(head)) => (since(verdict.base)?, repo.log(verdict.base, head, &layout.home)?),
+        (State::Work(_), None) => (Vec::new(), Vec::new()),
+    };
+    // For each file, the newest commit that has no excuse.
+    let mut culprits: HashMap<_, Option<Id>> = HashMap::new();
+    for commit in &commits {
+        let culprit = (!unlogged_change::is_excused(&commit.message)).then_some(commit.id);
+        for change in &commit.changes {
+            let known = culprits.entry(&change.path).or_default();
+            *known = known.or(culprit);
+        }
+    }
+    let uncommitted = if culprits.values().any(Option::is_none) { since(head)? } else { Vec::new() };
+    let file = |change: Change| ChangedFile {
+        added: matches!(change.status, 'A' | '?'),
+        removed: change.status == 'D',
+        excused: culprits.get(&change.path) == Some(&None) && uncommitted.iter().all(|edit| edit.path != change.path),
+        commit: culprits.get(&change.path).copied().flatten().map(|commit| commit.to_string()),
+        path: change.path,
+    };
+    Ok(changes
+        .into_iter()
+        .filter(|change| change.path.strip(&layout.home).is_some() && !layout.owns(&change.path))
+        .map(file)
+        .collect())
+}

@@ -1,0 +1,26 @@
+//! `hcl index`
+
+use super::Workspace;
+use crate::error::{Error, Result};
+use crate::rules::stale_index;
+use crate::tree::Plan;
+
+pub struct Response {
+    pub entries: usize,
+    pub changed: bool,
+    pub unreadable: Vec<String>,
+}
+
+/// With `check_only`, an index that is out of date is a refusal.
+pub fn run(workspace: &Workspace, check_only: bool) -> Result<Response> {
+    let lock = workspace.lock()?;
+    let (log, mut plan) = (workspace.log()?, Plan::default());
+    workspace.plan_toc(&log, &mut plan)?;
+    let changed = plan.paths().next().is_some();
+    if changed && check_only {
+        let found = stale_index::RULE.at(workspace.layout.toc(), 1, "the index is out of date");
+        return Err(Error::refused("", vec![found.hint("regenerate it").run("hcl index")]));
+    }
+    plan.apply(&workspace.tree, &lock)?;
+    Ok(Response { entries: log.entries().count(), changed, unreadable: super::query::unreadable(workspace, &log) })
+}

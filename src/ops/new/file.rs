@@ -1,0 +1,106 @@
+//! From a draft to an entry: plan, validate with the rules of `check`, apply.
+
+use super::{Earlier, Job};
+use crate::diagnostic::Diagnostic;
+use crate::draft::Numbers;
+use crate::entry::Entry;
+use crate::error::{Error, Result};
+use crate::ops::flip;
+use crate::ops::view::EntryView;
+use crate::rules::{self, ChangedFile, Context, broken_link, invalid_entry, multiple_components};
+use crate::tree::{Limit, Plan, RepoPath, Tree};
+
+pub struct Filed {
+    pub view: EntryView,
+    pub path: RepoPath,
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+    pub earlier: Vec<Earlier>,
+    /// Changed files of other components, which need entries of their own.
+    pub unlogged: Vec<String>,
+}
+
+impl Job<'_> {
+    /// Only a valid entry is written. Whatever stops it, what was given is saved as a draft.
+    pub fn file(&self) -> Result<Filed> {
+        self.try_file().map_err(|error| if self.dry_run { error } else { self.save_after(error) })
+    }
+
+    fn try_file(&self) -> Result<Filed> {
+        let (workspace, layout) = (self.workspace, &self.workspace.layout);
+        let (config, mapping, repo) = (workspace.config()?, workspace.mapping()?, workspace.repo().ok());
+        let earlier = self.earlier();
+        let lock = workspace.lock()?;
+        let log = workspace.log()?;
+        let date = self.draft.fields.date.unwrap_or(workspace.world.today);
+        let id = Numbers::survey(repo, layout, config, &log)?.next(date)?;
+        let (path, text) = (layout.entry(&id), self.draft.as_entry(&id, date));
+        Limit::ENTRY.admit("the entry", text.len() as u64)?;
+        let refuse = |found: Vec<Diagnostic>| {
+            // There is no file to point at.
+            let found = found.into_iter().map(|found| Diagnostic { path: String::new(), ..found });
+            Error::refused("the entry was not written", found.collect())
+        };
+        let entry = Entry::parse(path.name(), text.as_bytes())
+            .map_err(|problem| refuse(vec![invalid_entry::report(path.clone(), &problem)]))?;
+
+        let (mut plan, mut objections) = (Plan::default(), Vec::new());
+        plan.write(path.clone(), text.clone());
+        for old in &entry.head.fields.supersedes {
+            let objection = match log.find(old.as_str()) {
+                Ok(old) => flip::objection(&log, old, &entry.head),
+                Err(error) => Some(broken_link::RULE.at("", 1, error.message).hint(error.hint.unwrap_or_default())),
+            };
+            match objection {
+                Some(objection) => objections.push(objection),
+                None => flip::plan(workspace, &mut plan, old, Some(&id))?,
+            }
+        }
+        let log = workspace.with_toc(log, &mut plan)?;
+        self.source
+            .iter()
+            .filter(|source| workspace.tree.exists(source))
+            .for_each(|source| plan.remove(source.clone()));
+
+        let changed = self.pending.files.values();
+        let changed: Vec<_> = changed
+            .map(|file| ChangedFile {
+                path: file.path.clone(),
+                added: false,
+                removed: false,
+                excused: false,
+                commit: None,
+            })
+            .collect();
+        let mut found = {
+            let (tree, new) = (&plan.over(&workspace.tree), std::slice::from_ref(&entry));
+            rules::check_entries(&Context {
+                tree,
+                before: tree,
+                layout,
+                config,
+                mapping,
+                log: &log,
+                new,
+                changed: &changed,
+            })
+        };
+        // Leave out what only follows from another refusal, and would bury it.
+        found = workspace.levels()?.apply(found);
+        let is_split = found.iter().any(|found| found.rule == multiple_components::RULE.name && found.is_error());
+        found.retain(|found| match found.rule {
+            "broken-link" | "unknown-entry" => objections.is_empty(),
+            "invalid-entry" => !(is_split && found.line == entry.line_of("component")),
+            _ => true,
+        });
+        objections.extend(found);
+        if objections.iter().any(Diagnostic::is_error) {
+            return Err(refuse(objections));
+        }
+        if !self.dry_run {
+            plan.apply(&workspace.tree, &lock)?;
+        }
+        let view = EntryView::with_sections(&entry, &log, layout);
+        Ok(Filed { view, path, text, warnings: objections, earlier, unlogged: self.unlogged.clone() })
+    }
+}

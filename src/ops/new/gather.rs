@@ -1,0 +1,229 @@
+//! The clerical work: from a request and the repository to a draft.
+
+use super::{Job, Request};
+use crate::changelog::Log;
+use crate::draft::{Draft, Pending, Repository, snippets};
+use crate::entry::snippet::{self, Side};
+use crate::entry::{Component, EntryId, Fields, Kind, Section};
+use crate::error::{Error, Result};
+use crate::ops::Workspace;
+use crate::tree::{Limit, Tree};
+
+impl<'a> Job<'a> {
+    pub fn start(workspace: &'a Workspace, request: Request) -> Result<Self> {
+        let log = workspace.log()?;
+        let mut draft = starting_point(workspace, &log, &request)?;
+        overlay(workspace, &log, &mut draft, &request)?;
+        let source = request.from.as_ref().and_then(|from| workspace.locate(&from.name));
+        let mut job = Self {
+            knows_phenotype: request.phenotype.is_some()
+                || draft.fields.phenotype.is_some()
+                || request.corrects.is_some()
+                || request.verifies.is_some(),
+            pending: Pending::default(),
+            split: false,
+            unlogged: Vec::new(),
+            quoted: request.snippets.iter().map(|typed| workspace.stored(typed)).collect(),
+            source: source.clone().filter(|path| path.parent() == Some(workspace.layout.drafts())),
+            dry_run: request.dry_run,
+            workspace,
+            log,
+            draft,
+        };
+        if job.draft.kind() == Kind::Change && job.draft.fields.imported_from.is_none() {
+            job.pending = job.find_pending()?;
+            let inputs = [&request.from, &request.prompt_before]
+                .into_iter()
+                .flatten()
+                .map(|input| workspace.stored(&input.name));
+            inputs.for_each(|input| drop(job.pending.files.remove(&input)));
+        }
+        if request.prompt_before.is_some() || request.prompt_after.is_some() {
+            let [before, after] = [&request.prompt_before, &request.prompt_after]
+                .map(|input| input.as_ref().map_or("", |input| &input.text));
+            let named = request
+                .prompt_after
+                .as_ref()
+                .or(request.prompt_before.as_ref())
+                .map(|input| input.name.rsplit(['/', '\\']).next().unwrap_or_default());
+            let files = &mut job.draft.fields.files_changed;
+            files.extend(named.filter(|_| files.is_empty()).map(str::to_owned));
+            job.draft.snippets = snippets::of_change(before, after, |line| format!("{}:{line}", files[0])).join("\n\n");
+            job.draft.fields.component.get_or_insert("system-prompt".parse()?);
+        }
+        job.take_files()?;
+        Ok(job)
+    }
+
+    fn find_pending(&self) -> Result<Pending> {
+        let (workspace, fields) = (self.workspace, &self.draft.fields);
+        let Ok(repo) = workspace.repo() else { return Ok(Pending::default()) };
+        let (tree, layout, config, mapping) =
+            (&workspace.tree, &workspace.layout, workspace.config()?, workspace.mapping()?);
+        let repository = Repository { repo, tree, layout, config, mapping, log: &self.log };
+        match fields.commit.as_deref().and_then(|commit| repo.find_hash(commit)) {
+            Some(commit) => repository.of_commit(commit),
+            None => repository.unlogged(),
+        }
+    }
+
+    pub fn set_files<'t>(&mut self, typed: impl Iterator<Item = &'t str>) -> Result<()> {
+        self.draft.fields.files_changed = typed.map(|typed| self.workspace.stored(typed)).collect();
+        self.take_files()
+    }
+
+    pub(super) fn take_files(&mut self) -> Result<()> {
+        let (mapping, fields) = (self.workspace.mapping()?, &mut self.draft.fields);
+        let from_git = fields.files_changed.is_empty() && fields.corrects.is_none();
+        if from_git {
+            let unrelated = self
+                .pending
+                .files
+                .keys()
+                .filter(|path| fields.related_files.iter().all(|(related, _)| related != *path));
+            fields.files_changed = unrelated.cloned().collect();
+        }
+        let cover = mapping.cover(fields.files_changed.iter().map(String::as_str));
+        self.split = from_git && cover.is_split();
+        let component = fields.component.clone().or_else(|| cover.common.first().copied().cloned());
+        self.note_commit();
+        component.map_or(Ok(()), |component| self.choose(component))
+    }
+
+    /// Sets the component. Of a change that spans several, the entry takes its files and the neutral ones.
+    pub fn choose(&mut self, component: Component) -> Result<()> {
+        let (mapping, fields) = (self.workspace.mapping()?, &mut self.draft.fields);
+        if self.split && fields.files_changed.iter().any(|path| mapping.of(path).contains(&&component)) {
+            (fields.files_changed, self.unlogged) =
+                fields.files_changed.drain(..).partition(|path| mapping.goes_with(path, &component));
+            self.split = false;
+        }
+        fields.component = Some(component);
+        self.note_commit();
+        self.quote()
+    }
+
+    /// Where all the files came with one commit, that is the entry's.
+    fn note_commit(&mut self) {
+        let fields = &mut self.draft.fields;
+        let mut commits =
+            fields.files_changed.iter().map(|path| self.pending.files.get(path).and_then(|file| file.changed_in));
+        let only = commits.next().flatten().filter(|first| !self.split && commits.all(|commit| commit == Some(*first)));
+        fields.commit = fields.commit.take().or(only.map(|commit| commit.to_string()));
+    }
+
+    /// Copies the changed lines of prompts into Change made, unless the author has.
+    fn quote(&mut self) -> Result<()> {
+        let (workspace, fields) = (self.workspace, &self.draft.fields);
+        let written = snippet::read(self.draft.body.get(Section::Change).unwrap_or_default());
+        let has_snippets = !self.draft.snippets.is_empty() || written.iter().any(|snippet| snippet.side == Side::After);
+        let mut paths = std::mem::take(&mut self.quoted);
+        if let Some(missing) = paths.iter().find(|path| !self.pending.files.contains_key(*path)) {
+            return Err(Error::new(format!("git shows no change of {missing} to quote"))
+                .hint("name its commit with `--commit`, or give `--prompt-before` and `--prompt-after`"));
+        }
+        if let Some(component) =
+            fields.component.as_ref().filter(|component| component.is_prompt_text() && !has_snippets && !self.split)
+        {
+            let mapping = workspace.mapping()?;
+            let (mapped, other): (Vec<_>, Vec<_>) =
+                fields.files_changed.iter().partition(|path| mapping.of(path).contains(&component));
+            let own = if mapped.is_empty() {
+                other.into_iter().filter(|path| !mapping.is_neutral(path)).collect()
+            } else {
+                mapped
+            };
+            paths.extend(own.into_iter().filter(|path| !paths.contains(path)).cloned().collect::<Vec<_>>());
+        }
+        let mut quoted = Vec::from_iter((!self.draft.snippets.is_empty()).then(|| self.draft.snippets.clone()));
+        for (stored, file) in paths.iter().filter_map(|path| self.pending.files.get_key_value(path)) {
+            let repo = workspace.repo()?;
+            let committed = file.changed_in.map(|commit| repo.tree_at(Some(commit))).transpose()?;
+            let after = committed.as_ref().map_or(&workspace.tree as &dyn Tree, |tree| tree);
+            // An image in a skill's folder has no lines to quote.
+            let [Ok(before), Ok(after)] =
+                [&repo.tree_at(file.before)?, after].map(|tree| tree.text(&file.path, Limit::ENTRY))
+            else {
+                continue;
+            };
+            quoted.extend(snippets::of_change(&before.unwrap_or_default(), &after.unwrap_or_default(), |line| {
+                format!("{stored}:{line}")
+            }));
+        }
+        self.draft.snippets = quoted.join("\n\n");
+        Ok(())
+    }
+}
+
+fn starting_point(workspace: &Workspace, log: &Log, request: &Request) -> Result<Draft> {
+    let mut draft = match &request.from {
+        Some(from) => Draft::parse(&from.text).map_err(|problem| problem.into_error(&from.name))?,
+        None => Draft::default(),
+    };
+    if let Some(typed) = &request.corrects {
+        let old = workspace.entry(&log.find(typed)?.id)?;
+        if request.from.is_none() {
+            draft = Draft::parse(&old.text).map_err(|problem| problem.into_error(&old.head.id))?;
+        }
+        let id = old.head.id;
+        draft.fields = Fields { date: None, supersedes: vec![id.clone()], corrects: Some(id), ..draft.fields };
+    }
+    if let Some(typed) = &request.verifies {
+        let (verified, fields) = (log.find(typed)?, &mut draft.fields);
+        (fields.kind, fields.verifies) = (Some(Kind::Verification), Some(verified.id.clone()));
+        fields.component = fields.component.take().or(verified.fields.component.clone());
+        fields.phenotype = fields.phenotype.or(verified.fields.phenotype);
+        if draft.body.title.is_empty() {
+            draft.body.title = format!("Verify: {}", verified.title);
+        }
+    }
+    Ok(draft)
+}
+
+/// Flags override the starting point.
+fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Request) -> Result<()> {
+    fn replace<T>(list: &mut Vec<T>, given: impl Iterator<Item = T>)
+    where
+        T: PartialEq,
+    {
+        let mut unique = Vec::new();
+        given.for_each(|item| unique.extend((!unique.contains(&item)).then_some(item)));
+        if !unique.is_empty() {
+            *list = unique;
+        }
+    }
+    draft.body.title = request.title.clone().unwrap_or(std::mem::take(&mut draft.body.title));
+    for (section, values) in request.sections.iter().filter(|(_, values)| !values.is_empty()) {
+        draft.body.set(*section, &section.join(values));
+    }
+    let fields = &mut draft.fields;
+    fields.kind = request.kind.or(fields.kind);
+    fields.status = request.status.or(fields.status);
+    fields.component = request.component.clone().or(fields.component.take());
+    fields.phenotype = request.phenotype.unwrap_or(fields.phenotype);
+    fields.layer = request.layer.or(fields.layer);
+    fields.date = request.date.or(fields.date);
+    // `HEAD~1` would mean something else tomorrow. A link, or a hash, stays as it was typed.
+    let pin = |typed: &String| {
+        let repo = workspace
+            .repo()
+            .ok()
+            .filter(|_| !typed.bytes().all(|byte| byte.is_ascii_hexdigit()) && !typed.contains("://"));
+        repo.and_then(|repo| repo.find(typed)).map_or(typed.clone(), |commit| commit.to_string())
+    };
+    fields.commit = request.commit.as_ref().map(pin).or(fields.commit.take());
+    replace(&mut fields.files_changed, request.files.iter().map(|typed| workspace.stored(typed)));
+    replace(
+        &mut fields.related_files,
+        request.related.iter().map(|(typed, why)| (workspace.stored(typed), why.clone())),
+    );
+    fields.files_changed.retain(|path| fields.related_files.iter().all(|(related, _)| related != path));
+    replace(&mut fields.trace_refs, request.traces.iter().cloned());
+    // An id that names no entry is refused later, with everything else that is wrong.
+    let superseded =
+        request.supersedes.iter().map(|typed| log.find(typed).map(|head| head.id.clone()).or_else(|_| typed.parse()));
+    let superseded = superseded.collect::<Result<Vec<EntryId>>>()?;
+    let corrected = fields.corrects.clone().filter(|_| !superseded.is_empty());
+    replace(&mut fields.supersedes, corrected.into_iter().chain(superseded));
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! `hcl new`, in two steps so that a wizard or an editor can come between them: [`Job::start`] gathers, and
+//! [`Job::file`] takes the lock, validates and writes.
+
+mod file;
+mod gather;
+mod save;
+
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+
+pub use file::Filed;
+pub use save::plan_draft;
+
+use super::Workspace;
+use super::view::EntryView;
+use crate::changelog::Log;
+use crate::draft::{Draft, Pending};
+use crate::entry::{Component, Head, Kind, Phenotype, Section, Status};
+use crate::error::Result;
+use crate::method::Layer;
+use crate::tree::RepoPath;
+
+/// Paths are as the user typed them.
+#[derive(Default)]
+pub struct Request {
+    pub title: Option<String>,
+    pub sections: BTreeMap<Section, Vec<String>>,
+    pub kind: Option<Kind>,
+    pub status: Option<Status>,
+    pub component: Option<Component>,
+    /// `Some(None)` says that there is none.
+    pub phenotype: Option<Option<Phenotype>>,
+    pub layer: Option<Layer>,
+    pub files: Vec<String>,
+    pub related: Vec<(String, String)>,
+    pub traces: Vec<String>,
+    pub supersedes: Vec<String>,
+    pub commit: Option<String>,
+    pub date: Option<NaiveDate>,
+    pub from: Option<Input>,
+    pub corrects: Option<String>,
+    pub verifies: Option<String>,
+    pub snippets: Vec<String>,
+    pub prompt_before: Option<Input>,
+    pub prompt_after: Option<Input>,
+    pub dry_run: bool,
+}
+
+/// A file that the user named, already read.
+pub struct Input {
+    pub name: String,
+    pub text: String,
+}
+
+pub struct Job<'a> {
+    workspace: &'a Workspace,
+    log: Log,
+    pub draft: Draft,
+    /// Whether anyone has said what the phenotype is, if only that there is none.
+    pub knows_phenotype: bool,
+    pending: Pending,
+    /// The files came from git and span several components, so choosing one narrows them.
+    split: bool,
+    /// The changed files that this entry leaves for another.
+    unlogged: Vec<String>,
+    /// Files to quote, whatever the component.
+    quoted: Vec<String>,
+    /// The draft that this started from. Filing it removes it.
+    source: Option<RepoPath>,
+    dry_run: bool,
+}
+
+/// An earlier entry of the same phenotype.
+pub struct Earlier {
+    pub view: EntryView,
+    pub reasoning: Option<String>,
+}
+
+impl Job<'_> {
+    pub fn needs_component(&self) -> bool {
+        self.draft.fields.component.is_none()
+            && self.draft.kind() != Kind::Observation
+            && self.draft.fields.verifies.is_none()
+    }
+
+    /// The components to choose from, each with its changed files.
+    pub fn components(&self) -> Result<Vec<(Component, Vec<String>)>> {
+        let mapping = self.workspace.mapping()?;
+        let cover = mapping.cover(self.draft.fields.files_changed.iter().map(String::as_str));
+        if cover.groups.is_empty() {
+            return mapping.names().into_iter().map(|name| Ok((name.parse()?, Vec::new()))).collect();
+        }
+        Ok(cover
+            .groups
+            .into_iter()
+            .map(|(name, files)| (name.clone(), files.into_iter().map(str::to_owned).collect()))
+            .collect())
+    }
+
+    /// The nearest earlier entries of this phenotype. A recurrence means that one of their fixes was a bandage.
+    pub fn earlier(&self) -> Vec<Earlier> {
+        const MOST: usize = 3;
+        let fields = &self.draft.fields;
+        if fields.phenotype.is_none() || fields.corrects.is_some() || fields.verifies.is_some() {
+            return Vec::new();
+        }
+        let is_candidate = |head: &&Head| {
+            head.fields.phenotype == fields.phenotype
+                && head.kind != Kind::Verification
+                && !fields.supersedes.contains(&head.id)
+        };
+        let mut earlier: Vec<_> = self.log.entries().rev().filter(is_candidate).collect();
+        earlier.sort_by_cached_key(|head| {
+            let shares_file = head.fields.files().any(|path| fields.files().any(|ours| ours == path));
+            (self.log.successor(head).is_some(), !shares_file, head.fields.component != fields.component)
+        });
+        let describe = |head: &Head| Earlier {
+            view: EntryView::new(head, &self.log, &self.workspace.layout),
+            reasoning: self
+                .workspace
+                .entry(&head.id)
+                .ok()
+                .and_then(|entry| entry.body.get(Section::Reasoning).map(str::to_owned)),
+        };
+        earlier.into_iter().take(MOST).map(describe).collect()
+    }
+}

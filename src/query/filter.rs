@@ -1,0 +1,72 @@
+use chrono::NaiveDate;
+
+use crate::changelog::{Globs, Log};
+use crate::entry::{Component, Head, Kind, Phenotype, Status};
+use crate::method::Layer;
+
+/// The values of one field are ORed, and the fields are ANDed.
+#[derive(Default)]
+pub struct Filter {
+    pub phenotypes: Vec<Option<Phenotype>>,
+    pub components: Vec<Option<Component>>,
+    pub kinds: Vec<Kind>,
+    pub statuses: Vec<Status>,
+    pub layers: Vec<Layer>,
+    pub files: Vec<FileMatcher>,
+    pub traces: Vec<String>,
+    pub since: Option<NaiveDate>,
+    pub until: Option<NaiveDate>,
+    pub current: bool,
+}
+
+impl Filter {
+    pub fn admits(&self, log: &Log, head: &Head) -> bool {
+        fn any<T>(wanted: &[T], fits: impl Fn(&T) -> bool) -> bool {
+            wanted.is_empty() || wanted.iter().any(fits)
+        }
+        let fields = &head.fields;
+        any(&self.phenotypes, |phenotype| *phenotype == fields.phenotype)
+            && any(&self.components, |component| *component == fields.component)
+            && any(&self.kinds, |kind| *kind == head.kind)
+            && any(&self.statuses, |status| *status == log.status(head))
+            && any(&self.layers, |layer| Some(*layer) == head.layer())
+            && any(&self.files, |matcher| fields.files().any(|path| matcher.matches(path)))
+            && any(&self.traces, |wanted| fields.trace_refs.iter().any(|cited| is_same_trace(wanted, cited)))
+            && self.since.is_none_or(|since| head.date >= since)
+            && self.until.is_none_or(|until| head.date <= until)
+            && !(self.current && log.successor(head).is_some())
+    }
+}
+
+/// A trace goes by its whole reference, its file's name, or its conversation's id.
+fn is_same_trace(wanted: &str, cited: &str) -> bool {
+    let [wanted, cited] =
+        [wanted, cited].map(|name| name.rsplit(['/', '\\']).next().filter(|last| !last.is_empty()).unwrap_or(name));
+    cited.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// A path, a file's name, a folder or a glob.
+pub struct FileMatcher {
+    /// Compared as they are, since a path may hold brackets.
+    paths: Vec<String>,
+    globs: Option<Globs>,
+}
+
+impl FileMatcher {
+    /// `paths` are stored paths. `name` is what was typed, if that could be in any folder.
+    pub fn new(paths: Vec<String>, name: Option<&str>) -> Self {
+        let patterns = paths.iter().map(|path| format!("/{path}")).chain(name.map(str::to_owned));
+        Self { globs: Globs::new(patterns.collect()).ok(), paths }
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let holds = |folder: &str, path: &str| {
+            folder == "."
+                || path
+                    .strip_prefix(folder.trim_end_matches('/'))
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        self.paths.iter().any(|wanted| holds(wanted, path) || holds(path, wanted))
+            || self.globs.as_ref().is_some_and(|globs| globs.hit(path).is_some())
+    }
+}

@@ -1,0 +1,10 @@
+//! Reading the log back: filters, text search and figures.
+
+mod filter;
+mod index;
+mod search;
+mod words;
+
+pub use filter::{FileMatcher, Filter};
+pub use index::Progress;
+pub use search::{Search, excerpt};

@@ -1,0 +1,180 @@
+//! Ranked text search. It has no syntax but double quotes, so whatever people paste is a valid query.
+
+use std::collections::{HashMap, HashSet};
+
+use super::index::{Index, Progress, passages};
+use super::words;
+use crate::changelog::{Layout, Log, read_entry};
+use crate::entry::{Entry, Head};
+use crate::error::Result;
+use crate::text;
+use crate::tree::{Cache, Tree};
+
+pub struct Search<'a> {
+    pub tree: &'a dyn Tree,
+    pub layout: &'a Layout,
+    pub log: &'a Log,
+    pub cache: &'a Cache,
+    pub progress: Progress<'a>,
+}
+
+pub struct Found<'a> {
+    /// Best first.
+    pub entries: Vec<&'a Head>,
+    /// The text that found them, which is another than was typed if a typo was corrected.
+    pub text: String,
+    /// How the search was widened, if it was.
+    pub note: Option<String>,
+}
+
+/// Stems that must stand in a row: a quoted phrase, or the parts of `hooks.py:42`.
+#[derive(PartialEq)]
+struct Clause {
+    stems: Vec<String>,
+    quoted: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Looks for all the words; then with typos corrected; then for most of the words.
+    pub fn run(&self, text: &str, admits: impl Fn(&Head) -> bool) -> Result<Found<'a>> {
+        let candidates: Vec<_> = self.log.digests().rev().filter(|(head, _)| admits(head)).collect();
+        let found = |entries, text: &str, note| Ok(Found { entries, text: text.to_owned(), note });
+        let all = clauses(text);
+        if all.is_empty() {
+            let holds = |head: &&Head| {
+                let entry = read_entry(self.tree, self.layout, &head.id);
+                head.title.contains(text.trim())
+                    || entry.is_ok_and(|entry| passages(&entry).any(|passage| passage.contains(text.trim())))
+            };
+            return found(candidates.into_iter().map(|(head, _)| head).filter(holds).collect(), text, None);
+        }
+        let index = Index::open(self.tree, self.layout, self.log, self.cache, self.progress)?;
+        let exact = rank(&index, &candidates, &all, all.len())?;
+        if !exact.is_empty() {
+            return found(exact, text, None);
+        }
+        let respelled = respell(&index, text)?;
+        if respelled != text {
+            let corrected = clauses(&respelled);
+            let entries = rank(&index, &candidates, &corrected, corrected.len())?;
+            if !entries.is_empty() {
+                return found(entries, &respelled, Some(format!("nothing matches `{text}`; showing `{respelled}`")));
+            }
+        }
+        let loose = loosen(all);
+        let entries = rank(&index, &candidates, &loose, loose.len() / 2 + 1)?;
+        let note =
+            (!entries.is_empty()).then(|| "no entry has all of that; showing those with most of the words".to_owned());
+        found(entries, text, note)
+    }
+}
+
+fn clauses(text: &str) -> Vec<Clause> {
+    let parts: Vec<_> = text.split(['"', '“', '”']).collect();
+    let (mut analyzer, mut clauses) = (words::stemmed(), Vec::new());
+    for (position, part) in parts.iter().enumerate() {
+        // A quote without its partner is only punctuation.
+        let quoted = position % 2 == 1 && position + 1 < parts.len();
+        for run in if quoted { vec![*part] } else { part.split_whitespace().collect() } {
+            let stems: Vec<_> = words::split(&mut analyzer, run).into_iter().map(|token| token.text).collect();
+            clauses.extend((!stems.is_empty()).then_some(Clause { stems, quoted }));
+        }
+    }
+    clauses
+}
+
+/// Takes compounds apart into their words, and runs of CJK into pairs of characters. An id stays whole: its parts
+/// would find every entry of that day.
+fn loosen(clauses: Vec<Clause>) -> Vec<Clause> {
+    let mut loose = Vec::new();
+    for Clause { stems, quoted } in clauses {
+        let is_id = stems.iter().any(|stem| stem.len() == 8 && stem.bytes().all(|byte| byte.is_ascii_digit()));
+        let size = match stems.iter().all(|stem| stem.starts_with(words::stands_alone)) {
+            _ if quoted || is_id => stems.len(),
+            true => stems.len().min(2),
+            false => 1,
+        };
+        for part in stems.windows(size).map(|stems| Clause { stems: stems.to_vec(), quoted }) {
+            if !loose.contains(&part) {
+                loose.push(part);
+            }
+        }
+    }
+    loose
+}
+
+/// The candidates that meet every quoted clause and `needed` clauses in all. Equal scores keep their order.
+fn rank<'a>(index: &Index, candidates: &[(&'a Head, u64)], clauses: &[Clause], needed: usize) -> Result<Vec<&'a Head>> {
+    #[derive(Default)]
+    struct Tally {
+        score: f32,
+        met: usize,
+        quoted: usize,
+        last_clause: usize,
+    }
+    let mut tallies: HashMap<u64, Tally> = HashMap::new();
+    for (number, clause) in (1..).zip(clauses) {
+        index.find(&clause.stems, |key, score| {
+            let tally = tallies.entry(key).or_default();
+            tally.score += score;
+            if std::mem::replace(&mut tally.last_clause, number) != number {
+                tally.met += 1;
+                tally.quoted += usize::from(clause.quoted);
+            }
+        })?;
+    }
+    let quoted = clauses.iter().filter(|clause| clause.quoted).count();
+    tallies.retain(|_, tally| tally.met >= needed && tally.quoted == quoted);
+    let mut ranked: Vec<_> =
+        candidates.iter().filter_map(|(head, key)| Some((tallies.get(key)?.score, *head))).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(ranked.into_iter().map(|(_, head)| head).collect())
+}
+
+/// The text with each word that no entry has replaced by a near one. Short words and numbers have too many neighbours.
+fn respell(index: &Index, text: &str) -> Result<String> {
+    const MOST_TYPOS: usize = 3;
+    let (mut respelled, mut tries) = (text.to_owned(), 0);
+    let tokens =
+        words::split(&mut words::as_written(), text).into_iter().zip(words::split(&mut words::stemmed(), text));
+    for (word, stem) in
+        tokens.rev().filter(|(word, _)| word.text.chars().count() >= 4 && word.text.chars().all(char::is_alphabetic))
+    {
+        let mut known = false;
+        index.find(&[stem.text], |_, _| known = true)?;
+        tries += usize::from(!known);
+        if !known
+            && tries <= MOST_TYPOS
+            && let Some(near) = index.respell(&word.text)?
+        {
+            respelled.replace_range(word.offset_from..word.offset_to, &near);
+        }
+    }
+    Ok(respelled)
+}
+
+/// The place in an entry's text that matches best.
+pub fn excerpt(entry: &Entry, text: &str) -> String {
+    const LENGTH: usize = 140;
+    const LEAD: usize = 30;
+    let wanted: HashSet<_> = clauses(text).into_iter().flat_map(|clause| clause.stems).collect();
+    let mut analyzer = words::stemmed();
+    let mut best = (0, String::new());
+    for passage in passages(entry).map(|passage| text::one_line(&passage)) {
+        let mut hits = words::split(&mut analyzer, &passage);
+        hits.retain(|token| wanted.contains(&token.text));
+        let starts = hits.iter().map(|hit| hit.offset_from).take(200).chain(passage.find(text.trim()));
+        for start in starts {
+            let near = hits.iter().filter(|hit| (start..start + LENGTH - LEAD).contains(&hit.offset_from));
+            let score = 1 + near.map(|hit| &hit.text).collect::<HashSet<_>>().len();
+            if score > best.0 {
+                let lead = passage.floor_char_boundary(start.saturating_sub(LEAD));
+                let from =
+                    if lead == 0 { 0 } else { passage[lead..start].find(' ').map_or(lead, |space| lead + space + 1) };
+                best =
+                    (score, format!("{}{}", if from > 0 { "…" } else { "" }, text::shorten(&passage[from..], LENGTH)));
+            }
+        }
+    }
+    if best.0 == 0 { text::shorten(&passages(entry).next().unwrap_or_default(), LENGTH) } else { best.1 }
+}

@@ -1,0 +1,77 @@
+//! Splits text into searchable words, the same way for entries and for queries.
+
+use tantivy::tokenizer::{AsciiFoldingFilter, Language, Stemmer, TextAnalyzer, Token, TokenStream, Tokenizer};
+
+const LONGEST_WORD: usize = 64;
+
+pub fn as_written() -> TextAnalyzer {
+    TextAnalyzer::builder(Words).filter(AsciiFoldingFilter).build()
+}
+
+pub fn stemmed() -> TextAnalyzer {
+    TextAnalyzer::builder(Words).filter(AsciiFoldingFilter).filter(Stemmer::new(Language::English)).build()
+}
+
+pub fn split(analyzer: &mut TextAnalyzer, text: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    analyzer.token_stream(text).process(&mut |token| tokens.push(token.clone()));
+    tokens
+}
+
+/// Scripts in which spaces do not set words apart. Each character is indexed alone, and a word is found as a phrase.
+pub fn stands_alone(c: char) -> bool {
+    matches!(c as u32,
+        0x0e00..=0x0eff | 0x1100..=0x11ff | 0x3005 | 0x3040..=0x30ff | 0x3130..=0x318f | 0x3400..=0x9fff
+        | 0xac00..=0xd7af | 0xf900..=0xfaff | 0xff66..=0xff9f | 0x20000..=0x323af)
+}
+
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}')
+}
+
+#[derive(Clone)]
+struct Words;
+
+struct Stream<'a> {
+    text: &'a str,
+    token: Token,
+}
+
+impl Tokenizer for Words {
+    type TokenStream<'a> = Stream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
+        Stream { text, token: Token::default() }
+    }
+}
+
+impl TokenStream for Stream<'_> {
+    fn advance(&mut self) -> bool {
+        let done = self.token.offset_to;
+        let Some((skipped, first)) = self.text[done..].char_indices().find(|(_, c)| c.is_alphanumeric()) else {
+            return false;
+        };
+        let rest = &self.text[done + skipped..];
+        let ends_word = |c: char| !(c.is_alphanumeric() || is_accent(c)) || stands_alone(c);
+        let mut length =
+            if stands_alone(first) { first.len_utf8() } else { rest.find(ends_word).unwrap_or(rest.len()) };
+        // `C++` and `C#` are not `C`.
+        let sign =
+            ["++", "#"].into_iter().find(|sign| length == 1 && first.is_alphabetic() && rest[1..].starts_with(sign));
+        length += sign.map_or(0, str::len);
+        let letters = rest[..length].chars().filter(|c| !is_accent(*c)).take(LONGEST_WORD);
+        self.token.text.clear();
+        self.token.text.extend(letters.flat_map(char::to_lowercase));
+        (self.token.offset_from, self.token.offset_to) = (done + skipped, done + skipped + length);
+        self.token.position = self.token.position.wrapping_add(1);
+        true
+    }
+
+    fn token(&self) -> &Token {
+        &self.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.token
+    }
+}

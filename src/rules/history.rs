@@ -1,0 +1,47 @@
+//! The rules that compare the log with its history. `gate` reaches their verdicts.
+
+use crate::diagnostic::{Rule, Severity};
+
+pub const ENTRY_EDITED: Rule = Rule {
+    name: "entry-edited",
+    default: Severity::Error,
+    fires_when: "An entry differs from its text in the commit that first added it. Line endings, a byte order mark \
+        and one flip of `superseded_by` do not count.",
+    reason: "A log that can be rewritten cannot say why a rule exists. It only says what somebody believes now.",
+    example: "A committed entry's Result is changed from 31/40 to 38/40.",
+    fix: "put the original back with `hcl restore ID`, and log the correction with `hcl new --corrects ID`",
+};
+
+pub const ENTRY_REMOVED: Rule = Rule {
+    name: "entry-removed",
+    default: Severity::Error,
+    fires_when: "A committed entry is deleted, renamed, moved, replaced by a symlink or lost in a merge.",
+    reason: "A fix that failed is the entry that saves the next person the most time.",
+    example: "`git revert` takes a fix back, and its entry with it.",
+    fix: "bring it back with `hcl restore ID`, and log a reversal with `hcl new --status reverted \
+        --supersedes ID`",
+};
+
+pub const POINTER_CHANGED: Rule = Rule {
+    name: "pointer-changed",
+    default: Severity::Error,
+    fires_when: "A `superseded_by` that was set is cleared or points elsewhere.",
+    reason: "The pointer is set once, so that a chain reads the same to everyone who ever follows it.",
+    example: "`superseded_by: ENTRY-20260316-01` goes back to `null`.",
+    fix: "put it back with `hcl restore ID`; if it was a mistake, write an entry that supersedes the wrong \
+        successor",
+};
+
+pub const TRACE_EDITED: Rule = Rule {
+    name: "trace-edited",
+    default: Severity::Error,
+    fires_when: "A committed trace that an entry cites is changed or removed.",
+    reason: "An entry that cites turns 4–9 is only as good as those turns.",
+    example: "An old file under `traces/` is trimmed to save space.",
+    fix: "put it back with `hcl restore NAME`, and store the new version under another name",
+};
+
+/// Whether the config cannot soften a rule.
+pub fn is_fixed(name: &str) -> bool {
+    [ENTRY_EDITED.name, ENTRY_REMOVED.name, POINTER_CHANGED.name].contains(&name)
+}

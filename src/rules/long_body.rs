@@ -1,0 +1,30 @@
+use super::Context;
+use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::entry::Entry;
+use crate::markdown;
+
+pub const RULE: Rule = Rule {
+    name: "long-body",
+    default: Severity::Warning,
+    fires_when: "An entry has over 40 lines of prose. Fences and blank lines do not count.",
+    reason: "A long entry usually holds two changes, and is read by nobody.",
+    example: "A whole conversation is pasted under Behavior observed.",
+    fix: "split it into one entry for each change, and move transcripts to `traces/`",
+};
+
+const LONGEST: usize = 40;
+
+pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    // The title is no prose, and neither are the captions of snippets.
+    let caption = |line: &str| (line.starts_with("Before, `") || line.starts_with("After, `")) && line.ends_with("`:");
+    let prose = markdown::prose(entry.prose()).filter(|(_, line)| !line.trim().is_empty() && !caption(line));
+    let lines = prose.count().saturating_sub(1);
+    let report = || {
+        RULE.at(
+            context.layout.entry(&entry.head.id),
+            1,
+            format!("the entry has {lines} lines of prose, over {LONGEST}"),
+        )
+    };
+    Vec::from_iter((lines > LONGEST).then(report))
+}

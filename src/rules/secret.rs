@@ -1,0 +1,30 @@
+use super::Context;
+use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::entry::Entry;
+use crate::tree::RepoPath;
+use crate::{secret, text};
+
+pub const RULE: Rule = Rule {
+    name: "secret",
+    default: Severity::Error,
+    fires_when: "A new entry or trace holds a credential.",
+    reason: "The log is append-only: a committed key can only be removed by rewriting history.",
+    example: "An API key pasted with a failing command.",
+    fix: "take it out; if it was ever committed or shared, rotate it",
+};
+
+pub fn scan(path: &RepoPath, content: &str) -> Vec<Diagnostic> {
+    const MOST: usize = 10;
+    let report = |found: &secret::Secret| {
+        RULE.at(
+            path,
+            text::line_at(content, found.span.start),
+            format!("this looks like a credential ({})", found.kind),
+        )
+    };
+    secret::find(content).iter().take(MOST).map(report).collect()
+}
+
+pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    scan(&context.layout.entry(&entry.head.id), &entry.text)
+}

@@ -1,0 +1,209 @@
+//! Finds and masks credentials. Entries and traces get committed, and a committed entry cannot be edited.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::text::regex;
+
+/// Credentials that their own shape gives away.
+const SHAPES: &[(&str, &str)] = &[
+    ("Anthropic key", r"sk-ant-[A-Za-z0-9_-]{20,}"),
+    (
+        "API key",
+        r"sk-(?:proj|svcacct|admin|or-v1|lf)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9_-]*[A-Za-z0-9]{20,}[A-Za-z0-9_-]*",
+    ),
+    ("API key", r"(?:gsk_|xai-|pplx-|hf_|r8_|fw_|csk-|tvly-|npm_|[sr]k_live_|[sr]k_test_)[A-Za-z0-9]{20,}"),
+    ("API key", r"(?:nvapi-|lsv2_(?:pt|sk)_|tgp_v1_|pcsk_|glpat-|pypi-AgE)[A-Za-z0-9_-]{20,}"),
+    ("GitHub token", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{30,}"),
+    ("AWS key", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}|ABSK[A-Za-z0-9+/=]{60,}"),
+    (
+        "Slack token",
+        r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}|hooks\.slack\.com/(?:services|workflows)/[A-Za-z0-9/]{20,}",
+    ),
+    (
+        "Google key",
+        r"AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9._-]{20,}[A-Za-z0-9_-]|GOCSPX-[A-Za-z0-9_-]{20,}|1//0[A-Za-z0-9_-]{30,}",
+    ),
+    ("JWT", r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*"),
+];
+
+pub struct Secret {
+    pub span: Range<usize>,
+    pub kind: &'static str,
+}
+
+/// Every credential in a text, in order and without overlap.
+pub fn find(text: &str) -> Vec<Secret> {
+    let mut found: Vec<_> = [private_keys, shaped, in_context, assigned].iter().flat_map(|find| find(text)).collect();
+    found.sort_by_key(|secret| secret.span.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.span.start < earlier.span.end;
+        if overlaps {
+            earlier.span.end = earlier.span.end.max(later.span.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// The text with each credential replaced, and how many there were.
+pub fn mask(text: &str) -> (Cow<'_, str>, usize) {
+    let found = find(text);
+    if found.is_empty() {
+        return (text.into(), 0);
+    }
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for secret in &found {
+        masked.extend([&text[done..secret.span.start], "[REDACTED]"]);
+        done = secret.span.end;
+    }
+    masked.push_str(&text[done..]);
+    (masked.into(), found.len())
+}
+
+fn shaped(text: &str) -> Vec<Secret> {
+    // An escape such as `\n` or `%3D` ends in a letter, and still separates words.
+    let pattern = regex!(&format!(
+        r"(?:(?-u:\b)|_|\\[nrt]|\\u[0-9a-fA-F]{{4}}|%[0-9A-F]{{2}}|\[[0-9;]*m)(?:{})",
+        SHAPES.iter().map(|(_, shape)| format!("({shape})")).collect::<Vec<_>>().join("|")
+    ));
+    let secrets = pattern.captures_iter(text).filter_map(|parts| {
+        let (key, (kind, _)) = parts.iter().skip(1).zip(SHAPES).find_map(|(key, shape)| Some((key?, shape)))?;
+        Some(Secret { span: key.range(), kind })
+    });
+    secrets.collect()
+}
+
+fn private_keys(text: &str) -> Vec<Secret> {
+    const LONGEST_KEY: usize = 16 * 1024;
+    let headers = regex!(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----").find_iter(text);
+    let keys = headers.filter_map(|header| {
+        let rest = &text[header.end()..text.floor_char_boundary(header.end() + LONGEST_KEY)];
+        let footer = regex!(r"-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----").find(rest);
+        // Output that was cut off has no footer: take the lines of base64, however they are prefixed.
+        let body = footer.or_else(|| regex!(r"^(?:(?s:.){0,12}?[A-Za-z0-9+/=]{20,})+").find(rest))?;
+        regex!(r"[A-Za-z0-9+/]{16}")
+            .is_match(&rest[..body.end()])
+            .then(|| Secret { span: header.start()..header.end() + body.end(), kind: "private key" })
+    });
+    keys.collect()
+}
+
+fn in_context(text: &str) -> Vec<Secret> {
+    let pattern = regex!(
+        r#"(?x)
+          (?i-u:authorization)[\\"']*[:=][\ \\"']*(?i-u:bearer|basic|token)\ +(?<header>[A-Za-z0-9._~+/=-]{8,})
+        | (?i-u:bearer)\ +(?<bearer>[A-Za-z0-9._~+/=-]{16,})
+        | :\\*/\\*/[^\s/:@"'\\]*:(?<password>[^\s/"'\\]+)@"#
+    );
+    let secrets = pattern.captures_iter(text).filter_map(|parts| {
+        let token = |bearer: &regex::Match| bearer.as_str().contains(|c: char| c.is_numeric() || c.is_uppercase());
+        let (value, kind) = match parts.name("password") {
+            Some(password) => (password, "password in a URL"),
+            None => (parts.name("header").or(parts.name("bearer").filter(token))?, "bearer token"),
+        };
+        (!is_placeholder(value.as_str())).then(|| Secret { span: value.range(), kind })
+    });
+    secrets.collect()
+}
+
+/// Values that only their name gives away: `DB_SECRET=…`, `"api_key": "…"`, `--password …`.
+fn assigned(text: &str) -> Vec<Secret> {
+    let pattern = regex!(
+        r#"(?x)
+        (?: (?<variable>_(?:KEY|SECRET|TOKEN|PASS|PWD)|SECRET|PASSWORD|PASSWD)
+          | (?i-u:(?:api|access|secret|private|account|subscription)[_-]?key|secret|password|passwd
+                 |(?:access|refresh|auth|api|session|bot)[_-]?token) )
+        (?<sign>\\*["']?[\ \t]*[=:][\ \t]*)
+        (?: \\*"(?<double>[^"\\\n]{4,}) | \\*'(?<single>[^'\\\n]{4,}) | (?<bare>(?:[^\s"'`\\]|\\+/){4,}) )"#
+    );
+    let secrets = pattern.captures_iter(text).filter_map(|parts| {
+        let quoted = parts.name("double").or(parts.name("single"));
+        let found = quoted.or(parts.name("bare"))?;
+        let value = found.as_str().trim_end_matches([',', ';', ')', '}', ']', '.']);
+        let name = &text[..parts.get_match().start()];
+        let harmless = ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD"];
+        let shell = parts.name("variable").is_some() && &parts["sign"] == "=";
+        // Outside `NAME=value`, a bare word is prose or code: "password: required", `api_key=settings.key`.
+        let literal = shell || (value.len() >= 8 && (quoted.is_some() || value.contains(|c: char| c.is_ascii_digit())));
+        let code =
+            quoted.is_none() && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
+        (literal && !code && !is_placeholder(value) && !harmless.iter().any(|word| name.ends_with(word)))
+            .then(|| Secret { span: found.start()..found.start() + value.len(), kind: "secret value" })
+    });
+    secrets.collect()
+}
+
+fn is_placeholder(value: &str) -> bool {
+    regex!(
+        r"(?x)^(?: \$[{(] | \$[A-Z_]+$ | \$[a-z_]+$ | [<{\[…] | %[A-Z_(] | [*.xX_-]*$ | [a-z-]*(?:\.\.\.|…)?-$ | [a-z-]+…
+          | (?i-u:your[_-]|(?:none|null|true|false|password|redacted)$) | [A-Z_]+_(?:KEY|SECRET|TOKEN)$ )"
+    )
+    .is_match(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::mask;
+
+    /// Built here, so that no scanner takes this file for a leak.
+    fn filler(length: usize) -> String {
+        "Qz7Lm2Xv9Kp4".chars().cycle().take(length).collect()
+    }
+
+    #[test]
+    fn credentials_are_masked_wherever_they_stand() {
+        let prefixes = "sk-ant-api03- sk-proj- sk- sk-or-v1- gsk_ xai- hf_ ghp_ github_pat_ xoxb-1- AIza ya29.";
+        let mut keys: Vec<_> = prefixes.split(' ').map(|prefix| format!("{prefix}{}", filler(40))).collect();
+        keys.push(format!("AKIA{}", filler(16).to_uppercase()));
+        keys.push(format!("eyJ{0}.eyJ{0}.{0}", filler(20)));
+        for key in keys {
+            for (before, after) in
+                [("", ""), ("use ", "."), (r#"{"a":"x\n"#, r#"\n"}"#), ("?k%3D", "&b"), ("密钥", "。")]
+            {
+                assert_eq!(mask(&format!("{before}{key}{after}")).0, format!("{before}[REDACTED]{after}"));
+            }
+        }
+    }
+
+    #[test]
+    fn values_are_masked_by_their_context() {
+        let contexts = [
+            ("Authorization: Bearer ", "\n"),
+            ("postgres://app:", "@db/main"),
+            (r"https:\/\/app:", r"@db\/main"),
+            ("export STRIPE_KEY=", " && run"),
+            (r#"{"command": "APP_SECRET=\""#, r#"\" run"}"#),
+            (r#"{\"api_key\": \""#, r#"\"}"#),
+            ("aws_secret_access_key = ", ""),
+            ("x-api-key: ", ""),
+        ];
+        for (before, after) in contexts {
+            assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));
+        }
+    }
+
+    #[test]
+    fn a_private_key_goes_whole_even_when_escaped_or_cut_off() {
+        let edge = |word: &str| format!("-----{word} RSA PRIVATE KEY-----");
+        for gap in ["\n", "\\n", "\n   12→"] {
+            let cut = [edge("BEGIN"), filler(64), filler(64)].join(gap);
+            assert_eq!(mask(&format!("a {cut}{gap}{} b", edge("END"))).0, "a [REDACTED] b");
+            assert_eq!(mask(&format!("a {cut} and so on")).0, "a [REDACTED] and so on");
+        }
+    }
+
+    #[test]
+    fn hashes_ids_and_code_survive() {
+        let harmless = [
+            "commit 3ea751c087f32b16e039a2233dd6eefecef325d5 in 550e8400-e29b-41d4-a716-446655440000",
+            "toolu_01A09q90qw90lq917835lq9 call_Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4 task-Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4",
+            "API_KEY=$OPENAI_API_KEY API_KEY=os.environ['K'] API_KEY=[REDACTED] API_KEY=<yours> api_key=settings.key",
+            "PRIMARY_KEY=customer_id, max_tokens: 100000000, password: required, http://host:8080/a@b",
+            "the bearer token-refresh-logic broke; git@github.com:a/b; postgres://app:${PASSWORD}@db",
+        ];
+        for text in harmless {
+            assert_eq!(mask(text), (text.into(), 0));
+        }
+    }
+}

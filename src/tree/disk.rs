@@ -1,0 +1,143 @@
+//! The files on disk.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use rayon::prelude::*;
+
+use super::{FileKind, Limit, Listed, RepoPath, Tree, digest};
+use crate::error::{Error, Result};
+
+pub struct WorkTree {
+    top: PathBuf,
+}
+
+impl WorkTree {
+    /// `top` must be canonical: it is what symlinks are held to.
+    pub fn new(top: PathBuf) -> Self {
+        Self { top }
+    }
+
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    pub fn absolute(&self, path: &RepoPath) -> PathBuf {
+        path.parts().fold(self.top.clone(), |folder, part| folder.join(part))
+    }
+
+    /// Where a path, which need not exist, really leads. An error if a symlink takes it out of the tree, or into
+    /// git's own folder, where credentials and hooks live.
+    pub fn confine(&self, path: &RepoPath) -> Result<PathBuf> {
+        let existing = path.ancestors().find(|path| self.absolute(path).symlink_metadata().is_ok()).unwrap_or_default();
+        let private = |inside: RepoPath| inside.parts().any(|part| part.eq_ignore_ascii_case(".git"));
+        match self.absolute(&existing).canonicalize() {
+            Ok(real) if RepoPath::below(&self.top, &real).is_some_and(|inside| !private(inside)) => {
+                Ok(path.parts().skip(existing.parts().count()).fold(real, |folder, part| folder.join(part)))
+            }
+            _ => Err(Error::new(format!("{existing} leads outside the repository's files"))
+                .hint("replace the symlink with a regular file or folder")),
+        }
+    }
+
+    pub fn modified(&self, path: &RepoPath) -> Option<SystemTime> {
+        self.absolute(path).symlink_metadata().and_then(|file| file.modified()).ok()
+    }
+}
+
+impl Tree for WorkTree {
+    fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>> {
+        let real = self.confine(folder)?;
+        if real != self.absolute(folder) {
+            return Err(Error::new(format!("{folder} is reached through a symlink, so git does not track its files"))
+                .hint("replace the symlink with a regular folder"));
+        }
+        let failed = |cause| Error::io("list", folder, &cause);
+        let children = match fs::read_dir(real) {
+            Err(cause) if is_absent(&cause) => return Ok(Vec::new()),
+            children => children.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed)?,
+        };
+        let now = SystemTime::now();
+        let listed = children.par_iter().with_min_len(256).filter_map(|child| match child.metadata() {
+            Err(cause) if is_absent(&cause) => None,
+            Err(cause) => Some(Err(failed(cause))),
+            Ok(file) => {
+                let name = child.file_name().to_string_lossy().into_owned();
+                Some(Ok(Listed { name, kind: kind_of(&file), stamp: stamp(&file, now) }))
+            }
+        });
+        listed.collect()
+    }
+
+    fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
+        match self.absolute(path).symlink_metadata() {
+            Ok(file) => Ok(Some(kind_of(&file))),
+            Err(cause) if is_absent(&cause) => Ok(None),
+            Err(cause) => Err(Error::io("read", path, &cause)),
+        }
+    }
+
+    fn read(&self, path: &RepoPath, limit: Limit) -> Result<Option<Vec<u8>>> {
+        let real = self.confine(path)?;
+        match real.metadata() {
+            Err(cause) if is_absent(&cause) => Ok(None),
+            Ok(file) if !file.is_file() => {
+                Err(Error::new(format!("{path} is not a regular file")).hint("move it out of the way"))
+            }
+            _ => read_file(&real, path.as_str(), limit).map(Some),
+        }
+    }
+
+    fn read_many(&self, paths: &[RepoPath], limit: Limit) -> Vec<Result<Option<Vec<u8>>>> {
+        paths.par_iter().with_min_len(32).map(|path| self.read(path, limit)).collect()
+    }
+}
+
+/// Reads a file that the user named, wherever it is.
+pub fn read_file(path: &Path, name: &str, limit: Limit) -> Result<Vec<u8>> {
+    let failed = |cause| Error::io("read", name, &cause);
+    let file = File::open(path).map_err(failed)?;
+    let size = file.metadata().map_err(failed)?.len();
+    limit.admit(name, size)?;
+    read_into(Vec::with_capacity(size as usize + 1), file, name, limit)
+}
+
+pub fn read_stream(stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8>> {
+    read_into(Vec::new(), stream, name, limit)
+}
+
+fn read_into(mut bytes: Vec<u8>, stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8>> {
+    stream.take(limit.bytes() + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, &cause))?;
+    limit.admit(name, bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename)
+}
+
+fn kind_of(file: &Metadata) -> FileKind {
+    match file.file_type() {
+        kind if kind.is_file() => FileKind::File,
+        kind if kind.is_dir() => FileKind::Folder,
+        _ => FileKind::Other,
+    }
+}
+
+/// A file written within one tick of the file system's clock could be written again without its times moving, so it
+/// gets no stamp yet.
+fn stamp(file: &Metadata, now: SystemTime) -> Option<u64> {
+    let modified = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    #[cfg(unix)]
+    let (changed, inode) = {
+        use std::os::unix::fs::MetadataExt;
+        (Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?), file.ino())
+    };
+    #[cfg(not(unix))]
+    let (changed, inode) = (modified, 0);
+    let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2100 } else { 50 });
+    let facts = [file.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode].map(u64::to_le_bytes);
+    (UNIX_EPOCH + changed + tick < now).then(|| digest(facts.as_flattened()))
+}

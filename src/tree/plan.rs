@@ -1,0 +1,148 @@
+//! Changes that are decided and can be inspected, but are not yet on disk.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::{FileKind, Limit, Listed, Lock, RepoPath, Tree, WorkTree};
+use crate::error::{Error, Result};
+
+/// Files to write or remove, in order. A kill can stop it between two files, so what matters most goes first.
+#[derive(Default)]
+pub struct Plan {
+    steps: Vec<(RepoPath, Option<Vec<u8>>)>,
+    /// Where a symlink is itself what goes. Other writes follow one that stays inside the tree.
+    unfollowed: Vec<RepoPath>,
+}
+
+impl Plan {
+    pub fn write(&mut self, path: RepoPath, content: impl Into<Vec<u8>>) {
+        self.set(path, Some(content.into()));
+    }
+
+    /// Writes a file in place of a symlink.
+    pub fn replace(&mut self, path: RepoPath, content: impl Into<Vec<u8>>) {
+        self.unfollowed.push(path.clone());
+        self.write(path, content);
+    }
+
+    pub fn remove(&mut self, path: RepoPath) {
+        self.unfollowed.push(path.clone());
+        self.set(path, None);
+    }
+
+    fn set(&mut self, path: RepoPath, content: Option<Vec<u8>>) {
+        match self.steps.iter_mut().find(|(planned, _)| *planned == path) {
+            Some(step) => step.1 = content,
+            None => self.steps.push((path, content)),
+        }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        self.steps.iter().map(|(path, _)| path)
+    }
+
+    /// The tree as it would be after this plan.
+    pub fn over<'a>(&'a self, base: &'a dyn Tree) -> impl Tree + 'a {
+        Planned { plan: self, base }
+    }
+
+    /// Writes every file in full before it moves any into place, and takes back the moves if one fails.
+    pub fn apply(&self, tree: &WorkTree, lock: &Lock) -> Result<()> {
+        let mut ready = Vec::new();
+        for (path, content) in &self.steps {
+            let target = self.target(tree, path)?;
+            let written = content.as_ref().map(|content| prepare(&target, content, lock.scratch()));
+            let written = written.transpose().map_err(|cause| Error::io("write", path, &cause))?;
+            ready.push((path, target, written.zip(content.as_deref())));
+        }
+        let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
+        for (path, target, written) in ready {
+            let before =
+                target.symlink_metadata().ok().filter(|old| old.is_file()).and_then(|_| fs::read(&target).ok());
+            let outcome = match written {
+                Some((temporary, content)) => put(temporary, &target, content),
+                None => fs::remove_file(&target),
+            };
+            if let Err(cause) = outcome {
+                for (target, before) in done.iter().rev() {
+                    // If this fails too, every file is still whole, and `hcl check --fix` completes the job.
+                    let _ = before.as_ref().map_or_else(|| fs::remove_file(target), |old| write_whole(target, old));
+                }
+                return Err(Error::io("write", path, &cause));
+            }
+            done.push((target, before));
+        }
+        Ok(())
+    }
+
+    fn target(&self, tree: &WorkTree, path: &RepoPath) -> Result<PathBuf> {
+        match path.parent().filter(|_| self.unfollowed.contains(path)) {
+            Some(folder) => Ok(tree.confine(&folder)?.join(path.name())),
+            None => tree.confine(path),
+        }
+    }
+
+    fn planned(&self, path: &RepoPath) -> Option<Option<&Vec<u8>>> {
+        self.steps.iter().find(|(planned, _)| planned == path).map(|(_, content)| content.as_ref())
+    }
+}
+
+/// Replaces one file in a single step.
+fn write_whole(target: &Path, content: &[u8]) -> io::Result<()> {
+    Ok(prepare(target, content, None)?.persist(target)?)
+}
+
+fn prepare(target: &Path, content: &[u8], scratch: Option<&Path>) -> io::Result<TempPath> {
+    let folder = target.parent().unwrap_or(target);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".hcl-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let in_scratch = scratch.and_then(|scratch| builder.tempfile_in(scratch).ok());
+    let mut file = in_scratch.map_or_else(|| builder.tempfile_in(folder), Ok)?;
+    file.as_file_mut().write_all(content)?;
+    if let Some(old) = target.symlink_metadata().ok().filter(|old| old.is_file()) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_data()?;
+    Ok(file.into_temp_path())
+}
+
+fn put(temporary: TempPath, target: &Path, content: &[u8]) -> io::Result<()> {
+    match temporary.persist(target) {
+        Err(failed) if failed.error.kind() == ErrorKind::CrossesDevices => write_whole(target, content),
+        outcome => Ok(outcome?),
+    }
+}
+
+struct Planned<'a> {
+    plan: &'a Plan,
+    base: &'a dyn Tree,
+}
+
+impl Tree for Planned<'_> {
+    fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>> {
+        let mut children = self.base.list(folder)?;
+        for (path, content) in self.plan.steps.iter().filter(|(path, _)| path.parent().as_ref() == Some(folder)) {
+            children.retain(|child| child.name != path.name());
+            if content.is_some() {
+                children.push(Listed { name: path.name().to_owned(), kind: FileKind::File, stamp: None });
+            }
+        }
+        Ok(children)
+    }
+
+    fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
+        self.plan.planned(path).map_or_else(|| self.base.kind(path), |content| Ok(content.map(|_| FileKind::File)))
+    }
+
+    fn read(&self, path: &RepoPath, limit: Limit) -> Result<Option<Vec<u8>>> {
+        let Some(content) = self.plan.planned(path) else { return self.base.read(path, limit) };
+        limit.admit(path, content.map_or(0, Vec::len) as u64)?;
+        Ok(content.cloned())
+    }
+}

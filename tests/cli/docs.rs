@@ -1,0 +1,76 @@
+//! Holds the docs to the product. `HCL_BLESS=1 cargo test docs` writes the generated pages.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{HCL, PROJECT, Repo};
+
+fn generated(name: &str, content: &str) {
+    let path = Path::new(PROJECT).join(name);
+    if std::env::var_os("HCL_BLESS").is_some() {
+        fs::write(&path, content).unwrap();
+    }
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|known| known == content),
+        "{name} is stale: run `HCL_BLESS=1 cargo test docs`"
+    );
+}
+
+#[test]
+fn the_rules_page_is_what_explain_says() {
+    let rules = Repo::folder().hcl("explain --format markdown").ok().stdout;
+    let intro = "# Rules\n\n<!-- Generated from `hcl explain --format markdown`. -->\n\n\
+        Structure is an error. A guess about wording is only a warning. `hcl check --strict` fails on warnings too, and\n\
+        [`[rules]`](configuration.md) sets a rule to `error`, `warning` or `off`; the first three are always errors.\n\n\
+        The first four rules judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
+        entry cannot be mended, so no upgrade or change of settings turns it red.\n\n";
+    generated("docs/rules.md", &format!("{intro}{rules}"));
+}
+
+#[test]
+fn the_command_reference_is_what_help_says() {
+    fn section(repo: &Repo, command: &str) -> String {
+        let help = repo.hcl(&format!("{command} --help")).ok().stdout;
+        let listing = help
+            .lines()
+            .skip_while(|line| !line.ends_with(':'))
+            .take_while(|line| !["Options:", "Arguments:"].contains(line));
+        let names = listing
+            .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+            .filter(|name| !matches!(*name, "" | "help"));
+        let text: Vec<_> = help.trim_end().lines().map(str::trim_end).collect();
+        let own = format!("\n## `hcl{command}`\n\n```text\n{}\n```\n", text.join("\n"));
+        names.fold(own, |page, name| page + &section(repo, &format!("{command} {name}")))
+    }
+    generated(
+        "docs/commands.md",
+        &format!("# Commands\n\n<!-- Generated from `hcl --help`. -->\n{}", section(&Repo::folder(), "")),
+    );
+}
+
+/// Each `console` block of the README and the docs must be part of what the tour prints.
+#[cfg(unix)]
+#[test]
+fn sample_output_is_the_tours_real_output() {
+    let repo = Repo::folder().env("HCL", HCL).env("COLUMNS", "100");
+    let tour = repo.feed("bash", &[&format!("{PROJECT}/examples/tour.sh"), "tour"], "").ok();
+    let tour = tour.says("error[multiple-components]").says("error[entry-edited]").stdout;
+    let pages = fs::read_dir(Path::new(PROJECT).join("docs")).unwrap().map(|page| page.unwrap().path());
+    let mut blocks = 0;
+    for page in pages
+        .filter(|page| page.extension().is_some_and(|end| end == "md"))
+        .chain([Path::new(PROJECT).join("README.md")])
+    {
+        for block in fs::read_to_string(&page).unwrap().split("```console\n").skip(1) {
+            let block = block.split("\n```\n").next().unwrap();
+            assert!(tour.contains(block), "{page:?} shows what the tour does not print:\n{block}\n\nThe tour:\n{tour}");
+            blocks += 1;
+        }
+    }
+    assert!(blocks >= 3);
+}
+
+#[test]
+fn completions_know_the_commands_and_values() {
+    Repo::folder().hcl("completions bash").ok().says("supersede").says("silent-deflect");
+}

@@ -1,0 +1,246 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn filed(repo: &Repo, more: &[&str]) -> Value {
+    repo.new_entry("A fix", &[&["--json"], more].concat()).ok().json()
+}
+
+#[test]
+fn takes_files_and_component_from_uncommitted_changes() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    repo.write("tests/test brake é.py", "");
+    repo.sh("touch prompts/system.md").ok();
+    let run = repo.at("agent").new_entry("A fix", &[]).ok();
+    assert_eq!(run.stdout, format!("../{}\n", path_of(A)));
+    let shown = repo.show(A);
+    assert_eq!(shown["files_changed"], json!(["agent/hooks.py", "tests/test brake é.py"]));
+    assert_eq!(
+        (&shown["component"], &shown["layer"], &shown["commit"]),
+        (&json!("hooks"), &json!("hook"), &Value::Null)
+    );
+    repo.passes("--strict");
+}
+
+#[test]
+fn falls_back_to_the_last_commit_even_beside_a_stray_file() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    let commit = repo.commit("Fix");
+    repo.write("notes.txt", "");
+    let entry = filed(&repo, &[]);
+    assert_eq!((&entry["files_changed"], &entry["commit"]), (&json!(["agent/hooks.py"]), &json!(commit)));
+    repo.sh("rm notes.txt").ok();
+    repo.new_entry("The same again", &[]).exits(1).says("no-files");
+}
+
+#[test]
+fn takes_the_branchs_changes_minus_what_is_logged() {
+    let repo = Repo::new();
+    repo.git("checkout -qb fix");
+    repo.write("agent/hooks.py", "1\n");
+    filed(&repo, &[]);
+    repo.commit("One");
+    repo.write("prompts/system.md", "Typo mended.\n");
+    repo.commit("Two\n\nHarness-Change: none");
+    repo.write("agent/tools.py", "1\n");
+    repo.commit("Three");
+    assert_eq!(filed(&repo, &[])["files_changed"], json!(["agent/tools.py"]));
+    repo.commit("Log it");
+    repo.write("agent/hooks.py", "2\n");
+    assert_eq!(filed(&repo, &[])["files_changed"], json!(["agent/hooks.py"]), "a second fix to a logged file is new");
+}
+
+#[test]
+fn commit_names_where_the_files_come_from_and_stays_text() {
+    let repo = Repo::new();
+    repo.write("agent/tools.py", "1\n");
+    let commit = repo.commit("Fix");
+    repo.commit("Later");
+    let entry = filed(&repo, &["--commit", "HEAD~1"]);
+    assert_eq!((&entry["component"], &entry["commit"]), (&json!("tool-definition"), &json!(commit)));
+    for text in ["12e45", "1234567", "#60", "no", "https://example.com/pull/1"] {
+        let id = filed(&repo, &["--file=agent/hooks.py", "--commit", text])["id"].clone();
+        assert_eq!(repo.show(id.as_str().unwrap())["commit"], text);
+    }
+    repo.passes("");
+}
+
+#[test]
+fn a_change_of_two_components_is_split_by_component() {
+    let repo = Repo::new();
+    for path in ["agent/hooks.py", "agent/tools.py", "tests/test_a.py", "evals/cases.yaml"] {
+        repo.write(path, "changed\n");
+    }
+    repo.new_entry("A fix", &[])
+        .exits(1)
+        .says("multiple-components")
+        .says("--component tool-definition")
+        .says("--related");
+    let run = repo
+        .hcl("new --from harness_changelog/drafts/a-fix.md --component hooks --json")
+        .ok()
+        .says("not logged yet: agent/tools.py");
+    assert_eq!(run.json()["files_changed"], json!(["agent/hooks.py", "evals/cases.yaml", "tests/test_a.py"]));
+    assert!(!repo.exists("harness_changelog/drafts/a-fix.md"));
+    assert_eq!(filed(&repo, &[])["files_changed"], json!(["agent/tools.py"]));
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_related_file_counts_as_logged_and_is_found() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.write("prompts/system.md", "1\n");
+    let entry = filed(&repo, &["--related", "prompts/system.md=it named the hook: a=b"]);
+    assert_eq!(entry["related_files"], json!({"prompts/system.md": "it named the hook: a=b"}));
+    assert_eq!(repo.ids("--file system.md"), [A]);
+    repo.passes("--strict");
+}
+
+#[test]
+fn quotes_a_prompts_changed_lines_in_fences_that_hold() {
+    let repo = Repo::new();
+    repo.write("prompts/system.md", "You answer questions.\r\n```sql\r\n**Result.** x\r\n```\r\n");
+    let expected = "Stop on the second error.\n\nBefore, `prompts/system.md:2`:\n\n```text\nBe brief.\n```\n\n\
+        After, `prompts/system.md:2`:\n\n````text\n```sql\n**Result.** x\n```\n````";
+    assert_eq!(filed(&repo, &[])["sections"]["Change made"], expected);
+    repo.passes("--strict");
+}
+
+#[test]
+fn quotes_other_files_and_outside_prompts_on_request() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    repo.log("A", &["--snippet", "agent/hooks.py"]).ok();
+    assert!(repo.read(&path_of(A)).contains("```text\nHOOKS = [brake]\n```"));
+    repo.write("../old.txt", "Same.\nOld rule.\n");
+    repo.write("../new.txt", "Same.\nNew rule.\n");
+    let entry =
+        filed(&repo, &["--prompt-before=../old.txt", "--prompt-after=../new.txt", "--file=console:support-bot"]);
+    assert_eq!(
+        (&entry["component"], &entry["files_changed"]),
+        (&json!("system-prompt"), &json!(["console:support-bot"]))
+    );
+    assert!(repo.read(&path_of(B)).contains("`console:support-bot:2`:\n\n```text\nNew rule.\n```"));
+}
+
+#[test]
+fn a_refusal_names_every_missing_flag_and_saves_a_draft_that_can_be_filed() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    let mut run = repo.hcl("new 'Half done' --signal 'it felt wrong'").exits(1).says("no-signal");
+    for flag in ["--behavior", "--smoking-gun", "--hypothesis", "--change", "--result", "--test"] {
+        run = run.says(flag);
+    }
+    let draft = "harness_changelog/drafts/half-done.md";
+    assert_eq!(run.says(&format!("hcl new --from {draft}")).stdout, "");
+    assert_eq!(repo.git("status --porcelain"), "M agent/hooks.py");
+    assert!(repo.read(draft).contains("**Result.**\n<!-- hcl: The targeted check"));
+    assert!(repo.ids("").is_empty());
+
+    repo.write(draft, repo.read(draft).replace("-->", "-->\nFilled in.").replace('\n', "\r\n"));
+    repo.hcl(&format!("new --from {draft} --signal 'issue #7'")).ok();
+    assert_eq!(repo.show(A)["sections"]["Result"], "Filled in.");
+    assert!(!repo.read(&path_of(A)).contains("<!--"));
+}
+
+#[test]
+fn a_refused_secret_is_neither_saved_nor_repeated() {
+    let (repo, key) = (Repo::new(), fake_key());
+    repo.log(&format!("Leak {key}"), &[&format!("--risk=it used {key}")])
+        .exits(1)
+        .says("error[secret]")
+        .never_says(&key);
+    repo.sh("grep -ri qz7lm2 . || find . | grep -i qz7lm2").exits(1);
+    assert!(repo.read("harness_changelog/drafts/leak-redacted.md").contains("it used [REDACTED]"));
+}
+
+#[test]
+fn dry_run_prints_the_entry_and_writes_nothing() {
+    let repo = Repo::logged();
+    repo.log("Next", &["--dry-run", "--supersedes", A]).ok().says(&format!("# {B} — Next"));
+    repo.hcl("new Refused --dry-run").exits(1);
+    assert_eq!(repo.git("status --porcelain --ignored"), "");
+}
+
+#[test]
+fn corrects_copies_and_supersedes_and_verifies_links() {
+    let repo = Repo::logged();
+    let corrected = repo.hcl("new --corrects 01 --result '31/40 → 39/40; nothing regressed' --json").ok().json();
+    assert_eq!(
+        (&corrected["title"], &corrected["corrects"], &corrected["supersedes"]),
+        (&json!("First"), &json!(A), &json!([A]))
+    );
+    assert_eq!(corrected["sections"]["Smoking gun"], repo.show(A)["sections"]["Smoking gun"]);
+    let verified =
+        repo.hcl("new --verifies 02 --signal 'loops 9 → 0' --result 'Nothing regressed.' --json").ok().json();
+    assert_eq!((&verified["kind"], &verified["component"]), (&json!("verification"), &json!("hooks")));
+    assert_eq!(repo.show(B)["verified_by"], json!([C]));
+    repo.passes("--strict");
+}
+
+#[test]
+fn an_observation_needs_neither_files_nor_a_cause() {
+    let repo = Repo::new();
+    let entry =
+        repo.hcl("new --title Odd --kind observation --signal 'a hunch' --behavior 'It waits.' --json").ok().json();
+    assert_eq!((&entry["status"], &entry["component"]), (&json!("investigating"), &Value::Null));
+    assert_eq!(entry["sections"]["Smoking gun"], "root-cause-pending");
+}
+
+#[test]
+fn names_earlier_entries_of_the_phenotype() {
+    let repo = Repo::new();
+    repo.log("Brake", &["--phenotype=loop"]).ok().never_says("before");
+    repo.log("Other", &["--phenotype=data-gap"]).ok().never_says(A);
+    repo.log("Again", &["--phenotype=LOOP"]).ok().says(&format!("hcl supersede {A} --by {C}")).never_says(B);
+}
+
+#[test]
+fn any_text_reads_back_the_same() {
+    let repo = Repo::new();
+    let texts = [
+        "---\nid: x\n---",
+        "a\n**Result.** b\n## Smoking gun\n```\nopen",
+        "- x | <b>y</b> \\ é漢 \u{1b}[31m",
+        "    code\n\n\\**Result.** z",
+    ];
+    for text in texts {
+        let title = text.replace('\n', " ");
+        let sections = SECTIONS.iter().copied().filter(|flag| !flag.starts_with("--behavior"));
+        let flags = ["new", "--json", "--file=agent/hooks.py", "--title", &title, "--behavior", text, "--risk", text];
+        let id = repo.run(&flags.into_iter().chain(sections).collect::<Vec<_>>()).ok().json()["id"].clone();
+        let shown = repo.show(id.as_str().unwrap());
+        assert_eq!(
+            [&shown["title"], &shown["sections"]["Behavior observed"], &shown["sections"]["Risk / watch-list"]],
+            [title.trim(), text, text]
+        );
+        assert_eq!(shown["sections"]["Result"], "31/40 → 38/40; nothing regressed.");
+    }
+    assert!(repo.read(TOC).contains("| - x \\| &lt;b>y&lt;/b> \\\\ é漢"));
+    repo.env("CLICOLOR_FORCE", "1").hcl("show 03").ok().never_says("\u{1b}[31m").says("\\u{1b}[31m");
+    repo.passes("");
+}
+
+#[test]
+fn the_number_is_free_on_every_branch_and_grows_past_99() {
+    let repo = Repo::new();
+    repo.git("checkout -qb other");
+    repo.write(&path_of("ENTRY-20260314-99"), entry("ENTRY-20260314-99"));
+    repo.commit("Elsewhere");
+    repo.git("checkout -q main");
+    repo.log("Next", &[]).ok().says("ENTRY-20260314-100.md");
+    repo.log("Other day", &["--date=15 March 2026"]).ok().says("ENTRY-20260315-01.md");
+}
+
+#[cfg(unix)]
+#[test]
+fn edit_opens_the_draft_in_an_editor_with_arguments() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.env("EDITOR", "false").hcl("new Kept --edit").exits(2).says("--from harness_changelog/drafts/kept.md");
+    repo.env("EDITOR", "sed -i.bak 's/<!-- hcl:.*/See #12./'").hcl("new Edited --edit").ok();
+    assert_eq!(repo.show(A)["sections"]["Smoking gun"], "See #12.");
+}
