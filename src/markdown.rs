@@ -42,7 +42,7 @@ pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start_matches('#');
     let level = line.len() - text.len();
-    ((1..=6).contains(&level) && text.starts_with([' ', '\t'])).then(|| (level, text.trim()))
+    ((1..=6).contains(&level) && text.starts_with(char::is_whitespace)).then(|| (level, text.trim()))
 }
 
 fn backticks_around(text: &str, least: usize) -> String {

@@ -13,7 +13,7 @@ const ALWAYS_NEUTRAL: &[&str] = &[
     "harness_changelog/",
     "HARNESS_CHANGELOG.md",
     "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
-    "{vendor,third_party,node_modules,__pycache__}/",
+    "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
     "{test_*,*_test,conftest}.{py,go,rs}",
     "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
     "{README,CHANGELOG}.{md,rst}",

@@ -1,0 +1,99 @@
+"""Runs hcl over real files from public projects. They are not part of this repository.
+
+usage: samples.py HCL SAMPLES_FOLDER
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+HCL, SAMPLES = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
+EXPECTED: dict[str, Any] = json.loads((SAMPLES / "expected.json").read_text())
+ENV = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"} | {
+    f"GIT_{role}_{part}": "sample@example.com" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
+}
+SECTIONS = [
+    f"--{flag}=Replayed, see #1." for flag in ("signal", "behavior", "smoking-gun", "hypothesis", "change", "result", "test")
+]
+outcomes: Counter[bool] = Counter()
+
+
+def run(folder: Path, *command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+    done = subprocess.run(command, cwd=folder, env=ENV, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if check and done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return done
+
+
+def hcl(folder: Path, *args: str, check: bool = True) -> Any:
+    return json.loads(run(folder, HCL, *args, "--format=json", check=check).stdout)
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    outcomes[found == wanted] += 1
+    if found != wanted:
+        print(f"FAILED {what}: found {found}, expected {wanted}")
+
+
+def touch(folder: Path, paths: list[str], line: str) -> None:
+    for path in paths:
+        # A path may be a file in one commit and a folder in another.
+        for parent in (folder / path).parents:
+            if parent.is_file():
+                parent.unlink()
+        if (folder / path).is_dir():
+            shutil.rmtree(folder / path)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / path).open("a") as file:
+            file.write(line + "\n")
+
+
+def commit(folder: Path) -> None:
+    run(folder, "git", "add", "-A")
+    run(folder, "git", "commit", "-qm", "Replay", "--allow-empty")
+
+
+def replay(folder: Path, name: str, components: set[str]) -> None:
+    """The samples have paths and no content, so each commit appends a line to its files."""
+    run(folder, "git", "init", "-qb", "main")
+    touch(folder, (SAMPLES / f"history/{name}.files.txt").read_text().splitlines(), "# start")
+    if name == "mini-swe-agent":
+        shutil.copyfile(SAMPLES / "prompts/mini-swe-agent-default.yaml", folder / "src/minisweagent/config/default.yaml")
+    expect(f"{name} components", set(hcl(folder, "init")["components"]), components)
+    commit(folder)
+    kinds: Counter[str] = Counter()
+    for row in reversed((SAMPLES / f"history/{name}.tsv").read_text().splitlines()):
+        short, date, paths = row.split("\t")
+        touch(folder, [path for path in paths.split("|") if path], f"# {short}")
+        new = ["new", short, f"--date={date}", *SECTIONS]
+        refusal = hcl(folder, *new, check=False).get("diagnostics", [])
+        split = next((found for found in refusal if found["rule"] == "multiple-components"), None)
+        kinds["split" if split else "unmapped" if refusal else "inferred"] += 1
+        for line in split["hint"].splitlines()[1:-1] if split else []:
+            hcl(folder, *new, "--component", line.split()[3], check=False)
+        commit(folder)
+    first = run(folder, "git", "rev-list", "--max-parents=0", "HEAD").stdout.strip()
+    rules = {found["rule"] for found in hcl(folder, "check", f"--base={first}")["diagnostics"]}
+    expect(f"{name} has every change logged", "unlogged-change" in rules, False)
+    print(f"{name}: {kinds['split']} of {kinds['split'] + kinds['inferred']} harness commits needed --component")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def fresh() -> Path:
+            return Path(tempfile.mkdtemp(dir=scratch))
+
+        replay(fresh(), "entraclaw", {"hooks", "skill-pack", "system-prompt", "tool-definition"})
+        replay(fresh(), "mini-swe-agent", {"eval-harness", "system-prompt", "tool-loop"})
+    print(f"samples: {outcomes[True]} passed, {outcomes[False]} failed")
+    sys.exit(outcomes[False] > 0)
+
+
+main()
