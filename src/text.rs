@@ -156,3 +156,10 @@ macro_rules! vocabulary {
     };
 }
 pub(crate) use vocabulary;
+
+/// A file name that recalls a title.
+pub fn slug(title: &str) -> String {
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6);
+    let slug = shorten(&words.collect::<Vec<_>>().join("-").to_lowercase(), 48).replace('…', "");
+    if slug.is_empty() { "draft".to_owned() } else { slug }
+}

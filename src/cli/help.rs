@@ -10,7 +10,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
     ("Read the log", &["show"]),
     ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
-    ("Set up", &["init", "explain", "completions"]),
+    ("Set up", &["init", "install", "explain", "completions"]),
 ];
 
 pub fn command() -> clap::Command {

@@ -5,6 +5,7 @@ mod diagnostics;
 mod explain;
 mod help;
 mod init;
+mod install;
 mod mend;
 mod new;
 mod query;
@@ -47,6 +48,7 @@ enum Command {
     Restore(mend::Restore),
     Resolve(mend::Resolve),
     Init(init::Args),
+    Install(install::Args),
     Explain(explain::Args),
     Completions(help::Completions),
 }
@@ -81,6 +83,7 @@ pub fn main() -> ExitCode {
             Command::Restore(args) => args.run(world, terminal),
             Command::Resolve(args) => args.run(world, terminal),
             Command::Init(args) => args.run(world, terminal),
+            Command::Install(args) => args.run(world, terminal),
             Command::Explain(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }

@@ -11,7 +11,6 @@ use chrono::NaiveDate;
 
 use crate::entry::{self, Body, EntryId, Fields, Kind, Problem, ROOT_CAUSE_PENDING, Section, Status, snippet};
 use crate::rules::missing_section;
-use crate::text;
 
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
@@ -77,11 +76,4 @@ impl Draft {
         Fields { kind: Some(self.kind()), ..self.fields.clone() }.render()
             + &self.whole_body().render(None, &self.missing())
     }
-}
-
-/// A file name that recalls a title.
-pub fn slug(title: &str) -> String {
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6);
-    let slug = text::shorten(&words.collect::<Vec<_>>().join("-").to_lowercase(), 48).replace('…', "");
-    if slug.is_empty() { "draft".to_owned() } else { slug }
 }

@@ -122,7 +122,8 @@ impl<'a> Sides<'a> {
                 settled
                     .entries
                     .insert(new_id.map_or(name.clone(), EntryId::file_name), relink(&mover, &settled.renames));
-            } else if let Some(keeper) = self.keeper.get(name).filter(|keeper| self.ancestor.get(name) == Some(keeper))
+            } else if let Some(keeper) =
+                self.keeper.get(name).filter(|keeper| **keeper == blob || self.ancestor.get(name) == Some(keeper))
             {
                 // Git merged this flip without a conflict, and it may now point to the wrong entry.
                 let keeper = self.repo.blob(*keeper)?;

@@ -23,7 +23,7 @@ use crate::changelog::{Config, Freeze, Layout, Log};
 use crate::entry::EntryId;
 use crate::error::{Error, Result};
 use crate::git::{Env, Id, Repo};
-use crate::tree::{Cache, RepoPath};
+use crate::tree::{Cache, RepoPath, Tree};
 use event::Event;
 use history::History;
 use ledger::{Blobs, ENTRIES, Key, Ledger, Record, TRACES};
@@ -116,9 +116,9 @@ impl<'a> Gate<'a> {
         let is_new = |key: &str| {
             is_touched(key) && [&past.base].into_iter().chain(&past.blameless).all(|ledger| ledger.get(key).is_none())
         };
-        let at_base = self.repo.tree_at(frame.base)?;
+        let bases = [self.repo.tree_at(frame.base)?, self.repo.tree_at(frame.protected)?];
         // A symlink has no record, but one that is already on the trunk is not new either.
-        let is_old_link = |name: &str| matches!(at_base.item(&self.layout.entries().child(name)), Ok(Some(_)));
+        let is_old_link = |name: &str| bases.iter().any(|base| base.exists(&self.layout.entries().child(name)));
         let new_entries = log.names().filter(|name| {
             let key = [ENTRIES, name].concat();
             is_new(&key) && (files.contains_key(&key) || !is_old_link(name))

@@ -75,6 +75,11 @@ impl Repo {
         linked.chain(self.common_dir().parent().map(Path::to_owned)).collect()
     }
 
+    /// Where git looks for hooks, `core.hooksPath` included.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        Ok(self.top.join(self.run_text(&["rev-parse", "--git-path", "hooks"])?))
+    }
+
     pub fn stage(&self, paths: &[RepoPath]) -> Result<()> {
         for paths in paths.chunks(200) {
             let paths: Vec<_> = paths.iter().map(RepoPath::as_str).collect();

@@ -1,4 +1,6 @@
 //! Plans the files that set `hcl` up. Each keeps what is already there.
 
 pub mod config;
+pub mod git_hook;
+pub mod github;
 pub mod prettier;

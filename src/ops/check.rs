@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Workspace;
 use crate::changelog::{Config, Layout, Log, Mapping, read_entry};
 use crate::diagnostic::Diagnostic;
+use crate::entry::{EntryId, pointer};
 use crate::error::Result;
 use crate::gate::{self, State, Verdict};
 use crate::git::{Change, Id};
@@ -42,8 +43,11 @@ pub fn find(mut workspace: Workspace, base: Option<&str>) -> Result<Workspace> {
         let mut held = false;
         for commit in recent {
             // It may have been moved up into the log that was found.
-            let moved = |name: &String| found && workspace.tree.exists(&workspace.layout.entries().child(name));
-            held |= !gate::entries_at(repo, commit, &home)?.keys().all(moved);
+            let moved = |(name, blob): (&String, &Id)| {
+                let here = workspace.tree.read(&workspace.layout.entries().child(name), Limit::ENTRY).ok().flatten();
+                here.zip(repo.blob(*blob).ok()).is_some_and(|(here, there)| pointer::same_entry(&here, &there))
+            };
+            held |= !gate::entries_at(repo, commit, &home)?.iter().all(moved);
         }
         let entries = Layout { home: home.clone() }.entries();
         if held || (!found && head.is_some_and(|head| repo.log(None, head, &entries).is_ok_and(|log| !log.is_empty())))
@@ -77,7 +81,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     found.extend(unreadable.map(|(name, problem)| invalid_entry::report(layout.entries().child(name), problem)));
     let new = verdict.new_entries.iter().filter(|name| log.unreadable().all(|(unreadable, _)| unreadable != *name));
     let mut new = new
-        .filter_map(|name| crate::entry::EntryId::of_file(name))
+        .filter_map(|name| EntryId::of_file(name))
         .map(|id| read_entry(tree, layout, &id))
         .collect::<Result<Vec<_>>>()?;
     new.sort_by(|a, b| a.head.order().cmp(&b.head.order()));

@@ -6,6 +6,7 @@ pub mod fix;
 mod flip;
 pub mod index;
 pub mod init;
+pub mod install;
 pub mod new;
 pub mod query;
 pub mod resolve;

@@ -42,6 +42,16 @@ impl WorkTree {
         }
     }
 
+    pub fn is_executable(&self, path: &RepoPath) -> bool {
+        #[cfg(unix)]
+        return self
+            .absolute(path)
+            .metadata()
+            .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o100 != 0);
+        #[cfg(not(unix))]
+        self.exists(path)
+    }
+
     pub fn modified(&self, path: &RepoPath) -> Option<SystemTime> {
         self.absolute(path).symlink_metadata().and_then(|file| file.modified()).ok()
     }

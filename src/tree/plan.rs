@@ -15,6 +15,7 @@ pub struct Plan {
     steps: Vec<(RepoPath, Option<Vec<u8>>)>,
     /// Where a symlink is itself what goes. Other writes follow one that stays inside the tree.
     unfollowed: Vec<RepoPath>,
+    executable: Vec<RepoPath>,
 }
 
 impl Plan {
@@ -31,6 +32,10 @@ impl Plan {
     pub fn remove(&mut self, path: RepoPath) {
         self.unfollowed.push(path.clone());
         self.set(path, None);
+    }
+
+    pub fn make_executable(&mut self, path: RepoPath) {
+        self.executable.push(path);
     }
 
     fn set(&mut self, path: RepoPath, content: Option<Vec<u8>>) {
@@ -54,7 +59,14 @@ impl Plan {
         let mut ready = Vec::new();
         for (path, content) in &self.steps {
             let target = self.target(tree, path)?;
-            let written = content.as_ref().map(|content| prepare(&target, content, lock.scratch()));
+            let written = content.as_ref().map(|content| {
+                let temporary = prepare(&target, content, lock.scratch())?;
+                #[cfg(unix)]
+                if self.executable.contains(path) {
+                    fs::set_permissions(&temporary, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+                }
+                Ok(temporary)
+            });
             let written = written.transpose().map_err(|cause| Error::io("write", path, &cause))?;
             ready.push((path, target, written.zip(content.as_deref())));
         }
@@ -114,7 +126,11 @@ fn prepare(target: &Path, content: &[u8], scratch: Option<&Path>) -> io::Result<
 
 fn put(temporary: TempPath, target: &Path, content: &[u8]) -> io::Result<()> {
     match temporary.persist(target) {
-        Err(failed) if failed.error.kind() == ErrorKind::CrossesDevices => write_whole(target, content),
+        Err(failed) if failed.error.kind() == ErrorKind::CrossesDevices => {
+            let beside = prepare(target, content, None)?;
+            fs::set_permissions(&beside, failed.path.metadata()?.permissions())?;
+            Ok(beside.persist(target)?)
+        }
         outcome => Ok(outcome?),
     }
 }

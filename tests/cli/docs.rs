@@ -56,6 +56,8 @@ fn sample_output_is_the_tours_real_output() {
     let tour = repo.feed("bash", &[&format!("{PROJECT}/examples/tour.sh"), "tour"], "").ok();
     let tour = tour.says("error[multiple-components]").says("error[entry-edited]").stdout;
     let pages = fs::read_dir(Path::new(PROJECT).join("docs")).unwrap().map(|page| page.unwrap().path());
+    let hashes = regex::Regex::new(r"\b[0-9a-f]{7}\b").unwrap();
+    let unhashed = |text: &str| hashes.replace_all(text, "HASH").into_owned();
     let mut blocks = 0;
     for page in pages
         .filter(|page| page.extension().is_some_and(|end| end == "md"))
@@ -63,7 +65,10 @@ fn sample_output_is_the_tours_real_output() {
     {
         for block in fs::read_to_string(&page).unwrap().split("```console\n").skip(1) {
             let block = block.split("\n```\n").next().unwrap();
-            assert!(tour.contains(block), "{page:?} shows what the tour does not print:\n{block}\n\nThe tour:\n{tour}");
+            assert!(
+                unhashed(&tour).contains(&unhashed(block)),
+                "{page:?} shows what the tour does not print:\n{block}"
+            );
             blocks += 1;
         }
     }

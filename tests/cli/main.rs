@@ -2,10 +2,18 @@
 
 mod bad_input;
 mod docs;
+#[cfg(unix)]
+mod durability;
+mod events;
+mod gate;
+mod gate_model;
+#[cfg(unix)]
+mod git_hook;
 mod hand_kept;
 mod init;
 mod new;
 mod query;
+mod resolve;
 mod rules;
 mod shape;
 mod supersede;

@@ -1,7 +1,7 @@
 //! Drafts: where unfinished text goes, so that none is lost.
 
 use super::Job;
-use crate::draft::{Draft, slug};
+use crate::draft::Draft;
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 use crate::tree::{Limit, Plan, RepoPath, Tree};
@@ -28,7 +28,7 @@ impl Job<'_> {
             None => plan_draft(
                 self.workspace,
                 &mut plan,
-                &format!("{}.md", slug(&secret::mask(&draft.body.title).0)),
+                &format!("{}.md", text::slug(&secret::mask(&draft.body.title).0)),
                 text.as_bytes(),
             )?,
         };

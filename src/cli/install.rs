@@ -1,0 +1,50 @@
+use super::Exit;
+use super::terminal::{BOLD, PLAIN, Terminal, paint};
+use super::values::{Output, word};
+use crate::error::Result;
+use crate::ops::install::{self, Request, Target};
+use crate::ops::{Workspace, World};
+
+/// Add the git hook or the CI workflow
+#[derive(clap::Args)]
+#[command(after_help = "It keeps what the files already hold, and is safe to repeat.\n\n\
+    Examples:\n  hcl install git-hook\n  hcl install github --git-url https://example.com/hcl.git")]
+pub struct Args {
+    /// What to set up
+    #[arg(required = true, value_name = "TARGET", value_delimiter = ',', value_parser = word::<Target>(Target::NAMES))]
+    targets: Vec<Target>,
+    /// The git repository from which the workflow installs hcl
+    #[arg(long, aliases = ["git", "url"], value_name = "URL")]
+    git_url: Option<String>,
+    /// The tag, branch or commit of hcl to install [default: HEAD]
+    #[arg(long)]
+    rev: Option<String>,
+    /// Print the files, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let Self { targets, git_url, rev, dry_run, output } = self;
+        let request = Request { targets, git_url, rev, program: std::env::current_exe().ok(), dry_run };
+        let response = install::run(&Workspace::open(world)?, &request)?;
+        let describe = |file: &install::Written| match dry_run {
+            true => {
+                format!("{}\n{}\n", paint(BOLD, format!("would write {}:", file.path)), paint(PLAIN, &file.content))
+            }
+            false => paint(PLAIN, format!("wrote {}", file.path)) + "\n",
+        };
+        if output.is_json() {
+            terminal.json(&response)?;
+        } else if response.written.is_empty() {
+            terminal.print("already installed; nothing changed")?;
+        } else {
+            terminal.print(&response.written.iter().map(describe).collect::<String>())?;
+        }
+        response.notes.iter().for_each(|note| terminal.note(note));
+        Ok(Exit::Done)
+    }
+}

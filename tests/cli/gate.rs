@@ -1,0 +1,437 @@
+//! The verdicts, each on a real repository.
+
+use crate::support::*;
+
+/// Entry A, flipped to B, on the trunk; then a branch.
+fn flipped(repo: Repo) -> Repo {
+    repo.log("First", &[]).ok();
+    repo.commit("First");
+    repo.log("Second", &["--supersedes", A]).ok();
+    repo.passes("--strict");
+    repo.git("add -A");
+    repo.passes("--staged --strict");
+    repo.commit("Second");
+    repo.git("checkout -qb work");
+    repo
+}
+
+/// A wrong change fails while it is uncommitted, staged, committed on a branch, and long on the trunk. Each time the
+/// hint turns the gate green.
+#[track_caller]
+fn fails_in_every_call(script: &str, rule: &str) {
+    let repo = flipped(Repo::new());
+    let script = script.replace("$A", &path_of(A)).replace("$B", &path_of(B));
+    repo.sh(&script).ok();
+    repo.passes("--staged");
+    repo.fails_until_mended("", rule);
+
+    repo.sh(&format!("git reset -q --hard; git clean -qfd; {script}; git add -A")).ok();
+    repo.fails_until_mended("--staged", rule);
+
+    repo.sh(&format!("git reset -q --hard; git clean -qfd; {script}")).ok();
+    let wrong = repo.commit("Wrong");
+    assert!(repo.errors("--base main").contains(&rule.to_owned()));
+    repo.commit("Later");
+    repo.git("checkout -qB main");
+    assert_eq!(repo.diagnostics("").iter().find(|found| found["rule"] == rule).unwrap()["commit"], wrong);
+    repo.write("other.txt", "An old fault blocks nobody.");
+    repo.git("add -A");
+    repo.passes("--staged");
+    repo.fails_until_mended("", rule);
+    repo.git("add -A");
+    repo.passes("--staged");
+    repo.commit("Restore");
+    repo.passes("");
+    repo.passes(&format!("--base {wrong}"));
+}
+
+macro_rules! verdicts {
+    ($($test:ident: $script:expr => $rule:expr;)+) => {$(
+        #[test]
+        fn $test() {
+            fails_in_every_call(&format!("edit() {{ sed \"$1\" $2 >../t; cat ../t >$2; }}; {}", $script), $rule);
+        }
+    )+};
+}
+
+verdicts! {
+    body_edited: "edit s/six/ten/ $A" => "entry-edited";
+    a_space_added: "edit 's/^kind: change/kind: change /' $B" => "entry-edited";
+    status_edited: "edit s/shipped/reverted/ $B" => "entry-edited";
+    bytes_that_are_not_text_added: "printf '\\377' >>$B" => "entry-edited";
+    grown_past_the_limit: "head -c 2000000 /dev/zero >>$B" => "entry-edited";
+    flipped_and_edited: "edit 's/superseded_by: null/superseded_by: ENTRY-20260314-07/; s/six/ten/' $B" => "entry-edited";
+    pointer_cleared: "edit 's/superseded_by: .*/superseded_by: null/' $A" => "pointer-changed";
+    pointer_redirected: "edit 's/superseded_by: .*/superseded_by: ENTRY-20260314-09/' $A" => "pointer-changed";
+    pointer_to_nothing: "edit 's/superseded_by: null/superseded_by: ENTRY-20260314-09/' $B" => "broken-link";
+    pointer_to_itself: "edit 's/superseded_by: null/superseded_by: ENTRY-20260314-02/' $B" => "broken-link";
+    pointer_in_a_cycle: "edit 's/superseded_by: null/superseded_by: ENTRY-20260314-01/' $B" => "broken-link";
+    deleted: "rm $A" => "entry-removed";
+    renamed: "mv $A harness_changelog/entries/ENTRY-20260314-05.md" => "entry-removed";
+    moved_to_a_subfolder: "mkdir harness_changelog/entries/old; mv $B harness_changelog/entries/old" => "entry-removed";
+    replaced_by_a_symlink: "mv $A kept.md; ln -s ../../kept.md $A" => "entry-removed";
+    whole_log_deleted: "rm -r harness_changelog HARNESS_CHANGELOG.md" => "entry-removed";
+}
+
+#[test]
+fn an_edit_is_shown_with_its_line_and_kept_as_a_draft() {
+    let repo = Repo::logged();
+    repo.replace(&path_of(A), "six", "ten");
+    repo.hcl("verify")
+        .exits(1)
+        .says(&format!("{}:19", path_of(A)))
+        .says("+**Behavior observed.** The agent called run_sql ten")
+        .never_says("--amend");
+    repo.hcl("restore").ok();
+    assert!(repo.read(&format!("harness_changelog/drafts/{A}.md")).contains("ten times"));
+    assert!(
+        repo.hcl("check")
+            .ok()
+            .stdout
+            .starts_with(&format!("ok: compared 1 entry back to {}", repo.git("rev-parse --short=7 HEAD")))
+    );
+}
+
+#[test]
+fn an_unpublished_entry_can_be_amended() {
+    let repo = Repo::new();
+    repo.git("checkout -qb work");
+    repo.log("First", &[]).ok();
+    repo.commit("First");
+    repo.replace(&path_of(A), "six", "ten");
+    repo.hcl("check").exits(1).says("git commit --amend --no-verify");
+    repo.git("commit -qa --amend --no-verify");
+    repo.passes("");
+}
+
+#[test]
+fn staged_judges_only_what_is_staged() {
+    let repo = Repo::logged();
+    let original = repo.read(&path_of(A));
+    repo.replace(&path_of(A), "six", "ten");
+    repo.git("add -A");
+    repo.write(&path_of(A), original);
+    repo.passes("");
+    repo.fails_until_mended("--staged", "entry-edited");
+    repo.write(&path_of(B), "not an entry");
+    repo.git("add -N .");
+    repo.passes("--staged");
+}
+
+#[test]
+fn deleted_and_added_again_with_other_text() {
+    let repo = Repo::logged();
+    repo.git(&format!("rm -q {}", path_of(A)));
+    repo.commit("Delete");
+    repo.write(&path_of(A), entry(A));
+    repo.git("add -A");
+    assert_eq!(repo.errors("--staged"), ["entry-edited"]);
+    repo.commit("Add again");
+    repo.fails_until_mended("", "entry-edited");
+}
+
+#[test]
+fn a_revert_keeps_its_entry_and_is_logged() {
+    let repo = flipped(Repo::new());
+    repo.git("revert --no-edit HEAD");
+    assert_eq!(repo.errors(""), ["pointer-changed", "entry-removed"]);
+    repo.fails_until_mended("", "entry-removed");
+    assert_eq!(repo.ids("--status reverted --current"), [C]);
+    assert_eq!(repo.show(A)["later"], serde_json::json!([B, C]));
+}
+
+#[test]
+fn an_edit_or_deletion_hidden_in_a_merge_is_caught() {
+    for (script, rule) in [("echo x >>", "entry-edited"), ("rm ", "entry-removed")] {
+        let repo = Repo::new();
+        repo.git("checkout -qb work");
+        repo.log("First", &[]).ok();
+        repo.commit("First");
+        repo.sh(&format!(
+            "git checkout -q main; git merge -q --no-ff --no-commit work; {script}{}; git add -A",
+            path_of(A)
+        ))
+        .ok();
+        assert_eq!(repo.errors("--staged"), [rule]);
+        let merge = repo.commit("Merge");
+        assert_eq!(repo.diagnostics("")[0]["commit"], merge);
+        repo.fails_until_mended("", rule);
+    }
+}
+
+#[test]
+fn a_moved_log_keeps_its_originals() {
+    let both = "harness_changelog HARNESS_CHANGELOG.md";
+    let commit = "git add -A; git commit -qm Step";
+    let moves = [
+        format!("mv {both} sub; EDIT"),
+        format!("cp -r {both} sub; EDIT; {commit}; rm -r {both}"),
+        format!(
+            "mv {both} ..; {commit}; git commit -qm Wait --allow-empty; mv ../harness_changelog ../HARNESS* sub; EDIT"
+        ),
+    ];
+    for script in &moves {
+        for (edit, errors) in [(":", vec![]), (&*format!("echo x >>sub/{}", path_of(B)), vec!["entry-edited"])] {
+            let repo = flipped(Repo::new());
+            let sub = repo.at("sub");
+            repo.sh(&script.replace("EDIT", edit)).ok();
+            assert_eq!(sub.errors(""), errors, "uncommitted: {script}");
+            repo.commit("Moved");
+            assert_eq!(sub.errors(""), errors, "{script}");
+            sub.hcl("restore").ok();
+            sub.passes("");
+        }
+    }
+}
+
+#[test]
+fn logs_of_a_monorepo_are_judged_apart() {
+    let repo = Repo::logged();
+    let sub = repo.at("apps/bot é");
+    sub.hcl("init").ok();
+    sub.log("Its own first", &[]).ok().says(A);
+    repo.commit("A second log");
+    sub.passes("");
+    sub.replace(&path_of(A), "six", "ten");
+    repo.passes("");
+    assert_eq!(sub.diagnostics("")[0]["path"], path_of(A));
+    repo.hcl("-C 'apps/bot é' check --format github")
+        .exits(1)
+        .says(&format!("::error file=apps/bot é/{},line=19,", path_of(A)));
+    sub.sh("rm -r harness_changelog").ok();
+    sub.fails_until_mended("", "entry-removed");
+}
+
+#[test]
+fn line_endings_a_bom_and_the_mode_are_no_changes() {
+    let repo = flipped(Repo::new());
+    for id in [A, B] {
+        repo.write(&path_of(id), format!("\u{feff}{}", repo.read(&path_of(id)).replace('\n', "\r\n")));
+    }
+    repo.sh(&format!("chmod +x {}; git add -A", path_of(A))).ok();
+    repo.passes("--staged");
+    repo.commit("Saved elsewhere");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_branch_behind_the_trunk_and_a_twice_picked_entry_pass() {
+    let repo = Repo::logged();
+    repo.git("branch behind");
+    repo.log("Second", &["--supersedes", A]).ok();
+    let second = repo.commit("Second");
+    repo.git("checkout -q behind");
+    repo.commit("Unrelated");
+    for call in ["", "--base main", "--staged"] {
+        repo.passes(call);
+    }
+    repo.git(&format!("cherry-pick {second} && git merge -q --no-edit main"));
+    repo.passes("--strict");
+}
+
+#[test]
+fn an_invalid_entry_on_the_trunk_passes_also_when_it_is_merged_in() {
+    let repo = Repo::new();
+    repo.git("branch work");
+    repo.write(&path_of(A), "no frontmatter");
+    repo.sh(&format!("ln -s nowhere {}", path_of(B))).ok();
+    assert_eq!(repo.errors(""), ["invalid-entry", "invalid-entry"]);
+    repo.commit("Invalid");
+    repo.passes("");
+    repo.git("checkout -q work");
+    repo.commit("Unrelated");
+    repo.git("merge -q --no-commit main");
+    repo.passes("--staged");
+    repo.passes("");
+}
+
+#[test]
+fn before_the_first_commit_all_entries_are_new() {
+    let repo = Repo::folder();
+    repo.git("init -q");
+    repo.hcl("init").ok();
+    repo.write(&path_of(A), entry(A).replace("conv-7d21, turns 4–9", "A hunch"));
+    repo.git("add -A");
+    for call in ["", "--staged"] {
+        assert_eq!(repo.errors(call), ["no-signal", "stale-index"]);
+    }
+}
+
+#[test]
+fn unusual_repositories_are_like_any_other() {
+    let started = |options: &str| {
+        let repo = Repo::folder().with_agent(options);
+        repo.hcl("init").ok();
+        flipped(repo)
+    };
+    let after = |script: &str, folder: &str| {
+        let repo = started("");
+        repo.sh(script).ok();
+        repo.at(folder)
+    };
+    let partial = after("git config uploadpack.allowFilter true", ".");
+    let mut repos = vec![
+        started("--object-format=sha256"),
+        after("git checkout -q --detach", "."),
+        after("git worktree add -qb linked '../linked é'", "../linked é"),
+        after("git update-index --split-index", "."),
+        after("git sparse-checkout set --sparse-index harness_changelog agent", "."),
+        partial.cloned("blobless", "--filter=blob:none"),
+        partial.cloned("treeless", "--filter=tree:0"),
+    ];
+    if Repo::folder().sh("git init --ref-format=reftable").status == 0 {
+        repos.push(started("--ref-format=reftable"));
+    }
+    for repo in repos {
+        repo.passes("--strict");
+        repo.log("Third", &["--supersedes", B]).ok();
+        repo.git("add -A");
+        repo.passes("--staged --strict");
+        repo.replace(&path_of(A), "six", "ten");
+        repo.git("add -A");
+        assert_eq!(repo.errors(""), ["entry-edited"], "{:?}", repo.folder);
+        repo.fails_until_mended("--staged", "entry-edited");
+    }
+}
+
+#[test]
+fn a_shallow_clone_never_passes_but_can_commit() {
+    let shallow = flipped(Repo::new()).cloned("shallow", "--depth 1");
+    shallow.hcl("check").exits(2).says("fetch-depth: 0");
+    shallow.hcl("check --base HEAD").exits(2).says("fetch-depth: 0");
+    shallow.log("Third", &[]).ok();
+    shallow.git("add -A");
+    shallow.passes("--staged");
+    shallow.replace(&path_of(A), "six", "ten");
+    shallow.git("add -A");
+    assert_eq!(shallow.errors("--staged"), ["entry-edited"]);
+}
+
+#[test]
+fn replacing_a_commit_hides_nothing() {
+    let repo = Repo::logged();
+    repo.replace(&path_of(A), "six", "ten");
+    repo.commit("Edit");
+    repo.git("replace --graft HEAD");
+    assert_eq!(repo.errors(""), ["entry-edited"]);
+}
+
+#[test]
+fn a_flip_counts_from_when_its_successor_exists() {
+    let repo = Repo::logged();
+    repo.replace(&path_of(A), "superseded_by: null", &format!("superseded_by: {B}"));
+    repo.commit("Flip, and forget to add the successor");
+    repo.write(&path_of(B), entry(B));
+    repo.commit("Add it");
+    repo.passes("");
+    repo.replace(&path_of(A), &format!("superseded_by: {B}"), "superseded_by: null");
+    assert_eq!(repo.errors(""), ["pointer-changed"]);
+}
+
+#[test]
+fn a_trace_is_frozen_as_its_first_entry_saw_it() {
+    let (repo, trace) = (Repo::new(), "harness_changelog/traces/t.txt");
+    repo.write(trace, "draft\n");
+    repo.commit("A trace that nothing cites");
+    repo.write(trace, "cited\n");
+    repo.log("First", &["--trace=t.txt"]).ok();
+    repo.commit("Cite it");
+    repo.passes("");
+    repo.write(trace, "draft\n");
+    repo.log("Second", &["--trace=t.txt"]).ok();
+    repo.commit("Change it, and cite it again");
+    repo.fails_until_mended("", "trace-edited");
+    repo.commit("Restore");
+    repo.git(&format!("rm -q {trace}"));
+    repo.fails_until_mended("--staged", "trace-edited");
+    repo.write("harness_changelog/traces/new.txt", fake_key());
+    assert_eq!(repo.errors(""), ["secret"]);
+}
+
+#[test]
+fn fix_completes_and_undoes_flips_and_touches_nothing_else() {
+    let repo = Repo::logged();
+    repo.write(&path_of(B), entry(B).replace("supersedes: []", &format!("supersedes: [{A}]")));
+    repo.fails_until_mended("", "broken-link");
+    assert!(repo.read(&path_of(A)).contains(&format!("superseded_by: {B}")));
+    repo.sh(&format!("rm {}", path_of(B))).ok();
+    repo.passes("--fix --strict");
+    assert_eq!(repo.git("status --porcelain"), "");
+    repo.replace(&path_of(A), "six", "ten");
+    repo.hcl("check --fix").exits(1);
+    assert!(repo.read(&path_of(A)).contains("ten times"));
+}
+
+#[test]
+fn freeze_at_merge_lets_a_branch_revise_its_own_entries_only() {
+    for landing in ["merge -q --no-ff --no-edit work", "merge -q --squash work && git commit -qm Squash"] {
+        let repo = Repo::logged();
+        repo.configure("freeze = \"merge\"");
+        repo.commit("Freeze at merge");
+        repo.git("checkout -qb work");
+        repo.log("Second", &[]).ok();
+        repo.commit("Second");
+        repo.replace(&path_of(B), "six", "ten");
+        repo.git("add -A");
+        repo.passes("--staged");
+        repo.commit("Revise");
+        repo.passes("");
+        repo.replace(&path_of(A), "six", "ten");
+        repo.git("add -A");
+        repo.fails_until_mended("--staged", "entry-edited");
+
+        repo.git(&format!("checkout -q main && git {landing}"));
+        repo.passes("");
+        repo.passes("--base HEAD~");
+        repo.git("checkout -q work");
+        repo.passes("");
+        repo.git("checkout -q main");
+        repo.replace(&path_of(B), "ten", "six");
+        repo.commit("Edit on the trunk");
+        assert_eq!(repo.errors(""), ["entry-edited"]);
+        assert_eq!(repo.errors("--base HEAD~"), ["entry-edited"]);
+    }
+}
+
+#[test]
+fn a_baseline_accepts_the_past_but_not_a_branchs_own_edit() {
+    let repo = flipped(Repo::new());
+    repo.commit("Forked before the baseline");
+    repo.git("checkout -q main");
+    repo.replace(&path_of(B), "six", "ten");
+    repo.git(&format!("rm -q {}", path_of(A)));
+    let edit = repo.commit("Edit and delete");
+    repo.configure(&format!("baseline = \"{edit}\""));
+    repo.passes("");
+    repo.commit("Accept that");
+    repo.git("checkout -q work && git merge -q --no-edit main");
+    repo.passes("");
+
+    repo.replace(&path_of(B), "ten", "two");
+    let own = repo.commit("Edit on the branch");
+    assert_eq!(repo.errors(""), ["entry-edited"]);
+    repo.replace(CONFIG, &edit, &own);
+    repo.hcl("check").exits(2).says("excuse its own edit");
+    repo.replace(CONFIG, &own, "main");
+    repo.hcl("check").exits(2).says("not the hash");
+}
+
+#[test]
+fn a_branch_cannot_name_itself_the_trunk() {
+    let clone = Repo::logged().cloned("clone", "");
+    clone.git("checkout -qb work");
+    clone.replace(&path_of(A), "six", "ten");
+    let edit = clone.commit("Edit");
+    clone.configure(&format!("trunk = \"work\"\nbaseline = \"{edit}\""));
+    clone.hcl("check").exits(2).says("excuse its own edit");
+}
+
+#[test]
+fn a_damaged_cache_changes_no_verdict() {
+    let repo = Repo::logged();
+    repo.replace(&path_of(A), "six", "ten");
+    repo.commit("Edit");
+    let expected = repo.diagnostics("");
+    repo.sh("for file in .git/hcl/*/history/*; do head -c 90 $file >../t; cat ../t >$file; done").ok();
+    assert_eq!(repo.diagnostics(""), expected);
+}
