@@ -5,6 +5,7 @@ usage: samples.py HCL SAMPLES_FOLDER
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -84,12 +85,28 @@ def replay(folder: Path, name: str, components: set[str]) -> None:
     print(f"{name}: {kinds['split']} of {kinds['split'] + kinds['inferred']} harness commits needed --component")
 
 
+def changelog(folder: Path, name: str, expected: dict[str, Any]) -> None:
+    run(folder, "git", "init", "-qb", "main")
+    hcl(folder, "init")
+    imported = hcl(folder, "import", str(SAMPLES / name))
+    expect(f"{name} dates", [entry["date"] for entry in imported["entries"]], expected["dates"])
+    kept = [(folder / entry["path"]).read_text() for entry in imported["entries"]]
+    kept += [part["text"] for part in imported["unplaced"]]
+    lost = Counter(re.findall(r"\w+", (SAMPLES / name).read_text())) - Counter(re.findall(r"\w+", "\n".join(kept)))
+    expect(f"{name} lost words", dict(lost), {})
+    expect(f"{name} passes", hcl(folder, "check", "--strict")["diagnostics"], [])
+    expect(f"{name} again", hcl(folder, "import", str(SAMPLES / name))["total"], 0)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
 
         def fresh() -> Path:
             return Path(tempfile.mkdtemp(dir=scratch))
 
+        for name, expected in EXPECTED.items():
+            if name.startswith("changelogs/"):
+                changelog(fresh(), name, expected)
         replay(fresh(), "entraclaw", {"hooks", "skill-pack", "system-prompt", "tool-definition"})
         replay(fresh(), "mini-swe-agent", {"eval-harness", "system-prompt", "tool-loop"})
     print(f"samples: {outcomes[True]} passed, {outcomes[False]} failed")

@@ -88,6 +88,35 @@ commit "Remove the SQL subagent"
 say "Months later: what have we tried against loops?"
 run 0 query --phenotype loop
 run 0 show 0314-01
+say "Search takes whatever you paste."
+run 0 query SCHEMA_MISMATCH
+
+today 2026-03-20
+say "A prompt change: hcl copies the changed lines into the entry."
+echo 'Say so when the data cannot answer a question.' >>prompts/system.md
+run 0 new "Admit when the data has no answer" --phenotype silent-deflect \
+  --signal "Unanswerable questions: 2 of 10 are flagged, against 10 expected" \
+  --behavior "Asked for 2019, which is not loaded, the agent reports 2020 without saying so." \
+  --smoking-gun "Nothing tells it that no answer is an answer." \
+  --hypothesis "Check the answer in a hook. Lost: no hook or schema can see what was meant." \
+  --hypothesis "One global rule. Won." \
+  --change "One line in the system prompt." \
+  --result "2 of 10 → 9 of 10; nothing regressed." \
+  --test "none, because the eval cases are not in this tour"
+commit "Admit when the data has no answer"
+say "Why is this line in the prompt? And that one?"
+run 0 why prompts/system.md:3
+run 0 why prompts/system.md:1
+say "Which fixes were bandages, and what should the next person know?"
+run 0 stats
+run 0 guide --phenotype loop
+say "The same as a page, for a review."
+run 0 report -o ../report.html
+
+say "An older changelog in one long file becomes entries."
+printf '%s\n' '## 3 February 2026: Raise the SQL timeout' 'It was 5 s, and reports need 20.' >OLD.md
+run 0 import OLD.md --dry-run
+rm OLD.md
 
 say "Somebody makes the old result look better, and commits that. The gate rejects it."
 entry=harness_changelog/entries/ENTRY-20260314-01.md

@@ -5,7 +5,9 @@ use std::ops::Range;
 use chrono::NaiveDate;
 
 use crate::error::{Error, Result};
-use crate::text::regex;
+use crate::text::{regex, vocabulary};
+
+vocabulary! { Order, "order", { DayFirst = "dmy", MonthFirst = "mdy" } }
 
 /// English, German, French, Spanish, Portuguese, Italian, Dutch, Polish and Russian.
 const MONTHS: [&str; 12] = [
@@ -36,14 +38,14 @@ pub fn parse(text: &str) -> Result<NaiveDate> {
     if plain && let Ok(date) = NaiveDate::parse_from_str(text, format) {
         return Ok(date);
     }
-    match find(text) {
+    match find(text, None) {
         Some(found) => found.date,
         None => Err(Error::new(format!("`{text}` is not a date")).hint("write it as YYYY-MM-DD")),
     }
 }
 
-/// The first date in a text.
-pub fn find(text: &str) -> Option<Found> {
+/// The first date in a text. `order` settles one that is all numbers and ends with its year.
+pub fn find(text: &str, order: Option<Order>) -> Option<Found> {
     let spellings = regex!(
         r"(?x)
           (?<y1>(?:19|20)[0-9]{2}) \s?[-/.年년‑–]\s? (?<m1>[0-9]{1,2}) \s?[-/.月월‑–]\s? (?<d1>[0-9]{1,2}) [日일]?
@@ -51,7 +53,7 @@ pub fn find(text: &str) -> Option<Found> {
         | (?<d3>[0-9]{1,2}) (?:st|nd|rd|th|er|\.|º)? [\s-]+ (?:de\s|of\s)? (?<m3>\p{L}{3,}) \.?,? [\s-]+ (?:de\s)?
           (?<y3>(?:19|20)[0-9]{2})
         | (?<m4>\p{L}{3,}) \.? \s+ (?<d4>[0-9]{1,2}) (?:st|nd|rd|th)? ,? \s+ (?<y4>(?:19|20)[0-9]{2})
-        | (?<short>[0-9]{1,2}/[0-9]{1,2}/[0-9]{2})"
+        | (?<c>[0-9]{1,2}) / (?<d>[0-9]{1,2}) / (?<short>[0-9]{2})"
     );
     let mut from = 0;
     while let Some(parts) = spellings.captures_at(text, from) {
@@ -65,12 +67,14 @@ pub fn find(text: &str) -> Option<Found> {
         let number = |name: &str| parts.name(name).and_then(|part| part.as_str().parse::<u32>().ok());
         let named = |name: &str| parts.name(name).and_then(|part| month(part.as_str()));
         let problem = |why: &str| Err(Error::new(format!("`{written}` {why}")).hint("write it as YYYY-MM-DD"));
-        let year = ["y1", "y2", "y3", "y4"].into_iter().find_map(number);
+        let year = ["y1", "y2", "y3", "y4"].into_iter().find_map(number).or(number("short").map(|year| 2000 + year));
         let on = |month: u32, day: u32| NaiveDate::from_ymd_opt(year? as i32, month, day);
-        let date = if parts.name("short").is_some() {
+        let date = if parts.name("short").is_some() && order.is_none() {
             return Some(Found { span, date: problem("could be read in more than one way") });
-        } else if let (Some(a), Some(b)) = (number("a"), number("b")) {
+        } else if let (Some(a), Some(b)) = (number("a").or(number("c")), number("b").or(number("d"))) {
             match (on(b, a), on(a, b)) {
+                (day_first, _) if order == Some(Order::DayFirst) => day_first,
+                (_, month_first) if order == Some(Order::MonthFirst) => month_first,
                 // With dots, the day comes first wherever people write that way.
                 (Some(day_first), _) if &parts["mark"] == "." => Some(day_first),
                 (Some(one), Some(other)) if one != other => {

@@ -12,6 +12,7 @@ mod entry;
 mod error;
 mod gate;
 mod git;
+mod import;
 mod install;
 mod markdown;
 mod method;

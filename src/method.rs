@@ -30,3 +30,32 @@ impl Layer {
         })
     }
 }
+
+pub const LADDER: &str = include_str!("../templates/method/ladder.md");
+pub const RULE_TEST: &str = include_str!("../templates/method/rule-test.md");
+pub const TOOL_TEST: &str = include_str!("../templates/method/tool-test.md");
+pub const SUBAGENT_TEST: &str = include_str!("../templates/method/subagent-test.md");
+
+#[derive(serde::Serialize)]
+pub struct Rung {
+    pub layer: Layer,
+    pub name: String,
+    pub fits_when: String,
+}
+
+pub fn ladder() -> Vec<Rung> {
+    let rows = LADDER.lines().skip(2).map(crate::markdown::cells);
+    rows.zip(Layer::ALL)
+        .map(|(cells, layer)| Rung { layer: *layer, name: cells[1].clone(), fits_when: cells[2].clone() })
+        .collect()
+}
+
+/// The test that a change to a component must pass, where the method has one.
+pub fn test_for(component: &str) -> Option<&'static str> {
+    match component {
+        "system-prompt" => Some(RULE_TEST),
+        "tool-definition" => Some(TOOL_TEST),
+        "subagent-dispatch" => Some(SUBAGENT_TEST),
+        _ => None,
+    }
+}

@@ -38,6 +38,12 @@ impl Toc {
     }
 }
 
+/// A file with its index blanked out, and each other line where it was.
+pub fn without_table(file: &str) -> String {
+    let span = markers(file).ok().flatten().unwrap_or_default();
+    [&file[..span.start], &"\n".repeat(file[span.clone()].matches('\n').count()), &file[span.end..]].concat()
+}
+
 pub fn row(log: &Log, head: &Head) -> String {
     let or_dash = |value: Option<String>| value.map_or("-".to_owned(), |value| markdown::cell(&value));
     format!(
@@ -135,7 +141,7 @@ fn restates(log: &Log, head: &Head, column: &str, written: &str) -> bool {
         || is(&head.id.file_name())
         || is(&head.title)
         || match column {
-            "date" => date::find(&cell)
+            "date" => date::find(&cell, None)
                 .is_some_and(|found| found.span == (0..cell.len()) && found.date.is_ok_and(|date| date == head.date)),
             "status" => {
                 is(&head.status)

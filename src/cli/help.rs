@@ -8,9 +8,9 @@ use crate::error::Result;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
-    ("Read the log", &["show"]),
+    ("Read the log", &["show", "why", "guide", "stats", "report"]),
     ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
-    ("Set up", &["init", "install", "explain", "completions"]),
+    ("Set up", &["init", "import", "install", "explain", "completions"]),
 ];
 
 pub fn command() -> clap::Command {

@@ -3,16 +3,21 @@
 mod check;
 mod diagnostics;
 mod explain;
+mod guide;
 mod help;
+mod import;
 mod init;
 mod install;
 mod mend;
 mod new;
 mod query;
+mod report;
 mod show;
+mod stats;
 mod table;
 mod terminal;
 mod values;
+mod why;
 mod wizard;
 
 use std::path::PathBuf;
@@ -43,11 +48,16 @@ enum Command {
     #[command(visible_alias = "verify")]
     Check(check::Args),
     Show(show::Args),
+    Why(why::Args),
+    Guide(guide::Args),
+    Stats(stats::Args),
+    Report(report::Args),
     Supersede(mend::Supersede),
     Index(mend::Index),
     Restore(mend::Restore),
     Resolve(mend::Resolve),
     Init(init::Args),
+    Import(import::Args),
     Install(install::Args),
     Explain(explain::Args),
     Completions(help::Completions),
@@ -78,11 +88,16 @@ pub fn main() -> ExitCode {
             Command::Query(args) => args.run(world, terminal),
             Command::Check(args) => args.run(world, terminal),
             Command::Show(args) => args.run(world, terminal),
+            Command::Why(args) => args.run(world, terminal),
+            Command::Guide(args) => args.run(world, terminal),
+            Command::Stats(args) => args.run(world, terminal),
+            Command::Report(args) => args.run(world, terminal),
             Command::Supersede(args) => args.run(world, terminal),
             Command::Index(args) => args.run(world, terminal),
             Command::Restore(args) => args.run(world, terminal),
             Command::Resolve(args) => args.run(world, terminal),
             Command::Init(args) => args.run(world, terminal),
+            Command::Import(args) => args.run(world, terminal),
             Command::Install(args) => args.run(world, terminal),
             Command::Explain(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),

@@ -74,11 +74,12 @@ impl Filters {
             kinds: self.kind,
             statuses: self.status,
             layers: self.layer,
-            files: Vec::new(),
+
             traces: self.trace,
             since: self.since,
             until: self.until,
             current: self.current,
+            ..Filter::default()
         };
         Selection { filter, files: values::paths(world, &self.file) }
     }

@@ -112,6 +112,11 @@ impl Fields {
         self.files_changed.iter().chain(self.related_files.iter().map(|(path, _)| path)).map(String::as_str)
     }
 
+    /// An item for [`Self::unknown`].
+    pub fn unknown_text(key: &str, text: &str) -> (String, String) {
+        (key.to_owned(), yaml::json(&text.into()))
+    }
+
     /// The keys that `hcl` does not know.
     pub fn extra(&self) -> Map<String, Value> {
         self.unknown.iter().map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default())).collect()

@@ -55,6 +55,8 @@ pub struct Head {
     pub status: Status,
     pub kind: Kind,
     pub title: String,
+    /// The smoking gun is `root-cause-pending`.
+    pub cause_pending: bool,
     pub fields: Fields,
 }
 
@@ -119,6 +121,9 @@ impl Entry {
             status: fields.status.ok_or_else(|| missing("status", "shipped"))?,
             kind: fields.kind.unwrap_or(Kind::Change),
             title: body.title.clone(),
+            cause_pending: body
+                .get(Section::SmokingGun)
+                .is_some_and(|cause| cause.to_lowercase().replace(' ', "-").contains(ROOT_CAUSE_PENDING)),
             id,
             fields,
         };

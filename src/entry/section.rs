@@ -79,6 +79,10 @@ impl Section {
         }
     }
 
+    pub fn is_label(heading: &str) -> bool {
+        Self::opened_by(&format!("## {heading}")).is_some()
+    }
+
     /// The section that a line opens, and the rest of that line.
     pub(super) fn opened_by(line: &str) -> Option<(Self, &str)> {
         let (label, rest) = match markdown::heading(line) {

@@ -13,7 +13,6 @@ pub enum Side {
 }
 
 #[derive(Debug)]
-#[expect(dead_code)]
 pub struct Snippet {
     pub side: Side,
     /// The file that its caption names, without the line number.

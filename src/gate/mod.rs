@@ -281,7 +281,7 @@ impl<'a> Gate<'a> {
             let listed = state.tree().list(&Layout { home: home.clone() }.entries()).unwrap_or_default();
             listed.iter().any(|file| history::key(ENTRIES, &file.name).is_some())
         };
-        homes.retain(|earlier| !history.homes.contains(&earlier.home) && !(earlier.copied && stays(&earlier.home)));
+        homes.retain(|earlier| !(history.homes.contains(&earlier.home) || (earlier.copied && stays(&earlier.home))));
         Ok(homes.pop().map(|earlier| earlier.home))
     }
 

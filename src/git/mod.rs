@@ -4,6 +4,7 @@
 mod changes;
 mod id;
 mod objects;
+mod origins;
 mod refs;
 mod stored;
 

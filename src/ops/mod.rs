@@ -4,16 +4,22 @@
 pub mod check;
 pub mod fix;
 mod flip;
+pub mod guide;
+pub mod import;
 pub mod index;
 pub mod init;
 pub mod install;
 pub mod new;
 pub mod query;
+mod renames;
+pub mod report;
 pub mod resolve;
 pub mod restore;
 pub mod show;
+pub mod stats;
 pub mod supersede;
 pub mod view;
+pub mod why;
 mod workspace;
 
 pub use workspace::{Workspace, World};

@@ -68,7 +68,8 @@ impl Selection {
                 }
             }
         }
-        Ok(Filter { files: self.files.iter().map(|typed| matcher(workspace, typed)).collect(), ..self.filter })
+        let renames = if self.files.is_empty() { Default::default() } else { super::renames::of(workspace, log)? };
+        Ok(Filter { renames, files: self.files.iter().map(|typed| matcher(workspace, typed)).collect(), ..self.filter })
     }
 }
 

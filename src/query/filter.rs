@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use chrono::NaiveDate;
 
 use crate::changelog::{Globs, Log};
@@ -13,6 +15,8 @@ pub struct Filter {
     pub statuses: Vec<Status>,
     pub layers: Vec<Layer>,
     pub files: Vec<FileMatcher>,
+    /// For a stored path that was renamed, all the names of its file.
+    pub renames: HashMap<String, Vec<String>>,
     pub traces: Vec<String>,
     pub since: Option<NaiveDate>,
     pub until: Option<NaiveDate>,
@@ -20,6 +24,11 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub fn matches_file(&self, path: &str) -> bool {
+        let mut names = std::iter::once(path).chain(self.renames.get(path).into_iter().flatten().map(String::as_str));
+        names.any(|name| self.files.iter().any(|matcher| matcher.matches(name)))
+    }
+
     pub fn admits(&self, log: &Log, head: &Head) -> bool {
         fn any<T>(wanted: &[T], fits: impl Fn(&T) -> bool) -> bool {
             wanted.is_empty() || wanted.iter().any(fits)
@@ -30,7 +39,7 @@ impl Filter {
             && any(&self.kinds, |kind| *kind == head.kind)
             && any(&self.statuses, |status| *status == log.status(head))
             && any(&self.layers, |layer| Some(*layer) == head.layer())
-            && any(&self.files, |matcher| fields.files().any(|path| matcher.matches(path)))
+            && (self.files.is_empty() || fields.files().any(|path| self.matches_file(path)))
             && any(&self.traces, |wanted| fields.trace_refs.iter().any(|cited| is_same_trace(wanted, cited)))
             && self.since.is_none_or(|since| head.date >= since)
             && self.until.is_none_or(|until| head.date <= until)

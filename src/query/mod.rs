@@ -3,6 +3,7 @@
 mod filter;
 mod index;
 mod search;
+pub mod stats;
 mod words;
 
 pub use filter::{FileMatcher, Filter};

@@ -10,11 +10,14 @@ mod gate_model;
 #[cfg(unix)]
 mod git_hook;
 mod hand_kept;
+mod import;
 mod init;
+mod insight;
 mod new;
 mod query;
 mod resolve;
 mod rules;
+mod search;
 mod shape;
 mod supersede;
 mod support;

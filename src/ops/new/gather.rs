@@ -103,11 +103,16 @@ impl<'a> Job<'a> {
         self.quote()
     }
 
-    /// Where all the files came with one commit, that is the entry's.
+    /// Where all the files that count came with one commit, that is the entry's.
     fn note_commit(&mut self) {
         let fields = &mut self.draft.fields;
-        let mut commits =
-            fields.files_changed.iter().map(|path| self.pending.files.get(path).and_then(|file| file.changed_in));
+        let counts = |path: &&String| self.workspace.mapping().is_ok_and(|mapping| !mapping.of(path).is_empty());
+        let any_counts = fields.files_changed.iter().any(|path| counts(&path));
+        let mut commits = fields
+            .files_changed
+            .iter()
+            .filter(|path| !any_counts || counts(path))
+            .map(|path| self.pending.files.get(path).and_then(|file| file.changed_in));
         let only = commits.next().flatten().filter(|first| !self.split && commits.all(|commit| commit == Some(*first)));
         fields.commit = fields.commit.take().or(only.map(|commit| commit.to_string()));
     }

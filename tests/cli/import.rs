@@ -1,0 +1,74 @@
+use serde_json::Value;
+
+use crate::support::*;
+
+/// Imports a text, and gives `date title` for each entry.
+#[track_caller]
+fn imported(text: &str, options: &str) -> (Repo, Vec<String>, Value) {
+    let repo = Repo::new();
+    repo.write("OLD.md", text);
+    let result = repo.hcl(&format!("import OLD.md --json {options}")).ok().json();
+    let entries = result["entries"].as_array().unwrap();
+    let mut kept: String = entries.iter().map(|entry| repo.read(entry["path"].as_str().unwrap())).collect();
+    kept += &result["unplaced"].to_string();
+    for word in text.split(|c: char| !c.is_alphanumeric()) {
+        assert!(kept.contains(word), "lost {word}");
+    }
+    repo.passes("--strict");
+    assert_eq!(repo.hcl(&format!("import OLD.md --json {options}")).ok().json()["total"], 0);
+    assert_eq!(repo.read("OLD.md"), text);
+    let listed =
+        entries.iter().map(|entry| format!("{} {}", entry["date"].as_str().unwrap(), entry["title"].as_str().unwrap()));
+    (repo, listed.collect(), result)
+}
+
+#[test]
+fn every_layout_gives_the_same_entries() {
+    let layouts = [
+        "# Log\n\nIntro.\n\n## 2026-03-14 — Brake\n\nText.\n\n```\n## 2020-01-01 code\n```\n\n## 2026-02-01: Rule\n\n### Details\n\nMore.\n",
+        "\u{feff}#### Brake (March 14, 2026)\r\nText.\r\n#### Rule - 1 Feb 2026\r\n",
+        "# Log since 2025-01-01\n## 2026-03-14 (Saturday)\nA long day.\n### Brake\nText.\n## 2026-02-01\n### Rule\nText.\n## Lessons\nSince 2026-01-01 we have learned a good deal about how this goes.\n",
+        "# Log\nUpdated 2026-04-01\n## Brake\n**Date:** 14.03.2026\n\nText.\n## Rule\n\n*1 février 2026*\n",
+        "Log\n===\n\n2026年3月14日 Brake\n---\n\n文本\n\n2026년 2월 1일 Rule\n---\n",
+        "# Log\n\n| Date | Change | Why |\n|---|---|---|\n| 14/03/2026 | Brake | a \\| b |\n| 2026/2/1 | Rule | It rambled on and on |\n\nFooter.\n",
+        "- **2026-03-14**: Brake\n  and more\n- 2026-02-01 Rule\n",
+        "## 2026-03-14\n### Added\n- Brake\n### Fixed\n- Other\n## 2026-02-01\nRule\n",
+    ];
+    for layout in layouts {
+        assert_eq!(imported(layout, "").1, ["2026-03-14 Brake", "2026-02-01 Rule"], "{layout}");
+    }
+}
+
+#[test]
+fn versions_keep_their_order_and_nothing_is_invented() {
+    let text = "# Log\n## [Unreleased]\nSoon.\n## [1.2.0] - 2026-03-14\nComponent: Hooks\n## 1.1.0 - 2026-03-14\n**Result:** Better.\n## 1.0.0 - 2026-01-01\n";
+    let (repo, _, result) = imported(text, "");
+    let (newer, older) = (repo.show(B), repo.show(A));
+    assert_eq!([&newer["title"], &newer["component"], &newer["imported_from"]], ["[1.2.0]", "hooks", "OLD.md"]);
+    assert_eq!(
+        [&older["component"], &older["phenotype"], &older["sections"]["Result"]],
+        [&Value::Null, &Value::Null, &"Better.".into()]
+    );
+    assert_eq!(result["unplaced"][1]["text"], "## [Unreleased]\nSoon.");
+}
+
+#[test]
+fn a_date_that_reads_two_ways_is_reported() {
+    let text = "## 2026-01-01 Fine\n## 03/04/2026 Doubtful\n";
+    let repo = Repo::new();
+    repo.write("OLD.md", text);
+    repo.hcl("import OLD.md").exits(2).says("line 2: `03/04/2026` could be 2026-04-03 or 2026-03-04");
+    repo.hcl("import OLD.md --dry-run --date-order dmy").ok().says("2026-04-03");
+    assert!(repo.ids("").is_empty());
+    assert_eq!(imported(text, "--date-order mdy").1[1], "2026-03-04 Doubtful");
+}
+
+#[test]
+fn the_index_file_itself_can_be_the_source_and_a_key_is_masked() {
+    let repo = Repo::agent();
+    repo.write(TOC, format!("# Ours\n\n## 2026-01-02 A hook\n\nIt leaked {}.\n", fake_key()));
+    repo.hcl("init").ok();
+    repo.hcl(&format!("import {TOC}")).ok().says("masked 1 credential");
+    repo.hcl(&format!("import {TOC}")).ok().says("imported 0 entries");
+    repo.passes("--strict");
+}

@@ -1,0 +1,118 @@
+//! `why`, `stats`, `guide` and `report`.
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn why(repo: &Repo, place: &str) -> Vec<String> {
+    let found = repo.run(&["why", place, "--json"]).ok().json();
+    found["entries"].as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn why_survives_a_squash_a_rename_and_later_edits() {
+    let (repo, old) = (Repo::new(), "prompts/system.md");
+    repo.git("checkout -qb work");
+    for line in ["Read the schema before you write any query.", "Say so when there is no answer."] {
+        repo.write(old, format!("{}{line}\n", repo.read(old)));
+        repo.new_entry(line, &[]).ok();
+        repo.commit("A rule");
+    }
+    repo.write(old, repo.read(old) + "Nobody logged this rule.\n");
+    repo.commit("Unlogged");
+    repo.git("checkout -q main && git merge -q --squash work && git commit -qm 'Squash three rules'");
+    repo.git("mv prompts/system.md prompts/main.md");
+    assert_eq!(repo.ids("--file prompts/main.md"), [B, A]);
+    repo.commit("Rename");
+    repo.replace(
+        "prompts/main.md",
+        "Be brief.\nRead the schema before you write any",
+        "Be brief.\nNew.\nRead the schema before you write\nany",
+    );
+    repo.commit("Edit around, and wrap");
+
+    assert_eq!(why(&repo, "prompts/main.md:4"), [A]);
+    assert_eq!(why(&repo.at("prompts"), "main.md:6"), [B]);
+    assert_eq!(why(&repo, "prompts/main.md"), [B, A]);
+    assert_eq!(repo.ids("--file main.md"), [B, A]);
+    repo.hcl("why prompts/main.md:7").ok().says("No entry explains this line").says("Squash three rules");
+    repo.hcl("why prompts/main.md:99").exits(2).says("has 7 lines");
+    repo.hcl("why prompts/nothing.md").exits(2).says("no file");
+}
+
+#[test]
+fn why_finds_code_through_its_commit() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "HOOKS = []\nbrake()\n");
+    repo.new_entry("With its commit", &[]).ok();
+    assert_eq!(why(&repo, "agent/hooks.py:2"), [A]);
+    repo.commit("Brake");
+    repo.write("agent/hooks.py", "HOOKS = []\nbrake()\nguard()\n");
+    repo.commit("Guard");
+    repo.new_entry("After its commit", &["--supersedes", A]).ok();
+    repo.commit("Log the guard");
+    assert!(why(&repo, "agent/hooks.py:1").is_empty());
+    assert_eq!(why(&repo, "agent/hooks.py:3"), [B]);
+    repo.hcl("why agent/hooks.py:2").ok().says(&format!("superseded by {B}")).says("conv-7d21").says("none, because");
+}
+
+/// A brake with a corrected entry, the fix that replaced it after ten days, and an open question.
+fn story() -> Repo {
+    let repo = Repo::new();
+    repo.log("Brake", &["--phenotype=loop", "--date=2026-03-01"]).ok();
+    repo.hcl("new --corrects 0301-01 --date 2026-03-02 --risk Corrected.").ok();
+    repo.new_entry(
+        "Rule",
+        &["--phenotype=loop", "--date=2026-03-11", "--supersedes=0302-01", "--file=prompts/system.md"],
+    )
+    .ok();
+    repo.hcl("new Odd --kind observation --signal hunch --behavior Waits. --date 2026-03-12").ok();
+    repo
+}
+
+#[test]
+fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
+    let repo = story();
+    let stats = repo.hcl("stats --json").ok().json();
+    assert_eq!(stats["matrix"], json!({"loop": {"hooks": 1, "system-prompt": 1}, "none": {"none": 1}}));
+    assert_eq!(
+        stats["layers"][1],
+        json!({"layer": "hook", "shipped": 1, "share": 0.5, "ended": 1, "median_days": 10.0})
+    );
+    let returned = json!([{"phenotype": "loop", "times": 1, "latest": "ENTRY-20260311-01", "after": "ENTRY-20260302-01", "days": 10}]);
+    assert_eq!(stats["recurrences"], returned);
+    assert_eq!(
+        stats["open"],
+        json!([{"id": "ENTRY-20260312-01", "title": "Odd", "days": 2, "root_cause_pending": true}])
+    );
+    assert_eq!(repo.hcl("stats --json --until 2026-03-05").ok().json()["recurrences"], json!([]));
+    let text = repo.env("COLUMNS", "80").hcl("stats").ok().says("prompt  1 of 2  50%").stdout;
+    assert!(text.lines().count() <= 24 && text.lines().all(|line| line.chars().count() <= 80), "{text}");
+}
+
+#[test]
+fn guide_gives_the_test_that_applies_and_what_lost() {
+    let repo = story();
+    repo.hcl("guide --phenotype loop")
+        .ok()
+        .says("superseded after 10 days")
+        .says("A prompt rule. Lost")
+        .never_says("Won");
+    let guide = repo.hcl("guide prompts/system.md --json").ok().json();
+    assert_eq!((&guide["layer"], &guide["current"]["entries"][0]["title"]), (&json!("prompt"), &json!("Rule")));
+    assert!(guide["test"].as_str().unwrap().contains("five times"));
+    repo.hcl("guide agent/hooks.py").ok().says("Current here: nothing").says("Did not last here");
+    Repo::folder().hcl("guide --component tool-definition").ok().says("A new tool needs");
+}
+
+#[test]
+fn the_report_holds_no_markup_of_its_entries() {
+    let repo = Repo::new();
+    repo.log("</script><script>alert(1)</script>", &["--risk=<!--<img src=x> ![a](https://example.com/a.png)"]).ok();
+    repo.hcl("report -o out/page.html").ok();
+    let page = repo.read("out/page.html");
+    assert_eq!(
+        (page.matches("</script>").count(), page.contains("<img"), page.contains("u003cimg")),
+        (2, false, false)
+    );
+}
