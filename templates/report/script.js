@@ -232,6 +232,7 @@ function openFromAddress() {
   prose.innerHTML = entry.html;
   const heading = [make("p", { class: "id" }, `${entry.id} · ${entry.date}`), make("h2", { id: "entry-title" }, entry.title)];
   dialog.replaceChildren(close, ...heading, make("dl", {}, ...list), prose);
+  dialog.dataset.address = address(entry);
   if (!dialog.open) dialog.showModal();
 }
 
@@ -245,7 +246,10 @@ part("more").addEventListener("click", () => {
   shown += PAGE;
   drawList(matching());
 });
-dialog.addEventListener("close", () => history.replaceState(null, "", location.pathname + location.search));
+dialog.addEventListener("close", () => {
+  // This event comes late, when the address may already name another entry.
+  if (!dialog.open && location.hash === dialog.dataset.address) history.replaceState(null, "", location.pathname + location.search);
+});
 window.addEventListener("hashchange", openFromAddress);
 window.addEventListener("resize", () => drawTimeline(matching()));
 
