@@ -98,14 +98,33 @@ def changelog(folder: Path, name: str, expected: dict[str, Any]) -> None:
     expect(f"{name} again", hcl(folder, "import", str(SAMPLES / name))["total"], 0)
 
 
+def trace(folder: Path, name: str, expected: dict[str, Any]) -> None:
+    found = hcl(folder, "trace", "show", str(SAMPLES / name))
+    stored = hcl(folder, "trace", "add", str(SAMPLES / name))["name"]
+    expect(f"{name} stored", hcl(folder, "trace", "show", stored), found)
+    found["repeated_calls"] = [[loop["from"], loop["to"]] for loop in found["loops"]]
+    figures(name, found, expected)
+
+
+def figures(name: str, found: dict[str, Any], expected: dict[str, Any]) -> None:
+    for key in expected.keys() - {"detail"}:
+        expect(f"{name} {key}", found[key], expected[key])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
 
         def fresh() -> Path:
             return Path(tempfile.mkdtemp(dir=scratch))
 
+        log = fresh()
+        hcl(log, "init")
         for name, expected in EXPECTED.items():
-            if name.startswith("changelogs/"):
+            if name.startswith("traces/"):
+                trace(log, name, expected)
+            elif name.startswith("evals/"):
+                figures(name, hcl(log, "eval", str(SAMPLES / name)), expected)
+            elif name.startswith("changelogs/"):
                 changelog(fresh(), name, expected)
         replay(fresh(), "entraclaw", {"hooks", "skill-pack", "system-prompt", "tool-definition"})
         replay(fresh(), "mini-swe-agent", {"eval-harness", "system-prompt", "tool-loop"})

@@ -10,10 +10,12 @@ mod diagnostic;
 mod draft;
 mod entry;
 mod error;
+mod eval;
 mod gate;
 mod git;
 mod import;
 mod install;
+mod json;
 mod markdown;
 mod method;
 mod ops;
@@ -21,6 +23,7 @@ mod query;
 mod rules;
 mod secret;
 mod text;
+mod trace;
 mod tree;
 
 /// Property tests draw the same cases on every run.

@@ -24,6 +24,11 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(if text.contains('\r') { unix_lines(&text).into() } else { text })
 }
 
+/// For another program's output, which may be cut off in the middle of a character. Line endings stay.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 pub fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod diagnostics;
+mod eval;
 mod explain;
 mod guide;
 mod help;
@@ -16,6 +17,7 @@ mod show;
 mod stats;
 mod table;
 mod terminal;
+mod trace;
 mod values;
 mod why;
 mod wizard;
@@ -52,6 +54,8 @@ enum Command {
     Guide(guide::Args),
     Stats(stats::Args),
     Report(report::Args),
+    Trace(trace::Args),
+    Eval(eval::Args),
     Supersede(mend::Supersede),
     Index(mend::Index),
     Restore(mend::Restore),
@@ -92,6 +96,8 @@ pub fn main() -> ExitCode {
             Command::Guide(args) => args.run(world, terminal),
             Command::Stats(args) => args.run(world, terminal),
             Command::Report(args) => args.run(world, terminal),
+            Command::Trace(args) => args.run(world, terminal),
+            Command::Eval(args) => args.run(world, terminal),
             Command::Supersede(args) => args.run(world, terminal),
             Command::Index(args) => args.run(world, terminal),
             Command::Restore(args) => args.run(world, terminal),

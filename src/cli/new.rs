@@ -10,6 +10,7 @@ use crate::method::Layer;
 use crate::ops::new::{Filed, Input, Job, Request};
 use crate::ops::{Workspace, World, view};
 use crate::text;
+use crate::trace::Turns;
 use crate::tree::Limit;
 
 /// Log a change or an observation; files and component come from git
@@ -38,7 +39,26 @@ pub struct Args {
     #[command(flatten)]
     fields: Fields,
     #[command(flatten)]
+    evidence: Evidence,
+    #[command(flatten)]
     sources: Sources,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Evidence")]
+struct Evidence {
+    /// A trace's file, to store and to draft the signal and behavior from; or a stored name, a URL or an id
+    #[arg(long, value_name = "FILE")]
+    trace: Vec<String>,
+    /// The turns to cite, of the first trace [default: its loop, else all]
+    #[arg(long, value_name = "A-B", requires = "trace")]
+    turns: Option<Turns>,
+    /// Eval results from before the change, to write Result from
+    #[arg(long, value_name = "FILE", requires = "eval_after")]
+    eval_before: Option<String>,
+    /// Eval results from after it
+    #[arg(long, value_name = "FILE", requires = "eval_before")]
+    eval_after: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -91,9 +111,6 @@ struct Fields {
     /// A file of another component that had to change too, and why
     #[arg(long, value_name = "PATH=WHY", value_parser = related)]
     related: Vec<(String, String)>,
-    /// A trace to cite: a name under traces/, a URL or an id
-    #[arg(long, value_name = "TRACE")]
-    trace: Vec<String>,
     /// An entry that this one replaces
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     supersedes: Vec<String>,
@@ -140,7 +157,7 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let (edit, dry_run, json) = (self.edit, self.dry_run, self.output.is_json());
-        let mut job = Job::start(&workspace, self.request(world)?)?;
+        let mut job = Job::start(&workspace, self.request(&workspace)?)?;
         let asked = terminal.is_interactive() && !edit;
         if edit {
             let path = job.save()?;
@@ -152,13 +169,15 @@ impl Args {
             })?;
             job.reload()?;
         } else if asked {
-            wizard::ask(&mut job, terminal).map_err(|error| if dry_run { error } else { job.save_after(error) })?;
+            wizard::ask(&mut job, &workspace, terminal)
+                .map_err(|error| if dry_run { error } else { job.save_after(error) })?;
         }
         let filed = job.file().inspect_err(|error| {
             if json && !error.broken.is_empty() {
                 let _ = terminal.json(&view::diagnostics(&error.broken, &workspace.layout));
             }
         })?;
+        job.notes.iter().for_each(|note| terminal.note(note));
         describe(&filed, terminal, &workspace, asked);
         if json {
             terminal.json(&filed.view)?;
@@ -170,11 +189,13 @@ impl Args {
         Ok(Exit::Done)
     }
 
-    fn request(self, world: &World) -> Result<Request> {
-        let Self { sections, fields, sources, .. } = self;
+    fn request(self, workspace: &Workspace) -> Result<Request> {
+        let world = &workspace.world;
+        let Self { sections, fields, evidence, sources, .. } = self;
         let input = |name: Option<String>, limit| {
             name.map(|name| values::read_text(world, &name, limit).map(|text| Input { name, text })).transpose()
         };
+        let source = |name: Option<String>| name.map(|name| values::source(world, &name)).transpose();
         let texts = [
             Vec::from_iter(sections.signal),
             Vec::from_iter(sections.behavior),
@@ -196,7 +217,12 @@ impl Args {
             layer: fields.layer,
             files: values::paths(world, &fields.file),
             related: fields.related,
-            traces: values::paths(world, &fields.trace),
+            traces: values::paths(world, &evidence.trace)
+                .iter()
+                .map(|name| values::cited(workspace, name))
+                .collect::<Result<_>>()?,
+            turns: evidence.turns,
+            evals: source(evidence.eval_before)?.zip(source(evidence.eval_after)?),
             supersedes: fields.supersedes,
             commit: fields.commit,
             date: fields.date,

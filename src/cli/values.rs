@@ -8,7 +8,9 @@ use clap::builder::{PossibleValue, TypedValueParser};
 
 use crate::entry::is_null;
 use crate::error::{Error, Result};
-use crate::ops::World;
+use crate::ops::new::Cited;
+use crate::ops::trace::Source;
+use crate::ops::{Workspace, World};
 use crate::tree::{Limit, read_file, read_stream};
 
 #[derive(clap::Args)]
@@ -95,6 +97,17 @@ pub fn read(world: &World, name: &str, limit: Limit) -> Result<Vec<u8>> {
         "-" => read_stream(std::io::stdin().lock(), "stdin", limit),
         _ => read_file(&world.folder.join(name), name, limit),
     }
+}
+
+pub fn source(world: &World, name: &str) -> Result<Source> {
+    Ok(Source { name: name.to_owned(), bytes: read(world, name, Limit::EVIDENCE)? })
+}
+
+/// A file to add, if `name` is one outside `traces/`.
+pub fn cited(workspace: &Workspace, name: &str) -> Result<Cited> {
+    let is_stored = workspace.locate(name).is_some_and(|path| path.strip(&workspace.layout.traces()).is_some());
+    let is_file = name == "-" || (!is_stored && workspace.world.folder.join(name).is_file());
+    if is_file { source(&workspace.world, name).map(Cited::File) } else { Ok(Cited::Name(name.to_owned())) }
 }
 
 pub fn read_text(world: &World, name: &str, limit: Limit) -> Result<String> {

@@ -7,11 +7,13 @@ use inquire::{InquireError, Select, Text};
 
 use super::show::{headline, styled};
 use super::terminal::{BOLD, DIM, Terminal};
+use super::values;
 use crate::entry::{Kind, Phenotype, Section, Status, is_placeholder};
 use crate::error::{Error, Result};
-use crate::ops::World;
 use crate::ops::new::Job;
+use crate::ops::{Workspace, World};
 use crate::rules::no_signal;
+use crate::trace::Turns;
 use crate::{secret, text};
 
 impl From<InquireError> for Error {
@@ -26,7 +28,7 @@ impl From<InquireError> for Error {
 }
 
 /// Each answer goes into the draft at once, so that Ctrl-C loses none.
-pub fn ask(job: &mut Job, terminal: &Terminal) -> Result<()> {
+pub fn ask(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
     ask_place(job, terminal)?;
     if job.draft.body.title.trim().is_empty() {
         let help =
@@ -41,21 +43,90 @@ pub fn ask(job: &mut Job, terminal: &Terminal) -> Result<()> {
         job.draft.fields.phenotype = Phenotype::ALL.get(choice).copied();
     }
     show_earlier(job, terminal, !was_complete)?;
-    for section in job.draft.missing() {
-        let label = format!("{}:", section.label());
-        if section == Section::Reasoning {
-            ask_hypotheses(job)?;
-            continue;
-        }
-        let traces = job.draft.fields.trace_refs.clone();
-        let needs_evidence = section == Section::Signal && !no_signal::is_exempt(job.draft.kind(), job.draft.status());
-        let answer = required(&label, section.prompt(), move |answer| {
-            (needs_evidence && !no_signal::Evidence::of(answer, &traces).is_any())
-                .then_some("Name a trace, a figure, a link, an issue or a `command`")
-        })?;
-        job.draft.body.set(section, &answer);
+    // A trace that is given for the signal also answers the next question.
+    while let Some(section) = job.draft.missing().first().copied() {
+        match section {
+            Section::Signal => ask_signal(job, workspace, terminal),
+            Section::Reasoning => ask_hypotheses(job),
+            Section::Result => ask_result(job, workspace, terminal),
+            _ => required(&format!("{}:", section.label()), section.prompt(), |_| None)
+                .map(|answer| job.draft.body.set(section, &answer)),
+        }?;
     }
     Ok(())
+}
+
+/// The files that an answer names, if it is nothing but `count` of them.
+fn files_in(answer: &str, folder: &Path, count: usize) -> Option<Vec<String>> {
+    let words =
+        shlex::split(answer).filter(|words| words.len() == count).unwrap_or_else(|| vec![answer.trim().to_owned()]);
+    let expand = |word: String| {
+        word.strip_prefix("~/")
+            .zip(std::env::home_dir())
+            .map_or(word.clone(), |(rest, home)| home.join(rest).display().to_string())
+    };
+    Some(words.into_iter().map(expand).collect::<Vec<_>>())
+        .filter(|files| files.len() == count && files.iter().all(|file| folder.join(file).is_file()))
+}
+
+fn ask_signal(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
+    let (traces, folder) = (job.draft.fields.trace_refs.clone(), workspace.world.folder.clone());
+    let exempt = no_signal::is_exempt(job.draft.kind(), job.draft.status());
+    let answer = required(
+        "Triggering signal:",
+        "The path of a trace's file; or an issue, or a metric before and after",
+        move |answer| {
+            let is_evidence =
+                exempt || no_signal::Evidence::of(answer, &traces).is_any() || files_in(answer, &folder, 1).is_some();
+            (!is_evidence).then_some("Name a trace, a figure, a link, an issue or a `command`")
+        },
+    )?;
+    let Some(files) = files_in(&answer, &workspace.world.folder, 1) else {
+        job.draft.body.set(Section::Signal, &answer);
+        return Ok(());
+    };
+    let is_range = |typed: &str| {
+        Ok(if typed.is_empty() || typed.parse::<Turns>().is_ok() {
+            Validation::Valid
+        } else {
+            Validation::Invalid("Write it like 6-8".into())
+        })
+    };
+    let turns = Text::new("Turns:")
+        .with_help_message("Such as 6-8. Leave this empty for its loop, or all of it")
+        .with_validator(is_range)
+        .prompt()?;
+    let cited = values::cited(workspace, &files[0]).and_then(|cited| job.cite(cited, turns.parse().ok()));
+    show_drafted(job, terminal, cited, &[Section::Signal, Section::Behavior]);
+    Ok(())
+}
+
+fn ask_result(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
+    let answer = required(
+        "Result:",
+        "What the checks show, and whether anything regressed; or two eval files: BEFORE AFTER",
+        |_| None,
+    )?;
+    match files_in(&answer, &workspace.world.folder, 2) {
+        Some(files) => {
+            let read = |file| values::source(&workspace.world, file);
+            let compared = read(&files[0]).and_then(|before| job.compare(&before, &read(&files[1])?));
+            show_drafted(job, terminal, compared, &[Section::Result]);
+        }
+        None => job.draft.body.set(Section::Result, &answer),
+    }
+    Ok(())
+}
+
+/// After an error the section is still empty, and so is asked for again.
+fn show_drafted(job: &Job, terminal: &Terminal, outcome: Result<()>, sections: &[Section]) {
+    let drafted = sections.iter().filter_map(|section| {
+        Some(terminal.labelled(DIM, &format!("  {}", section.label()), job.draft.body.get(*section)?))
+    });
+    match outcome {
+        Ok(()) => terminal.aside(&drafted.collect::<String>()),
+        Err(error) => terminal.error(&error),
+    }
 }
 
 /// The component and the files, where git leaves them open.

@@ -18,6 +18,7 @@ pub mod restore;
 pub mod show;
 pub mod stats;
 pub mod supersede;
+pub mod trace;
 pub mod view;
 pub mod why;
 mod workspace;

@@ -4,6 +4,7 @@ mod bad_input;
 mod docs;
 #[cfg(unix)]
 mod durability;
+mod eval;
 mod events;
 mod gate;
 mod gate_model;
@@ -21,5 +22,7 @@ mod search;
 mod shape;
 mod supersede;
 mod support;
+mod trace;
+mod trace_formats;
 #[cfg(unix)]
 mod wizard;

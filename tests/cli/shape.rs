@@ -17,7 +17,7 @@ const LAYERS: &[&str] = &[
     "prompt trace eval",
     "git",
     "tree",
-    "method secret markdown date text diagnostic error",
+    "method secret markdown date json text diagnostic error",
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {

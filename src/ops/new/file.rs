@@ -45,6 +45,17 @@ impl Job<'_> {
             .map_err(|problem| refuse(vec![invalid_entry::report(path.clone(), &problem)]))?;
 
         let (mut plan, mut objections) = (Plan::default(), Vec::new());
+        let traces = self.traces.iter().filter(|(name, _)| entry.head.fields.trace_refs.contains(name));
+        for (name, trace) in traces.clone() {
+            let path = layout.traces().child(name);
+            if workspace.tree.read(&path, Limit::EVIDENCE)?.is_some_and(|other| other != trace.as_bytes()) {
+                return Err(
+                    Error::new(format!("{path} has just been written with other content")).hint("give `--trace` again")
+                );
+            }
+            objections.extend(workspace.levels()?.apply(rules::secret::scan(&path, trace)));
+            plan.write(path, trace.clone());
+        }
         plan.write(path.clone(), text.clone());
         for old in &entry.head.fields.supersedes {
             let objection = match log.find(old.as_str()) {
@@ -57,10 +68,8 @@ impl Job<'_> {
             }
         }
         let log = workspace.with_toc(log, &mut plan)?;
-        self.source
-            .iter()
-            .filter(|source| workspace.tree.exists(source))
-            .for_each(|source| plan.remove(source.clone()));
+        let drafts = self.source.iter().cloned().chain(traces.map(|(name, _)| self.waiting(name)));
+        drafts.filter(|draft| workspace.tree.exists(draft)).for_each(|draft| plan.remove(draft));
 
         let changed = self.pending.files.values();
         let changed: Vec<_> = changed

@@ -23,6 +23,8 @@ impl<'a> Job<'a> {
             pending: Pending::default(),
             split: false,
             unlogged: Vec::new(),
+            traces: Vec::new(),
+            notes: Vec::new(),
             quoted: request.snippets.iter().map(|typed| workspace.stored(typed)).collect(),
             source: source.clone().filter(|path| path.parent() == Some(workspace.layout.drafts())),
             dry_run: request.dry_run,
@@ -32,11 +34,7 @@ impl<'a> Job<'a> {
         };
         if job.draft.kind() == Kind::Change && job.draft.fields.imported_from.is_none() {
             job.pending = job.find_pending()?;
-            let inputs = [&request.from, &request.prompt_before]
-                .into_iter()
-                .flatten()
-                .map(|input| workspace.stored(&input.name));
-            inputs.for_each(|input| drop(job.pending.files.remove(&input)));
+            [&request.from, &request.prompt_before].into_iter().flatten().for_each(|input| job.exclude(&input.name));
         }
         if request.prompt_before.is_some() || request.prompt_after.is_some() {
             let [before, after] = [&request.prompt_before, &request.prompt_after]
@@ -51,6 +49,12 @@ impl<'a> Job<'a> {
             job.draft.snippets = snippets::of_change(before, after, |line| format!("{}:{line}", files[0])).join("\n\n");
             job.draft.fields.component.get_or_insert("system-prompt".parse()?);
         }
+        job.resume_traces()?;
+        if let Some((before, after)) = &request.evals {
+            job.compare(before, after)?;
+        }
+        let mut turns = request.turns;
+        request.traces.into_iter().try_for_each(|cited| job.cite(cited, turns.take()))?;
         job.take_files()?;
         Ok(job)
     }
@@ -223,7 +227,7 @@ fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Reques
         request.related.iter().map(|(typed, why)| (workspace.stored(typed), why.clone())),
     );
     fields.files_changed.retain(|path| fields.related_files.iter().all(|(related, _)| related != path));
-    replace(&mut fields.trace_refs, request.traces.iter().cloned());
+    fields.trace_refs.retain(|_| request.traces.is_empty());
     // An id that names no entry is refused later, with everything else that is wrong.
     let superseded =
         request.supersedes.iter().map(|typed| log.find(typed).map(|head| head.id.clone()).or_else(|_| typed.parse()));

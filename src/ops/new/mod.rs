@@ -1,6 +1,7 @@
 //! `hcl new`, in two steps so that a wizard or an editor can come between them: [`Job::start`] gathers, and
 //! [`Job::file`] takes the lock, validates and writes.
 
+mod evidence;
 mod file;
 mod gather;
 mod save;
@@ -9,16 +10,19 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
+pub use evidence::Cited;
 pub use file::Filed;
 pub use save::plan_draft;
 
 use super::Workspace;
+use super::trace::Source;
 use super::view::EntryView;
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending};
 use crate::entry::{Component, Head, Kind, Phenotype, Section, Status};
 use crate::error::Result;
 use crate::method::Layer;
+use crate::trace::Turns;
 use crate::tree::RepoPath;
 
 /// Paths are as the user typed them.
@@ -34,7 +38,11 @@ pub struct Request {
     pub layer: Option<Layer>,
     pub files: Vec<String>,
     pub related: Vec<(String, String)>,
-    pub traces: Vec<String>,
+    pub traces: Vec<Cited>,
+    /// Of the first trace.
+    pub turns: Option<Turns>,
+    /// Before and after.
+    pub evals: Option<(Source, Source)>,
     pub supersedes: Vec<String>,
     pub commit: Option<String>,
     pub date: Option<NaiveDate>,
@@ -66,6 +74,10 @@ pub struct Job<'a> {
     unlogged: Vec<String>,
     /// Files to quote, whatever the component.
     quoted: Vec<String>,
+    /// New files for `traces/`, by name.
+    traces: Vec<(String, String)>,
+    /// What the user should know of the evidence.
+    pub notes: Vec<String>,
     /// The draft that this started from. Filing it removes it.
     source: Option<RepoPath>,
     dry_run: bool,

@@ -33,6 +33,7 @@ impl Job<'_> {
             )?,
         };
         plan.write(path.clone(), text);
+        self.traces.iter().for_each(|(name, trace)| plan.write(self.waiting(name), trace.clone()));
         plan.apply(&self.workspace.tree, &lock)?;
         Ok(path)
     }

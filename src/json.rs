@@ -1,0 +1,78 @@
+//! JSON as other programs write it.
+
+use serde_json::Value;
+
+use crate::error::Error;
+use crate::text::regex;
+
+/// Python writes `NaN` and `Infinity`, and JavaScript half of an emoji where it cut a string. Neither is damage.
+pub fn parse(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|_| {
+        let mend = |found: &regex::Captures| match &found[0] {
+            string if string.starts_with('"') => {
+                let escapes = regex!(r"(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.");
+                escapes
+                    .replace_all(string, |escape: &regex::Captures| {
+                        escape.get(1).map_or(escape[0].to_owned(), |_| r"\ufffd".to_owned())
+                    })
+                    .into_owned()
+            }
+            _ => "null".to_owned(),
+        };
+        serde_json::from_str(&regex!(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).replace_all(text, mend))
+    })
+}
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("the file is damaged: {cause}")).hint("export it again, or mend that place")
+}
+
+/// Lenient ways to look into a value whose shape varies between producers.
+pub trait Loose {
+    /// The first of these keys that has a value.
+    fn any(&self, keys: &[&str]) -> &Value;
+    /// A list's items; none for anything else.
+    fn items(&self) -> &[Value];
+    /// A string as it is, null as nothing, and anything else as JSON.
+    fn text(&self) -> String;
+    /// A string that is not empty.
+    fn word(&self) -> Option<String>;
+    /// A whole number, which may be written as a string or with a fraction.
+    fn count(&self) -> Option<u64>;
+    /// The value that a string holds as JSON, or else the value itself.
+    fn unwrapped(&self) -> Value;
+}
+
+impl Loose for Value {
+    fn any(&self, keys: &[&str]) -> &Value {
+        keys.iter().map(|key| &self[key]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        }
+    }
+
+    fn word(&self) -> Option<String> {
+        self.as_str().filter(|word| !word.is_empty()).map(str::to_owned)
+    }
+
+    fn count(&self) -> Option<u64> {
+        self.as_u64().or_else(|| self.as_str()?.parse().ok()).or_else(|| self.as_f64().map(|number| number as u64))
+    }
+
+    fn unwrapped(&self) -> Value {
+        let inner = self
+            .as_str()
+            .filter(|text| text.starts_with(['{', '[', '"']))
+            .and_then(|text| serde_json::from_str::<Value>(text).ok());
+        inner.map_or_else(|| self.clone(), |inner| inner.unwrapped())
+    }
+}

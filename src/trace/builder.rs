@@ -1,0 +1,120 @@
+//! Collects what a reader finds, in order, into turns.
+
+use std::collections::HashMap;
+
+use super::{Call, Said, Speaker, Summary, Trace, Turn, Usage, loops};
+
+#[derive(Default)]
+pub struct Builder {
+    pub trace: Trace,
+    /// Whether the format marks a failed call.
+    pub has_error_flag: bool,
+    /// The run's own figures, which outrank the sum of its turns.
+    pub total: Usage,
+    pub stop: Option<String>,
+    /// The turn that more of the model's output would join.
+    open: Option<usize>,
+    /// The calls that have no result yet, by id.
+    waiting: HashMap<String, (usize, usize)>,
+}
+
+impl Builder {
+    /// Starts a turn, and returns its position.
+    pub fn begin(&mut self) -> usize {
+        let Trace { turns, closing, .. } = &mut self.trace;
+        turns.push(Turn { number: turns.len() + 1, said: std::mem::take(closing), ..Turn::default() });
+        *self.open.insert(turns.len() - 1)
+    }
+
+    /// Goes on with an earlier turn, for a response that is spread over several records.
+    pub fn resume(&mut self, position: usize) {
+        self.open = Some(position);
+    }
+
+    fn position(&mut self) -> usize {
+        self.open.unwrap_or_else(|| self.begin())
+    }
+
+    /// The open turn, or a new one if the model has been told something since.
+    pub fn turn(&mut self) -> &mut Turn {
+        let position = self.position();
+        &mut self.trace.turns[position]
+    }
+
+    pub fn say(&mut self, speaker: Speaker, text: String) {
+        let said = match speaker {
+            Speaker::Assistant | Speaker::Thinking => &mut self.turn().said,
+            _ => {
+                self.open = None;
+                &mut self.trace.closing
+            }
+        };
+        if !text.trim().is_empty() && said.last().is_none_or(|last| (last.speaker, &last.text) != (speaker, &text)) {
+            push(said, Said { speaker, text });
+        }
+    }
+
+    pub fn call(&mut self, id: String, tool: String, arguments: String) {
+        let position = self.position();
+        let calls = &mut self.trace.turns[position].calls;
+        if !id.is_empty() {
+            // A record may be written twice.
+            if self.waiting.get(&id).is_some_and(|(turn, _)| *turn == position) {
+                return;
+            }
+            self.waiting.insert(id.clone(), (position, calls.len()));
+        }
+        push(calls, Call { id, tool, arguments, ..Call::default() });
+    }
+
+    /// Answers the call with this id, or else the first of the last turn that has no answer.
+    pub fn result(&mut self, id: &str, text: String, failed: bool) {
+        self.open = None;
+        let turns = &mut self.trace.turns;
+        let call = match self.waiting.remove(id) {
+            Some((turn, call)) => turns[turn].calls.get_mut(call),
+            None => turns.last_mut().and_then(|turn| {
+                turn.calls.iter_mut().find(|call| call.result.is_none() && (id.is_empty() || call.id.is_empty()))
+            }),
+        };
+        match call {
+            Some(call) => (call.result, call.failed) = (Some(text), failed),
+            None => self.say(Speaker::Tool, text),
+        }
+    }
+
+    /// For a reader that has taken the calls out of their turns.
+    pub fn forget_calls(&mut self) {
+        self.waiting.clear();
+    }
+
+    pub fn awaits_result(&self) -> bool {
+        self.trace.turns.last().is_some_and(|turn| turn.calls.iter().any(|call| call.result.is_none()))
+    }
+
+    pub fn finish(self, format: &str) -> Trace {
+        let Self { mut trace, total, .. } = self;
+        let calls = || trace.turns.iter().flat_map(|turn| &turn.calls);
+        let sum: Usage = trace.turns.iter().map(|turn| turn.usage).sum();
+        trace.summary = Summary {
+            format: format.to_owned(),
+            model_turns: trace.turns.len(),
+            tool_calls: calls().count(),
+            tool_errors: self.has_error_flag.then(|| calls().filter(|call| call.failed).count()),
+            input_tokens: total.input.or(sum.input),
+            output_tokens: total.output.or(sum.output),
+            stop_reason: self.stop.or_else(|| trace.turns.last()?.stop.clone()),
+            loops: loops::find(&trace.turns),
+        };
+        trace.notes.extend(trace.turns.is_empty().then(|| "it holds no response of the model".to_owned()));
+        trace
+    }
+}
+
+/// Most of these lists hold one item, and a long trace has very many of them.
+fn push<T>(list: &mut Vec<T>, item: T) {
+    if list.is_empty() {
+        list.reserve_exact(1);
+    }
+    list.push(item);
+}

@@ -1,0 +1,45 @@
+//! Harbor's Agent Trajectory Interchange Format.
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::json::{Loose, damaged};
+use crate::trace::builder::Builder;
+use crate::trace::message::{arguments, plain, usage};
+use crate::trace::{Speaker, Trace, Usage};
+
+pub fn read(document: &Value) -> Option<Result<Trace>> {
+    document["schema_version"].as_str().filter(|version| version.starts_with("ATIF"))?;
+    let Some(steps) = document["steps"].as_array() else { return Some(Err(damaged("it has no `steps`"))) };
+    let mut builder = Builder::default();
+    builder.trace.id = document.any(&["session_id", "trajectory_id"]).word();
+    for (index, step) in steps.iter().enumerate() {
+        match step["source"].as_str() {
+            Some("agent") => {
+                builder.begin();
+                builder.say(Speaker::Thinking, step["reasoning_content"].text());
+                builder.say(Speaker::Assistant, plain(&step["message"]));
+                builder.turn().usage = usage(&step["metrics"]);
+                for call in step["tool_calls"].items() {
+                    builder.call(
+                        call["tool_call_id"].text(),
+                        call["function_name"].text(),
+                        arguments(&call["arguments"]),
+                    );
+                }
+            }
+            Some("user") => builder.say(Speaker::User, plain(&step["message"])),
+            Some(_) => builder.say(Speaker::System, plain(&step["message"])),
+            None => return Some(Err(damaged(format!("step {} has no source", index + 1)))),
+        }
+        for result in step["observation"]["results"].items() {
+            builder.result(&result["source_call_id"].text(), plain(&result["content"]), false);
+        }
+    }
+    if builder.trace.turns.iter().all(|turn| turn.usage == Usage::default()) {
+        let totals = &document["final_metrics"];
+        builder.total =
+            Usage { input: totals["total_prompt_tokens"].count(), output: totals["total_completion_tokens"].count() };
+    }
+    Some(Ok(builder.finish("atif")))
+}

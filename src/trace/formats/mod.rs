@@ -1,0 +1,91 @@
+//! One reader for each format, and the choice between them.
+
+mod atif;
+mod claude_code;
+mod codex;
+mod langfuse;
+mod messages;
+mod mini_swe_agent;
+mod otlp;
+mod steps;
+mod swe_agent;
+
+use serde_json::Value;
+
+use super::{Trace, message, stored};
+use crate::error::Result;
+use crate::json::{self, damaged};
+use crate::text::{self, regex};
+
+/// The records of a JSON Lines file, each with its line.
+type Records<'a> = &'a mut dyn Iterator<Item = Result<(usize, Value)>>;
+type LinesReader = fn(Records) -> Result<Trace>;
+
+/// `None` for a text in no known format. One that is in a known format and damaged is an error.
+pub fn read(text: &str) -> Result<Option<Trace>> {
+    const LINES_SNIFFED: usize = 200;
+    if let Some(trace) = stored::parse(text) {
+        return trace.map(Some);
+    }
+    let lines = || (1..).zip(text::lines_at(text).map(|(_, line)| line)).filter(|(_, line)| !line.trim().is_empty());
+    let is_lines = lines().nth(1).is_some()
+        && lines().take(2).any(|(_, line)| line.starts_with('{') && line.trim_end().ends_with('}'))
+        && !text.trim_start().starts_with('[');
+    let document = if is_lines { None } else { Some(json::parse(text)) };
+    let reader = match &document {
+        Some(Ok(document)) => match read_document(document) {
+            Some(trace) => return trace.map(Some),
+            None => lines_reader(document),
+        },
+        Some(Err(cause)) if looks_known(text) => return Err(damaged(cause)),
+        Some(Err(_)) => None,
+        None => lines().take(LINES_SNIFFED).find_map(|(_, line)| lines_reader(&json::parse(line).ok()?)),
+    };
+    let Some(reader) = reader else { return Ok(None) };
+
+    let (mut lines, mut cut_off) = (lines().peekable(), None);
+    let mut records = std::iter::from_fn(|| {
+        let (number, line) = lines.next()?;
+        match json::parse(line) {
+            Ok(record) => Some(Ok((number, record))),
+            // The agent may still be writing this file.
+            Err(cause) if cause.is_eof() && lines.peek().is_none() => cut_off.replace(number).and(None),
+            Err(cause) => Some(Err(damaged(format!("line {number}, column {}, is not JSON", cause.column())))),
+        }
+    });
+    let mut trace = reader(&mut records)?;
+    trace.notes.extend(cut_off.map(|number| format!("the last line, {number}, is cut off and was left out")));
+    Ok(Some(trace))
+}
+
+fn read_document(document: &Value) -> Option<Result<Trace>> {
+    let readers = [otlp::read, atif::read, swe_agent::read, langfuse::read, mini_swe_agent::read, messages::read];
+    readers.iter().find_map(|read| read(document))
+}
+
+fn lines_reader(record: &Value) -> Option<LinesReader> {
+    if claude_code::is_record(record) {
+        Some(claude_code::read)
+    } else if codex::is_record(record) {
+        Some(codex::read)
+    } else if otlp::is_document(record) {
+        Some(otlp::read_lines)
+    } else if langfuse::is_observation(record) || record["role"].is_string() && message::is_message(record) {
+        Some(read_as_list)
+    } else {
+        None
+    }
+}
+
+/// For messages or observations that were saved one to a line.
+fn read_as_list(records: Records) -> Result<Trace> {
+    let list = Value::Array(records.map(|record| Ok(record?.1)).collect::<Result<_>>()?);
+    read_document(&list).unwrap_or_else(|| Err(damaged("its lines are not all of one kind")))
+}
+
+fn looks_known(text: &str) -> bool {
+    let keys = regex!(
+        r#""(?:role|resourceSpans|batches|trajectory|schema_version|observations|startTime|trace|sessionId|payload)"\s*:"#
+    );
+    regex!(r#"^\s*(?:\{\s*"|\[\s*\{)"#).is_match(text) && keys.is_match(text)
+}

@@ -1,0 +1,126 @@
+//! One message, in any of the shapes that formats embed: OpenAI's chat and Responses APIs, Anthropic's blocks, and
+//! OpenTelemetry's parts.
+
+use serde_json::Value;
+
+use super::builder::Builder;
+use super::{Speaker, Usage};
+use crate::json::Loose;
+
+pub fn is_from_model(message: &Value) -> bool {
+    matches!(message["role"].as_str(), Some("assistant" | "model" | "ai"))
+}
+
+/// Whether a value is a message, or an item of the Responses API.
+pub fn is_message(value: &Value) -> bool {
+    let kind = value["type"].as_str().unwrap_or_default();
+    value["role"].is_string() || kind == "reasoning" || kind.ends_with("_call") || kind.ends_with("_call_output")
+}
+
+impl Builder {
+    /// Adds a message. The model's joins the open turn.
+    pub fn message(&mut self, message: &Value) {
+        let content = message.any(&["content", "parts", "contents"]);
+        let speaker = match message["role"].as_str() {
+            None => return self.block(Speaker::Assistant, message),
+            _ if is_from_model(message) => Speaker::Assistant,
+            Some("system" | "developer") => Speaker::System,
+            Some("tool" | "function") if !content.items().iter().any(is_result) => {
+                return self.result(&message.any(&["tool_call_id", "id"]).text(), plain(content), false);
+            }
+            Some(_) => Speaker::User,
+        };
+        if speaker == Speaker::Assistant {
+            self.say(Speaker::Thinking, message["reasoning_content"].text());
+        }
+        match content {
+            Value::Array(blocks) => blocks.iter().for_each(|block| self.block(speaker, block)),
+            other => self.say(speaker, other.text()),
+        }
+        if speaker == Speaker::Assistant {
+            self.say(speaker, message["refusal"].text());
+            let calls = message["tool_calls"]
+                .items()
+                .iter()
+                .chain(message.get("function_call").filter(|call| call.is_object()));
+            calls.for_each(|call| self.tool_call(call.get("tool_call").unwrap_or(call)));
+            self.response(message);
+        }
+    }
+
+    /// Notes the usage and the stop reason of a response. Later figures replace earlier ones.
+    pub fn response(&mut self, response: &Value) {
+        let (turn, usage) = (self.turn(), usage(&response["usage"]));
+        if usage != Usage::default() {
+            turn.usage = usage;
+        }
+        let stop = response
+            .any(&["stop_reason", "finish_reason"])
+            .word()
+            .or_else(|| response["choices"][0]["finish_reason"].word());
+        turn.stop = stop.or(turn.stop.take());
+    }
+
+    fn block(&mut self, speaker: Speaker, block: &Value) {
+        match block["type"].as_str().unwrap_or_default() {
+            _ if is_result(block) => {
+                let id = block.any(&["tool_use_id", "call_id", "id"]).text();
+                self.result(
+                    &id,
+                    plain(block.any(&["content", "output", "response", "result"])),
+                    block["is_error"] == true,
+                );
+            }
+            kind if kind.ends_with("tool_use") || kind.ends_with("_call") => self.tool_call(block),
+            "thinking" | "reasoning" | "redacted_thinking" => {
+                self.say(Speaker::Thinking, plain(block.any(&["thinking", "summary", "content"])))
+            }
+            _ => self.say(speaker, plain(block)),
+        }
+    }
+
+    fn tool_call(&mut self, call: &Value) {
+        let details = call.get("function").or(call.get("custom")).filter(|details| details.is_object()).unwrap_or(call);
+        let tool = details["name"].word().unwrap_or_else(|| call["type"].text().trim_end_matches("_call").to_owned());
+        self.call(
+            call.any(&["call_id", "id"]).text(),
+            tool,
+            arguments(details.any(&["arguments", "input", "args", "action"])),
+        );
+    }
+}
+
+fn is_result(block: &Value) -> bool {
+    block["type"]
+        .as_str()
+        .is_some_and(|kind| ["tool_result", "_call_output", "tool_call_response"].iter().any(|end| kind.ends_with(end)))
+}
+
+/// Arguments in one spelling, whether they came as an object or as a string of JSON.
+pub fn arguments(value: &Value) -> String {
+    if value.is_string() { value.unwrapped().text() } else { value.text() }
+}
+
+/// The text of a string, a block or a list of blocks. An image is named, and its bytes are left out.
+pub fn plain(content: &Value) -> String {
+    match (content, content["type"].as_str()) {
+        (Value::Array(blocks), _) if blocks.iter().all(|block| block.is_string() || block["type"].is_string()) => {
+            blocks.iter().map(plain).collect::<Vec<_>>().join("\n")
+        }
+        (_, Some(kind))
+            if ["image", "audio", "document", "blob", "file"].iter().any(|medium| kind.contains(medium)) =>
+        {
+            format!("[{kind}]")
+        }
+        (_, Some(kind)) if kind.ends_with("text") => content.any(&["text", "content"]).text(),
+        _ => content.get("message_content").map_or_else(|| content.text(), plain),
+    }
+}
+
+/// Anthropic counts cached input apart from `input_tokens`. OpenAI's counts include it.
+pub fn usage(usage: &Value) -> Usage {
+    let parts =
+        ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(|key| usage[key].count());
+    let input = usage["prompt_tokens"].count().or(parts.into_iter().flatten().reduce(u64::saturating_add));
+    Usage { input, output: usage.any(&["output_tokens", "completion_tokens"]).count() }
+}

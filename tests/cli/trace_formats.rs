@@ -1,0 +1,209 @@
+//! One made-up run in every format: the same query fails three times, and then the agent gives up.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const ERROR: &str = "Error: no column total_usd";
+
+fn arguments() -> Value {
+    json!({"query": "select total_usd from orders"})
+}
+
+pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
+    records.into_iter().map(|record| format!("{record}\n")).collect()
+}
+
+/// A Claude Code session that makes these calls, one a turn, each with its result and error flag.
+pub fn claude_code(calls: &[(&str, Value, &str, bool)]) -> String {
+    let record = |kind: &str, message: Value| json!({"type": kind, "sessionId": "s-1", "cwd": "/Users/ada/bot", "message": message});
+    let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5});
+    let mut records =
+        vec![json!({"type": "summary"}), record("user", json!({"role": "user", "content": "Sum the orders."}))];
+    for (turn, (tool, input, result, failed)) in calls.iter().enumerate() {
+        for block in [
+            json!({"type": "text", "text": "Trying."}),
+            json!({"type": "tool_use", "id": format!("toolu_{turn}"), "name": tool, "input": input}),
+        ] {
+            records.push(record(
+                "assistant",
+                json!({"role": "assistant", "id": format!("m{turn}"), "content": [block], "usage": usage}),
+            ));
+        }
+        let result = json!({"type": "tool_result", "tool_use_id": format!("toolu_{turn}"), "content": result, "is_error": failed});
+        records.push(record("user", json!({"role": "user", "content": [result]})));
+    }
+    records.push(record(
+        "assistant",
+        json!({"role": "assistant", "id": "end", "content": "I give up.", "usage": usage, "stop_reason": "end_turn"}),
+    ));
+    lines(records)
+}
+
+pub fn looping() -> String {
+    claude_code(&vec![("sql", arguments(), ERROR, true); 3])
+}
+
+fn thrice(turn: impl Fn(usize) -> Vec<Value>, last: Value) -> Vec<Value> {
+    (1..=3).flat_map(turn).chain([last]).collect()
+}
+
+fn openai() -> Vec<Value> {
+    let turn = |n| {
+        let call = json!({"id": format!("c{n}"), "type": "function", "function": {"name": "sql", "arguments": arguments().to_string()}});
+        vec![
+            json!({"role": "assistant", "content": null, "tool_calls": [call]}),
+            json!({"role": "tool", "tool_call_id": format!("c{n}"), "content": ERROR}),
+        ]
+    };
+    thrice(turn, json!({"role": "assistant", "content": [{"type": "text", "text": "I give up."}]}))
+}
+
+fn responses() -> Vec<Value> {
+    let turn = |n| {
+        let call = json!({"type": "function_call", "call_id": format!("c{n}"), "name": "sql", "arguments": arguments().to_string()});
+        vec![
+            json!({"type": "reasoning", "summary": []}),
+            call,
+            json!({"type": "function_call_output", "call_id": format!("c{n}"), "output": ERROR}),
+        ]
+    };
+    thrice(
+        turn,
+        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "I give up."}]}),
+    )
+}
+
+fn codex() -> String {
+    let total = |n: usize| json!({"type": "event_msg", "payload": {"type": "token_count", "info": {"total_token_usage": {"input_tokens": 100 * n, "output_tokens": 5 * n}}}});
+    let items = responses();
+    let turns = (1..).zip(items.chunks(3)).flat_map(|(n, items)| {
+        items.iter().map(|item| json!({"type": "response_item", "payload": item})).chain([total(n), total(n)])
+    });
+    lines([json!({"type": "session_meta", "payload": {"id": "s-1"}})].into_iter().chain(turns))
+}
+
+fn otlp(model: impl Fn(usize) -> Value, tool: Value) -> Value {
+    let span = |id: String, parent: String, start: usize, attributes: Value| {
+        let typed = |(key, value): (&String, &Value)| json!({"key": key, "value": if value.is_number() { json!({"intValue": value.to_string()}) } else { json!({"stringValue": value}) }});
+        let attributes: Vec<_> = attributes.as_object().unwrap().iter().map(typed).collect();
+        json!({"spanId": id, "parentSpanId": parent, "startTimeUnixNano": (start * 400).to_string(), "attributes": attributes, "status": {"code": 2}})
+    };
+    let spans = (1..=4).rev().flat_map(|n| {
+        let calls = [
+            span(format!("outer{n}"), String::new(), 2 * n, model(n)),
+            span(format!("inner{n}"), format!("outer{n}"), 2 * n, model(n)),
+        ];
+        calls.into_iter().chain((n < 4).then(|| span(format!("tool{n}"), String::new(), 2 * n + 1, tool.clone())))
+    });
+    json!({"resourceSpans": [{"scopeSpans": [{"spans": spans.collect::<Vec<_>>()}]}]})
+}
+
+/// Each with its format's name, and whether it records errors and tokens.
+fn files() -> Vec<(&'static str, String, bool, bool)> {
+    let anthropic = |n| {
+        let result = json!({"type": "tool_result", "tool_use_id": format!("t{n}"), "is_error": true, "content": [{"type": "text", "text": ERROR}]});
+        let call = json!({"type": "tool_use", "id": format!("t{n}"), "name": "sql", "input": arguments()});
+        vec![json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]
+    };
+    let done = json!({"role": "assistant", "content": "I give up."});
+    let fenced = |_| {
+        let output = format!("<returncode>1</returncode>\n<output>{ERROR}</output>");
+        vec![
+            json!({"role": "assistant", "content": "Trying.\n```bash\nsql total_usd\n```"}),
+            json!({"role": "user", "content": output}),
+        ]
+    };
+    let step = |_| vec![json!({"action": "sql total_usd\n", "observation": ERROR, "thought": "Trying."})];
+    let swe = json!({"trajectory": thrice(step, json!({"action": "", "thought": "I give up."})), "history": openai(), "info": {"model_stats": {"tokens_sent": 400, "tokens_received": 20}}});
+    let metrics = json!({"prompt_tokens": 100, "completion_tokens": 5});
+    let atif = |n| {
+        let (call, result) = (
+            json!({"tool_call_id": n, "function_name": "sql", "arguments": arguments()}),
+            json!({"source_call_id": n, "content": ERROR}),
+        );
+        vec![
+            json!({"source": "system", "message": "Hint."}),
+            json!({"source": "agent", "tool_calls": [call], "observation": {"results": [result]}, "metrics": metrics}),
+        ]
+    };
+    let generation = |n| json!({"type": "GENERATION", "startTime": format!("2026-03-14T10:00:0{n}Z"), "output": "I give up.", "usageDetails": {"input": 10, "input_cached_tokens": 90, "output": 5}});
+    let observed = |n| {
+        vec![
+            json!({"type": "TOOL", "name": "sql", "level": "ERROR", "startTime": format!("2026-03-14T10:00:0{n}.5Z"), "input": arguments(), "statusMessage": ERROR}),
+            generation(n),
+        ]
+    };
+    let gen_ai = otlp(
+        |_| json!({"gen_ai.usage.input_tokens": 100, "gen_ai.usage.output_tokens": 5, "gen_ai.output.messages": json!([{"role": "assistant", "parts": [{"type": "text", "content": "I give up."}]}]).to_string()}),
+        json!({"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "sql", "gen_ai.tool.call.arguments": arguments().to_string(), "gen_ai.tool.call.result": ERROR}),
+    );
+    let open_inference = otlp(
+        |_| json!({"openinference.span.kind": "LLM", "llm.token_count.prompt": 100, "llm.token_count.completion": 5, "llm.output_messages.0.message.role": "assistant", "llm.output_messages.0.message.content": "I give up."}),
+        json!({"openinference.span.kind": "TOOL", "tool.name": "sql", "input.value": arguments().to_string(), "output.value": ERROR}),
+    );
+    vec![
+        ("claude-code", looping(), true, true),
+        ("claude-code", looping().replace("\"sessionId\"", "\"isSidechain\":true,\"sessionId\""), true, true),
+        ("codex", codex(), false, true),
+        ("openai-messages", format!("{:#}", json!(openai())), false, false),
+        ("openai-messages", lines(openai()), false, false),
+        ("openai-messages", json!({"request": {"input": responses()}}).to_string(), false, false),
+        ("anthropic-messages", json!({"messages": thrice(anthropic, done.clone())}).to_string(), true, false),
+        ("mini-swe-agent", json!(thrice(fenced, done)).to_string(), false, false),
+        ("mini-swe-agent", json!({"trajectory_format": "mini-swe-agent-1.1", "messages": openai()}).to_string(), false, false),
+        ("swe-agent", swe.to_string(), false, true),
+        ("atif", json!({"schema_version": "ATIF-v1.6", "steps": thrice(atif, json!({"source": "agent", "message": "I give up.", "metrics": metrics}))}).to_string(), false, true),
+        ("langfuse", json!({"data": thrice(observed, generation(4))}).to_string(), true, true),
+        ("otlp-json", lines([gen_ai.clone(), gen_ai]), true, true),
+        ("otlp-json", open_inference.to_string(), true, true),
+    ]
+}
+
+#[test]
+fn every_format_gives_the_same_run_also_once_it_is_stored() {
+    let repo = Repo::new();
+    for (format, content, has_errors, has_tokens) in files() {
+        repo.write("../run", format!("\u{feff}{}", content.replace('\n', "\r\n")));
+        let found = repo.hcl("trace show ../run --json").ok().json();
+        let figures = ["format", "model_turns", "tool_calls", "tool_errors", "input_tokens", "output_tokens"]
+            .map(|key| found[key].clone());
+        assert_eq!(
+            json!(figures),
+            json!([format, 4, 3, has_errors.then_some(3), has_tokens.then_some(400), has_tokens.then_some(20)])
+        );
+        assert_eq!([&found["loops"][0]["from"], &found["loops"][0]["to"]], [1, 3], "{format}");
+
+        let text = repo
+            .hcl("trace show ../run")
+            .ok()
+            .says("total_usd")
+            .says(ERROR)
+            .says("turn 4 assistant | I give up.")
+            .stdout;
+        let name = repo.hcl("trace add ../run").ok().stdout;
+        assert_eq!(repo.hcl(&format!("trace show {name}")).ok().stdout, text);
+        assert_eq!(repo.hcl(&format!("trace show {name} --json")).ok().json(), found);
+    }
+}
+
+#[test]
+fn a_damaged_file_is_an_error_that_names_the_place() {
+    let repo = Repo::folder();
+    for (format, content, ..) in files() {
+        let middle = content.floor_char_boundary(content.len() / 3);
+        repo.write("run", format!("{}\n\u{1}{}", &content[..middle], &content[middle..]));
+        let run = repo.hcl("trace show run --json");
+        assert!(run.status == 2 && run.stderr.contains("damaged") && run.stderr.contains("line "), "{format}: {run:?}");
+    }
+    repo.write("run", r#"{"resourceSpans": []}"#);
+    repo.hcl("trace show run").exits(2).says("no call of a model");
+}
+
+#[test]
+fn a_cut_off_last_line_and_a_halved_emoji_are_tolerated() {
+    let repo = Repo::folder();
+    let whole = looping().replace("Trying.", r"Cut \ud83d");
+    repo.write("run", [whole.as_bytes(), b"{\"type\": \"user\", \"message\": \"caf\xc3"].concat());
+    assert_eq!(repo.hcl("trace show run --json").ok().says("the last line, 13, is cut off").json()["model_turns"], 4);
+}
