@@ -111,6 +111,16 @@ def figures(name: str, found: dict[str, Any], expected: dict[str, Any]) -> None:
         expect(f"{name} {key}", found[key], expected[key])
 
 
+def prompts(folder: Path) -> None:
+    root = SAMPLES / "prompts/entraclaw/agent_system.md"
+    text = run(folder, HCL, "prompt", "render", "--strict", str(root)).stdout
+    for part in (root.parent / "anatomy").iterdir():
+        expect(f"{part.name} is included", part.read_text().rstrip() in text, True)
+    expect("a well-kept prompt is nearly clean", len(hcl(folder, "prompt", "lint", str(root))["diagnostics"]) <= 2, True)
+    template = hcl(folder, "prompt", "render", f"{SAMPLES}/prompts/mini-swe-agent-default.yaml#agent.system_template")
+    expect("the YAML prompt", template["text"].startswith("You are a helpful assistant"), True)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -126,6 +136,7 @@ def main() -> None:
                 figures(name, hcl(log, "eval", str(SAMPLES / name)), expected)
             elif name.startswith("changelogs/"):
                 changelog(fresh(), name, expected)
+        prompts(log)
         replay(fresh(), "entraclaw", {"hooks", "skill-pack", "system-prompt", "tool-definition"})
         replay(fresh(), "mini-swe-agent", {"eval-harness", "system-prompt", "tool-loop"})
     print(f"samples: {outcomes[True]} passed, {outcomes[False]} failed")

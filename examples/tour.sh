@@ -92,8 +92,9 @@ say "Search takes whatever you paste."
 run 0 query SCHEMA_MISMATCH
 
 today 2026-03-20
-say "A prompt change: hcl copies the changed lines into the entry."
+say "A prompt change. See what the model will see; hcl new then copies the changed lines into the entry."
 echo 'Say so when the data cannot answer a question.' >>prompts/system.md
+run 0 prompt diff prompts/system.md
 run 0 new "Admit when the data has no answer" --phenotype silent-deflect \
   --signal "Unanswerable questions: 2 of 10 are flagged, against 10 expected" \
   --behavior "Asked for 2019, which is not loaded, the agent reports 2020 without saying so." \

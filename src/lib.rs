@@ -1,6 +1,6 @@
 //! `hcl`, the harness changelog: an append-only log of changes to an AI agent's harness, kept in git.
 //!
-//! This crate is the `hcl` command. `docs/architecture.md` describes its modules.
+//! This crate is the `hcl` command, and its one public module is [`prompt`]. `docs/architecture.md` describes its modules.
 
 mod changelog;
 #[doc(hidden)]
@@ -19,12 +19,14 @@ mod json;
 mod markdown;
 mod method;
 mod ops;
+pub mod prompt;
 mod query;
 mod rules;
 mod secret;
 mod text;
 mod trace;
 mod tree;
+mod yaml;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The little Markdown that `hcl` must understand line by line: code fences and table cells.
+//! The little Markdown that `hcl` must understand line by line: frontmatter, code fences and table cells.
 
 /// Follows code fences through a text, one line at a time.
 #[derive(Default, Clone, Copy)]
@@ -102,4 +102,14 @@ pub fn cells(row: &str) -> Vec<String> {
 /// Whether a line is the `|---|---|` under a table's header.
 pub fn is_table_rule(line: &str) -> bool {
     line.contains('|') && line.contains('-') && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' ' | '\t'))
+}
+
+/// Where the YAML between the `---` lines is, and where the line that closes it ends.
+pub fn frontmatter(text: &str) -> Option<(std::ops::Range<usize>, usize)> {
+    let bare = |line: &str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
+    let mut lines = crate::text::lines_at(text).skip_while(|(_, line)| bare(line).is_empty()).peekable();
+    lines.next().filter(|(_, line)| bare(line) == "---")?;
+    let start = lines.peek()?.0;
+    let (end, line) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))?;
+    Some((start..end, end + line.len()))
 }

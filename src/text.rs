@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::error::{Error, Result};
 
-/// A pattern that is compiled on first use. Clippy checks that a literal one is valid.
+/// A pattern that is compiled on first use. A test compiles them all.
 macro_rules! regex {
     ($pattern:expr) => {{
         static PATTERN: std::sync::LazyLock<regex::Regex> =

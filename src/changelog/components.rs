@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::{Config, Globs};
 use crate::entry::Component;
 use crate::error::Result;
+use crate::prompt::source::Source;
 
 const EVALS: &str = "eval-harness";
 
@@ -24,6 +25,9 @@ const ALWAYS_NEUTRAL: &[&str] = &[
 pub struct Mapping {
     components: Vec<(Component, Globs)>,
     neutral: Globs,
+    /// The config's `prompts`: each file or folder, and whether the prompt is only a string in it.
+    prompts: Vec<(String, bool)>,
+    system_prompt: Component,
 }
 
 /// How some files divide among components.
@@ -53,7 +57,15 @@ impl Mapping {
         neutral.extend(built_in.iter().chain([config]).flat_map(|config| config.neutral.clone()));
         let components = built_in.as_ref().unwrap_or(config).components.iter().flatten();
         let components = components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
-        Ok(Self { components: components.collect::<Result<_>>()?, neutral: Globs::new(neutral)? })
+        let prompts = config.prompts.iter().map(|written| Source::split(written));
+        Ok(Self {
+            components: components.collect::<Result<_>>()?,
+            neutral: Globs::new(neutral)?,
+            prompts: prompts
+                .map(|(file, name)| (file.trim_start_matches("./").trim_end_matches('/').to_owned(), name.is_some()))
+                .collect(),
+            system_prompt: "system-prompt".parse()?,
+        })
     }
 
     /// The built-in names, then the config's own.
@@ -77,7 +89,19 @@ impl Mapping {
             hits.retain(|(_, hit)| on_purpose(hit.pattern));
         }
         hits.sort_by_key(|(name, hit)| Reverse((names_the_file(hit.pattern), name.as_str() == EVALS, hit.depth)));
-        hits.into_iter().map(|(name, _)| name).collect()
+        let mut components: Vec<_> = hits.into_iter().map(|(name, _)| name).collect();
+        let holds = |(place, _): &(String, bool)| {
+            path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        if self.prompts.iter().any(holds) && !components.contains(&&self.system_prompt) {
+            components.push(&self.system_prompt);
+        }
+        components
+    }
+
+    /// Whether a configured prompt is one string among the other things in this file.
+    pub fn embeds_prompt(&self, path: &str) -> bool {
+        self.prompts.iter().any(|(file, is_string)| *is_string && file == path)
     }
 
     /// Whether a path is a test, a doc or the like, and not merely unmapped.

@@ -25,7 +25,6 @@ pub struct Config {
     pub trunk: Option<String>,
     pub freeze: Freeze,
     pub baseline: Option<String>,
-    #[expect(dead_code)]
     pub prompts: Vec<String>,
     pub rows: usize,
     pub update: Update,

@@ -9,7 +9,7 @@ use crate::error::Result;
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
     ("Read the log", &["show", "why", "guide", "stats", "report"]),
-    ("Evidence and prompts", &["trace", "eval"]),
+    ("Evidence and prompts", &["trace", "eval", "prompt"]),
     ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
     ("Set up", &["init", "import", "install", "explain", "completions"]),
 ];

@@ -11,6 +11,7 @@ mod init;
 mod install;
 mod mend;
 mod new;
+mod prompt;
 mod query;
 mod report;
 mod show;
@@ -56,6 +57,7 @@ enum Command {
     Report(report::Args),
     Trace(trace::Args),
     Eval(eval::Args),
+    Prompt(prompt::Args),
     Supersede(mend::Supersede),
     Index(mend::Index),
     Restore(mend::Restore),
@@ -98,6 +100,7 @@ pub fn main() -> ExitCode {
             Command::Report(args) => args.run(world, terminal),
             Command::Trace(args) => args.run(world, terminal),
             Command::Eval(args) => args.run(world, terminal),
+            Command::Prompt(args) => args.run(world, terminal),
             Command::Supersede(args) => args.run(world, terminal),
             Command::Index(args) => args.run(world, terminal),
             Command::Restore(args) => args.run(world, terminal),

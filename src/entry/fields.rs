@@ -8,10 +8,10 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::yaml::{self, Node};
 use super::{Component, EntryId, Kind, Phenotype, Problem, Status, is_null, key_line};
 use crate::error::{Error, Result};
 use crate::method::Layer;
+use crate::yaml::{self, Node};
 use crate::{date, text};
 
 /// Every field is optional here, because drafts have them too. [`super::Head`] holds the ones an entry must have.

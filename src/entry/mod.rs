@@ -7,9 +7,6 @@ pub mod pointer;
 mod section;
 pub mod snippet;
 mod vocabulary;
-mod yaml;
-
-use std::ops::Range;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
@@ -21,8 +18,9 @@ pub use section::{ROOT_CAUSE_PENDING, Section, is_placeholder};
 pub use vocabulary::{Component, Kind, Phenotype, Status, is_null};
 
 use crate::error::Error;
+use crate::markdown::{self, frontmatter};
 use crate::method::Layer;
-use crate::{markdown, text};
+use crate::{text, yaml};
 
 /// Why a file cannot be read as an entry.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -153,16 +151,6 @@ pub fn split(text: &str) -> Result<(Fields, Body), Problem> {
             fields.extra().get("title").and_then(|title| title.as_str()).map(text::one_line).unwrap_or_default();
     }
     Ok((fields, body))
-}
-
-/// Where the YAML between the `---` lines is, and where the line that closes it ends.
-pub fn frontmatter(text: &str) -> Option<(Range<usize>, usize)> {
-    let bare = |line: &str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
-    let mut lines = text::lines_at(text).skip_while(|(_, line)| bare(line).is_empty()).peekable();
-    lines.next().filter(|(_, line)| bare(line) == "---")?;
-    let start = lines.peek()?.0;
-    let (end, line) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))?;
-    Some((start..end, end + line.len()))
 }
 
 /// The problem of a file that a merge left unfinished.

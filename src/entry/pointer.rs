@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::{EntryId, Fields, frontmatter, is_null, yaml};
+use super::{EntryId, Fields, is_null};
 use crate::error::{Error, Result};
-use crate::text;
+use crate::markdown::frontmatter;
+use crate::{text, yaml};
 
 const KEY: &str = "superseded_by";
 

@@ -25,6 +25,17 @@ pub fn render(place: &str, before: &str, after: &str) -> String {
     format!("Before, {place}:\n\n{}\n\nAfter, {place}:\n\n{}", markdown::fenced(before), markdown::fenced(after))
 }
 
+const SIZE: &str = "Rendered size of ";
+
+/// The line below snippets that were taken from a rendered prompt, and not from a file as it is.
+pub fn size(prompt: &str, growth: &str) -> String {
+    format!("{SIZE}{}: {growth}.", markdown::code(prompt))
+}
+
+pub fn has_size(change: &str) -> bool {
+    markdown::prose(change).any(|(_, line)| line.starts_with(SIZE))
+}
+
 /// Change made as its author's words, and the snippets that `hcl new` put below them.
 pub fn split(change: &str) -> (&str, &str) {
     let mut fences = Fences::default();

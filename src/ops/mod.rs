@@ -2,6 +2,7 @@
 //! hook and MCP all call these.
 
 pub mod check;
+pub mod drift;
 pub mod fix;
 mod flip;
 pub mod guide;
@@ -10,6 +11,7 @@ pub mod index;
 pub mod init;
 pub mod install;
 pub mod new;
+pub mod prompt;
 pub mod query;
 mod renames;
 pub mod report;

@@ -79,6 +79,10 @@ impl EntryView {
         self
     }
 
+    pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.more.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.more.get(key)?.as_str()
     }

@@ -120,8 +120,9 @@ const RULES: &[(&Rule, Check)] = &[
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
 ];
 
+/// The log's rules, then those of `hcl prompt lint`.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().map(|(rule, _)| *rule)
+    RULES.iter().map(|(rule, _)| *rule).chain(crate::prompt::lint::rules())
 }
 
 /// What the rules say of the new entries.

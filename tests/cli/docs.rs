@@ -23,7 +23,8 @@ fn the_rules_page_is_what_explain_says() {
         Structure is an error. A guess about wording is only a warning. `hcl check --strict` fails on warnings too, and\n\
         [`[rules]`](configuration.md) sets a rule to `error`, `warning` or `off`; the first three are always errors.\n\n\
         The first four rules judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
-        entry cannot be mended, so no upgrade or change of settings turns it red.\n\n";
+        entry cannot be mended, so no upgrade or change of settings turns it red. The rules from `tool-catalog` on\n\
+        are those of [`hcl prompt lint`](prompts.md).\n\n";
     generated("docs/rules.md", &format!("{intro}{rules}"));
 }
 

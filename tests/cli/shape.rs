@@ -17,7 +17,7 @@ const LAYERS: &[&str] = &[
     "prompt trace eval",
     "git",
     "tree",
-    "method secret markdown date json text diagnostic error",
+    "method secret markdown date json yaml text diagnostic error",
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
@@ -46,4 +46,18 @@ fn imports_point_down_the_table() {
             }
         }
     }
+}
+
+/// A pattern is compiled on first use, so a faulty one would panic only on the input that reaches it.
+#[test]
+fn every_pattern_compiles() {
+    let literals = regex::Regex::new(r###"(?s)regex!\(\s*(?:r#"(.*?)"#|r"(.*?)")"###).unwrap();
+    let mut count = 0;
+    for file in sources(&Path::new(PROJECT).join("src")) {
+        for found in literals.captures_iter(&fs::read_to_string(&file).unwrap()) {
+            regex::Regex::new(found.extract::<1>().1[0]).unwrap_or_else(|cause| panic!("{file:?}: {cause}"));
+            count += 1;
+        }
+    }
+    assert!(count > 50);
 }

@@ -3,11 +3,9 @@
 use super::{Job, Request};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
-use crate::entry::snippet::{self, Side};
-use crate::entry::{Component, EntryId, Fields, Kind, Section};
-use crate::error::{Error, Result};
+use crate::entry::{Component, EntryId, Fields, Kind};
+use crate::error::Result;
 use crate::ops::Workspace;
-use crate::tree::{Limit, Tree};
 
 impl<'a> Job<'a> {
     pub fn start(workspace: &'a Workspace, request: Request) -> Result<Self> {
@@ -87,9 +85,22 @@ impl<'a> Job<'a> {
                 .filter(|path| fields.related_files.iter().all(|(related, _)| related != *path));
             fields.files_changed = unrelated.cloned().collect();
         }
+        let rendered = self.rendered()?;
+        let fields = &self.draft.fields;
         let cover = mapping.cover(fields.files_changed.iter().map(String::as_str));
         self.split = from_git && cover.is_split();
-        let component = fields.component.clone().or_else(|| cover.common.first().copied().cloned());
+        // A file of code may hold a prompt and more. What the model sees tells which of them changed.
+        let prompt: Component = "system-prompt".parse()?;
+        let is_prompt = !rendered.is_empty() && (cover.groups.is_empty() || cover.common.contains(&&prompt));
+        let is_only_code = |component: &&Component| {
+            **component == prompt && cover.groups.values().flatten().all(|path| mapping.embeds_prompt(path))
+        };
+        let inferred = if is_prompt {
+            Some(&prompt)
+        } else {
+            cover.common.iter().copied().find(|component| !is_only_code(component))
+        };
+        let component = fields.component.as_ref().or(inferred).cloned();
         self.note_commit();
         component.map_or(Ok(()), |component| self.choose(component))
     }
@@ -119,48 +130,6 @@ impl<'a> Job<'a> {
             .map(|path| self.pending.files.get(path).and_then(|file| file.changed_in));
         let only = commits.next().flatten().filter(|first| !self.split && commits.all(|commit| commit == Some(*first)));
         fields.commit = fields.commit.take().or(only.map(|commit| commit.to_string()));
-    }
-
-    /// Copies the changed lines of prompts into Change made, unless the author has.
-    fn quote(&mut self) -> Result<()> {
-        let (workspace, fields) = (self.workspace, &self.draft.fields);
-        let written = snippet::read(self.draft.body.get(Section::Change).unwrap_or_default());
-        let has_snippets = !self.draft.snippets.is_empty() || written.iter().any(|snippet| snippet.side == Side::After);
-        let mut paths = std::mem::take(&mut self.quoted);
-        if let Some(missing) = paths.iter().find(|path| !self.pending.files.contains_key(*path)) {
-            return Err(Error::new(format!("git shows no change of {missing} to quote"))
-                .hint("name its commit with `--commit`, or give `--prompt-before` and `--prompt-after`"));
-        }
-        if let Some(component) =
-            fields.component.as_ref().filter(|component| component.is_prompt_text() && !has_snippets && !self.split)
-        {
-            let mapping = workspace.mapping()?;
-            let (mapped, other): (Vec<_>, Vec<_>) =
-                fields.files_changed.iter().partition(|path| mapping.of(path).contains(&component));
-            let own = if mapped.is_empty() {
-                other.into_iter().filter(|path| !mapping.is_neutral(path)).collect()
-            } else {
-                mapped
-            };
-            paths.extend(own.into_iter().filter(|path| !paths.contains(path)).cloned().collect::<Vec<_>>());
-        }
-        let mut quoted = Vec::from_iter((!self.draft.snippets.is_empty()).then(|| self.draft.snippets.clone()));
-        for (stored, file) in paths.iter().filter_map(|path| self.pending.files.get_key_value(path)) {
-            let repo = workspace.repo()?;
-            let committed = file.changed_in.map(|commit| repo.tree_at(Some(commit))).transpose()?;
-            let after = committed.as_ref().map_or(&workspace.tree as &dyn Tree, |tree| tree);
-            // An image in a skill's folder has no lines to quote.
-            let [Ok(before), Ok(after)] =
-                [&repo.tree_at(file.before)?, after].map(|tree| tree.text(&file.path, Limit::ENTRY))
-            else {
-                continue;
-            };
-            quoted.extend(snippets::of_change(&before.unwrap_or_default(), &after.unwrap_or_default(), |line| {
-                format!("{stored}:{line}")
-            }));
-        }
-        self.draft.snippets = quoted.join("\n\n");
-        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@
 mod evidence;
 mod file;
 mod gather;
+mod quote;
 mod save;
 
 use std::collections::BTreeMap;

@@ -41,7 +41,10 @@ pub fn read(text: &str) -> Result<Option<Trace>> {
         Some(Err(_)) => None,
         None => lines().take(LINES_SNIFFED).find_map(|(_, line)| lines_reader(&json::parse(line).ok()?)),
     };
-    let Some(reader) = reader else { return Ok(None) };
+    let Some(reader) = reader else {
+        let first = lines().next().filter(|_| is_lines && looks_known(text));
+        return first.and_then(|(_, line)| json::parse(line).err()).map_or(Ok(None), |cause| Err(damaged(cause)));
+    };
 
     let (mut lines, mut cut_off) = (lines().peekable(), None);
     let mut records = std::iter::from_fn(|| {

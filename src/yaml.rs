@@ -1,4 +1,4 @@
-//! YAML for frontmatter: bounded in size, and with every scalar's spelling kept, since `12e45` is a commit.
+//! YAML that is bounded in size, and with every scalar's spelling kept, since `12e45` is a commit.
 
 use std::cell::Cell;
 use std::fmt;
@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+const EXPANDS: &str = "it expands through aliases";
 const DEEPEST: usize = 16;
 /// The parser's time grows with the square of the nesting, before any visitor can stop it.
 const MOST_BRACKETS: usize = 1024;
@@ -34,6 +35,14 @@ impl Node {
         // The parser gives a scalar's type or its spelling, never both, so a second pass fetches the spellings.
         let shape = read(None)?;
         if shape.has_typed() { read(Some(&shape)) } else { Ok(shape.clone()) }
+    }
+
+    /// For YAML of other programs, which may well use aliases: they must not make it a hundred times as large.
+    pub fn check_expansion(yaml: &str) -> Result<(), serde_yaml::Error> {
+        let (budget, first) = (&Cell::new(100 * yaml.len() + 16), serde_yaml::Deserializer::from_str(yaml).next());
+        // A tag or an odd key stops this reader early, and the caller's parser may take them.
+        let outcome = first.map(|document| Reader { shape: None, depth: 0, budget }.deserialize(document));
+        outcome.and_then(Result::err).filter(|error| error.to_string().contains(EXPANDS)).map_or(Ok(()), Err)
     }
 
     fn has_typed(&self) -> bool {
@@ -72,7 +81,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn spend<E: de::Error>(self, size: usize) -> Result<(), E> {
-        let left = self.budget.get().checked_sub(size).ok_or_else(|| E::custom("it expands through aliases"))?;
+        let left = self.budget.get().checked_sub(size).ok_or_else(|| E::custom(EXPANDS))?;
         self.budget.set(left);
         Ok(())
     }

@@ -1,0 +1,132 @@
+//! The before and after text of an entry.
+
+use super::Job;
+use crate::draft::snippets;
+use crate::entry::Section;
+use crate::entry::snippet::{self, Side};
+use crate::error::{Error, Result};
+use crate::ops::prompt;
+use crate::prompt::diff::growth;
+use crate::prompt::{Prompt, Size};
+use crate::tree::{Limit, RepoPath, Tree};
+
+/// A configured prompt that the model would now see differently.
+pub(super) struct Rendered {
+    name: String,
+    before: Prompt,
+    after: Prompt,
+}
+
+impl Rendered {
+    pub fn depends_on(&self, path: &RepoPath) -> bool {
+        self.before.files().iter().chain(self.after.files()).any(|file| file == path)
+    }
+}
+
+impl Job<'_> {
+    /// Compares each configured prompt with and without the changes to this entry's files.
+    pub(super) fn rendered(&self) -> Result<Vec<Rendered>> {
+        let (workspace, prompts) = (self.workspace, prompt::configured(self.workspace)?);
+        let changed: Vec<_> =
+            self.draft.fields.files_changed.iter().filter_map(|path| self.pending.files.get(path)).collect();
+        let Some(repo) = workspace.repo().ok().filter(|_| !prompts.is_empty() && !changed.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let [mut undone, mut done] = [crate::tree::Plan::default(), crate::tree::Plan::default()];
+        for file in changed {
+            for (plan, commit) in [(&mut undone, Some(file.before)), (&mut done, file.changed_in.map(Some))] {
+                match commit.map(|commit| repo.tree_at(commit)?.read(&file.path, Limit::TEXT)) {
+                    Some(Ok(Some(content))) => plan.write(file.path.clone(), content),
+                    Some(Ok(None)) => plan.remove(file.path.clone()),
+                    _ => {}
+                }
+            }
+        }
+        let mut rendered = Vec::new();
+        for (name, source) in prompts {
+            let [before, after] =
+                [&undone, &done].map(|plan| prompt::read_or_empty(&plan.over(&workspace.tree), &source));
+            rendered.extend((before.text() != after.text()).then(|| Rendered { name: name.to_owned(), before, after }));
+        }
+        Ok(rendered)
+    }
+
+    /// Copies the changed lines of prompts into Change made, unless the author has.
+    pub(super) fn quote(&mut self) -> Result<()> {
+        let mut paths = std::mem::take(&mut self.quoted);
+        if let Some(missing) = paths.iter().find(|path| !self.pending.files.contains_key(*path)) {
+            return Err(Error::new(format!("git shows no change of {missing} to quote"))
+                .hint("name its commit with `--commit`, or give `--prompt-before` and `--prompt-after`"));
+        }
+        let (workspace, fields, layout) = (self.workspace, &self.draft.fields, &self.workspace.layout);
+        let written = snippet::read(self.draft.body.get(Section::Change).unwrap_or_default());
+        let has_snippets = !self.draft.snippets.is_empty() || written.iter().any(|snippet| snippet.side == Side::After);
+        let (mut quoted, mut sizes) =
+            (Vec::from_iter((!self.draft.snippets.is_empty()).then(|| self.draft.snippets.clone())), Vec::new());
+        if let Some(component) =
+            fields.component.as_ref().filter(|component| component.is_prompt_text() && !has_snippets && !self.split)
+        {
+            let (mapping, rendered) = (workspace.mapping()?, self.rendered()?);
+            for Rendered { name, before, after } in &rendered {
+                let place = |line: usize| {
+                    let origin = after
+                        .lines
+                        .0
+                        .get(line - 1)
+                        .or(after.lines.0.last())
+                        .or(before.lines.0.first())
+                        .map(|(_, origin)| origin);
+                    origin.map_or(name.clone(), |origin| {
+                        format!("{}:{}", layout.stored(&RepoPath::top().child(&origin.file)), origin.line)
+                    })
+                };
+                let [before, after] = [before, after].map(Prompt::text);
+                // Two prompts may include the same file.
+                let new: Vec<_> = snippets::of_change(&before, &after, place)
+                    .into_iter()
+                    .filter(|snippet| !quoted.contains(snippet))
+                    .collect();
+                quoted.extend(new);
+                sizes.push(snippet::size(name, &growth(Size::of(&before), Size::of(&after))));
+            }
+            let (mapped, other): (Vec<_>, Vec<_>) =
+                fields.files_changed.iter().partition(|path| mapping.of(path).contains(&component));
+            let own = if mapped.is_empty() && rendered.is_empty() {
+                other.into_iter().filter(|path| !mapping.is_neutral(path)).collect()
+            } else {
+                mapped
+            };
+            let is_rendered = |path: &String| {
+                layout.resolve(path).is_some_and(|path| rendered.iter().any(|prompt| prompt.depends_on(&path)))
+            };
+            paths.extend(
+                own.into_iter().filter(|path| !paths.contains(path) && !is_rendered(path)).cloned().collect::<Vec<_>>(),
+            );
+        }
+        for (stored, file) in paths.iter().filter_map(|path| self.pending.files.get_key_value(path)) {
+            let repo = workspace.repo()?;
+            let committed = file.changed_in.map(|commit| repo.tree_at(Some(commit))).transpose()?;
+            let after = committed.as_ref().map_or(&workspace.tree as &dyn Tree, |tree| tree);
+            // An image in a skill's folder has no lines to quote.
+            let [Ok(before), Ok(after)] =
+                [&repo.tree_at(file.before)?, after].map(|tree| tree.text(&file.path, Limit::ENTRY))
+            else {
+                continue;
+            };
+            quoted.extend(snippets::of_change(&before.unwrap_or_default(), &after.unwrap_or_default(), |line| {
+                format!("{stored}:{line}")
+            }));
+        }
+        sizes.retain(|_| !quoted.is_empty());
+        self.draft.snippets = [quoted, sizes].concat().join("\n\n");
+
+        let snippets = snippet::read(&self.draft.snippets);
+        let only_grew = !has_snippets
+            && !snippets.is_empty()
+            && snippets.iter().all(|snippet| snippet.side == Side::After || snippet.text.is_empty());
+        if only_grew && fields.component.as_ref().is_some_and(|component| component.as_str() == "system-prompt") {
+            self.notes.push("the prompt grew and nothing was pruned; a new rule has five questions to pass:\n  hcl guide --component system-prompt".to_owned());
+        }
+        Ok(())
+    }
+}

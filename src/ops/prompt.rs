@@ -1,0 +1,115 @@
+//! `hcl prompt render`, `lint` and `diff`.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Workspace;
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::prompt::diff::Diff;
+use crate::prompt::source::{Body, Files, Place, Source};
+use crate::prompt::{Builder, Prompt, lint};
+use crate::tree::Tree;
+
+/// A prompt that the user or the config named.
+pub enum Named {
+    /// In the workspace's own tree.
+    Here(Source),
+    Elsewhere(Box<Place>),
+    Stdin(String),
+}
+
+/// The config's `prompts`, each as it is written there.
+pub fn configured(workspace: &Workspace) -> Result<Vec<(&str, Source)>> {
+    let prompts = workspace.config()?.prompts.iter();
+    prompts
+        .map(|written| {
+            Ok((written.as_str(), stored(workspace, written).map_err(|error| error.within(workspace.layout.config()))?))
+        })
+        .collect()
+}
+
+/// A source as the config and entries write it.
+pub fn stored(workspace: &Workspace, written: &str) -> Result<Source> {
+    let (file, name) = Source::split(written);
+    let path = workspace.layout.resolve(file).ok_or_else(|| {
+        Error::new(format!("the prompt {file} is outside the repository")).hint("give its path from the log's folder")
+    })?;
+    Ok(Source { path, name: name.map(str::to_owned) })
+}
+
+/// The prompt without a fallback: one that is not there is empty.
+pub fn read(tree: &dyn Tree, source: &Source) -> Result<Prompt> {
+    Files { tree, prefix: Path::new("") }.read(source).map(bare)
+}
+
+fn bare(body: Body) -> Prompt {
+    Builder::of(body).fallback("").build()
+}
+
+impl Named {
+    pub fn find(workspace: &Workspace, typed: &str) -> Result<Self> {
+        let place = Place::find(&workspace.world.folder, typed, &workspace.world.env)?;
+        Ok(match crate::tree::RepoPath::below(workspace.tree.top(), &place.tree.absolute(&place.source.path)) {
+            Some(path) if place.tree.top() == workspace.tree.top() => Self::Here(Source { path, ..place.source }),
+            _ => Self::Elsewhere(Box::new(place)),
+        })
+    }
+
+    pub fn body(&self, workspace: &Workspace) -> Result<Body> {
+        let own = Files { tree: &workspace.tree, prefix: Path::new("") };
+        match self {
+            Self::Here(source) => own.read(source),
+            Self::Elsewhere(place) => Files { tree: &place.tree, prefix: place.tree.top() }.read(&place.source),
+            Self::Stdin(text) => Ok(own.of_text(text, "stdin", &workspace.here)),
+        }
+    }
+
+    pub fn prompt(&self, workspace: &Workspace) -> Result<Prompt> {
+        let body = self.body(workspace)?;
+        let is_missing = body.is_missing;
+        let prompt = bare(body);
+        if is_missing { Err(Error::new(&prompt.notes()[0]).hint("check the path")) } else { Ok(prompt) }
+    }
+
+    /// As a commit has it. A string that the file did not have yet is empty.
+    pub fn prompt_at(&self, workspace: &Workspace, revision: &str) -> Result<Prompt> {
+        let (repo, source) = match self {
+            Self::Here(source) => (workspace.repo().ok(), Some(source)),
+            Self::Elsewhere(place) => (place.repo.as_ref(), Some(&place.source)),
+            Self::Stdin(_) => (None, None),
+        };
+        let (repo, source) = repo.zip(source).ok_or_else(|| {
+            Error::new("git holds no earlier version of this prompt").hint("give two sources to compare")
+        })?;
+        let commit = if revision == "HEAD" { repo.head()? } else { Some(repo.resolve(revision)?) };
+        Ok(read_or_empty(&repo.tree_at(commit)?, source))
+    }
+}
+
+pub fn read_or_empty(tree: &dyn Tree, source: &Source) -> Prompt {
+    read(tree, source).unwrap_or_else(|_| bare(Body::default()))
+}
+
+pub fn lint(workspace: &Workspace, prompt: &Prompt) -> Result<Vec<Diagnostic>> {
+    Ok(workspace.levels()?.apply(lint::check(prompt)))
+}
+
+#[derive(Serialize)]
+pub struct Compared {
+    pub source: String,
+    #[serde(flatten)]
+    pub diff: Diff,
+    pub lint_before: usize,
+    pub lint_after: usize,
+}
+
+pub fn compare(workspace: &Workspace, source: String, before: &Prompt, after: &Prompt) -> Result<Compared> {
+    Ok(Compared {
+        source,
+        diff: Diff::of(before, after),
+        lint_before: lint(workspace, before)?.len(),
+        lint_after: lint(workspace, after)?.len(),
+    })
+}

@@ -1,0 +1,229 @@
+//! Puts body, persona and dynamic text together.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::include::Found;
+use super::section::{self, Section};
+use super::source::{Body, Files, Place};
+use super::{Lines, Size, persona};
+use crate::error::Result;
+use crate::text;
+use crate::tree::{Limit, RepoPath, read_file};
+
+const FALLBACK: &str = "You are a helpful assistant.";
+
+/// Collects a prompt's parts. Nothing here fails, since an agent must always boot: what went wrong is in
+/// [`Prompt::notes`].
+#[derive(Debug, Clone, Default)]
+pub struct Builder {
+    body: Body,
+    persona: Lines,
+    dynamic: Vec<Lines>,
+    fallback: Option<String>,
+}
+
+/// An assembled prompt.
+#[derive(Debug, Clone)]
+pub struct Prompt {
+    pub(crate) lines: Lines,
+    cached: String,
+    uncached: String,
+    pub(crate) parts: Vec<Part>,
+    pub(super) found: Found,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Part {
+    pub kind: &'static str,
+    pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    pub cached: bool,
+    #[serde(flatten)]
+    pub size: Size,
+}
+
+impl Builder {
+    pub(crate) fn of(body: Body) -> Self {
+        Self { body, ..Self::default() }
+    }
+
+    /// Sets the body's text. Sections follow it.
+    pub fn body(mut self, text: &str) -> Self {
+        self.body.lines = Lines::of(text, "body", 1).trim();
+        self
+    }
+
+    /// Reads the body from `FILE`, `FILE#NAME` or a folder of sections, with its includes.
+    pub fn source(mut self, source: &str) -> Self {
+        let read = |place: Place| Files { tree: &place.tree, prefix: place.tree.top() }.read(&place.source);
+        match Place::find(Path::new("."), source, &Default::default()).and_then(read) {
+            Ok(mut body) => {
+                body.sections.append(&mut self.body.sections);
+                body.found.notes.append(&mut self.body.found.notes);
+                Self { body, ..self }
+            }
+            Err(error) => self.note(error.to_string()),
+        }
+    }
+
+    pub fn section(mut self, section: Section) -> Self {
+        self.body.sections.push(section);
+        self
+    }
+
+    /// Switches the sections that have this tag on or off.
+    pub fn switch(mut self, tag: &str, enabled: bool) -> Self {
+        match self.try_switch(tag, enabled) {
+            Ok(()) => self,
+            Err(error) => self.note(error.to_string()),
+        }
+    }
+
+    pub(crate) fn try_switch(&mut self, tag: &str, enabled: bool) -> Result<()> {
+        let (mut left, mut tags): (Vec<_>, Vec<_>) = (self.body.sections.iter_mut().collect(), Vec::new());
+        while let Some(Section { tag: own, enabled: state, subsections, .. }) = left.pop() {
+            *state = if own == tag { enabled } else { *state };
+            tags.push(own.as_str());
+            left.extend(subsections);
+        }
+        if tags.contains(&tag) { Ok(()) } else { Err(text::unknown("section", tag, &tags)) }
+    }
+
+    /// The persona follows the body, and is never cached.
+    pub fn persona(self, text: &str) -> Self {
+        Self { persona: Lines::of(text, "persona", 1).trim(), ..self }
+    }
+
+    pub fn persona_file(self, path: &Path) -> Self {
+        match read(path) {
+            Ok(persona) => Self { persona, ..self },
+            Err(error) => self.note(format!("no persona: {}", error.message)),
+        }
+    }
+
+    /// Takes the persona from what a shell command prints, when it is run in `folder`.
+    pub fn persona_command(self, command: &str, folder: &Path, timeout: Duration) -> Self {
+        match persona::run(command, folder, timeout) {
+            Ok(text) => self.persona(&text),
+            Err(why) => self.note(format!("no persona from the command: {}", why.trim_end())),
+        }
+    }
+
+    /// Adds text that changes between calls. It comes last, and is never cached.
+    pub fn dynamic(mut self, text: &str) -> Self {
+        self.dynamic.push(Lines::of(text, "dynamic", 1).trim());
+        self
+    }
+
+    pub fn dynamic_file(mut self, path: &Path) -> Self {
+        match read(path) {
+            Ok(lines) => self.dynamic.push(lines),
+            Err(error) => return self.note(error.message),
+        }
+        self
+    }
+
+    /// What stands in when there is neither a body nor a persona.
+    pub fn fallback(self, text: &str) -> Self {
+        Self { fallback: Some(text.to_owned()), ..self }
+    }
+
+    fn note(mut self, note: String) -> Self {
+        self.body.found.notes.push(note);
+        self
+    }
+
+    pub fn build(self) -> Prompt {
+        let Self { body: Body { mut lines, sections, mut found, .. }, persona, dynamic, fallback } = self;
+        let wrapped = |with_dynamic| {
+            section::render(&sections, with_dynamic).between(&["<system_prompt>", ""], &["", "</system_prompt>"])
+        };
+        let mut kind = "body";
+        if lines.is_blank() && wrapped(true).is_blank() && persona.is_blank() {
+            found.notes.push("there is neither a body nor a persona, so the fallback stands in".to_owned());
+            (kind, lines) = ("fallback", Lines::of(fallback.as_deref().unwrap_or(FALLBACK), "fallback", 1));
+        }
+        let mut parts = Vec::from_iter(by_file(kind, &lines, true));
+        section_parts(&sections, true, &mut parts);
+        parts.extend(
+            by_file("persona", &persona, false)
+                .chain(dynamic.iter().flat_map(|lines| by_file("dynamic", lines, false))),
+        );
+
+        let body = |with_dynamic| Lines::join([lines.clone(), wrapped(with_dynamic)], &[""]);
+        let dynamic = Lines::join(dynamic, &[""]);
+        Prompt {
+            cached: body(false).text(),
+            uncached: Lines::join([persona.clone(), section::render_dynamic(&sections), dynamic.clone()], &[""]).text(),
+            lines: Lines::join([Lines::join([body(true), persona], &["", "---", ""]), dynamic], &[""]),
+            parts,
+            found,
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<Lines> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    let bytes = read_file(path, &name, Limit::TEXT)?;
+    Ok(Lines::of(&text::decode(&bytes).map_err(|error| error.within(&name))?, &name, 1).trim())
+}
+
+fn by_file(kind: &'static str, lines: &Lines, cached: bool) -> impl Iterator<Item = Part> {
+    let runs =
+        lines.0.chunk_by(|a, b| a.1.file == b.1.file).map(|run| Lines(run.to_vec())).filter(|run| !run.is_blank());
+    runs.map(move |run| Part {
+        kind,
+        source: run.0[0].1.file.to_string(),
+        title: None,
+        cached,
+        size: Size::of(&run.text()),
+    })
+}
+
+fn section_parts(sections: &[Section], cached: bool, parts: &mut Vec<Part>) {
+    for section in section::in_order(sections) {
+        let (cached, title) = (cached && !section.dynamic, section.title.as_ref().unwrap_or(&section.tag));
+        parts
+            .extend(by_file("section", &section.lines, cached).map(|part| Part { title: Some(title.clone()), ..part }));
+        section_parts(&section.subsections, cached, parts);
+    }
+}
+
+impl Prompt {
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// All of it, as one text.
+    pub fn text(&self) -> String {
+        self.lines.text()
+    }
+
+    /// The static text. Its bytes never depend on the persona or on anything dynamic.
+    pub fn cached(&self) -> &str {
+        &self.cached
+    }
+
+    /// The `system` array of Anthropic's API: the static text with a cache breakpoint, then the rest.
+    pub fn anthropic(&self) -> Value {
+        let first = json!({"type": "text", "text": self.cached, "cache_control": {"type": "ephemeral"}});
+        [first, json!({"type": "text", "text": self.uncached})]
+            .into_iter()
+            .filter(|block| block["text"] != "")
+            .collect()
+    }
+
+    /// What could not be read, and what stood in for it.
+    pub fn notes(&self) -> &[String] {
+        &self.found.notes
+    }
+
+    pub(crate) fn files(&self) -> &[RepoPath] {
+        &self.found.files
+    }
+}

@@ -1,0 +1,58 @@
+//! Finds a prompt inside a data or source file. Nothing is ever run.
+
+#[cfg(feature = "code")]
+mod code;
+mod data;
+#[cfg(feature = "code")]
+mod javascript;
+#[cfg(feature = "code")]
+mod literal;
+#[cfg(feature = "code")]
+mod python;
+
+pub use data::yaml;
+
+use super::Lines;
+use crate::error::{Error, Result};
+use crate::text;
+
+const DATA: [&str; 4] = ["yaml", "yml", "json", "toml"];
+const CODE: [&str; 9] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+
+fn extension(file: &str) -> String {
+    file.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
+}
+
+/// Whether a prompt in this file needs a name.
+pub fn holds_strings(file: &str) -> bool {
+    DATA.iter().chain(&CODE).any(|known| *known == extension(file))
+}
+
+pub fn string(text: &str, file: &str, name: Option<&str>) -> Result<Lines> {
+    let extension = extension(file);
+    if DATA.contains(&extension.as_str()) {
+        return data::string(text, file, &extension, name);
+    }
+    #[cfg(feature = "code")]
+    return code::string(text, file, &extension, name);
+    #[cfg(not(feature = "code"))]
+    Err(Error::new("this build of hcl reads no source code").hint("build it with the feature `code`"))
+}
+
+/// `candidates` are names, each with the length of its string.
+fn no_such_name(name: Option<&str>, mut candidates: Vec<(String, usize)>) -> Error {
+    candidates.sort_by_key(|(_, length)| std::cmp::Reverse(*length));
+    let names = || candidates.iter().map(|(name, _)| name.as_str());
+    let guess = name
+        .and_then(|name| text::nearest(name, names()))
+        .map(|near| format!("did you mean `{near}`? "))
+        .unwrap_or_default();
+    let error = Error::new(name.map_or("it needs the name of a string, as in FILE#NAME".to_owned(), |name| {
+        format!("it has no string `{name}`")
+    }));
+    error.hint(if candidates.is_empty() {
+        "it has no named strings at all".to_owned()
+    } else {
+        format!("{guess}the longest are: {}", text::some_of(names(), 15))
+    })
+}

@@ -1,0 +1,25 @@
+use super::Document;
+use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::text::regex;
+
+pub const RULE: Rule = Rule {
+    name: "shouting",
+    default: Severity::Warning,
+    fires_when: "A prompt has five or more of MUST, NEVER, CRITICAL, \"non-negotiable\" and the like, and at least \
+        one in 200 words or twenty in all.",
+    reason: "Current models overreact to emphasis, and apply the rule where it does not belong. Where everything \
+        is critical, nothing is.",
+    example: "`CRITICAL: You MUST ALWAYS check the schema.`",
+    fix: "say it calmly and give the reason; a rule that must always hold belongs in a hook",
+};
+
+pub fn check(document: &Document) -> Vec<Diagnostic> {
+    let emphasis = regex!(
+        r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|(?i:non-negotiable))\b"
+    );
+    let mut shouts = document.lines.iter().flat_map(|line| emphasis.find_iter(&line.instruction).map(move |_| line));
+    let Some(first) = shouts.next() else { return Vec::new() };
+    let count = 1 + shouts.count();
+    let fires = count >= 20 || (count >= 5 && count * 200 >= document.words());
+    Vec::from_iter(fires.then(|| first.report(&RULE, format!("the prompt shouts {count} times"))))
+}

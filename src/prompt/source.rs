@@ -1,0 +1,171 @@
+//! Where a prompt's body comes from: a file, a string inside one, or a folder of sections.
+
+use std::path::{Path, PathBuf};
+
+use serde_yaml::Value;
+
+use super::include::{self, Found};
+use super::{Lines, Priority, Section, extract};
+use crate::error::{Error, Result};
+use crate::git::{Env, Repo};
+use crate::text;
+use crate::tree::{FileKind, Limit, RepoPath, Tree, WorkTree};
+
+/// `FILE` or `FILE#NAME`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Source {
+    pub path: RepoPath,
+    pub name: Option<String>,
+}
+
+impl Source {
+    /// The file, and the name in it.
+    pub fn split(written: &str) -> (&str, Option<&str>) {
+        let parts = written
+            .match_indices('#')
+            .map(|(at, _)| (&written[..at], &written[at + 1..]))
+            .find(|(file, _)| extract::holds_strings(file));
+        parts.map_or((written, None), |(file, name)| (file, Some(name)))
+    }
+}
+
+/// The files that a prompt may be made of.
+pub struct Files<'a> {
+    pub tree: &'a dyn Tree,
+    /// Put in front of paths in messages, where the tree is not the user's repository.
+    pub prefix: &'a Path,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Body {
+    pub(super) lines: Lines,
+    pub(super) sections: Vec<Section>,
+    pub(super) found: Found,
+    /// The file or folder itself is not there.
+    pub is_missing: bool,
+}
+
+impl Files<'_> {
+    pub(super) fn name(&self, path: &RepoPath) -> String {
+        if self.prefix.as_os_str().is_empty() {
+            path.to_string()
+        } else {
+            self.prefix.join(path.as_str()).display().to_string()
+        }
+    }
+
+    pub fn read(&self, source: &Source) -> Result<Body> {
+        let (path, file) = (&source.path, self.name(&source.path));
+        let mut body = Body::default();
+        body.found.files.push(path.clone());
+        if self.tree.kind(path)? == Some(FileKind::Folder) {
+            body.sections = self.sections(path, &mut body.found)?;
+            return Ok(body);
+        }
+        let Some(text) = self.tree.text(path, Limit::TEXT)? else {
+            body.found.notes.push(format!("there is no file {file}"));
+            return Ok(Body { is_missing: true, ..body });
+        };
+        let lines = match &source.name {
+            None if !extract::holds_strings(&file) => Lines::of(&text, &file, 1),
+            name => extract::string(&text, &file, name.as_deref()).map_err(|error| error.within(&file))?,
+        };
+        body.lines = include::expand(lines, self, &path.parent().unwrap_or_default(), &mut body.found).trim();
+        Ok(body)
+    }
+
+    /// A text from elsewhere, whose includes are relative to `folder`.
+    pub fn of_text(&self, text: &str, name: &str, folder: &RepoPath) -> Body {
+        let mut body = Body::default();
+        body.lines = include::expand(Lines::of(text, name, 1), self, folder, &mut body.found).trim();
+        body
+    }
+
+    fn sections(&self, folder: &RepoPath, found: &mut Found) -> Result<Vec<Section>> {
+        let mut children = self.tree.list(folder)?;
+        children.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut sections = Vec::new();
+        for child in children.iter().filter(|child| child.kind != FileKind::Folder && !child.name.starts_with('.')) {
+            let Some((stem, _)) =
+                child.name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+            else {
+                continue;
+            };
+            let path = folder.child(&child.name);
+            found.files.push(path.clone());
+            let mut section = self.section(&path, stem, found).map_err(|error| error.within(self.name(&path)))?;
+            if self.tree.kind(&folder.child(stem))? == Some(FileKind::Folder) {
+                section.subsections = self.sections(&folder.child(stem), found)?;
+            }
+            sections.push(section);
+        }
+        Ok(sections)
+    }
+
+    fn section(&self, path: &RepoPath, stem: &str, found: &mut Found) -> Result<Section> {
+        const KEYS: [&str; 5] = ["title", "tag", "priority", "enabled", "dynamic"];
+        let text = self.tree.text(path, Limit::TEXT)?.unwrap_or_default();
+        let (yaml, start) = crate::markdown::frontmatter(&text).unwrap_or_default();
+        let settings = match extract::yaml(&("\n".to_owned() + &text[yaml]))? {
+            Value::Mapping(settings) => settings,
+            Value::Null => Default::default(),
+            _ => {
+                return Err(
+                    Error::new("its frontmatter is not a list of settings").hint("write one `key: value` a line")
+                );
+            }
+        };
+        let word = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| serde_yaml::to_string(value).unwrap_or_default().trim().to_owned(), str::to_owned)
+        };
+        let settings: Vec<_> = settings
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (word(key).to_lowercase(), word(value)))
+            .collect();
+        let setting = |key: &str| settings.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str());
+        let switch = |key, default| match setting(key).map(str::to_lowercase).as_deref() {
+            None => Ok(default),
+            Some("true" | "yes" | "on") => Ok(true),
+            Some("false" | "no" | "off") => Ok(false),
+            Some(other) => Err(text::unknown(&format!("value for `{key}`,"), other, &["true", "false"])),
+        };
+        for (key, _) in settings.iter().filter(|(key, _)| !KEYS.contains(&key.as_str())) {
+            found.notes.extend(
+                text::nearest(key, KEYS)
+                    .map(|near| format!("{}: `{key}` is no setting; did you mean `{near}`?", self.name(path))),
+            );
+        }
+        let lines = Lines::of(&text[start..], &self.name(path), text::line_at(&text, start));
+        let mut section = Section::of(
+            setting("tag").unwrap_or(stem),
+            include::expand(lines, self, &path.parent().unwrap_or_default(), found),
+        );
+        section.title = setting("title").map(str::to_owned);
+        let priority = setting("priority").map_or(Ok(Priority::MEDIUM), Priority::parse)?;
+        Ok(section.priority(priority).enabled(switch("enabled", true)?).dynamic(switch("dynamic", false)?))
+    }
+}
+
+/// A prompt named by its path on disk. Its includes are held to its repository, or else to its own folder.
+pub struct Place {
+    pub tree: WorkTree,
+    pub repo: Option<Repo>,
+    pub source: Source,
+}
+
+impl Place {
+    pub fn find(folder: &Path, written: &str, env: &Env) -> Result<Self> {
+        let (file, name) = if folder.join(written).exists() { (written, None) } else { Source::split(written) };
+        let path = std::path::absolute(folder.join(file)).map_err(|cause| Error::io("find", file, &cause))?;
+        let near = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
+        let real: PathBuf = near.canonicalize().map_err(|cause| Error::io("enter", near.display(), &cause))?;
+        let repo = Repo::open(&real, env).ok();
+        let tree = WorkTree::new(repo.as_ref().map_or(real.as_path(), Repo::top).to_owned());
+        let path = RepoPath::below(tree.top(), &real.join(path.strip_prefix(near).unwrap_or(&path)));
+        let path = path.ok_or_else(|| Error::new(format!("there is no file {file}")).hint("check the path"))?;
+        Ok(Self { tree, repo, source: Source { path, name: name.map(str::to_owned) } })
+    }
+}

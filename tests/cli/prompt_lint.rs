@@ -1,0 +1,74 @@
+//! For each lint rule, prompts that fire it once and prompts that come close.
+
+use crate::support::*;
+
+#[track_caller]
+fn lint(rule: &str, firing: &[&str], near: &[&str]) {
+    let repo = Repo::new();
+    repo.write("inner.md", "@include prompts/system.md\n");
+    let count = |text: &str| {
+        repo.write("p.txt", text);
+        repo.hcl("prompt lint p.txt --json").json()["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|found| found["rule"] == rule)
+            .count()
+    };
+    firing.iter().for_each(|text| assert_eq!(count(text), 1, "{rule}:\n{text}"));
+    near.iter().for_each(|text| assert_eq!(count(text), 0, "{rule}:\n{text}"));
+    repo.write(CONFIG, format!("[rules]\n{rule} = \"off\"\n"));
+    assert_eq!(count(firing[0]), 0, "{rule} can be switched off");
+}
+
+macro_rules! rules {
+    ($($test:ident: $firing:expr, $near:expr;)+) => {$(
+        #[test]
+        fn $test() {
+            lint(&stringify!($test).replace('_', "-"), &$firing, &$near);
+        }
+    )+};
+}
+
+/// `pattern` with each `@` replaced by a number.
+fn lines(count: usize, pattern: &str) -> String {
+    (0..count).map(|number| pattern.replace('@', &number.to_string()) + "\n").collect()
+}
+
+fn filler(words: usize) -> String {
+    lines(words / 5, "Sentence @ says something plain.")
+}
+
+rules! {
+    tool_catalog:
+        [&lines(100, "- `get_item@`: Gets an item."), &lines(4, "GROUP\n\nlist_a@: lists them all\nlist_b@(x) — lists more\n| send_c@ | sends it off |\n"), &format!("Your tools:\n{}", lines(12, "chart@ - draws a chart"))],
+        [&lines(5, "- get_item@: Gets an item."), &format!("Columns:\n{}", lines(30, "- order_col@: the order's total")), &format!("```\n{}```", lines(30, "get_item@: gets an item"))];
+    divider:
+        ["═══════\nRULES\n═══════\nText.\n═══════", "Text.\n\n===== RULES =====\n", "Text.\n\n--------------------\nRules\n"],
+        ["One.\n\n---\n\nTwo.", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
+    shouting:
+        ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable."],
+        ["You MUST check. NEVER guess.", "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(2000) + &lines(6, "NEVER do @."))];
+    version_label:
+        ["## V3 additions\nText.", "Text.\n\nV2.1 UPDATES\nText.", "<v3_additions>\nText.\n</v3_additions>", "Ask before you delete a file of the user, whatever it holds (added in v4)."],
+        ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`"];
+    dated_content:
+        ["Right now (April 2026) the shop is closed.", "Deadlines:\n- Taxes are due 2026-04-15.\n- Forms by May 1."],
+        ["Write dates as 2026-04-15.", "Today is {date}.", "Your knowledge cutoff is as of January 2025.", "<example>\nIt is due by May 1.\n</example>", "It may be due by then."];
+    repeated_rule:
+        ["Never run a query before you read the schema.\n\nOther text.\n\n- Do not run a query before\n  you read the schema.\n\nNever run a query before you read the schema."],
+        ["Always use the orders table for totals.\nAlways use the refunds table for totals.", "Always run a query before the schema check.\nNever run a query before the schema check."];
+    rule_without_reason:
+        ["<rule>No tables.</rule>\n<rule>\nBe brief.\n<reason>It is read aloud.</reason>\n</rule>"],
+        ["<rule>No tables.</rule>\n<reason>It is read aloud.</reason>", "Put each in a `<rule>` tag.\n<rules>\nx\n</rules>"];
+    no_examples: [&filler(900)], [&filler(500), &(filler(900) + "<example>\nHi.\n</example>"), &(filler(900) + "For example: hi.")];
+    buried_section:
+        [&(filler(400) + "You are a billing agent."), &format!("You are a bot.\n{}## Critical rules\nx", filler(400))],
+        [&format!("You are a bot.\n{}You are a helper, too.", filler(400)), &(filler(50) + "You are a billing agent."), &(filler(400) + "You are allowed to refuse.")];
+    oversized_section: [&filler(2100)], [&filler(995), &format!("{0}\nMORE RULES\n{0}", filler(750)), &format!("```\n{}```", filler(2000))];
+    unbalanced_tag:
+        ["<rules>\nText.", "<rules>\nText.\n</rule>", "Text.\n</rules>", "<a>\n<b>\nText.\n</a>", "<rule>One.\n<rule>Two.</rule>"],
+        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
+    missing_include: ["@include gone.md"], ["@include prompts/system.md", "Write `@include gone.md`."];
+    nested_include: ["@include inner.md"], ["@include prompts/system.md"];
+}
