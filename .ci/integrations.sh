@@ -18,6 +18,11 @@ hcl -C team install github
 actionlint
 echo "actionlint accepts both workflows"
 
+hcl install skills
+for skill in .agents/skills/*; do
+  agentskills validate "$skill"
+done
+
 hook=hcl-check-installed
 [ -z "${HCL_BUILD_HOOK:-}" ] || hook=hcl-check
 pre-commit validate-manifest "$project/.pre-commit-hooks.yaml"

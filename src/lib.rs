@@ -2,6 +2,7 @@
 //!
 //! This crate is the `hcl` command, and its one public module is [`prompt`]. `docs/architecture.md` describes its modules.
 
+mod agent;
 mod changelog;
 #[doc(hidden)]
 pub mod cli;

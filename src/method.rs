@@ -31,10 +31,21 @@ impl Layer {
     }
 }
 
-pub const LADDER: &str = include_str!("../templates/method/ladder.md");
+const LADDER: &str = include_str!("../templates/method/ladder.md");
 pub const RULE_TEST: &str = include_str!("../templates/method/rule-test.md");
-pub const TOOL_TEST: &str = include_str!("../templates/method/tool-test.md");
-pub const SUBAGENT_TEST: &str = include_str!("../templates/method/subagent-test.md");
+const TOOL_TEST: &str = include_str!("../templates/method/tool-test.md");
+const SUBAGENT_TEST: &str = include_str!("../templates/method/subagent-test.md");
+
+/// What the skills include, by name.
+pub const PARTS: [(&str, &str); 7] = [
+    ("ladder.md", LADDER),
+    ("rule-test.md", RULE_TEST),
+    ("tool-test.md", TOOL_TEST),
+    ("subagent-test.md", SUBAGENT_TEST),
+    ("principles.md", include_str!("../templates/method/principles.md")),
+    ("checklist.md", include_str!("../templates/method/checklist.md")),
+    ("red-flags.md", include_str!("../templates/method/red-flags.md")),
+];
 
 #[derive(serde::Serialize)]
 pub struct Rung {

@@ -13,6 +13,7 @@ const EVALS: &str = "eval-harness";
 const ALWAYS_NEUTRAL: &[&str] = &[
     "harness_changelog/",
     "HARNESS_CHANGELOG.md",
+    "{.claude,.agents}/skills/harness-{guidance,changelog}/",
     "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
     "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
     "{test_*,*_test,conftest}.{py,go,rs}",

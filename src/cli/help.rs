@@ -12,6 +12,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
     ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
     ("Set up", &["init", "import", "install", "explain", "completions"]),
+    ("For coding agents", &["hook", "mcp"]),
 ];
 
 pub fn command() -> clap::Command {

@@ -5,10 +5,10 @@ use crate::error::Result;
 use crate::ops::install::{self, Request, Target};
 use crate::ops::{Workspace, World};
 
-/// Add the git hook or the CI workflow
+/// Add the git hook, the CI workflow, or skills and hooks for a coding agent
 #[derive(clap::Args)]
 #[command(after_help = "It keeps what the files already hold, and is safe to repeat.\n\n\
-    Examples:\n  hcl install git-hook\n  hcl install github --git-url https://example.com/hcl.git")]
+    Examples:\n  hcl install git-hook claude\n  hcl install github --git-url https://example.com/hcl.git")]
 pub struct Args {
     /// What to set up
     #[arg(required = true, value_name = "TARGET", value_delimiter = ',', value_parser = word::<Target>(Target::NAMES))]

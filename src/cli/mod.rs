@@ -1,5 +1,6 @@
 //! The command line: arguments, the wizard, renderers and the exit status.
 
+mod agent;
 mod check;
 mod diagnostics;
 mod eval;
@@ -29,6 +30,7 @@ use std::process::ExitCode;
 use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::error::Result;
+use crate::git::Env;
 use crate::ops::World;
 use terminal::Terminal;
 
@@ -65,6 +67,8 @@ enum Command {
     Init(init::Args),
     Import(import::Args),
     Install(install::Args),
+    Hook(agent::Hook),
+    Mcp(agent::Mcp),
     Explain(explain::Args),
     Completions(help::Completions),
 }
@@ -77,17 +81,33 @@ enum Exit {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let status = run();
+    ExitCode::from(if agent::Hook::is_called() { 0 } else { status })
+}
+
+fn world(folder: PathBuf, env: Env) -> Result<World> {
+    let today = match env.get("HCL_TODAY") {
+        Some(date) => crate::date::parse(date).map_err(|error| error.within("HCL_TODAY"))?,
+        None => chrono::Local::now().date_naive(),
+    };
+    Ok(World { folder, today, env })
+}
+
+/// Returns the exit status.
+fn run() -> u8 {
+    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return usage.exit_code() as u8;
+        }
+    };
     let variables =
         std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    let env: crate::git::Env = variables.filter(|(_, value)| !value.is_empty()).collect();
+    let env: Env = variables.filter(|(_, value)| !value.is_empty()).collect();
     let terminal = Terminal::new(cli.folder.clone(), &env);
-    let run = || -> Result<Exit> {
-        let today = match env.get("HCL_TODAY") {
-            Some(date) => crate::date::parse(date).map_err(|error| error.within("HCL_TODAY"))?,
-            None => chrono::Local::now().date_naive(),
-        };
-        let world = &World { folder: cli.folder.unwrap_or(".".into()), today, env };
+    let dispatch = || -> Result<Exit> {
+        let world = &world(cli.folder.unwrap_or(".".into()), env)?;
         let terminal = &terminal;
         match cli.command {
             Command::New(args) => args.run(world, terminal),
@@ -108,16 +128,18 @@ pub fn main() -> ExitCode {
             Command::Init(args) => args.run(world, terminal),
             Command::Import(args) => args.run(world, terminal),
             Command::Install(args) => args.run(world, terminal),
+            Command::Hook(args) => args.run(world, terminal),
+            Command::Mcp(args) => args.run(world),
             Command::Explain(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
     };
-    match run() {
-        Ok(Exit::Done) => ExitCode::SUCCESS,
-        Ok(Exit::RuleBroken) => ExitCode::from(1),
+    match dispatch() {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::RuleBroken) => 1,
         Err(error) => {
             terminal.error(&error);
-            ExitCode::from(if error.broken.is_empty() { 2 } else { 1 })
+            if error.broken.is_empty() { 2 } else { 1 }
         }
     }
 }

@@ -6,12 +6,14 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::error::{Error, Result};
+use crate::install::agent::Settings;
 use crate::install::git_hook::Hooks;
 use crate::install::github::{self, Source};
+use crate::install::skills;
 use crate::text::vocabulary;
 use crate::tree::{Limit, Plan, RepoPath, Tree, WorkTree};
 
-vocabulary! { Target, "target", { GitHook = "git-hook", Github = "github" } }
+vocabulary! { Target, "target", { GitHook = "git-hook", Github = "github", Claude = "claude", Codex = "codex", Skills = "skills" } }
 
 pub struct Request {
     pub targets: Vec<Target>,
@@ -42,6 +44,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         match target {
             Target::GitHook => outside = git_hook(workspace, request, &mut plan)?,
             Target::Github => workflow(workspace, request, &mut plan, &mut notes)?,
+            agent => coding_agent(workspace, *agent, &mut plan, &mut notes)?,
         }
     }
     let mut written = Vec::new();
@@ -76,6 +79,30 @@ fn git_hook(workspace: &Workspace, request: &Request, plan: &mut Plan) -> Result
     Hooks { tree: &tree, folder, husky: false, program: request.program.as_deref() }
         .plan(&workspace.layout, &mut plan)?;
     Ok(Some((tree, plan)))
+}
+
+/// These go to the top of the repository, where agents are started.
+fn coding_agent(workspace: &Workspace, agent: Target, plan: &mut Plan, notes: &mut Vec<String>) -> Result<()> {
+    let planned = plan.paths().count();
+    let folder = RepoPath::top().child(if agent == Target::Claude { ".claude/skills" } else { ".agents/skills" });
+    let kept = skills::plan(&workspace.tree, &folder, plan)?;
+    notes.extend(kept.iter().map(|path| format!("{path} has been edited, and is kept; delete it to get a new one")));
+    let mut settings = Settings { tree: &workspace.tree, layout: &workspace.layout, plan };
+    let advice = match agent {
+        Target::Claude => {
+            settings.hooks(".claude/settings.json", "claude", "Edit|Write")?;
+            settings.mcp_json()?;
+            "commit these with the trailer `Harness-Change: none`, so that the next `hcl new` does not take them for a fix"
+        }
+        Target::Codex => {
+            settings.hooks(".codex/hooks.json", "codex", "apply_patch")?;
+            settings.mcp_toml(".codex/config.toml")?;
+            "Codex runs these hooks once you trust the project, and approve them under /hooks"
+        }
+        _ => return Ok(()),
+    };
+    notes.extend((plan.paths().count() > planned).then(|| advice.to_owned()));
+    Ok(())
 }
 
 fn workflow(workspace: &Workspace, request: &Request, plan: &mut Plan, notes: &mut Vec<String>) -> Result<()> {

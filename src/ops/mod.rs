@@ -1,6 +1,7 @@
 //! One file for each job. A job takes the [`Workspace`] and a request, and returns values: the command line, the agent
 //! hook and MCP all call these.
 
+pub mod advise;
 pub mod check;
 pub mod drift;
 pub mod fix;

@@ -1,5 +1,7 @@
 //! The real binary against real git. One test program, because each one costs a link.
 
+mod agent_hook;
+mod agent_setup;
 mod bad_input;
 mod docs;
 #[cfg(unix)]

@@ -23,10 +23,10 @@ pub struct Filed {
 impl Job<'_> {
     /// Only a valid entry is written. Whatever stops it, what was given is saved as a draft.
     pub fn file(&self) -> Result<Filed> {
-        self.try_file().map_err(|error| if self.dry_run { error } else { self.save_after(error) })
+        self.file_without_draft().map_err(|error| if self.dry_run { error } else { self.save_after(error) })
     }
 
-    fn try_file(&self) -> Result<Filed> {
+    pub fn file_without_draft(&self) -> Result<Filed> {
         let (workspace, layout) = (self.workspace, &self.workspace.layout);
         let (config, mapping, repo) = (workspace.config()?, workspace.mapping()?, workspace.repo().ok());
         let earlier = self.earlier();

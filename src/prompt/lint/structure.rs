@@ -66,9 +66,17 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                     found.extend(open.drain(position..).skip(1).filter_map(unclosed))
                 }
                 Some(position) => drop(open.remove(position)),
-                None => {
-                    found.extend(leading.map(|_| line.report(&UNBALANCED_TAG, format!("`</{name}>` closes nothing"))))
+                None if leading.is_some() => {
+                    // A misspelt closing tag is one problem, not two.
+                    let meant = open.pop_if(|(other, line)| {
+                        line.is_some() && strsim::osa_distance(other, name) <= 2 && !closed.contains(other.as_str())
+                    });
+                    let message = meant.map_or(format!("`</{name}>` closes nothing"), |(meant, _)| {
+                        format!("`</{name}>` does not match `<{meant}>`")
+                    });
+                    found.push(line.report(&UNBALANCED_TAG, message));
                 }
+                None => {}
             }
         }
     }
