@@ -12,6 +12,9 @@ mod draft;
 mod entry;
 mod error;
 mod eval;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gate;
 mod git;
 mod import;

@@ -11,7 +11,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Read the log", &["show", "why", "guide", "stats", "report"]),
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
     ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
-    ("Set up", &["init", "import", "install", "explain", "completions"]),
+    ("Set up", &["init", "import", "install", "explain", "completions", "man"]),
     ("For coding agents", &["hook", "mcp"]),
 ];
 

@@ -10,6 +10,7 @@ mod help;
 mod import;
 mod init;
 mod install;
+mod man;
 mod mend;
 mod new;
 mod prompt;
@@ -71,6 +72,7 @@ enum Command {
     Mcp(agent::Mcp),
     Explain(explain::Args),
     Completions(help::Completions),
+    Man(man::Args),
 }
 
 /// How a command that did its job ends.
@@ -130,6 +132,7 @@ fn run() -> u8 {
             Command::Install(args) => args.run(world, terminal),
             Command::Hook(args) => args.run(world, terminal),
             Command::Mcp(args) => args.run(world),
+            Command::Man(args) => args.run(terminal),
             Command::Explain(args) => args.run(terminal),
             Command::Completions(args) => args.run(terminal),
         }
