@@ -77,7 +77,7 @@ def replay(folder: Path, name: str, components: set[str]) -> None:
         split = next((found for found in refusal if found["rule"] == "multiple-components"), None)
         kinds["split" if split else "unmapped" if refusal else "inferred"] += 1
         for line in split["hint"].splitlines()[1:-1] if split else []:
-            hcl(folder, *new, "--component", line.split()[3], check=False)
+            hcl(folder, *new, "--component", line.split()[1], check=False)
         commit(folder)
     first = run(folder, "git", "rev-list", "--max-parents=0", "HEAD").stdout.strip()
     rules = {found["rule"] for found in hcl(folder, "check", f"--base={first}")["diagnostics"]}

@@ -72,3 +72,12 @@ pub fn secrets(text: &str) {
     let filler = "Qz7Lm2Xv9Kp4".repeat(3);
     assert!(text.contains(&filler) || !secret::mask(&format!("{before} ghp_{filler} {after}")).0.contains(&filler));
 }
+
+/// The seeds, and with them every input that a fuzzer once found.
+#[test]
+fn every_seed_holds_for_every_target() {
+    for seed in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/seeds")).unwrap() {
+        let text = std::fs::read_to_string(seed.unwrap().path()).unwrap();
+        [sections, splice, includes, import, secrets].iter().for_each(|target| target(&text));
+    }
+}

@@ -111,7 +111,7 @@ fn in_context(text: &str) -> Vec<Secret> {
 fn assigned(text: &str) -> Vec<Secret> {
     let pattern = regex!(
         r#"(?x)
-        (?: (?<variable>_(?:KEY|SECRET|TOKEN|PASS|PWD)|SECRET|PASSWORD|PASSWD)
+        (?: (?<variable>(?:_KEY|_PASS|_PWD|TOKEN)(?:_?[0-9]+)?|(?:SECRET|PASSWORD|PASSWD)(?:_KEY|_BASE|_?[0-9]+)*)
           | (?i-u:(?:api|access|secret|private|account|subscription)[_-]?key|secret|password|passwd
                  |(?:access|refresh|auth|api|session|bot)[_-]?token) )
         (?<sign>\\*["']?[\ \t]*[=:][\ \t]*)
@@ -121,7 +121,7 @@ fn assigned(text: &str) -> Vec<Secret> {
         let quoted = parts.name("double").or(parts.name("single"));
         let found = quoted.or(parts.name("bare"))?;
         let value = found.as_str().trim_end_matches([',', ';', ')', '}', ']', '.']);
-        let name = &text[..parts.get_match().start()];
+        let name = text[..parts.get_match().start()].trim_end_matches('_');
         let harmless = ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD"];
         let shell = parts.name("variable").is_some() && &parts["sign"] == "=";
         // Outside `NAME=value`, a bare word is prose or code: "password: required", `api_key=settings.key`.
@@ -177,6 +177,9 @@ mod tests {
             (r#"{\"api_key\": \""#, r#"\"}"#),
             ("aws_secret_access_key = ", ""),
             ("x-api-key: ", ""),
+            ("TOKEN=", ""),
+            ("SECRET_KEY_BASE=", ""),
+            ("API_KEY_2=", ""),
         ];
         for (before, after) in contexts {
             assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));

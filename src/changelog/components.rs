@@ -110,6 +110,11 @@ impl Mapping {
         self.neutral.hit(path).is_some()
     }
 
+    /// Whether a path belongs to a component other than the evals.
+    pub fn is_beside_evals(&self, path: &str) -> bool {
+        self.of(path).first().is_some_and(|best| best.as_str() != EVALS)
+    }
+
     pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Cover<'a> {
         let mut mapped: Vec<_> = paths.into_iter().map(|path| (path, self.of(path))).collect();
         mapped.retain(|(_, components)| !components.is_empty());
@@ -127,7 +132,6 @@ impl Mapping {
 
     /// Whether an entry for `component` takes this file along: its own, a neutral one or an eval.
     pub fn goes_with(&self, path: &str, component: &Component) -> bool {
-        let components = self.of(path);
-        components.first().is_none_or(|best| best.as_str() == EVALS) || components.contains(&component)
+        !self.is_beside_evals(path) || self.of(path).contains(&component)
     }
 }

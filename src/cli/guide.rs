@@ -28,6 +28,9 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         // The method holds before there is a log.
         let workspace = Workspace::nearest(world)?;
+        if !workspace.has_log() {
+            terminal.note("there is no log here yet; `hcl init` starts one");
+        }
         let Self { paths, component, phenotype, output } = self;
         let has_place = !paths.is_empty() || component.is_some();
         let response = guide::run(&workspace, &workspace.log()?, Request { paths, component, phenotype })?;

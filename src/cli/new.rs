@@ -111,7 +111,7 @@ struct Fields {
     /// A file of another component that had to change too, and why
     #[arg(long, value_name = "PATH=WHY", value_parser = related)]
     related: Vec<(String, String)>,
-    /// An entry that this one replaces
+    /// An entry that this one replaces, or none
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     supersedes: Vec<String>,
     /// The commit or pull request that holds the change
@@ -248,12 +248,26 @@ fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bo
     }
     entry.supersedes.iter().for_each(|old| terminal.note(format!("{old} is superseded by this entry")));
     if !filed.unlogged.is_empty() {
-        terminal.note(format!("not logged yet: {}; run `hcl new` again", text::some_of(&filed.unlogged, 5)));
+        let from = filed
+            .draft
+            .as_ref()
+            .map(|draft| format!(" --from {}", text::quote(&workspace.relative(draft))))
+            .unwrap_or_default();
+        terminal.note(format!(
+            "not logged yet: {}. For the next entry, run:\n  hcl new{from}",
+            text::some_of(&filed.unlogged, 5)
+        ));
     }
     if let Some(phenotype) = entry.phenotype.filter(|_| !asked && !filed.earlier.is_empty()) {
         let earlier =
             filed.earlier.iter().map(|earlier| format!("\n{} ({})", headline(&earlier.view), earlier.view.status));
-        let current = filed.earlier.iter().find(|earlier| earlier.view.superseded_by.is_none());
+        // An observation replaces no fix, and the parts of one change do not replace each other.
+        let could_replace = |old: &view::EntryView| {
+            entry.kind == Kind::Change
+                && old.superseded_by.is_none()
+                && (old.date, &old.title) != (entry.date, &entry.title)
+        };
+        let current = filed.earlier.iter().find(|earlier| could_replace(&earlier.view));
         let advice = current.map(|old| {
             format!("\nif this entry replaces that fix:\n  hcl supersede {} --by {}", old.view.id, entry.id)
         });

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::changelog::{Config, Layout, Log, Mapping};
-use crate::entry::{EntryId, Head, Kind};
+use crate::entry::{Component, EntryId, Head, Kind};
 use crate::error::Result;
 use crate::gate::Trunk;
 use crate::git::{Commit, Id, Repo};
@@ -12,6 +12,8 @@ use crate::tree::{Limit, RepoPath, Tree, WorkTree};
 
 /// A repository's first commit is taken for a fix only while it is about as small as one.
 const LARGEST_FIRST_COMMIT: usize = 20;
+/// A fix is often followed by a commit or two for its test and its docs.
+const RECENT_COMMITS: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct PendingFile {
@@ -48,12 +50,18 @@ impl Repository<'_> {
 
     /// Uncommitted changes and the branch's; else the last commit's.
     pub fn unlogged(&self) -> Result<Pending> {
-        let Some(head) = self.repo.head()? else { return Ok(self.uncommitted(None, &self.fresh_entries(None)?)?.0) };
-        let fresh = self.fresh_entries(Some(head))?;
-        let (mut pending, any_logged) = self.uncommitted(Some(head), &fresh)?;
+        self.for_entry(None, &[])
+    }
+
+    /// As [`Self::unlogged`]. What the user says of the entry tells a fix that was just committed from other work.
+    pub fn for_entry(&self, component: Option<&Component>, files: &[String]) -> Result<Pending> {
+        let head = self.repo.head()?;
+        let fresh = self.fresh_entries(head)?;
+        let (mut pending, any_logged) = self.uncommitted(head, &fresh)?;
+        let Some(head) = head else { return Ok(pending) };
         let mut logged: HashSet<_> = fresh.iter().flat_map(|entry| entry.fields.files()).collect();
-        let fork =
-            Trunk::find(self.repo, self.layout, self.config).and_then(|trunk| trunk.fork(self.repo)).ok().flatten();
+        let trunk = Trunk::find(self.repo, self.layout, self.config);
+        let fork = trunk.and_then(|trunk| trunk.fork(self.repo)).ok().flatten();
         let commits = self.repo.log(fork.or(Some(head)), head, &self.layout.home)?;
         for commit in &commits {
             logged.extend(self.logged_by(commit));
@@ -63,19 +71,58 @@ impl Repository<'_> {
         }
         pending.files.retain(|_, file| file.changed_in.is_none() || !self.is_undone(file));
 
-        // A stray untracked file is no reason to overlook a fix that was just committed.
-        let is_stray = |(stored, file): (&String, &PendingFile)| file.untracked && self.mapping.of(stored).is_empty();
-        if any_logged || !commits.is_empty() || !pending.files.iter().all(is_stray) {
+        let is_wanted = |path: &String| match component {
+            _ if !files.is_empty() => files.contains(path),
+            Some(component) => self.mapping.of(path).contains(&component),
+            None => self.mapping.is_beside_evals(path),
+        };
+        // Tests, results and stray untracked files are no reason to overlook a fix that was just committed.
+        let is_work = |(path, file): (&String, &PendingFile)| !file.untracked && !self.mapping.is_neutral(path);
+        let is_told = component.is_some() || !files.is_empty();
+        if pending.files.keys().any(is_wanted)
+            || !commits.is_empty()
+            || (!is_told && (any_logged || pending.files.iter().any(is_work)))
+        {
             return Ok(pending);
         }
-        let (last, mut committed) = (self.repo.commit(head)?, Pending::default());
-        logged.extend(self.logged_by(&last));
-        self.add(&mut committed, &last, &logged)?;
-        let is_first = self.repo.first_parent(head)?.is_none();
-        let is_fix = pending.files.is_empty()
-            || (!is_first && committed.files.keys().any(|path| !self.mapping.of(path).is_empty()));
-        let too_large = is_first && committed.files.len() > LARGEST_FIRST_COMMIT;
-        Ok(if is_fix && !too_large && !is_excused(&last.message) { committed } else { pending })
+        match self.recent(head, RECENT_COMMITS, logged.clone(), &is_wanted)? {
+            Some(fix) if pending.files.is_empty() || fix.files.values().all(|file| file.before.is_some()) => Ok(fix),
+            _ if pending.files.is_empty() && !any_logged => {
+                Ok(self.recent(head, 1, logged, &|_| true)?.unwrap_or_default())
+            }
+            _ => Ok(pending),
+        }
+    }
+
+    /// The last few commits back to one with a wanted file, unless the log has spoken since.
+    fn recent<'l>(
+        &'l self,
+        head: Id,
+        most: usize,
+        mut logged: HashSet<&'l str>,
+        is_wanted: &dyn Fn(&String) -> bool,
+    ) -> Result<Option<Pending>> {
+        let (mut found, mut next) = (Pending::default(), Some(head));
+        for _ in 0..most {
+            let Some(commit) = next.map(|commit| self.repo.commit(commit)).transpose()? else { break };
+            next = self.repo.first_parent(commit.id)?;
+            if is_excused(&commit.message)
+                || (next.is_none() && (commit.id != head || commit.changes.len() > LARGEST_FIRST_COMMIT))
+            {
+                break;
+            }
+            logged.extend(self.logged_by(&commit));
+            self.add(&mut found, &commit, &logged)?;
+            if found.files.keys().any(is_wanted) {
+                return Ok(Some(found));
+            }
+            if commit.changes.iter().any(|change| {
+                self.layout.owns(&change.path) || logged.contains(self.layout.stored(&change.path).as_str())
+            }) {
+                break;
+            }
+        }
+        Ok(None)
     }
 
     /// The changes that are logged but not committed.

@@ -54,16 +54,18 @@ impl Comparison {
         format!("{}/{} → {}/{}", self.before.passed, self.before.total, self.after.passed, self.after.total)
     }
 
-    /// Tokens, time and cost, where both runs have them.
+    /// Tokens, time and cost, where both runs have more of them than rounds to nothing.
     pub fn costs(&self) -> Vec<(&'static str, String)> {
         let (before, after) = (&self.before, &self.after);
         let figures = [
             ("tokens", before.tokens, after.tokens, 0),
-            ("seconds", before.seconds, after.seconds, 2),
+            ("seconds", before.seconds, after.seconds, 1),
             ("cost in $", before.cost, after.cost, 4),
         ];
         let change = |(name, before, after, digits): (_, Option<f64>, Option<f64>, usize)| {
-            let (before, after) = before.zip(after).filter(|both| *both != (0.0, 0.0))?;
+            let (before, after) = before
+                .zip(after)
+                .filter(|(before, after)| format!("{:.digits$}", before.max(*after)) != format!("{:.digits$}", 0.0))?;
             let percent =
                 if before > 0.0 { format!(" ({:+.0}%)", 100.0 * (after - before) / before) } else { String::new() };
             Some((name, format!("{before:.digits$} → {after:.digits$}{percent}")))

@@ -18,6 +18,8 @@ pub struct Sides<'a> {
     keeper: Files,
     mover: Files,
     ancestor: Files,
+    /// The traces that both sides stored under one name, each with the keeper's and the mover's blob.
+    traces: Vec<(String, [Id; 2])>,
     /// In a rebase, the commits that are still to come.
     later: Vec<Id>,
 }
@@ -26,6 +28,8 @@ pub struct Sides<'a> {
 pub struct Settlement {
     /// Files for `entries/`, by name.
     pub entries: BTreeMap<String, Vec<u8>>,
+    /// Files for `traces/`, by name.
+    pub traces: BTreeMap<String, Vec<u8>>,
     /// Texts that gave way to the trunk's.
     pub drafts: BTreeMap<String, Vec<u8>>,
     pub renames: Renames,
@@ -33,7 +37,7 @@ pub struct Settlement {
 }
 
 impl<'a> Sides<'a> {
-    /// `None` when no merge, rebase or cherry-pick is under way.
+    /// `None` when there is nothing to settle.
     pub fn read(repo: &'a Repo, layout: &Layout, trunk: Option<Trunk>) -> Result<Option<Self>> {
         let at = |commit| entries_at(repo, commit, &layout.home);
         let head = repo.head()?;
@@ -42,14 +46,54 @@ impl<'a> Sides<'a> {
         let (theirs, ancestor) = match (repo.merge_heads().first(), picked) {
             (Some(theirs), _) => (*theirs, repo.merge_base(*theirs, head.as_slice())?),
             (None, Some(theirs)) => (theirs, repo.first_parent(theirs)?),
-            (None, None) => return Ok(None),
+            (None, None) => return Self::from_conflicts(repo, layout),
         };
         let later = rebased.map(|tip| repo.commits_after(theirs, tip, false)).transpose()?.unwrap_or_default();
-        let mut sides = Self { repo, keeper: at(head)?, mover: at(Some(theirs))?, ancestor: at(ancestor)?, later };
+        let traces_at = |commit| repo.tree_at(commit)?.items(&layout.traces());
+        let [ours, other, old] = [traces_at(head)?, traces_at(Some(theirs))?, traces_at(ancestor)?];
+        let both = ours
+            .iter()
+            .filter(|(name, _)| !old.contains_key(*name))
+            .filter_map(|(name, item)| Some((name.clone(), [item.file()?, other.get(name)?.file()?])));
+        let traces = both.filter(|(_, blobs)| blobs[0] != blobs[1]).collect();
+        let mut sides =
+            Self { repo, keeper: at(head)?, mover: at(Some(theirs))?, ancestor: at(ancestor)?, traces, later };
         if !repo.merge_heads().is_empty() && sides.mover_is_published(&at(trunk.and_then(|trunk| trunk.tip))?)? {
             std::mem::swap(&mut sides.keeper, &mut sides.mover);
+            sides.traces.iter_mut().for_each(|(_, blobs)| blobs.reverse());
         }
         Ok(Some(sides))
+    }
+
+    /// A squash, a revert and a popped stash leave no second commit, only what is staged and the conflicts.
+    fn from_conflicts(repo: &'a Repo, layout: &Layout) -> Result<Option<Self>> {
+        let (keeper, conflicts) = (entries_at(repo, repo.head()?, &layout.home)?, repo.conflicts()?);
+        let mut sides = Self {
+            repo,
+            mover: keeper.clone(),
+            ancestor: keeper.clone(),
+            keeper,
+            traces: Vec::new(),
+            later: Vec::new(),
+        };
+        for change in
+            repo.staged_tree()?.staged().iter().filter(|change| change.path.parent() == Some(layout.entries()))
+        {
+            sides.mover.extend(change.item.map(|item| (change.path.name().to_owned(), item.id)));
+        }
+        for (path, [ancestor, ours, theirs]) in &conflicts {
+            let name = path.name().to_owned();
+            if path.parent() == Some(layout.entries()) {
+                sides.ancestor.remove(&name);
+                sides.ancestor.extend(ancestor.map(|blob| (name.clone(), blob)));
+                sides.mover.extend(theirs.map(|blob| (name, blob)));
+            } else if let (None, Some(ours), Some(theirs), true) =
+                (ancestor, ours, theirs, path.parent() == Some(layout.traces()))
+            {
+                sides.traces.push((name, [*ours, *theirs]));
+            }
+        }
+        Ok((!conflicts.is_empty()).then_some(sides))
     }
 
     /// Whether either side has an entry of this id.
@@ -100,6 +144,14 @@ impl<'a> Sides<'a> {
         mut next_id: impl FnMut(&EntryId, &[u8]) -> Result<EntryId>,
     ) -> Result<Settlement> {
         let mut settled = Settlement::default();
+        for (name, [keeper, mover]) in &self.traces {
+            let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
+            let renamed = format!("{stem}-{}.{extension}", mover.short());
+            let Some((old, new)) = name.parse().ok().zip(renamed.parse().ok()) else { continue };
+            self.refuse_if_named_later(layout, &old)?;
+            settled.renames.insert(old, new);
+            settled.traces.extend([(name.clone(), self.repo.blob(*keeper)?), (renamed, self.repo.blob(*mover)?)]);
+        }
         let mut shared = Vec::new();
         for (name, keeper, mover) in self.contested() {
             let (keeper, mover) = (self.repo.blob(keeper)?, self.repo.blob(mover)?);

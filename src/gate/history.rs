@@ -39,10 +39,13 @@ struct Node {
     folders: Vec<[Option<Id>; 2]>,
 }
 
+#[derive(Default)]
 struct Step {
     commit: Id,
     parents: Vec<Id>,
     changes: Changes,
+    /// Along first parents: the entries of a merge's other parents that the merge does not have as they were.
+    passed_over: Vec<(Key, Id, Id)>,
     earlier_homes: Vec<EarlierHome>,
 }
 
@@ -68,7 +71,7 @@ impl History<'_> {
             *readers.entry(*commit).or_default() += 1;
         }
         let blobs = Blobs::new(self.repo);
-        for Step { commit, parents, mut changes, earlier_homes } in steps {
+        for Step { commit, parents, mut changes, passed_over, earlier_homes } in steps {
             let mut parents = parents.iter().filter_map(|parent| {
                 let left = readers.get_mut(parent)?;
                 *left -= 1;
@@ -77,6 +80,14 @@ impl History<'_> {
             let mut ledger = parents.next().unwrap_or_default();
             for other in parents {
                 Merge { changes: &mut changes, commit: Some(commit), blobs: &blobs }.join(&mut ledger, other)?;
+            }
+            for (key, blob, parent) in passed_over {
+                Merge { changes: &mut changes, commit: Some(commit), blobs: &blobs }.account_for(
+                    &mut ledger,
+                    key,
+                    blob,
+                    parent,
+                )?;
             }
             ledger.earlier_homes.extend(earlier_homes);
             if !changes.is_empty() {
@@ -153,7 +164,7 @@ impl Walk<'_> {
                 // A branch that forked before the baseline brings only its own changes.
                 let older = |commit: &Id| after_baseline.as_ref().is_some_and(|after| !after.contains(commit));
                 if older(&commit) && commit != baseline {
-                    step = Step { commit, parents: vec![baseline], changes: Changes::new(), earlier_homes: Vec::new() };
+                    step = Step { commit, parents: vec![baseline], ..Step::default() };
                 }
                 step.parents.iter_mut().filter(|parent| older(parent)).for_each(|parent| *parent = baseline);
             }
@@ -191,7 +202,14 @@ impl Walk<'_> {
                 earlier_homes.extend(moves::earlier_homes(repo, *parent, &repo.tree_at(Some(commit))?, home, &born)?);
             }
         }
-        Ok(Step { commit, parents, changes, earlier_homes })
+        let mut passed_over = Vec::new();
+        for other in node.parents.iter().skip(parents.len()).filter(|_| !parents.is_empty()) {
+            let (merged, theirs) = (self.tree(node.folders[0][0])?, self.node(*other)?.folders[0][0]);
+            let differing = changed_items(&merged, &*self.tree(theirs)?).into_iter();
+            passed_over
+                .extend(differing.filter_map(|(name, item)| Some((key(ENTRIES, &name)?, item?.file()?, *other))));
+        }
+        Ok(Step { commit, parents, changes, passed_over, earlier_homes })
     }
 
     /// While a log is being moved, the newest home that has a file speaks for it.

@@ -7,7 +7,7 @@ use crate::entry::{EntryId, pointer};
 use crate::error::Result;
 use crate::git::Id;
 
-/// Old ids with their new ones.
+/// Old ids with their new ones. A trace's name is renamed in the same way.
 pub type Renames = BTreeMap<EntryId, EntryId>;
 
 pub fn relink(bytes: &[u8], renames: &Renames) -> Vec<u8> {
@@ -38,7 +38,12 @@ impl Merge<'_> {
                 collisions.push(key);
             }
         }
-        if !collisions.is_empty() {
+        if !collisions.is_empty()
+            || self
+                .changes
+                .keys()
+                .any(|key| key.starts_with(TRACES) && theirs.get(key).is_none() && ours.get(key).is_none())
+        {
             self.renumber(&mut theirs, ours, &collisions)?;
             self.renumber(ours, &mut theirs, &collisions)?;
         }
@@ -53,6 +58,50 @@ impl Merge<'_> {
         ours.earlier_homes.append(&mut theirs.earlier_homes);
         ours.steps = ours.steps.max(theirs.steps);
         Ok(())
+    }
+
+    /// Where only first parents are read, a merge must still keep the entries and flips that its other parent has. That
+    /// parent may well be the trunk: `git pull` and a push put it there.
+    pub fn account_for(&mut self, ledger: &mut Ledger, key: Key, theirs: Id, parent: Id) -> Result<()> {
+        let merged =
+            self.changes.get(&key).copied().unwrap_or_else(|| ledger.get(&key).and_then(|record| record.current));
+        let is_dropped = match (ledger.get(&key), merged) {
+            (None, None) => true,
+            // `hcl resolve` may have changed the ids in it.
+            (None, Some(merged)) => {
+                let is_id = |id: &EntryId| {
+                    Some([ENTRIES, &id.file_name()].concat())
+                        .is_some_and(|key| ledger.get(&key).is_some() || self.changes.contains_key(&key))
+                };
+                !pointer::same_entry(&self.blanked(theirs, is_id)?, &self.blanked(merged, is_id)?)
+            }
+            (Some(record), merged) => {
+                let is_unflipped = merged.map_or(Ok(None), |merged| self.blobs.pointer(merged))?.is_none();
+                is_unflipped
+                    && self.blobs.pointer(theirs)?.is_some()
+                    && self.blobs.same_entry(record.original, theirs)?
+            }
+        };
+        if is_dropped {
+            // A flip counts only beside its successor, which this merge brings.
+            let added = self.changes.iter().filter(|(key, blob)| blob.is_some() && ledger.get(key).is_none());
+            let successor = self.blobs.pointer(theirs)?.map(|id| [ENTRIES, &id.file_name()].concat());
+            let mut before: Changes = added
+                .filter(|(key, _)| Some(*key) == successor.as_ref())
+                .map(|(key, blob)| (key.clone(), *blob))
+                .collect();
+            before.insert(key.clone(), Some(theirs));
+            ledger.advance(&before, Some(parent), self.blobs)?;
+            self.changes.insert(key, merged);
+        }
+        Ok(())
+    }
+
+    /// A blob with some of the ids in it made alike.
+    fn blanked(&self, blob: Id, is_blanked: impl Fn(&EntryId) -> bool) -> Result<Vec<u8>> {
+        let (text, blank) =
+            (String::from_utf8_lossy(&self.blobs.entry(blob)?.unwrap_or_default()).into_owned(), "0".parse().ok());
+        Ok(EntryId::replace_in(&text, |id| blank.clone().filter(|_| is_blanked(id))).into_bytes())
     }
 
     fn merged(&self, key: &str) -> Option<Id> {
@@ -135,19 +184,32 @@ impl Merge<'_> {
         Ok(())
     }
 
+    /// Pairs each trace that lost its name with a file new in the merge that has its bytes.
+    fn trace_renames(&self, side: &Ledger, other: &Ledger) -> Renames {
+        let traces = || {
+            self.changes.iter().filter_map(|(key, blob)| Some((key, key.strip_prefix(TRACES)?.parse().ok()?, *blob)))
+        };
+        let renamed = traces().filter_map(|(key, name, merged)| {
+            let lost = side
+                .get(key)?
+                .current
+                .filter(|lost| merged == other.get(key).and_then(|winner| winner.current) && merged != Some(*lost))?;
+            let (_, new, _) = traces()
+                .find(|(key, _, blob)| *blob == Some(lost) && side.get(key).is_none() && other.get(key).is_none())?;
+            Some((name, new))
+        });
+        renamed.collect()
+    }
+
     /// Pairs each entry that lost its id with a file new in the merge that has its text, ids aside.
     fn renames(&self, side: &Ledger, other: &Ledger, collisions: &[Key]) -> Result<Renames> {
         let is_fresh = |key: &&Key| side.get(key).is_none() && other.get(key).is_none();
         let mut fresh: Vec<_> =
             self.changes.keys().filter(is_fresh).filter_map(|key| id_of(key).zip(self.merged(key))).collect();
-        let ids: HashSet<_> =
-            fresh.iter().map(|(id, _)| id.clone()).chain(collisions.iter().filter_map(|key| id_of(key))).collect();
-        let blank: EntryId = "0".parse()?;
-        let blanked = |blob| -> Result<_> {
-            let text = String::from_utf8(self.blobs.entry(blob)?.unwrap_or_default()).unwrap_or_default();
-            Ok(EntryId::replace_in(&text, |id| ids.contains(id).then(|| blank.clone())).into_bytes())
-        };
-        let mut renames = Renames::new();
+        let mut renames = self.trace_renames(side, other);
+        let ids = fresh.iter().map(|(id, _)| id.clone()).chain(collisions.iter().filter_map(|key| id_of(key)));
+        let ids: HashSet<_> = ids.chain(renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()])).collect();
+        let blanked = |blob| self.blanked(blob, |id| ids.contains(id));
         for key in collisions {
             let (Some(loser), Some(winner), Some(id)) = (side.get(key), other.get(key), id_of(key)) else { continue };
             if !self.keeps(key, winner)? {

@@ -110,7 +110,10 @@ impl<'a> Gate<'a> {
                 faults.extend(Fault::of_entry(key, record, &ledger, past.protected.get(key).is_some(), &blobs)?);
             }
         }
-        faults.extend(traces::faults(&history, &ledger, state, log, is_touched)?);
+        // An entry that is gone still cites its traces.
+        let gone: Vec<_> =
+            faults.iter().filter(|fault| fault.standing == Standing::Removed).filter_map(Fault::original).collect();
+        faults.extend(traces::faults(&history, &ledger, state, log.entries().chain(&gone), is_touched)?);
         faults.sort_by(|a, b| a.key.cmp(&b.key));
 
         let is_new = |key: &str| {
@@ -318,9 +321,9 @@ fn present(past: &Past, files: &HashMap<Key, Id>, blobs: &Blobs) -> Result<Ledge
 
     // A merge may renumber an entry or choose between two pointers, but never against the base.
     for (key, held) in past.protected.differing(&ledger).into_iter().filter(|(key, _)| key.starts_with(ENTRIES)) {
-        let Some(now) = ledger.get(&key).cloned() else { continue };
+        let now = ledger.get(&key).cloned().unwrap_or(Record { current: None, ..held.clone() });
         let pointer = blobs.first_pointer(&held)?;
-        if !blobs.same_entry(held.original, now.original)? {
+        if ledger.get(&key).is_none() || !blobs.same_entry(held.original, now.original)? {
             ledger.set(&key, Record { current: now.current, lost: now.lost, ..held });
         } else if pointer.is_some() && pointer != blobs.first_pointer(&now)? {
             ledger.set(&key, Record { flip: pointer, ..now });

@@ -5,21 +5,22 @@ use std::collections::HashMap;
 use super::history::History;
 use super::ledger::{ENTRIES, Ledger, Record, Standing};
 use super::{Fault, State};
-use crate::changelog::{Layout, Log};
+use crate::changelog::Layout;
+use crate::entry::Head;
 use crate::entry::pointer::same_text;
 use crate::error::Result;
 use crate::tree::{FileKind, Limit};
 
-pub fn faults(
+pub fn faults<'a>(
     history: &History,
     ledger: &Ledger,
     state: State,
-    log: &Log,
+    entries: impl Iterator<Item = &'a Head>,
     is_touched: impl Fn(&str) -> bool,
 ) -> Result<Vec<Fault>> {
     let layout = Layout { home: history.homes[0].clone() };
     let mut cited: HashMap<String, Vec<&Record>> = HashMap::new();
-    for head in log.entries() {
+    for head in entries {
         for path in head.fields.trace_refs.iter().filter_map(|name| layout.trace(name)) {
             let key = path.seen_from(&layout.folder());
             if is_touched(&key) && ledger.get(&key).is_none_or(|trace| trace.standing != Standing::Intact) {

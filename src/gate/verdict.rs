@@ -5,7 +5,7 @@ use similar::{ChangeTag, TextDiff};
 use super::ledger::{Blobs, ENTRIES, Key, Ledger, Record, Standing, TRACES};
 use crate::changelog::Layout;
 use crate::diagnostic::Diagnostic;
-use crate::entry::{self, Entry, EntryId, pointer};
+use crate::entry::{self, Entry, EntryId, Head, pointer};
 use crate::error::Result;
 use crate::git::{Id, Repo};
 use crate::rules::{broken_link, history};
@@ -60,6 +60,10 @@ impl Fault {
         Ok(faults)
     }
 
+    pub(super) fn original(&self) -> Option<Head> {
+        Some(Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected).ok()?.head)
+    }
+
     pub fn path(&self, layout: &Layout) -> RepoPath {
         layout.folder().child(&self.key)
     }
@@ -89,7 +93,7 @@ impl Fault {
                 None => found.hint("give the other one a new id").run("hcl resolve"),
                 Some(_) => found.hint(format!(
                     "do the merge again, and settle it with `hcl resolve`. If it is already on the trunk, file the lost \
-                     entry with `git show {} | hcl new --from -` and set `baseline` to the merge",
+                     entry with `git show {} | hcl new --from - --supersedes none` and set `baseline` to the merge",
                     blob.short()
                 )),
             };
@@ -157,10 +161,7 @@ impl Fault {
             Some(commit) => format!("`git revert`, in commit {}", commit.short()),
             None => format!("`git revert {}`", repo.reference("REVERT_HEAD")?.short()),
         };
-        let head = Entry::parse(&self.key[ENTRIES.len()..], &self.expected)
-            .ok()
-            .filter(|entry| entry.head.fields.pointer().is_none())?
-            .head;
+        let head = self.original().filter(|head| head.fields.pointer().is_none())?;
         let (title, behavior) =
             (format!("Revert: {}", head.title), format!("The change that {} logged was taken back.", head.id));
         let [title, signal, behavior] = [&title, &signal, &behavior].map(|word| text::quote(word));

@@ -1,5 +1,7 @@
 //! Which files changed: in the work tree, in the staging area, between commits.
 
+use std::collections::{BTreeMap, HashSet};
+
 use super::{Id, Item, Repo};
 use crate::error::Result;
 use crate::tree::RepoPath;
@@ -27,9 +29,17 @@ impl Repo {
         self.raw(&["diff-index", "--cached", "--ita-invisible-in-index", &commit], &[])
     }
 
-    pub fn unmerged(&self) -> Result<Vec<RepoPath>> {
-        let staged = self.staged_since(self.head()?)?;
-        Ok(staged.into_iter().filter(|change| change.status == 'U').map(|change| change.path).collect())
+    /// The unmerged files, each with its blob in the common ancestor, on our side and on theirs.
+    pub fn conflicts(&self) -> Result<BTreeMap<RepoPath, [Option<Id>; 3]>> {
+        let mut conflicts: BTreeMap<_, [Option<Id>; 3]> = BTreeMap::new();
+        for row in fields(&self.run(&["ls-files", "--unmerged", "-z"])?).map(String::from_utf8_lossy) {
+            let Some((facts, path)) = row.split_once('\t') else { continue };
+            let [_, blob, stage] = facts.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let side = ["1", "2", "3"].iter().position(|known| *known == stage);
+            side.into_iter()
+                .for_each(|side| conflicts.entry(RepoPath::top().child(path)).or_default()[side] = Id::parse(blob));
+        }
+        Ok(conflicts)
     }
 
     /// How the files on disk below `folder` differ from a commit, untracked ones included and `except` left out.
@@ -40,7 +50,7 @@ impl Repo {
         // Unlike the other formats, `--numstat` leaves out a file that was only touched.
         let differing =
             self.run(&[&["diff-index", "--numstat", "-z", "--no-renames", &commit, "--"], &paths[..]].concat())?;
-        let differing: std::collections::HashSet<_> = fields(&differing)
+        let differing: HashSet<_> = fields(&differing)
             .filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2))
             .map(RepoPath::from_git)
             .collect();

@@ -36,6 +36,12 @@ impl Repo {
         self.head()?.map_or(Ok(Vec::new()), |head| self.renames(&["diff-index", "--cached", &head.to_string()]))
     }
 
+    /// The name that a staged file had in a commit.
+    pub fn name_in(&self, commit: Id, path: &RepoPath) -> Result<RepoPath> {
+        let renames = self.renames(&["diff-index", "--cached", &commit.to_string()])?;
+        Ok(renames.into_iter().find(|(_, new)| new == path).map_or_else(|| path.clone(), |(old, _)| old))
+    }
+
     /// The renames that took these paths away, and those that followed. Looking only at the commits that deleted
     /// them is far cheaper than detecting renames in all of history.
     pub fn renames_of(&self, head: Id, mut gone: Vec<RepoPath>) -> Result<Renames> {

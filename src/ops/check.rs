@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Workspace;
-use crate::changelog::{Config, Layout, Log, Mapping, read_entry};
+use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
 use crate::diagnostic::Diagnostic;
 use crate::entry::{EntryId, pointer};
 use crate::error::Result;
@@ -107,11 +107,12 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     found.extend(rules::check_entries(&context));
     let touches_log =
         staged.as_ref().is_none_or(|staged| staged.staged().iter().any(|change| layout.owns(&change.path)));
+    let keeps_toc = config.update == Update::Always || workspace.keeps_toc().unwrap_or(true);
     let has_log = log.names().next().is_some() || tree.exists(&layout.toc());
     found.extend(
         rules::check_change(&context)?
             .into_iter()
-            .filter(|found| found.rule != rules::stale_index::RULE.name || (touches_log && has_log)),
+            .filter(|found| found.rule != rules::stale_index::RULE.name || (touches_log && has_log && keeps_toc)),
     );
 
     // A new entry that was flipped to nowhere is seen by the gate and by the rule.

@@ -52,7 +52,7 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
     };
     let ignore = layout.folder().child(".gitignore");
     if !tree.exists(&ignore) {
-        plan.write(ignore, "/drafts/\n");
+        plan.write(ignore, include_str!("../../templates/gitignore"));
     }
     let toc = Toc::read(tree, layout, &log, &settings)?;
     if toc

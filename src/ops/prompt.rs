@@ -84,7 +84,8 @@ impl Named {
             Error::new("git holds no earlier version of this prompt").hint("give two sources to compare")
         })?;
         let commit = if revision == "HEAD" { repo.head()? } else { Some(repo.resolve(revision)?) };
-        Ok(read_or_empty(&repo.tree_at(commit)?, source))
+        let path = commit.map_or(Ok(source.path.clone()), |commit| repo.name_in(commit, &source.path))?;
+        Ok(read_or_empty(&repo.tree_at(commit)?, &Source { path, ..source.clone() }))
     }
 }
 

@@ -22,7 +22,7 @@ pub fn run(workspace: &Workspace) -> Result<Response> {
     let (repo, tree, layout, config) = (workspace.repo()?, &workspace.tree, &workspace.layout, workspace.config()?);
     let lock = workspace.lock()?;
     let sides = Sides::read(repo, layout, workspace.trunk().ok())?.ok_or_else(|| {
-        Error::new("no merge, rebase or cherry-pick is under way")
+        Error::new("no merge, rebase or cherry-pick is under way, and no file has a conflict")
             .hint("run this when git stops at a conflict in the log")
     })?;
     let log = workspace.log()?;
@@ -49,10 +49,11 @@ pub fn run(workspace: &Workspace) -> Result<Response> {
         done.push(format!("kept the trunk's {name}; the other text is in {}", workspace.relative(&draft)));
     }
     done.extend(settled.notes);
+    settled.traces.into_iter().for_each(|(name, text)| plan.write(layout.traces().child(&name), text));
     for (name, text) in settled.entries {
         plan.write(layout.entries().child(&name), text);
     }
-    let (log, unmerged) = (workspace.with_toc(log, &mut plan)?, repo.unmerged()?);
+    let (log, unmerged) = (workspace.with_toc(log, &mut plan)?, repo.conflicts()?.into_keys().collect::<Vec<_>>());
     if unmerged.contains(&layout.toc()) {
         workspace.plan_toc(&log, &mut plan)?;
     }
@@ -62,7 +63,10 @@ pub fn run(workspace: &Workspace) -> Result<Response> {
         .text(&layout.toc(), Limit::TEXT)?
         .filter(|toc| crate::entry::conflict(toc).is_none())
         .map(|_| layout.toc());
-    let entries = plan.paths().filter(|path| path.parent() == Some(layout.entries())).cloned();
+    let entries = plan
+        .paths()
+        .filter(|path| [layout.entries(), layout.traces()].iter().any(|folder| path.strip(folder).is_some()))
+        .cloned();
     let settled: Vec<_> = entries.chain(toc).collect();
     repo.stage(&settled)?;
     done.push(format!("staged {}", text::count(settled.len(), "file")));

@@ -17,7 +17,8 @@ pub struct Source {
 /// A trace without its credentials and home folders.
 pub struct Clean {
     pub content: Content,
-    pub stem: String,
+    stem: String,
+    is_generic: bool,
     scrubber: Scrubber,
 }
 
@@ -58,6 +59,8 @@ impl Clean {
             Scrubber::new(home.map(String::as_str), read.as_ref().and_then(|trace| trace.folder.as_deref()));
         let file = name.rsplit(['/', '\\']).next().unwrap_or_default().split('.').next().unwrap_or_default();
         let stem = read.as_ref().and_then(|trace| trace.id.clone()).unwrap_or_else(|| file.to_owned());
+        // Two clones would both have a `run.txt`, for different runs.
+        let is_generic = read.as_ref().is_none_or(|trace| trace.id.is_none()) && !stem.contains(char::is_numeric);
         let content = match (read.filter(|_| !raw), turns) {
             (Some(mut trace), _) => {
                 drop(text);
@@ -73,7 +76,7 @@ impl Clean {
             }
             (None, None) => Content::Raw(text.into_owned()),
         };
-        Ok(Self { content, stem: file_name(&stem), scrubber })
+        Ok(Self { content, stem: file_name(&stem), is_generic, scrubber })
     }
 
     /// The text, and how many credentials were masked in all.
@@ -91,6 +94,7 @@ impl Clean {
     pub fn store(self, workspace: &Workspace, name: Option<&str>, turns: Option<Turns>) -> Result<Stored> {
         let range = turns.map(|turns| format!("-turns-{}-{}", turns.from, turns.to)).unwrap_or_default();
         let stem = name.map_or(self.stem.clone(), |name| file_name(name.strip_suffix(".txt").unwrap_or(name))) + &range;
+        let skipped = usize::from(name.is_none() && self.is_generic);
         let notes = match &self.content {
             Content::Read(trace) => trace.notes.clone(),
             Content::Raw(_) => vec!["it is stored as it is, without numbered turns".to_owned()],
@@ -100,7 +104,10 @@ impl Clean {
             .admit("its readable form", text.len() as u64)
             .map_err(|error| error.hint("store a part with `--turns`"))?;
         let hash = format!("{:016x}", digest(text.as_bytes()));
-        for name in [format!("{stem}.txt"), format!("{stem}-{hash:.6}.txt"), format!("{stem}-{hash}.txt")] {
+        for name in [format!("{stem}.txt"), format!("{stem}-{hash:.6}.txt"), format!("{stem}-{hash}.txt")]
+            .into_iter()
+            .skip(skipped)
+        {
             let known = workspace.tree.read(&workspace.layout.traces().child(&name), Limit::EVIDENCE)?;
             if known.as_ref().is_none_or(|known| crate::entry::pointer::same_text(known, text.as_bytes())) {
                 return Ok(Stored { name, masked, is_new: known.is_none(), notes, text });

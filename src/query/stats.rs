@@ -129,7 +129,7 @@ impl Stats {
         let layers =
             Layer::ALL.iter().copied().map(Some).chain(fixes.contains(&None).then_some(None)).map(layer).collect();
         let is_open = |event: &&Event| {
-            log.successor(event.head).is_none()
+            !matches!(log.status(event.head), Status::Superseded | Status::Reverted)
                 && (event.head.status == Status::Investigating || event.head.cause_pending)
         };
         let open = events.iter().filter(is_open).map(|Event { head, first }| Open {

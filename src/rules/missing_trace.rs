@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
         checked.",
     reason: "Evidence that stays on one laptop is gone when it is needed.",
     example: "`trace_refs: [conv-7d21.txt]`, and the file was never added.",
-    fix: "store it with `hcl trace add FILE`, and commit it with the entry",
+    fix: "store it with `hcl trace add FILE`, and commit it with the entry; if it is there, see that git does not ignore it",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

@@ -21,11 +21,12 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let message = format!("the files span {} components: {}", cover.groups.len(), cover.describe());
-    let split = cover.groups.iter().map(|(component, files)| {
-        format!("\n  hcl new --component {component} --file {}", text::quote(&files.join(",")))
-    });
+    let split = cover
+        .groups
+        .iter()
+        .map(|(component, files)| format!("\n--component {component} --file {}", text::quote(&files.join(","))));
     let hint = format!(
-        "write one entry for each:{}\nor, where one fix forced the other edit, list that file with `--related PATH=WHY`",
+        "write one entry for each, by adding its flags to `hcl new`:{}\nor, where one fix forced the other edit, list that file with `--related PATH=WHY`",
         split.collect::<String>()
     );
     vec![context.at_field(&RULE, entry, "files_changed", message).hint(hint)]

@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     fires_when: "A shipped change lists no file.",
     reason: "`hcl query --file` and `hcl why` find an entry through its files.",
     example: "`files_changed: []` on a shipped change.",
-    fix: "name what changed with `--file PATH`; a prompt that is kept outside git goes by any name",
+    fix: "name what changed with `--file PATH` or `--commit REV`; a prompt that is kept outside git goes by any name",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

@@ -10,6 +10,7 @@ use crate::json::Loose;
 use crate::text::{self, regex};
 
 const FIRST_LINE: &str = "hcl trace: ";
+const NO_ID: &str = "a conversation without an id";
 const UNKNOWN: &str = "not recorded";
 
 impl Trace {
@@ -64,7 +65,7 @@ impl Trace {
         let lines = lines.iter().map(|(key, value)| format!("{key}: {}\n", text::one_line(value)));
         text::printable(&format!(
             "{FIRST_LINE}{}\n{}",
-            text::one_line(self.id.as_deref().unwrap_or("-")),
+            text::one_line(self.id.as_deref().unwrap_or(NO_ID)),
             lines.collect::<String>()
         ))
         .into_owned()
@@ -93,7 +94,7 @@ pub(super) fn spread(arguments: &str) -> String {
 /// `None` for a text in another form.
 pub fn parse(text: &str) -> Option<Result<Trace>> {
     let id = text.lines().next()?.strip_prefix(FIRST_LINE)?;
-    let mut trace = Trace { id: (id != "-").then(|| id.to_owned()), ..Trace::default() };
+    let mut trace = Trace { id: (id != NO_ID).then(|| id.to_owned()), ..Trace::default() };
     let mut blocks: Vec<(usize, &str, String)> = Vec::new();
     for (number, line) in (1..).zip(text.lines()).skip(1).filter(|(_, line)| !line.trim().is_empty()) {
         let row = line.strip_prefix("turn ").and_then(|row| {

@@ -435,3 +435,38 @@ fn a_damaged_cache_changes_no_verdict() {
     repo.sh("for file in .git/hcl/*/history/*; do head -c 90 $file >../t; cat ../t >$file; done").ok();
     assert_eq!(repo.diagnostics(""), expected);
 }
+
+#[test]
+fn freeze_at_merge_sees_a_trunk_that_became_a_second_parent() {
+    for (script, rule) in [
+        ("git rm -qf $B", "entry-removed"),
+        ("echo x >>$B", "entry-edited"),
+        ("git checkout HEAD -- $A", "pointer-changed"),
+    ] {
+        let repo = Repo::logged();
+        repo.configure("freeze = \"merge\"");
+        repo.commit("Freeze at merge");
+        repo.git("branch old");
+        repo.log("Second", &["--supersedes", A]).ok();
+        let before = repo.commit("Second");
+        repo.git("checkout -q old && git commit -q --allow-empty -m Other && git merge -q --no-commit main");
+        repo.sh(&script.replace("$A", &path_of(A)).replace("$B", &path_of(B))).ok();
+        repo.commit("Pull");
+        repo.git("checkout -qB main");
+        assert!(repo.errors(&format!("--base {before}")).contains(&rule.to_owned()), "{script}");
+        repo.fails_until_mended("", rule);
+    }
+}
+
+#[test]
+fn a_reverted_entry_gets_its_trace_back_though_traces_are_ignored() {
+    let repo = Repo::new();
+    repo.write(".gitignore", "traces/\n*.txt\n");
+    repo.commit("Ignore traces");
+    repo.write("../run.jsonl", crate::trace_formats::looping());
+    repo.log("First", &["--trace=../run.jsonl", "--signal=s-1.txt, turn 1"]).ok();
+    repo.commit("First");
+    repo.git("revert --no-edit HEAD");
+    repo.fails_until_mended("", "trace-edited");
+    assert_eq!(repo.hcl("stats --json").ok().json()["open"], serde_json::json!([]));
+}

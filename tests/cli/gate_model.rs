@@ -70,7 +70,19 @@ impl Game {
         for commits in history.lines().map(|line| line.split(' ').collect::<Vec<_>>()) {
             if !self.frozen.contains_key(commits[0]) {
                 let parents = commits[1..].iter().take(if self.by_merge { 1 } else { 2 });
-                let parents: Vec<_> = parents.map(|parent| self.frozen[*parent].clone()).collect();
+                let mut parents: Vec<_> = parents.map(|parent| self.frozen[*parent].clone()).collect();
+                if self.by_merge && commits.len() == 3 {
+                    // What the other parent brings counts as it was there, unless the merge chose another pointer.
+                    let (merged, mut brought) = (self.files(commits[0]), self.files(commits[2]));
+                    brought.retain(|id, file| parents[0].get(id).is_none_or(|known| known.0.contains(&file.0)));
+                    for (id, file) in &merged {
+                        let known = brought.entry(id.clone()).or_insert(file.clone());
+                        if known.0 == file.0 && (file.1.is_some() || !parents[0].contains_key(id)) {
+                            *known = file.clone();
+                        }
+                    }
+                    parents = vec![freeze(&parents, &brought)];
+                }
                 self.frozen.insert(commits[0].to_owned(), freeze(&parents, &self.files(commits[0])));
             }
             last = self.frozen[commits[0]].clone();

@@ -83,8 +83,9 @@ fn a_change_of_two_components_is_split_by_component() {
         .ok()
         .says("not logged yet: agent/tools.py");
     assert_eq!(run.json()["files_changed"], json!(["agent/hooks.py", "evals/cases.yaml", "tests/test_a.py"]));
+    let second = repo.hcl("new --from harness_changelog/drafts/a-fix.md --json").ok().json();
+    assert_eq!(second["files_changed"], json!(["agent/tools.py"]));
     assert!(!repo.exists("harness_changelog/drafts/a-fix.md"));
-    assert_eq!(filed(&repo, &[])["files_changed"], json!(["agent/tools.py"]));
     repo.passes("--strict");
 }
 
@@ -243,4 +244,27 @@ fn edit_opens_the_draft_in_an_editor_with_arguments() {
     repo.env("EDITOR", "false").hcl("new Kept --edit").exits(2).says("--from harness_changelog/drafts/kept.md");
     repo.env("EDITOR", "sed -i.bak 's/<!-- hcl:.*/See #12./'").hcl("new Edited --edit").ok();
     assert_eq!(repo.show(A)["sections"]["Smoking gun"], "See #12.");
+}
+
+#[test]
+fn a_committed_fix_is_found_behind_a_test_results_and_other_work() {
+    let cases: [(&str, &[&str]); 4] = [
+        ("echo 1 >agent/hooks.py", &["--component=system-prompt"]),
+        ("mkdir evals; echo 1 >evals/after.xml", &[]),
+        ("mkdir tests; echo 1 >tests/a.py; git add -A; git commit -qm Test", &[]),
+        ("git commit -q --allow-empty -m Later", &["--file=prompts/system.md"]),
+    ];
+    for (afterwards, flags) in cases {
+        let repo = Repo::new();
+        repo.write("prompts/system.md", "A new rule.\n");
+        let commit = repo.commit("Fix");
+        repo.sh(afterwards).ok();
+        let entry = filed(&repo, flags);
+        assert_eq!(
+            [&entry["component"], &entry["commit"], &entry["files_changed"][0]],
+            ["system-prompt", &commit, "prompts/system.md"],
+            "{afterwards}"
+        );
+        assert!(entry["sections"]["Change made"].as_str().unwrap().contains("A new rule."));
+    }
 }

@@ -155,6 +155,9 @@ fn diff_sees_an_include_and_a_string_and_no_other_code() {
         .ok()
         .says("-Guess when unsure.\n+Ask when unsure.\n")
         .says("(-2, about -1 tokens)");
+    repo.git("mv agent.py bot.py");
+    repo.hcl("prompt diff bot.py#SYSTEM").ok().says("no change");
+    repo.git("mv bot.py agent.py");
     repo.hcl("prompt diff shared/rules.md agent.py#SYSTEM").ok().says("+You are a bot.");
 }
 

@@ -14,7 +14,7 @@ INDENTED = textwrap.dedent("""
     First
       Second
     """).strip()
-JOINED = "\n".join(["a", BASE]).format(x=1)
+JOINED = "\n".join(["{{a}}", BASE]).format(x=1)
 GROWN = "a"
 GROWN += "b"
 if debug:
@@ -71,7 +71,7 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#FORMATTED", "Base. Hi {user.name!r}, {braces} {n:>3}"),
         ("a.py#SUM", "Base.\n{load(\"x\")}{other}"),
         ("a.py#INDENTED", "First\n  Second"),
-        ("a.py#JOINED", "a\nBase."),
+        ("a.py#JOINED", "{a}\nBase."),
         ("a.py#GROWN", "ab{\"c\"}"),
         ("a.py#instructions", "Passed."),
         ("a.py#system", "Keyed."),

@@ -162,10 +162,42 @@ fn a_team_does_not_conflict_at_all() {
         clone.git("checkout -qb work");
         clone.log(name, &[]).ok();
         clone.commit(name);
-        clone.passes("");
+        clone.passes("--strict");
     }
     trunk.git("pull -q --no-ff --no-edit ../one work && git pull -q --no-edit ../two work");
     trunk.passes("--fix --strict");
     assert!(trunk.read(TOC).contains("| one |") && trunk.read(TOC).contains("| two |"));
     trunk.hcl("resolve").exits(2).says("no merge");
+}
+
+#[test]
+fn a_squash_is_resolved_from_its_conflicts() {
+    let (trunk, _clone) = diverged(&[], &["--supersedes", A]);
+    trunk.sh("git pull --squash ../clone main").exits(1);
+    trunk.hcl("resolve").ok();
+    trunk.passes("--staged --strict");
+    assert_eq!((titles(&trunk).len(), &trunk.show(A)["superseded_by"]), (3, &json!(C)));
+}
+
+#[test]
+fn two_traces_of_one_name_each_stay_with_their_entry() {
+    for (pull, finish) in [("git pull", "commit -q --no-edit"), ("git pull --rebase", "rebase --continue")] {
+        let trunk = Repo::logged();
+        let clone = trunk.cloned("clone", "");
+        for (repo, title) in [(&trunk, "Theirs"), (&clone, "Ours")] {
+            repo.write("../run-1.txt", title);
+            repo.log(title, &["--trace=../run-1.txt"]).ok();
+            repo.commit(title);
+        }
+        clone.sh(pull).exits(1);
+        clone.hcl("resolve").ok();
+        clone.git(finish);
+        clone.passes("--strict");
+        for (id, title) in [(B, "Theirs"), (C, "Ours")] {
+            assert_eq!(
+                clone.read(&format!("harness_changelog/traces/{}", clone.show(id)["trace_refs"][0].as_str().unwrap())),
+                title
+            );
+        }
+    }
 }

@@ -5,7 +5,7 @@ use crate::support::PROJECT;
 
 /// From the top of the table in `docs/architecture.md` to its bottom.
 const LAYERS: &[&str] = &[
-    "cli",
+    "cli fuzzing",
     "agent",
     "ops",
     "install draft import",

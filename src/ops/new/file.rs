@@ -18,6 +18,8 @@ pub struct Filed {
     pub earlier: Vec<Earlier>,
     /// Changed files of other components, which need entries of their own.
     pub unlogged: Vec<String>,
+    /// The draft, where it is kept for those entries.
+    pub draft: Option<RepoPath>,
 }
 
 impl Job<'_> {
@@ -68,7 +70,22 @@ impl Job<'_> {
             }
         }
         let log = workspace.with_toc(log, &mut plan)?;
-        let drafts = self.source.iter().cloned().chain(traces.map(|(name, _)| self.waiting(name)));
+        let others = self
+            .pending
+            .files
+            .keys()
+            .map(String::as_str)
+            .filter(|path| entry.head.fields.files().all(|own| own != *path));
+        let is_left = |path: &&str| {
+            entry.head.fields.component.as_ref().is_some_and(|component| !mapping.goes_with(path, component))
+        };
+        let unlogged: Vec<_> = others.filter(is_left).map(str::to_owned).collect();
+        let (kept, used): (Option<_>, Option<_>) = if self.is_open && !unlogged.is_empty() {
+            (self.source.clone(), None)
+        } else {
+            (None, self.source.clone())
+        };
+        let drafts = used.into_iter().chain(traces.map(|(name, _)| self.waiting(name)));
         drafts.filter(|draft| workspace.tree.exists(draft)).for_each(|draft| plan.remove(draft));
 
         let changed = self.pending.files.values();
@@ -110,6 +127,6 @@ impl Job<'_> {
             plan.apply(&workspace.tree, &lock)?;
         }
         let view = EntryView::with_sections(&entry, &log, layout);
-        Ok(Filed { view, path, text, warnings: objections, earlier, unlogged: self.unlogged.clone() })
+        Ok(Filed { view, path, text, warnings: objections, earlier, unlogged, draft: kept })
     }
 }

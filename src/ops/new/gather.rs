@@ -3,7 +3,7 @@
 use super::{Job, Request};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
-use crate::entry::{Component, EntryId, Fields, Kind};
+use crate::entry::{Component, EntryId, Fields, Kind, is_null};
 use crate::error::Result;
 use crate::ops::Workspace;
 
@@ -11,16 +11,17 @@ impl<'a> Job<'a> {
     pub fn start(workspace: &'a Workspace, request: Request) -> Result<Self> {
         let log = workspace.log()?;
         let mut draft = starting_point(workspace, &log, &request)?;
+        let is_open = draft.fields.files_changed.is_empty();
         overlay(workspace, &log, &mut draft, &request)?;
         let source = request.from.as_ref().and_then(|from| workspace.locate(&from.name));
         let mut job = Self {
+            is_open,
             knows_phenotype: request.phenotype.is_some()
                 || draft.fields.phenotype.is_some()
                 || request.corrects.is_some()
                 || request.verifies.is_some(),
             pending: Pending::default(),
             split: false,
-            unlogged: Vec::new(),
             traces: Vec::new(),
             notes: Vec::new(),
             quoted: request.snippets.iter().map(|typed| workspace.stored(typed)).collect(),
@@ -65,7 +66,7 @@ impl<'a> Job<'a> {
         let repository = Repository { repo, tree, layout, config, mapping, log: &self.log };
         match fields.commit.as_deref().and_then(|commit| repo.find_hash(commit)) {
             Some(commit) => repository.of_commit(commit),
-            None => repository.unlogged(),
+            None => repository.for_entry(fields.component.as_ref(), &fields.files_changed),
         }
     }
 
@@ -109,8 +110,7 @@ impl<'a> Job<'a> {
     pub fn choose(&mut self, component: Component) -> Result<()> {
         let (mapping, fields) = (self.workspace.mapping()?, &mut self.draft.fields);
         if self.split && fields.files_changed.iter().any(|path| mapping.of(path).contains(&&component)) {
-            (fields.files_changed, self.unlogged) =
-                fields.files_changed.drain(..).partition(|path| mapping.goes_with(path, &component));
+            fields.files_changed.retain(|path| mapping.goes_with(path, &component));
             self.split = false;
         }
         fields.component = Some(component);
@@ -198,10 +198,14 @@ fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Reques
     fields.files_changed.retain(|path| fields.related_files.iter().all(|(related, _)| related != path));
     fields.trace_refs.retain(|_| request.traces.is_empty());
     // An id that names no entry is refused later, with everything else that is wrong.
-    let superseded =
-        request.supersedes.iter().map(|typed| log.find(typed).map(|head| head.id.clone()).or_else(|_| typed.parse()));
+    let superseded = request
+        .supersedes
+        .iter()
+        .filter(|typed| !is_null(typed))
+        .map(|typed| log.find(typed).map(|head| head.id.clone()).or_else(|_| typed.parse()));
     let superseded = superseded.collect::<Result<Vec<EntryId>>>()?;
-    let corrected = fields.corrects.clone().filter(|_| !superseded.is_empty());
+    let corrected = fields.corrects.clone().filter(|_| !request.supersedes.is_empty());
+    fields.supersedes.retain(|_| request.supersedes.is_empty());
     replace(&mut fields.supersedes, corrected.into_iter().chain(superseded));
     Ok(())
 }

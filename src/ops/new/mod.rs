@@ -71,8 +71,8 @@ pub struct Job<'a> {
     pending: Pending,
     /// The files came from git and span several components, so choosing one narrows them.
     split: bool,
-    /// The changed files that this entry leaves for another.
-    unlogged: Vec<String>,
+    /// What this started from names no files, so it can serve for each component of a change.
+    is_open: bool,
     /// Files to quote, whatever the component.
     quoted: Vec<String>,
     /// New files for `traces/`, by name.

@@ -59,6 +59,11 @@ impl Literal {
         Self { lines: lines.0.into_iter().map(|(line, origin)| (line, origin.line - 1)).collect(), is_text }
     }
 
+    pub fn single_braces(mut self) -> Self {
+        self.lines.iter_mut().for_each(|(line, _)| *line = line.replace("{{", "{").replace("}}", "}"));
+        self
+    }
+
     /// Removes the indentation that all lines from `first` on share.
     pub fn dedent(mut self, first: usize) -> Self {
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();

@@ -74,7 +74,8 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
         ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
         ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
         ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("format" | "substitute" | "safe_substitute", _) => Expression::Sum(vec![object?]),
+        ("format", _) => Expression::Changed(object?, Literal::single_braces),
+        ("substitute" | "safe_substitute", _) => Expression::Sum(vec![object?]),
         ("join", [list]) if matches!(list.kind(), "list" | "tuple") => {
             Expression::Joined { separator: object?, items: children(*list) }
         }
