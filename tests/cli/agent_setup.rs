@@ -53,6 +53,8 @@ fn settings_that_cannot_be_read_stop_everything() {
 fn every_command_in_the_skills_runs_and_they_pass_the_linter() {
     let repo = Repo::new();
     repo.hcl("install skills").ok();
+    // An agent may get the skills before the repository has a log.
+    repo.git(&format!("rm -rq harness_changelog {TOC} && rm -rf harness_changelog"));
     repo.commit("Skills");
     repo.write("agent/hooks.py", "HOOKS = [brake]\n");
     repo.write("tests/test_brake.py", "");
