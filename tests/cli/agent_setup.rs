@@ -66,6 +66,9 @@ fn every_command_in_the_skills_runs_and_they_pass_the_linter() {
         repo.hcl(&format!("prompt lint --strict {path}")).ok();
         let skill = repo.read(&path);
         assert!(!skill.contains("@include") && skill.lines().count() < 120);
+        let floods =
+            |line: &&str| line.starts_with("hcl trace show") && !line.contains("--turns") && !line.contains("--json");
+        assert_eq!(skill.lines().find(floods), None, "a whole trace does not fit an agent's context");
         for block in skill.split("```sh\n").skip(1) {
             repo.sh(block.split("```").next().unwrap()).ok().never_says("warning");
         }
