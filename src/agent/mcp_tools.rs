@@ -63,10 +63,11 @@ fn query(workspace: &Workspace, arguments: &Arguments) -> Result<Value> {
         selection: Selection { filter, files: arguments.list("file") },
         limit: Some(limit),
     };
-    let mut response = query::run(workspace, &workspace.log()?, request, &|_, _| {})?;
-    let more = response.total - response.entries.len();
-    response.notes.extend((more > 0).then(|| format!("{more} more match; narrow the filters, or page with `until`")));
-    Ok(with_notes(json!(response), response.notes))
+    let log = workspace.log()?;
+    let mut found = query::find(workspace, &log, request, &|_, _| {})?;
+    let more = found.total - found.rows.len();
+    found.notes.extend((more > 0).then(|| format!("{more} more match; narrow the filters, or page with `until`")));
+    Ok(with_notes(json!(found.describe(workspace, &log)?), found.notes))
 }
 
 fn guide(workspace: &Workspace, arguments: &Arguments) -> Result<Value> {
@@ -143,7 +144,7 @@ fn new(workspace: &Workspace, arguments: &Arguments) -> Result<Value> {
         dry_run: arguments.is_set("dry_run"),
         ..new::Request::default()
     };
-    let job = Job::start(workspace, request)?;
+    let mut job = Job::start(workspace, request)?;
     // The agent still has its arguments, so a draft would only be litter.
     let filed = job.file_without_draft()?;
     let warnings = filed.warnings.iter().map(|found| format!("{}: {}; {}", found.rule, found.message, found.hint));

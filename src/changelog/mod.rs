@@ -4,6 +4,7 @@ mod components;
 mod config;
 mod globs;
 mod layout;
+mod load;
 mod log;
 pub mod toc;
 
@@ -11,4 +12,5 @@ pub use components::Mapping;
 pub use config::{Config, Freeze, Ids, Update};
 pub use globs::Globs;
 pub use layout::{FOLDER, Layout};
+pub use load::Row;
 pub use log::{Log, read_entry};

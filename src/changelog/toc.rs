@@ -64,14 +64,15 @@ pub fn table<'a>(log: &Log, entries: impl Iterator<Item = &'a Head>) -> String {
 
 /// The file with the table between its markers. Text outside them is never touched.
 fn place(file: &str, log: &Log, config: &Config) -> Result<String> {
-    let older = if config.rows == 0 { 0 } else { log.entries().count().saturating_sub(config.rows) };
+    let older = if config.rows == 0 { 0 } else { log.rows().len().saturating_sub(config.rows) };
     let rest = if older == 0 {
         String::new()
     } else {
         format!("Not shown: {} before these. `hcl query` lists them all.\n\n", text::count(older, "entry"))
     };
     let ending = text::line_ending(file);
-    let block = format!("{START}\n\n{}\n{rest}{END}", table(log, log.entries().skip(older))).replace('\n', ending);
+    let block = format!("{START}\n\n{}\n{rest}{END}", table(log, log.rows()[older..].iter().map(|row| log.head(row))))
+        .replace('\n', ending);
     Ok(match markers(file)?.or_else(|| hand_kept_table(file, log)) {
         Some(span) => [&file[..span.start], &block, &file[span.end..]].concat(),
         None if file.is_empty() => block + ending,

@@ -91,28 +91,25 @@ impl Args {
         let log = workspace.log()?;
         let request =
             Request { text: Some(self.text.join(" ")), selection: self.filters.selection(world), limit: self.limit };
-        let response = query::run(&workspace, &log, request, &|done, total| terminal.progress(done, total))?;
-        response.notes.iter().for_each(|note| terminal.note(note));
-        let entries = &response.entries;
+        let found = query::find(&workspace, &log, request, &|done, total| terminal.progress(done, total))?;
+        found.notes.iter().for_each(|note| terminal.note(note));
         if self.output.is_json() {
-            terminal.json(&response)?;
+            terminal.json(&found.describe(&workspace, &log)?)?;
         } else if self.output.is("ids") {
-            terminal.raw(&entries.iter().flat_map(|entry| [entry.id.as_str(), "\n"]).collect::<String>())?;
+            terminal.raw(&found.rows.iter().flat_map(|row| [row.id(), "\n"]).collect::<String>())?;
         } else if self.output.is("markdown") {
-            terminal.raw(&toc::table(&log, entries.iter().filter_map(|entry| log.get(&entry.id))))?;
-        } else if entries.is_empty() {
-            terminal.note(match log.entries().count() {
+            terminal.raw(&toc::table(&log, found.rows.iter().map(|row| log.head(row))))?;
+        } else if found.rows.is_empty() {
+            terminal.note(match log.rows().len() {
                 0 => "the log is empty; after a fix, run `hcl new`".to_owned(),
                 all => format!("no entry matches; the log has {}", text::count(all, "entry")),
             });
         } else {
-            terminal.print(&table::entries(terminal, entries))?;
+            terminal.print(&table::entries(terminal, &found.describe(&workspace, &log)?.entries))?;
         }
-        if entries.len() < response.total && !self.output.is_json() {
-            terminal.note(format!("{} of {} shown; `--limit 0` shows all", entries.len(), response.total));
+        if found.rows.len() < found.total && !self.output.is_json() {
+            terminal.note(format!("{} of {} shown; `--limit 0` shows all", found.rows.len(), found.total));
         }
-        // Freeing ten thousand entries one by one takes longer than the query.
-        std::mem::forget(log);
         Ok(Exit::Done)
     }
 }

@@ -1,9 +1,10 @@
 //! Numbers for new entries.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
 use chrono::NaiveDate;
+use rustc_hash::FxHashMap;
 
 use crate::changelog::{Config, Ids, Layout, Log};
 use crate::entry::EntryId;
@@ -14,15 +15,15 @@ use crate::git::Repo;
 pub struct Numbers {
     prefix: String,
     unique: bool,
-    /// The highest number for each `prefix-yyyymmdd`, in lower case.
-    highest: HashMap<String, u64>,
+    /// The highest number for each `prefix-yyyymmdd`.
+    highest: FxHashMap<String, u64>,
 }
 
 impl Numbers {
     pub fn survey(repo: Option<&Repo>, layout: &Layout, config: &Config, log: &Log) -> Result<Self> {
         let prefix = config.id_prefix.as_deref().or_else(|| log.entries().next_back()?.id.prefix()).unwrap_or("ENTRY");
         let mut numbers =
-            Self { prefix: prefix.to_owned(), unique: config.ids == Ids::Unique, highest: HashMap::new() };
+            Self { prefix: prefix.to_owned(), unique: config.ids == Ids::Unique, highest: FxHashMap::default() };
         log.names().for_each(|name| numbers.note(name));
         let Some(repo) = repo else { return Ok(numbers) };
         for top in repo.work_trees().iter().filter(|top| *top != repo.top()) {
@@ -41,8 +42,10 @@ impl Numbers {
 
     fn note(&mut self, name: &str) {
         if let Some((day, number)) = split(name) {
-            let highest = self.highest.entry(day.to_lowercase()).or_default();
-            *highest = number.max(*highest);
+            match self.highest.get_mut(day) {
+                Some(highest) => *highest = number.max(*highest),
+                None => drop(self.highest.insert(day.to_owned(), number)),
+            }
         }
     }
 
@@ -60,8 +63,10 @@ impl Numbers {
 
     fn next_of(&mut self, day: &str) -> Result<EntryId> {
         const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-        let number = self.highest.entry(day.to_lowercase()).or_default();
-        *number += 1;
+        let taken =
+            self.highest.iter().filter(|(other, _)| other.eq_ignore_ascii_case(day)).map(|(_, number)| *number).max();
+        let number = taken.unwrap_or(0) + 1;
+        self.highest.insert(day.to_owned(), number);
         let random =
             RandomState::new().hash_one(day).to_le_bytes().map(|byte| char::from(LETTERS[usize::from(byte) % 32]));
         let suffix = if self.unique { format!("-{}", String::from_iter(&random[..5])) } else { String::new() };

@@ -131,12 +131,9 @@ impl Repository<'_> {
             .map(|head| self.repo.subtree(self.repo.tree_and_parents(head)?.0, &self.layout.entries()))
             .transpose()?;
         let committed = self.repo.raw_tree(folder.flatten())?;
-        let committed: HashSet<_> = committed.items().map(|(name, _)| name).collect();
-        Ok(self
-            .log
-            .entries()
-            .filter(|entry| entry.kind == Kind::Change && !committed.contains(entry.id.file_name().as_str()))
-            .collect())
+        let committed: rustc_hash::FxHashSet<_> = committed.items().map(|(name, _)| name).collect();
+        let fresh = self.log.rows().iter().filter(|row| !committed.contains(row.name.as_str()));
+        Ok(fresh.map(|row| self.log.head(row)).filter(|entry| entry.kind == Kind::Change).collect())
     }
 
     /// The uncommitted changes that are not logged, and whether there are others that are.

@@ -33,8 +33,10 @@ impl EntryId {
 
     /// `HC` in `HC-20260314-02` and in `HC-brake-hook`.
     pub fn prefix(&self) -> Option<&str> {
-        let dated = text::regex!(r"^(.+?)-[0-9]{8}-[0-9]").captures(&self.0).and_then(|parts| parts.get(1));
-        let prefix = dated.map(|prefix| prefix.as_str()).or_else(|| Some(self.0.split_once('-')?.0))?;
+        let dated = self.0.match_indices('-').map(|(dash, _)| self.0.split_at(dash)).find(|(_, rest)| {
+            rest.as_bytes().get(1..10).is_some_and(|day| day[..8].iter().all(u8::is_ascii_digit) && day[8] == b'-')
+        });
+        let (prefix, _) = dated.or_else(|| self.0.split_once('-'))?;
         prefix.starts_with(char::is_alphabetic).then_some(prefix)
     }
 
@@ -63,9 +65,15 @@ impl FromStr for EntryId {
     }
 }
 
-impl Ord for EntryId {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let (mut a, mut b) = (self.0.as_bytes(), other.0.as_bytes());
+impl EntryId {
+    /// A hash in which letter case does not count.
+    pub fn hash_of(id: &str) -> u64 {
+        id.bytes().fold(0, |sum, byte| (sum ^ u64::from(byte.to_ascii_uppercase())).wrapping_mul(0x100_0000_01b3))
+    }
+
+    /// The order of two ids.
+    pub fn compare(a: &str, b: &str) -> Ordering {
+        let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
         while let (Some(x), Some(y)) = (a.first(), b.first()) {
             let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let (order, taken) = match (digits(a), digits(b)) {
@@ -87,6 +95,12 @@ fn number(digits: &[u8]) -> (usize, &[u8]) {
     (significant.len(), significant)
 }
 
+impl Ord for EntryId {
+    fn cmp(&self, other: &Self) -> Ordering {
+        Self::compare(&self.0, &other.0)
+    }
+}
+
 impl PartialOrd for EntryId {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -103,8 +117,7 @@ impl Eq for EntryId {}
 
 impl Hash for EntryId {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let fold = |sum: u64, byte: u8| (sum ^ u64::from(byte.to_ascii_uppercase())).wrapping_mul(0x100_0000_01b3);
-        state.write_u64(self.0.bytes().fold(0, fold));
+        state.write_u64(Self::hash_of(&self.0));
     }
 }
 

@@ -1,6 +1,7 @@
 //! What history has frozen, as of one commit. A commit's ledger is its parents' ledgers and its own changes; the
 //! state being checked is one more step of the same kind.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -53,9 +54,49 @@ pub struct Record {
 /// Branches share the shards that neither has changed, so a fork is cheap and a merge skips them.
 const SHARDS: usize = 64;
 
+/// Comes from the cache as bytes, and is decoded when it is first looked into: a commit touches few of them.
+#[derive(Clone, Default)]
+struct Shard {
+    encoded: Vec<u8>,
+    records: OnceCell<BTreeMap<Key, Record>>,
+}
+
+impl Shard {
+    fn records(&self) -> &BTreeMap<Key, Record> {
+        let decode = || postcard::from_bytes(&self.encoded).expect("this version of hcl encoded it");
+        self.records.get_or_init(|| if self.encoded.is_empty() { BTreeMap::new() } else { decode() })
+    }
+
+    fn edit(self: &mut Rc<Self>) -> &mut BTreeMap<Key, Record> {
+        self.records();
+        let shard = Rc::make_mut(self);
+        shard.encoded = Vec::new();
+        shard.records.get_mut().expect("they were just decoded")
+    }
+}
+
+impl Serialize for Shard {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.encoded.is_empty() {
+            true => {
+                serializer.serialize_bytes(&postcard::to_stdvec(self.records()).map_err(serde::ser::Error::custom)?)
+            }
+            false => serializer.serialize_bytes(&self.encoded),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Shard {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self { encoded: serde_bytes::deserialize(deserializer)?, records: OnceCell::new() })
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ledger {
-    shards: Vec<Rc<BTreeMap<Key, Record>>>,
+    shards: Vec<Rc<Shard>>,
+    /// The commit that added the first entry.
+    pub since: Option<Id>,
     /// Looked at again at every step, since a later commit may add the successor.
     pub dangling: BTreeSet<Key>,
     pub earlier_homes: BTreeSet<EarlierHome>,
@@ -66,6 +107,7 @@ impl Default for Ledger {
     fn default() -> Self {
         Self {
             shards: vec![Rc::default(); SHARDS],
+            since: None,
             dangling: BTreeSet::new(),
             earlier_homes: BTreeSet::new(),
             steps: 0,
@@ -79,26 +121,27 @@ fn shard_of(key: &str) -> usize {
 
 impl Ledger {
     pub fn get(&self, key: &str) -> Option<&Record> {
-        self.shards[shard_of(key)].get(key)
+        self.shards[shard_of(key)].records().get(key)
     }
 
     pub fn set(&mut self, key: &str, record: Record) {
-        Rc::make_mut(&mut self.shards[shard_of(key)]).insert(key.to_owned(), record);
+        self.shards[shard_of(key)].edit().insert(key.to_owned(), record);
     }
 
     pub fn remove(&mut self, key: &str) {
-        Rc::make_mut(&mut self.shards[shard_of(key)]).remove(key);
+        self.shards[shard_of(key)].edit().remove(key);
     }
 
     pub fn records(&self) -> impl Iterator<Item = (&Key, &Record)> {
-        self.shards.iter().flat_map(|shard| shard.iter())
+        self.shards.iter().flat_map(|shard| shard.records())
     }
 
     /// This ledger's records that `other` lacks or has differently.
     pub fn differing(&self, other: &Self) -> Vec<(Key, Record)> {
         let unshared = self.shards.iter().zip(&other.shards).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs));
-        let differing =
-            unshared.flat_map(|(ours, theirs)| ours.iter().filter(|(key, record)| theirs.get(*key) != Some(record)));
+        let differing = unshared.flat_map(|(ours, theirs)| {
+            ours.records().iter().filter(|(key, record)| theirs.records().get(*key) != Some(record))
+        });
         differing.map(|(key, record)| (key.clone(), record.clone())).collect()
     }
 
@@ -118,6 +161,7 @@ impl Ledger {
                 self.set(key, Record { current: *current, ..record.clone() });
                 touched.insert(key.clone());
             } else if let Some(original) = *current {
+                self.since = self.since.or(commit.filter(|_| key.starts_with(ENTRIES)));
                 let (order, standing) = (self.steps, Standing::Intact);
                 let (flip, blame, retired, lost) = (None, None, Vec::new(), Vec::new());
                 self.set(

@@ -56,6 +56,7 @@ impl Merge<'_> {
         }
         ours.dangling.append(&mut theirs.dangling);
         ours.earlier_homes.append(&mut theirs.earlier_homes);
+        ours.since = ours.since.or(theirs.since);
         ours.steps = ours.steps.max(theirs.steps);
         Ok(())
     }

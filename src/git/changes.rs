@@ -26,7 +26,7 @@ const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-
 impl Repo {
     pub(super) fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
         let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
-        self.raw(&["diff-index", "--cached", "--ita-invisible-in-index", &commit], &[])
+        self.raw(&["diff-index", "--cached", "--ita-invisible-in-index", &commit])
     }
 
     /// The unmerged files, each with its blob in the common ancestor, on our side and on theirs.
@@ -47,17 +47,20 @@ impl Repo {
         let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
         let paths = [literal(folder), format!(":(exclude,literal){except}")];
         let paths = paths.each_ref().map(String::as_str);
-        // Unlike the other formats, `--numstat` leaves out a file that was only touched.
-        let differing =
-            self.run(&[&["diff-index", "--numstat", "-z", "--no-renames", &commit, "--"], &paths[..]].concat())?;
-        let differing: HashSet<_> = fields(&differing)
-            .filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2))
-            .map(RepoPath::from_git)
-            .collect();
-        let mut changes = if differing.is_empty() { Vec::new() } else { self.raw(&["diff-index", &commit], &paths)? };
-        changes.retain(|change| differing.contains(&change.path));
         let untracked =
-            self.run(&[&["ls-files", "-z", "--others", "--exclude-standard", "--"], &paths[..]].concat())?;
+            self.start(&[&["ls-files", "-z", "--others", "--exclude-standard", "--"], &paths[..]].concat())?;
+        let output = self.run(&[&["diff-index", "--numstat"], &RAW[..], &[&commit, "--"], &paths].concat())?;
+        let (rows, untracked) = (fields(&output).collect::<Vec<_>>(), untracked()?);
+        let (raw, counts) =
+            rows.split_at(2 * rows.chunks_exact(2).take_while(|pair| pair[0].starts_with(b":")).count());
+        // Unlike `--raw`, `--numstat` leaves out a file that was only touched.
+        let differing: HashSet<_> =
+            counts.iter().filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2)).collect();
+        let mut changes: Vec<_> = raw
+            .chunks_exact(2)
+            .filter(|pair| differing.contains(pair[1]))
+            .filter_map(|pair| change(pair[0], pair[1]))
+            .collect();
         let item = Some(Item::new(b"100644", Id::default()));
         changes.extend(fields(&untracked).map(|path| Change { path: RepoPath::from_git(path), item, status: '?' }));
         Ok(changes)
@@ -66,7 +69,7 @@ impl Repo {
     /// What a commit changed, from its first parent.
     pub fn commit(&self, id: Id) -> Result<Commit> {
         let parent = self.first_parent(id)?.map_or_else(|| self.empty_tree(), Ok)?;
-        let changes = self.raw(&["diff-tree", "-r", &parent.to_string(), &id.to_string()], &[])?;
+        let changes = self.raw(&["diff-tree", "-r", &parent.to_string(), &id.to_string()])?;
         Ok(Commit { id, message: self.message(id)?, changes })
     }
 
@@ -96,8 +99,8 @@ impl Repo {
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
-    fn raw(&self, command: &[&str], paths: &[&str]) -> Result<Vec<Change>> {
-        let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"], paths].concat())?;
+    fn raw(&self, command: &[&str]) -> Result<Vec<Change>> {
+        let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"]].concat())?;
         let fields: Vec<_> = fields(&output).collect();
         Ok(fields.chunks_exact(2).filter_map(|pair| change(pair[0], pair[1])).collect())
     }

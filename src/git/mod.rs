@@ -91,16 +91,27 @@ impl Repo {
 
     /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
     fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.start(args)?()
+    }
+
+    /// Starts `git`, and returns the way to wait for its output.
+    fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
         let mut git = Command::new("git");
         git.args(["--no-optional-locks", "--no-replace-objects", "-c", "log.showSignature=false"]).args(args);
-        git.current_dir(&self.top).env("GIT_DIR", self.git_dir()).env("GIT_WORK_TREE", ".");
-        let output = git.env_remove("GIT_LITERAL_PATHSPECS").stdin(Stdio::null()).output();
-        let output = output.map_err(|cause| Error::new(format!("cannot run git: {cause}")).hint("install git"))?;
-        if !output.status.success() {
-            let said = String::from_utf8_lossy(&output.stderr);
-            return Err(Error::new(format!("`git {}` failed: {}", args[0], said.trim())).hint(DAMAGED));
-        }
-        Ok(output.stdout)
+        git.current_dir(&self.top)
+            .env("GIT_DIR", self.git_dir())
+            .env("GIT_WORK_TREE", ".")
+            .env_remove("GIT_LITERAL_PATHSPECS");
+        let failed = |cause| Error::new(format!("cannot run git: {cause}")).hint("install git");
+        let (child, name) = (
+            git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?,
+            args[0].to_owned(),
+        );
+        Ok(move || {
+            let output = child.wait_with_output().map_err(failed)?;
+            let said = || format!("`git {name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+            if output.status.success() { Ok(output.stdout) } else { Err(Error::new(said()).hint(DAMAGED)) }
+        })
     }
 
     fn run_text(&self, args: &[&str]) -> Result<String> {

@@ -1,14 +1,16 @@
 //! A commit, or the staging area, as a [`Tree`].
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::{Change, Id, Item, Repo};
 use crate::error::{Error, Result};
 use crate::tree::{FileKind, Limit, Listed, RepoPath, Tree};
 
-type Items = Rc<BTreeMap<String, Item>>;
+type Items = Rc<FxHashMap<String, Item>>;
 
 pub struct StoredTree<'r> {
     repo: &'r Repo,
@@ -41,8 +43,10 @@ impl StoredTree<'_> {
             return Ok(items.clone());
         }
         let tree = self.top.map(|top| self.repo.subtree(top, folder)).transpose()?.flatten();
-        let mut items: BTreeMap<_, _> =
-            self.repo.raw_tree(tree)?.items().map(|(name, item)| (name.into_owned(), item)).collect();
+        let mut items = FxHashMap::default();
+        let raw = self.repo.raw_tree(tree)?;
+        items.reserve(raw.items().count() + self.staged.len());
+        items.extend(raw.items().map(|(name, item)| (name.into_owned(), item)));
         for change in &self.staged {
             let Some(below) = change.path.strip(folder) else { continue };
             match (below.split_once('/'), change.item) {

@@ -54,8 +54,7 @@ pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
     let is_current = |head: &&crate::entry::Head| {
         head.kind != Kind::Verification && matches!(log.status(head), Status::Shipped | Status::Investigating)
     };
-    let current: Vec<_> =
-        log.entries().rev().filter(|head| head.fields.files().any(|file| file == stored)).filter(is_current).collect();
+    let current: Vec<_> = log.listing(&stored).into_iter().rev().filter(is_current).collect();
     let mut lines = vec![match current.len() {
         0 => format!(
             "{stored} is part of the agent's harness ({component}). No current entry of the harness log lists it."

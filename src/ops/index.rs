@@ -22,5 +22,5 @@ pub fn run(workspace: &Workspace, check_only: bool) -> Result<Response> {
         return Err(Error::refused("", vec![found.hint("regenerate it").run("hcl index")]));
     }
     plan.apply(&workspace.tree, &lock)?;
-    Ok(Response { entries: log.entries().count(), changed, unreadable: super::query::unreadable(workspace, &log) })
+    Ok(Response { entries: log.rows().len(), changed, unreadable: super::query::unreadable(workspace, &log) })
 }

@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use super::view::EntryView;
-use crate::changelog::Log;
-use crate::entry::Head;
+use crate::changelog::{Log, Row};
 use crate::error::Result;
 use crate::query::{self, FileMatcher, Filter, Progress, Search};
 use crate::text;
@@ -31,31 +30,43 @@ pub struct Selection {
 pub struct Response {
     pub total: usize,
     pub entries: Vec<EntryView>,
-    /// Unreadable entries, and how a search was widened.
-    #[serde(skip)]
-    pub notes: Vec<String>,
 }
 
-pub fn run(workspace: &Workspace, log: &Log, request: Request, progress: Progress) -> Result<Response> {
-    let filter = request.selection.resolve(workspace, log)?;
-    let view = |head: &Head| EntryView::new(head, log, &workspace.layout);
-    let limit = |default| request.limit.or(default).filter(|limit| *limit > 0).unwrap_or(usize::MAX);
-    let mut notes = unreadable(workspace, log);
-    let Some(text) = request.text.filter(|text| !text.trim().is_empty()) else {
-        let found: Vec<_> = log.entries().rev().filter(|head| filter.admits(log, head)).collect();
-        return Ok(Response {
-            total: found.len(),
-            entries: found.into_iter().take(limit(None)).map(view).collect(),
-            notes,
-        });
-    };
-    let search = Search { tree: &workspace.tree, layout: &workspace.layout, log, cache: &workspace.cache(), progress };
-    let found = search.run(&text, |head| filter.admits(log, head))?;
-    let entries = found.entries.iter().take(limit(Some(BEST)));
-    let entries =
-        entries.map(|head| Ok(view(head).with("snippet", query::excerpt(&workspace.entry(&head.id)?, &found.text))));
-    notes.extend(found.note.clone());
-    Ok(Response { total: found.entries.len(), entries: entries.collect::<Result<_>>()?, notes })
+/// The entries that a request finds, before anything is said of them.
+pub struct Found<'a> {
+    pub total: usize,
+    /// As many as the limit allows.
+    pub rows: Vec<&'a Row>,
+    /// Unreadable entries, and how a search was widened.
+    pub notes: Vec<String>,
+    /// The text that found them.
+    text: Option<String>,
+}
+
+pub fn find<'a>(workspace: &Workspace, log: &'a Log, request: Request, progress: Progress) -> Result<Found<'a>> {
+    let (mut rows, mut notes) = (request.selection.resolve(workspace, log)?.select(log), unreadable(workspace, log));
+    let mut text = request.text.filter(|text| !text.trim().is_empty());
+    if let Some(typed) = &text {
+        let found =
+            Search { tree: &workspace.tree, layout: &workspace.layout, log, cache: &workspace.cache(), progress }
+                .run(typed, rows)?;
+        notes.extend(found.note);
+        (rows, text) = (found.entries, Some(found.text));
+    }
+    let total = rows.len();
+    rows.truncate(request.limit.or(text.as_ref().map(|_| BEST)).filter(|limit| *limit > 0).unwrap_or(total));
+    Ok(Found { total, rows, notes, text })
+}
+
+impl Found<'_> {
+    pub fn describe(&self, workspace: &Workspace, log: &Log) -> Result<Response> {
+        let view = |row: &&Row| {
+            let view = EntryView::new(log.head(row), log, &workspace.layout);
+            let Some(text) = &self.text else { return Ok(view) };
+            workspace.entry(&view.id).map(|entry| view.with("snippet", query::excerpt(&entry, text)))
+        };
+        Ok(Response { total: self.total, entries: self.rows.iter().map(view).collect::<Result<_>>()? })
+    }
 }
 
 impl Selection {

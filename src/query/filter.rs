@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use chrono::NaiveDate;
 
-use crate::changelog::{Globs, Log};
+use crate::changelog::{Globs, Log, Row};
 use crate::entry::{Component, Head, Kind, Phenotype, Status};
 use crate::method::Layer;
 
@@ -27,6 +27,16 @@ impl Filter {
     pub fn matches_file(&self, path: &str) -> bool {
         let mut names = std::iter::once(path).chain(self.renames.get(path).into_iter().flatten().map(String::as_str));
         names.any(|name| self.files.iter().any(|matcher| matcher.matches(name)))
+    }
+
+    /// The entries that it admits, newest first. Those that their rows can decide are not decoded.
+    pub fn select<'a>(&self, log: &'a Log) -> Vec<&'a Row> {
+        let Self { phenotypes, components, kinds, statuses, layers, files, renames: _, traces, since, until, current } =
+            self;
+        let lists = [components.len(), kinds.len(), statuses.len(), layers.len(), files.len(), traces.len()];
+        let needs_head = lists != [0; 6] || since.or(*until).is_some() || *current;
+        let rows = log.rows().iter().rev().filter(|row| phenotypes.is_empty() || phenotypes.contains(&row.phenotype));
+        rows.filter(|row| !needs_head || self.admits(log, log.head(row))).collect()
     }
 
     pub fn admits(&self, log: &Log, head: &Head) -> bool {

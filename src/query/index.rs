@@ -1,26 +1,24 @@
 //! The tantivy index of the entries' text.
 //!
-//! It lives in memory, and is cached as one checksummed file. So parallel queries need no lock, damage is only a miss,
+//! It is built in memory, and cached as one checksummed file. So parallel queries need no lock, damage is only a miss,
 //! and a read-only checkout works. A document is keyed by the hash of its entry's file, so bringing the index up to
 //! date is a difference of two sets.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 
-use serde_bytes::Bytes;
 use tantivy::directory::RamDirectory;
 use tantivy::query::{Bm25StatisticsProvider, EnableScoring, PhraseQuery, Query, TermQuery};
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::store::Compressor;
-use tantivy::{Directory, DocSet, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
+use tantivy::{DocSet, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
+use super::directory::Packed;
 use super::words;
-use crate::changelog::{Layout, Log};
-use crate::entry::{Entry, Head};
+use crate::changelog::{Layout, Log, Row};
+use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::tree::{Cache, Limit, Tree, digest};
 
-const CACHED: &str = "search";
 const KEY: Field = Field::from_field_id(0);
 const TITLE: Field = Field::from_field_id(1);
 const BODY: Field = Field::from_field_id(2);
@@ -45,15 +43,22 @@ pub struct Index {
 
 impl Index {
     pub fn open(tree: &dyn Tree, layout: &Layout, log: &Log, cache: &Cache, progress: Progress) -> Result<Self> {
-        let index = load(cache).map_or_else(create, Ok)?;
-        index.tokenizers().register("stemmed", words::stemmed());
-        index.tokenizers().register("as-written", words::as_written());
-        let known = Self::read(&index)?;
-        let mut outdated: HashSet<_> = known.keys.iter().flatten().flatten().copied().collect();
-        let missing: Vec<_> = log.digests().filter(|(_, key)| !outdated.remove(key)).map(|(head, _)| head).collect();
-        if missing.is_empty() && outdated.is_empty() {
+        let packed = Packed::load(cache);
+        let known = packed.clone().and_then(|packed| Self::read(&tantivy::Index::open(packed).ok()?).ok());
+        let keys = || known.iter().flat_map(|known| known.keys.iter().flatten().flatten().copied());
+        // The keys are hashes, so equal sums are equal sets.
+        if keys().fold(0, u64::wrapping_add) == log.rows().iter().map(|row| row.digest).fold(0, u64::wrapping_add)
+            && let Some(known) = known
+        {
             return Ok(known);
         }
+        let (index, mut outdated) = match packed.filter(|_| known.is_some()).and_then(|packed| packed.unpack()) {
+            Some(index) => (index, keys().collect()),
+            None => (create()?, HashSet::new()),
+        };
+        index.tokenizers().register("stemmed", words::stemmed());
+        index.tokenizers().register("as-written", words::as_written());
+        let missing: Vec<_> = log.rows().iter().filter(|row| !outdated.remove(&row.digest)).collect();
         let mut writer: IndexWriter = index.writer_with_num_threads(1, 50_000_000)?;
         for key in outdated {
             writer.delete_term(Term::from_field_u64(KEY, key));
@@ -65,7 +70,7 @@ impl Index {
         writer.commit()?;
         writer.wait_merging_threads()?;
         progress(missing.len(), missing.len());
-        store(&index, cache);
+        Packed::store(&index, cache);
         Self::read(&index)
     }
 
@@ -153,22 +158,8 @@ fn create() -> Result<tantivy::Index> {
     Ok(tantivy::Index::create(RamDirectory::create(), schema.build(), settings)?)
 }
 
-fn load(cache: &Cache) -> Option<tantivy::Index> {
-    let (bytes, directory) = (cache.load_bytes(CACHED)?, RamDirectory::create());
-    for (name, content) in postcard::from_bytes::<Vec<(&Path, &Bytes)>>(&bytes).ok()? {
-        directory.atomic_write(name, content).ok()?;
-    }
-    tantivy::Index::open(directory).ok()
-}
-
-fn store(index: &tantivy::Index, cache: &Cache) {
-    let names = index.directory().list_managed_files().into_iter().chain([PathBuf::from(".managed.json")]);
-    let files = names.filter_map(|name| Some((index.directory().atomic_read(&name).ok()?, name)));
-    cache.store(CACHED, &files.map(|(content, name)| (name, serde_bytes::ByteBuf::from(content))).collect::<Vec<_>>());
-}
-
-fn documents(tree: &dyn Tree, layout: &Layout, heads: &[&Head]) -> impl Iterator<Item = TantivyDocument> {
-    let paths: Vec<_> = heads.iter().map(|head| layout.entry(&head.id)).collect();
+fn documents(tree: &dyn Tree, layout: &Layout, rows: &[&Row]) -> impl Iterator<Item = TantivyDocument> {
+    let paths: Vec<_> = rows.iter().map(|row| layout.entries().child(&row.name)).collect();
     tree.read_many(&paths, Limit::ENTRY).into_iter().zip(paths).filter_map(|(bytes, path)| {
         let bytes = bytes.ok()??;
         let entry = Entry::parse(path.name(), &bytes).ok()?;

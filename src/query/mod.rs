@@ -1,5 +1,6 @@
 //! Reading the log back: filters, text search and figures.
 
+mod directory;
 mod filter;
 mod index;
 mod search;

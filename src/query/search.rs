@@ -1,11 +1,13 @@
 //! Ranked text search. It has no syntax but double quotes, so whatever people paste is a valid query.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use rustc_hash::FxHashMap;
 
 use super::index::{Index, Progress, passages};
 use super::words;
-use crate::changelog::{Layout, Log, read_entry};
-use crate::entry::{Entry, Head};
+use crate::changelog::{Layout, Log, Row, read_entry};
+use crate::entry::Entry;
 use crate::error::Result;
 use crate::text;
 use crate::tree::{Cache, Tree};
@@ -20,7 +22,7 @@ pub struct Search<'a> {
 
 pub struct Found<'a> {
     /// Best first.
-    pub entries: Vec<&'a Head>,
+    pub entries: Vec<&'a Row>,
     /// The text that found them, which is another than was typed if a typo was corrected.
     pub text: String,
     /// How the search was widened, if it was.
@@ -34,19 +36,19 @@ struct Clause {
     quoted: bool,
 }
 
-impl<'a> Search<'a> {
+impl Search<'_> {
     /// Looks for all the words; then with typos corrected; then for most of the words.
-    pub fn run(&self, text: &str, admits: impl Fn(&Head) -> bool) -> Result<Found<'a>> {
-        let candidates: Vec<_> = self.log.digests().rev().filter(|(head, _)| admits(head)).collect();
+    pub fn run<'a>(&self, text: &str, candidates: Vec<&'a Row>) -> Result<Found<'a>> {
         let found = |entries, text: &str, note| Ok(Found { entries, text: text.to_owned(), note });
         let all = clauses(text);
         if all.is_empty() {
-            let holds = |head: &&Head| {
+            let holds = |row: &&Row| {
+                let head = self.log.head(row);
                 let entry = read_entry(self.tree, self.layout, &head.id);
                 head.title.contains(text.trim())
                     || entry.is_ok_and(|entry| passages(&entry).any(|passage| passage.contains(text.trim())))
             };
-            return found(candidates.into_iter().map(|(head, _)| head).filter(holds).collect(), text, None);
+            return found(candidates.into_iter().filter(holds).collect(), text, None);
         }
         let index = Index::open(self.tree, self.layout, self.log, self.cache, self.progress)?;
         let exact = rank(&index, &candidates, &all, all.len())?;
@@ -104,7 +106,7 @@ fn loosen(clauses: Vec<Clause>) -> Vec<Clause> {
 }
 
 /// The candidates that meet every quoted clause and `needed` clauses in all. Equal scores keep their order.
-fn rank<'a>(index: &Index, candidates: &[(&'a Head, u64)], clauses: &[Clause], needed: usize) -> Result<Vec<&'a Head>> {
+fn rank<'a>(index: &Index, candidates: &[&'a Row], clauses: &[Clause], needed: usize) -> Result<Vec<&'a Row>> {
     #[derive(Default)]
     struct Tally {
         score: f32,
@@ -112,7 +114,7 @@ fn rank<'a>(index: &Index, candidates: &[(&'a Head, u64)], clauses: &[Clause], n
         quoted: usize,
         last_clause: usize,
     }
-    let mut tallies: HashMap<u64, Tally> = HashMap::new();
+    let mut tallies: FxHashMap<u64, Tally> = FxHashMap::default();
     for (number, clause) in (1..).zip(clauses) {
         index.find(&clause.stems, |key, score| {
             let tally = tallies.entry(key).or_default();
@@ -126,9 +128,9 @@ fn rank<'a>(index: &Index, candidates: &[(&'a Head, u64)], clauses: &[Clause], n
     let quoted = clauses.iter().filter(|clause| clause.quoted).count();
     tallies.retain(|_, tally| tally.met >= needed && tally.quoted == quoted);
     let mut ranked: Vec<_> =
-        candidates.iter().filter_map(|(head, key)| Some((tallies.get(key)?.score, *head))).collect();
+        candidates.iter().filter_map(|row| Some((tallies.get(&row.digest)?.score, *row))).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(ranked.into_iter().map(|(_, head)| head).collect())
+    Ok(ranked.into_iter().map(|(_, row)| row).collect())
 }
 
 /// The text with each word that no entry has replaced by a near one. Short words and numbers have too many neighbours.

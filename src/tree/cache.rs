@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Raise the last number when a cached type, or the way in which one is computed, changes.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 pub fn digest(bytes: &[u8]) -> u64 {
     xxh3_64(bytes)
@@ -29,21 +29,17 @@ impl Cache {
         Self { folder: self.folder.as_ref().map(|folder| folder.join(name)) }
     }
 
-    fn folder(&self) -> Option<&Path> {
+    pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        postcard::from_bytes(&self.load_bytes(name)?).ok()
+        postcard::from_bytes(Self::verify(name, &fs::read(self.folder()?.join(name)).ok()?)?).ok()
     }
 
-    /// What [`Self::store`] wrote, for a caller that wants to borrow from it.
-    pub fn load_bytes(&self, name: &str) -> Option<Vec<u8>> {
-        let mut bytes = fs::read(self.folder.as_ref()?.join(name)).ok()?;
-        let (value, sum) = bytes.split_last_chunk()?;
-        let length = (checksum(name, value) == *sum).then_some(value.len())?;
-        bytes.truncate(length);
-        Some(bytes)
+    /// The encoded value in a file that [`Self::store`] wrote, if it is whole and this version's.
+    pub fn verify<'a>(name: &str, file: &'a [u8]) -> Option<&'a [u8]> {
+        file.split_last_chunk().filter(|(value, sum)| checksum(name, value) == **sum).map(|(value, _)| value)
     }
 
     /// Replaces the file in one step, so parallel runs each see a whole one.

@@ -81,6 +81,30 @@ impl Tree for WorkTree {
         listed.collect()
     }
 
+    #[cfg(unix)]
+    fn folder_stamp(&self, folder: &RepoPath) -> Option<u64> {
+        let real = self.confine(folder).ok().filter(|real| *real == self.absolute(folder))?;
+        stamp(&real.metadata().ok()?, SystemTime::now())
+    }
+
+    #[cfg(unix)]
+    fn has_stamps(&self, folder: &RepoPath, children: &[(&str, Option<u64>)]) -> bool {
+        use rustix::fs::{AtFlags, statat};
+        // Threads that share a descriptor contend for it, so each takes its own.
+        let unchanged = |children: &[(&str, Option<u64>)]| {
+            let Ok(folder) = File::open(self.absolute(folder)) else { return false };
+            children.iter().all(|(name, known)| {
+                statat(&folder, *name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|file| {
+                    let times = [(file.st_mtime, file.st_mtime_nsec), (file.st_ctime, file.st_ctime_nsec)];
+                    let [modified, changed] =
+                        times.map(|(seconds, nanoseconds)| Duration::new(seconds as u64, nanoseconds as u32));
+                    *known == Some(stamp_of(file.st_size as u64, modified, changed, file.st_ino))
+                })
+            })
+        };
+        if children.len() < 1000 { unchanged(children) } else { children.par_chunks(500).all(unchanged) }
+    }
+
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
         match self.absolute(path).symlink_metadata() {
             Ok(file) => Ok(Some(kind_of(&file))),
@@ -148,6 +172,9 @@ fn stamp(file: &Metadata, now: SystemTime) -> Option<u64> {
     #[cfg(not(unix))]
     let (changed, inode) = (modified, 0);
     let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2100 } else { 50 });
-    let facts = [file.len(), modified.as_nanos() as u64, changed.as_nanos() as u64, inode].map(u64::to_le_bytes);
-    (UNIX_EPOCH + changed + tick < now).then(|| digest(facts.as_flattened()))
+    (UNIX_EPOCH + changed + tick < now).then(|| stamp_of(file.len(), modified, changed, inode))
+}
+
+fn stamp_of(size: u64, modified: Duration, changed: Duration, inode: u64) -> u64 {
+    digest([size, modified.as_nanos() as u64, changed.as_nanos() as u64, inode].map(u64::to_le_bytes).as_flattened())
 }

@@ -60,6 +60,16 @@ pub trait Tree {
     /// A folder's children, in no order. A missing folder has none.
     fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>>;
 
+    /// Changes when a child is added, removed or replaced. `None` where listing the folder is no dearer.
+    fn folder_stamp(&self, _folder: &RepoPath) -> Option<u64> {
+        None
+    }
+
+    /// Whether each of these children still has its stamp.
+    fn has_stamps(&self, _folder: &RepoPath, _children: &[(&str, Option<u64>)]) -> bool {
+        false
+    }
+
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>>;
 
     /// A file's bytes. A symlink is followed only while it stays inside the tree.

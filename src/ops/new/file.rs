@@ -24,16 +24,18 @@ pub struct Filed {
 
 impl Job<'_> {
     /// Only a valid entry is written. Whatever stops it, what was given is saved as a draft.
-    pub fn file(&self) -> Result<Filed> {
+    pub fn file(&mut self) -> Result<Filed> {
         self.file_without_draft().map_err(|error| if self.dry_run { error } else { self.save_after(error) })
     }
 
-    pub fn file_without_draft(&self) -> Result<Filed> {
+    pub fn file_without_draft(&mut self) -> Result<Filed> {
         let (workspace, layout) = (self.workspace, &self.workspace.layout);
         let (config, mapping, repo) = (workspace.config()?, workspace.mapping()?, workspace.repo().ok());
         let earlier = self.earlier();
         let lock = workspace.lock()?;
-        let log = workspace.log()?;
+        // After a wizard or an editor, someone may also have changed an entry in place.
+        let is_fresh = self.started.elapsed().as_millis() < 500 && self.log.has_same_files(&workspace.tree, layout);
+        let log = if is_fresh { std::mem::take(&mut self.log) } else { workspace.log()? };
         let date = self.draft.fields.date.unwrap_or(workspace.world.today);
         let id = Numbers::survey(repo, layout, config, &log)?.next(date)?;
         let (path, text) = (layout.entry(&id), self.draft.as_entry(&id, date));

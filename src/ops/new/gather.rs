@@ -16,6 +16,7 @@ impl<'a> Job<'a> {
         let source = request.from.as_ref().and_then(|from| workspace.locate(&from.name));
         let mut job = Self {
             is_open,
+            started: std::time::Instant::now(),
             knows_phenotype: request.phenotype.is_some()
                 || draft.fields.phenotype.is_some()
                 || request.corrects.is_some()

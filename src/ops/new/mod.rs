@@ -65,6 +65,7 @@ pub struct Input {
 pub struct Job<'a> {
     workspace: &'a Workspace,
     log: Log,
+    started: std::time::Instant,
     pub draft: Draft,
     /// Whether anyone has said what the phenotype is, if only that there is none.
     pub knows_phenotype: bool,
@@ -118,12 +119,16 @@ impl Job<'_> {
         if fields.phenotype.is_none() || fields.corrects.is_some() || fields.verifies.is_some() {
             return Vec::new();
         }
-        let is_candidate = |head: &&Head| {
-            head.fields.phenotype == fields.phenotype
-                && head.kind != Kind::Verification
-                && !fields.supersedes.contains(&head.id)
-        };
-        let mut earlier: Vec<_> = self.log.entries().rev().filter(is_candidate).collect();
+        let is_candidate = |head: &&Head| head.kind != Kind::Verification && !fields.supersedes.contains(&head.id);
+        let mut earlier: Vec<_> = self
+            .log
+            .rows()
+            .iter()
+            .rev()
+            .filter(|row| row.phenotype == fields.phenotype)
+            .map(|row| self.log.head(row))
+            .filter(is_candidate)
+            .collect();
         earlier.sort_by_cached_key(|head| {
             let shares_file = head.fields.files().any(|path| fields.files().any(|ours| ours == path));
             (self.log.successor(head).is_some(), !shares_file, head.fields.component != fields.component)

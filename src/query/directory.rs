@@ -1,0 +1,92 @@
+//! The files of a search index as one cached file, which is searched where it lies.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_bytes::{ByteBuf, Bytes};
+use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
+use tantivy::directory::{
+    DirectoryLock, FileHandle, Lock, MmapDirectory, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
+};
+use tantivy::{Directory, Index};
+
+use crate::tree::Cache;
+
+const CACHED: &str = "search";
+
+/// Read-only. The cache's file is only ever replaced whole, so the mapped bytes do not change.
+#[derive(Clone, Debug)]
+pub struct Packed(Arc<HashMap<PathBuf, OwnedBytes>>);
+
+impl Packed {
+    pub fn load(cache: &Cache) -> Option<Self> {
+        let mapped = MmapDirectory::open(cache.folder()?).ok()?.open_read(Path::new(CACHED)).ok()?.read_bytes().ok()?;
+        let files = postcard::from_bytes::<Vec<(&Path, &Bytes)>>(Cache::verify(CACHED, &mapped)?).ok()?;
+        let slice = |content: &Bytes| {
+            let start = content.as_ptr().addr() - mapped.as_ptr().addr();
+            mapped.slice(start..start + content.len())
+        };
+        Some(Self(Arc::new(files.into_iter().map(|(name, content)| (name.to_owned(), slice(content))).collect())))
+    }
+
+    pub fn store(index: &Index, cache: &Cache) {
+        let names = index.directory().list_managed_files().into_iter().chain([PathBuf::from(".managed.json")]);
+        let files = names
+            .filter_map(|name| index.directory().atomic_read(&name).ok().map(|content| (name, ByteBuf::from(content))));
+        cache.store(CACHED, &files.collect::<Vec<_>>());
+    }
+
+    /// A copy in memory that can be written to.
+    pub fn unpack(&self) -> Option<Index> {
+        let directory = RamDirectory::create();
+        self.0.iter().try_for_each(|(name, content)| directory.atomic_write(name, content)).ok()?;
+        Index::open(directory).ok()
+    }
+
+    fn get(&self, path: &Path) -> Result<&OwnedBytes, OpenReadError> {
+        self.0.get(path).ok_or_else(|| OpenReadError::FileDoesNotExist(path.to_owned()))
+    }
+}
+
+impl Directory for Packed {
+    fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
+        Ok(Arc::new(self.get(path)?.clone()))
+    }
+
+    fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
+        Ok(self.get(path)?.to_vec())
+    }
+
+    fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
+        Ok(self.0.contains_key(path))
+    }
+
+    fn acquire_lock(&self, _: &Lock) -> Result<DirectoryLock, LockError> {
+        Ok(Box::new(()).into())
+    }
+
+    fn watch(&self, _: WatchCallback) -> tantivy::Result<WatchHandle> {
+        Ok(WatchHandle::empty())
+    }
+
+    fn sync_directory(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn delete(&self, path: &Path) -> Result<(), DeleteError> {
+        Err(DeleteError::IoError {
+            io_error: Arc::new(io::ErrorKind::ReadOnlyFilesystem.into()),
+            filepath: path.to_owned(),
+        })
+    }
+
+    fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
+        Err(OpenWriteError::wrap_io_error(io::ErrorKind::ReadOnlyFilesystem.into(), path.to_owned()))
+    }
+
+    fn atomic_write(&self, _: &Path, _: &[u8]) -> io::Result<()> {
+        Err(io::ErrorKind::ReadOnlyFilesystem.into())
+    }
+}
