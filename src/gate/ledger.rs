@@ -136,6 +136,10 @@ impl Ledger {
         self.shards.iter().flat_map(|shard| shard.records())
     }
 
+    pub fn has_entries(&self) -> bool {
+        self.records().any(|(key, record)| key.starts_with(ENTRIES) && record.current.is_some())
+    }
+
     /// This ledger's records that `other` lacks or has differently.
     pub fn differing(&self, other: &Self) -> Vec<(Key, Record)> {
         let unshared = self.shards.iter().zip(&other.shards).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs));
