@@ -39,6 +39,8 @@ pub trait Loose {
     fn word(&self) -> Option<String>;
     /// A whole number, which may be written as a string or with a fraction.
     fn count(&self) -> Option<u64>;
+    /// A number, which may be written as a string.
+    fn number(&self) -> Option<f64>;
     /// The value that a string holds as JSON, or else the value itself.
     fn unwrapped(&self) -> Value;
 }
@@ -66,6 +68,10 @@ impl Loose for Value {
 
     fn count(&self) -> Option<u64> {
         self.as_u64().or_else(|| self.as_str()?.parse().ok()).or_else(|| self.as_f64().map(|number| number as u64))
+    }
+
+    fn number(&self) -> Option<f64> {
+        self.as_f64().or_else(|| self.as_str()?.parse().ok())
     }
 
     fn unwrapped(&self) -> Value {

@@ -28,6 +28,11 @@ impl Node {
                 "it is nested past {DEEPEST} levels, or has over {MOST_BRACKETS} brackets"
             )));
         }
+        // Likewise its memory, for `- - - -`.
+        let opens = |line: &str| line.split_whitespace().take_while(|word| matches!(*word, "-" | "?" | ":")).count();
+        if yaml.lines().any(|line| opens(line) > MOST_BRACKETS) {
+            return Err(de::Error::custom(format!("it is nested past {DEEPEST} levels")));
+        }
         let read = |shape| {
             let budget = &Cell::new(2 * yaml.len() + 16);
             Reader { shape, depth: 0, budget }.deserialize(serde_yaml::Deserializer::from_str(yaml))

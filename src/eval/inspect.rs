@@ -60,9 +60,9 @@ fn run(format: &'static str, header: &Value, samples: &[Value]) -> Result<Run> {
         cases.push(Case { name: id + &epoch.unwrap_or_default(), scope: String::new(), prompt: None, outcome });
     }
     let usage = |key: &str| {
-        total(header["stats"]["model_usage"].as_object().into_iter().flatten().map(|(_, usage)| usage[key].as_f64()))
+        total(header["stats"]["model_usage"].as_object().into_iter().flatten().map(|(_, usage)| usage[key].number()))
     };
-    let seconds = total(samples.iter().map(|sample| sample["total_time"].as_f64()));
+    let seconds = total(samples.iter().map(|sample| sample["total_time"].number()));
     let note = header["status"]
         .word()
         .filter(|status| status != "success")

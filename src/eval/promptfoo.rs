@@ -37,9 +37,9 @@ pub fn read(document: &Value) -> Option<Result<Run>> {
         run.cases.push(Case { name, scope: variables, prompt: Some(prompt), outcome });
     }
     run.tokens = results["stats"]["tokenUsage"]["total"]
-        .as_f64()
-        .or_else(|| total(rows.iter().map(|row| row["response"]["tokenUsage"]["total"].as_f64())));
-    run.seconds = total(rows.iter().map(|row| row["latencyMs"].as_f64())).map(|milliseconds| milliseconds / 1000.0);
-    run.cost = total(rows.iter().map(|row| row["cost"].as_f64()));
+        .number()
+        .or_else(|| total(rows.iter().map(|row| row["response"]["tokenUsage"]["total"].number())));
+    run.seconds = total(rows.iter().map(|row| row["latencyMs"].number())).map(|milliseconds| milliseconds / 1000.0);
+    run.cost = total(rows.iter().map(|row| row["cost"].number()));
     Some(Ok(run))
 }

@@ -7,8 +7,19 @@ use super::builder::Builder;
 use super::{Speaker, Usage};
 use crate::json::Loose;
 
+/// Who a message is from. `None` for a role that is missing or unknown.
+pub fn speaker(message: &Value) -> Option<Speaker> {
+    match message["role"].as_str()?.trim().to_lowercase().as_str() {
+        "assistant" | "model" | "ai" => Some(Speaker::Assistant),
+        "system" | "developer" => Some(Speaker::System),
+        "tool" | "function" => Some(Speaker::Tool),
+        "user" | "human" => Some(Speaker::User),
+        _ => None,
+    }
+}
+
 pub fn is_from_model(message: &Value) -> bool {
-    matches!(message["role"].as_str(), Some("assistant" | "model" | "ai"))
+    speaker(message) == Some(Speaker::Assistant)
 }
 
 /// Whether a value is a message, or an item of the Responses API.
@@ -21,14 +32,13 @@ impl Builder {
     /// Adds a message. The model's joins the open turn.
     pub fn message(&mut self, message: &Value) {
         let content = message.any(&["content", "parts", "contents"]);
-        let speaker = match message["role"].as_str() {
-            None => return self.block(Speaker::Assistant, message),
-            _ if is_from_model(message) => Speaker::Assistant,
-            Some("system" | "developer") => Speaker::System,
-            Some("tool" | "function") if !content.items().iter().any(is_result) => {
+        let speaker = match speaker(message) {
+            None if !message["role"].is_string() => return self.block(Speaker::Assistant, message),
+            Some(Speaker::Tool) if !content.items().iter().any(is_result) => {
                 return self.result(&message.any(&["tool_call_id", "id"]).text(), plain(content), false);
             }
-            Some(_) => Speaker::User,
+            None | Some(Speaker::Tool) => Speaker::User,
+            Some(speaker) => speaker,
         };
         if speaker == Speaker::Assistant {
             self.say(Speaker::Thinking, message["reasoning_content"].text());

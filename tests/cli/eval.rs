@@ -57,7 +57,7 @@ fn junit_cases_of_one_name_are_told_apart_by_their_suites() {
 fn promptfoo_rows_match_in_any_order_and_across_a_reworded_prompt() {
     let row = |prompt: &str, city: &str, success: bool| json!({"prompt": {"label": prompt}, "provider": {"id": "echo", "label": ""}, "vars": {"city": city}, "success": success, "latencyMs": 500});
     let before = json!({"results": [row("Old", "Oslo", true), row("Old", "Rome", false)], "stats": {"tokenUsage": {"total": 100}}});
-    let after = json!({"results": {"results": [row("New", "Rome", true), row("New", "Oslo", false)], "stats": {"tokenUsage": {"total": 80}}}});
+    let after = json!({"results": {"results": [row("New", "Rome", true), row("New", "Oslo", false)], "stats": {"tokenUsage": {"total": "80"}}}});
     let (repo, found) = compare(before.to_string(), after.to_string());
     assert_eq!([&found["regressed"], &found["added"]], [&json!(["city=Oslo × echo × New"]), &json!([])]);
     repo.hcl("eval ../before ../after").exits(1).says("100 → 80 (-20%)");

@@ -16,6 +16,8 @@ mod hand_kept;
 mod import;
 mod init;
 mod insight;
+#[cfg(target_os = "linux")]
+mod limits;
 mod new;
 mod prompt;
 mod prompt_lint;

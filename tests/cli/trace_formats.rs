@@ -207,3 +207,13 @@ fn a_cut_off_last_line_and_a_halved_emoji_are_tolerated() {
     repo.write("run", [whole.as_bytes(), b"{\"type\": \"user\", \"message\": \"caf\xc3"].concat());
     assert_eq!(repo.hcl("trace show run --json").ok().says("the last line, 13, is cut off").json()["model_turns"], 4);
 }
+
+#[test]
+fn a_role_is_read_in_any_case_and_an_unknown_one_is_named() {
+    let repo = Repo::folder();
+    let chat = |role: &str| json!([{"role": "User", "content": "Hi"}, {"role": role, "content": "Hello"}]).to_string();
+    repo.write("chat.json", chat(" Assistant"));
+    assert_eq!(repo.hcl("trace show chat.json --json").ok().json()["model_turns"], 1);
+    repo.write("chat.json", chat("bot"));
+    repo.hcl("trace show chat.json").exits(2).says("message 2 has the unknown role `bot`");
+}

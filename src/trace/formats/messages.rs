@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::json::{Loose, damaged};
 use crate::trace::builder::Builder;
-use crate::trace::message::{is_from_model, is_message, plain};
+use crate::trace::message::{is_from_model, is_message, plain, speaker};
 use crate::trace::{Speaker, Trace};
 
 /// The list of messages in a document, and the object that holds it.
@@ -28,6 +28,11 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
     for (index, message) in messages.iter().enumerate() {
         if !is_message(message) && !message["type"].is_string() {
             return Some(Err(damaged(format!("message {} has no role", index + 1))));
+        }
+        // It may be the model's, and reading it as the user's would lose a turn.
+        if let Some(role) = message["role"].as_str().filter(|_| speaker(message).is_none()) {
+            let error = Error::new(format!("message {} has the unknown role `{role}`", index + 1));
+            return Some(Err(error.hint("rename it to `system`, `user`, `assistant` or `tool`")));
         }
         // In the Responses API, a response is a run of typed items. Elsewhere it is one message.
         let follows_item =
