@@ -30,7 +30,7 @@ ENTRY: dict[str, Any] = {
 async def use(folder: Path, mode: str) -> None:
     repo, outside = folder / "agent", folder / "outside.json"
     outside.write_text('[{"role": "assistant", "content": "OUTSIDE"}]')
-    subprocess.run(["git", "init", "-q", repo], check=True)
+    await asyncio.to_thread(subprocess.run, ["git", "init", "-q", repo], check=True)
     (repo / "link.json").symlink_to(outside)
     (repo / "hooks.py").write_text("HOOKS = [brake]\n")
 
@@ -50,7 +50,7 @@ async def use(folder: Path, mode: str) -> None:
             assert tool.annotations.read_only_hint == (tool.name != "new")
 
         assert "hcl init" in (await call("query", refused=True))["hint"]
-        subprocess.run([HCL, "init"], cwd=repo, check=True, capture_output=True)
+        await asyncio.to_thread(subprocess.run, [HCL, "init"], cwd=repo, check=True, capture_output=True)
         (missing,) = (await call("new", refused=True, **ENTRY))["diagnostics"]
         assert (missing["rule"], missing["message"]) == ("missing-section", "Result is missing")
         entry = await call("new", **ENTRY, result="9 → 0; nothing regressed.")

@@ -155,6 +155,8 @@ def everyday(count: int) -> None:
         for path in (folder / ENTRIES).glob(f"ENTRY-{date.today():%Y%m%d}-*"):
             path.unlink()
         (folder / "hooks/h1.py").write_text("HOOKS = [brake]\n")
+        run(folder, ["git", "checkout", "-q", "HARNESS_CHANGELOG.md"])
+        time.sleep(0.1)  # hcl trusts no timestamp that is younger than 50 ms
 
     change()
     run(folder, NEW)

@@ -68,7 +68,10 @@ impl Rows {
         );
         let before = known.rows.len();
         known.rows.retain(|row| match unread.remove_entry(row.name.as_str()) {
-            Some((name, file)) if row.stamp.is_none() || file.stamp != row.stamp => unread.insert(name, file).is_some(),
+            Some((name, file)) if row.stamp.is_none() || file.stamp != row.stamp => {
+                unread.insert(name, file);
+                false
+            }
             found => found.is_some(),
         });
         // Where it brings no shortcut, reading a few files again costs less than writing the cache again.
