@@ -145,8 +145,7 @@ impl<'a> Sides<'a> {
     ) -> Result<Settlement> {
         let mut settled = Settlement::default();
         for (name, [keeper, mover]) in &self.traces {
-            let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
-            let renamed = format!("{stem}-{}.{extension}", mover.short());
+            let renamed = super::traces::displaced(name, *mover);
             let Some((old, new)) = name.parse().ok().zip(renamed.parse().ok()) else { continue };
             self.refuse_if_named_later(layout, &old)?;
             settled.renames.insert(old, new);

@@ -105,7 +105,14 @@ impl<'a> Gate<'a> {
         let gone: Vec<_> =
             faults.iter().filter(|fault| fault.standing == Standing::Removed).filter_map(Fault::original).collect();
         if touched.as_ref().is_none_or(|touched| touched.iter().any(|key| key.starts_with(TRACES))) {
-            faults.extend(traces::faults(&history, &ledger, state, log.entries().chain(&gone), is_touched)?);
+            faults.extend(traces::faults(
+                &history,
+                &ledger,
+                &past.protected,
+                state,
+                log.entries().chain(&gone),
+                is_touched,
+            )?);
         }
         faults.sort_by(|a, b| a.key.cmp(&b.key));
 

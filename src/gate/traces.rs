@@ -1,4 +1,5 @@
-//! A trace is frozen as it was when the first entry that cites it was committed.
+//! A trace is frozen as it was when the first entry that cites it was committed. Where two branches
+//! each did that under one name, both texts must be kept.
 
 use std::collections::HashMap;
 
@@ -9,11 +10,13 @@ use crate::changelog::Layout;
 use crate::entry::Head;
 use crate::entry::pointer::same_text;
 use crate::error::Result;
+use crate::git::Id;
 use crate::tree::{FileKind, Limit};
 
 pub fn faults<'a>(
     history: &History,
     ledger: &Ledger,
+    protected: &Ledger,
     state: State,
     entries: impl Iterator<Item = &'a Head>,
     is_touched: impl Fn(&str) -> bool,
@@ -32,34 +35,63 @@ pub fn faults<'a>(
     for (key, mut entries) in cited {
         entries.sort_by_key(|entry| entry.order);
         let commits: Vec<_> = entries.iter().filter_map(|entry| entry.added_in).collect();
-        let mut frozen = None;
-        for (commit, home) in commits.iter().flat_map(|commit| history.homes.iter().map(move |home| (commit, home))) {
-            frozen = history
-                .repo
-                .tree_at(Some(*commit))?
-                .item(&Layout { home: home.clone() }.folder().child(&key))?
-                .and_then(|item| item.file());
-            if frozen.is_some() {
-                break;
-            }
-        }
-        // The trace may have been committed after its entry.
         let record = ledger.get(&key).filter(|trace| trace.added_in.is_some() && !commits.is_empty());
-        let Some(frozen) = frozen.or(record.map(|trace| trace.original)) else { continue };
-        if ledger.get(&key).is_some_and(|trace| trace.current == Some(frozen)) {
-            continue;
+        let versions = versions(history, &key, &commits)?;
+        // Of several, the trunk's keeps the name.
+        let held = [protected, ledger].into_iter().filter_map(|ledger| ledger.get(&key)?.current);
+        let mut candidates = held.filter(|blob| versions.contains(blob)).chain(versions.first().copied());
+        // The trace may have been committed after its entry.
+        let Some(frozen) = candidates.next().or(record.map(|trace| trace.original)) else { continue };
+        let original = history.repo.blob(frozen)?;
+        let mut wanted = vec![(key.clone(), frozen, original.clone())];
+        for blob in versions {
+            let text = history.repo.blob(blob)?;
+            wanted.extend((!same_text(&text, &original)).then(|| (displaced(&key, blob), blob, text)));
         }
-        let (path, original) = (layout.folder().child(&key), history.repo.blob(frozen)?);
-        let standing = match state.tree().kind(&path)? {
-            Some(FileKind::File)
-                if state.tree().read(&path, Limit::EVIDENCE)?.is_some_and(|now| same_text(&now, &original)) =>
-            {
+        for (name, blob, text) in wanted {
+            if ledger.get(&name).is_some_and(|trace| trace.current == Some(blob)) {
                 continue;
             }
-            Some(FileKind::File) => Standing::Edited,
-            _ => Standing::Removed,
-        };
-        faults.push(Fault::new(key, standing, original, record.and_then(|trace| trace.blame)));
+            let path = layout.folder().child(&name);
+            let standing = match state.tree().kind(&path)? {
+                Some(FileKind::File)
+                    if state.tree().read(&path, Limit::EVIDENCE)?.is_some_and(|now| same_text(&now, &text)) =>
+                {
+                    continue;
+                }
+                Some(FileKind::File) => Standing::Edited,
+                _ => Standing::Removed,
+            };
+            let mut fault = Fault::new(name, standing, text, record.and_then(|trace| trace.blame));
+            fault.displaced = blob != frozen;
+            faults.push(fault);
+        }
     }
     Ok(faults)
+}
+
+/// The trace as the first of these commits had it, and as the first on each other branch did.
+fn versions(history: &History, key: &str, commits: &[Id]) -> Result<Vec<Id>> {
+    let (mut firsts, mut blobs) = (Vec::new(), Vec::new());
+    'commits: for commit in commits {
+        let tree = history.repo.tree_at(Some(*commit))?;
+        let items = history.homes.iter().map(|home| tree.item(&Layout { home: home.clone() }.folder().child(key)));
+        let Some(blob) = items.collect::<Result<Vec<_>>>()?.into_iter().find_map(|item| item?.file()) else { continue };
+        if !blobs.contains(&blob) {
+            for first in &firsts {
+                if history.repo.contains(*commit, *first)? {
+                    continue 'commits;
+                }
+            }
+            blobs.push(blob);
+        }
+        firsts.push(*commit);
+    }
+    Ok(blobs)
+}
+
+/// The name for a trace that lost its own in a merge.
+pub fn displaced(name: &str, blob: Id) -> String {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
+    format!("{stem}-{}.{extension}", blob.short())
 }

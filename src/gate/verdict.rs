@@ -24,11 +24,23 @@ pub struct Fault {
     published: bool,
     /// It is another entry of this id, which a merge dropped. Restoring the file does not mend that.
     pub lost: Option<Id>,
+    /// It is a trace whose name a merge gave to another.
+    pub(super) displaced: bool,
 }
 
 impl Fault {
     pub(super) fn new(key: Key, standing: Standing, expected: Vec<u8>, blame: Option<Id>) -> Self {
-        Self { key, standing, expected, found: None, blame, added_in: None, published: true, lost: None }
+        Self {
+            key,
+            standing,
+            expected,
+            found: None,
+            blame,
+            added_in: None,
+            published: true,
+            lost: None,
+            displaced: false,
+        }
     }
 
     pub(super) fn of_entry(
@@ -99,6 +111,11 @@ impl Fault {
             };
         }
         match self.standing {
+            _ if self.displaced => {
+                at(&history::TRACE_EDITED, "a merge kept only one of two cited traces with one name".to_owned())
+                    .hint("do the merge again and settle it with `hcl resolve`, or keep the lost trace under this name")
+                    .run(restore)
+            }
             _ if self.key.starts_with(TRACES) => {
                 let what = if self.standing == Standing::Removed { "removed" } else { "changed" };
                 at(&history::TRACE_EDITED, format!("{name} was {what}, and an entry cites it"))

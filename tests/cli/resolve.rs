@@ -201,3 +201,24 @@ fn two_traces_of_one_name_each_stay_with_their_entry() {
         }
     }
 }
+
+#[test]
+fn a_merge_that_picks_one_of_two_traces_fails_until_both_are_kept() {
+    for side in ["ours", "theirs"] {
+        let repo = Repo::logged();
+        repo.git("branch topic");
+        for (branch, date) in [("main", "--date=2026-03-01"), ("topic", "--date=2026-03-02")] {
+            repo.git(&format!("checkout -q {branch}"));
+            repo.write("../run-1.txt", branch);
+            repo.log(branch, &["--trace=../run-1.txt", date]).ok();
+            repo.commit(branch);
+        }
+        repo.sh(&format!("git merge -q --no-edit -X {side} main && hcl index")).ok();
+        repo.fails_until_mended("", "trace-edited");
+        assert_eq!(repo.sh("cd harness_changelog/traces; cat run-1.txt run-1-*.txt").ok().stdout, "maintopic");
+        repo.commit("Keep both");
+        repo.git("checkout -q main");
+        repo.git("merge -q topic");
+        repo.passes("");
+    }
+}
