@@ -30,7 +30,7 @@ ENTRY: dict[str, Any] = {
 async def use(folder: Path, mode: str) -> None:
     repo, outside = folder / "agent", folder / "outside.json"
     outside.write_text('[{"role": "assistant", "content": "OUTSIDE"}]')
-    await asyncio.to_thread(subprocess.run, ["git", "init", "-q", repo], check=True)
+    await asyncio.to_thread(subprocess.check_call, ["git", "init", "-q", str(repo)])
     (repo / "link.json").symlink_to(outside)
     (repo / "hooks.py").write_text("HOOKS = [brake]\n")
 

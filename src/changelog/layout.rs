@@ -11,6 +11,10 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn at(home: &RepoPath) -> Self {
+        Self { home: home.clone() }
+    }
+
     pub fn folder(&self) -> RepoPath {
         self.home.child(FOLDER)
     }

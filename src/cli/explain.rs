@@ -3,7 +3,7 @@ use super::terminal::{BOLD, Terminal, paint};
 use super::values::{Output, formats};
 use crate::diagnostic::Rule;
 use crate::error::Result;
-use crate::{rules, text};
+use crate::rules;
 
 /// Say why a rule exists, and how to satisfy it
 #[derive(clap::Args)]
@@ -19,12 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         let all: Vec<_> = rules::all().collect();
-        let names: Vec<_> = all.iter().map(|rule| rule.name).collect();
-        let find = |typed: &String| {
-            let name = typed.trim().to_lowercase().replace('_', "-");
-            all.iter().find(|rule| rule.name == name).ok_or_else(|| text::unknown("rule", typed, &names))
-        };
-        match self.rule.as_ref().map(find).transpose()? {
+        match self.rule.as_deref().map(rules::named).transpose()? {
             Some(rule) if self.output.is_json() => terminal.json(rule),
             None if self.output.is_json() => terminal.json(&serde_json::json!({ "rules": all })),
             Some(rule) if self.output.is("markdown") => terminal.raw(&markdown(rule)),

@@ -106,7 +106,7 @@ impl History<'_> {
     pub fn files_at(&self, commit: Id) -> Result<HashMap<Key, Id>> {
         let (tree, mut files) = (self.repo.tree_at(Some(commit))?, HashMap::new());
         for home in self.homes.iter().rev() {
-            files.extend(super::state::stored_files(&tree, &Layout { home: home.clone() })?);
+            files.extend(super::state::stored_files(&tree, &Layout::at(home))?);
         }
         Ok(files)
     }
@@ -228,7 +228,7 @@ impl Walk<'_> {
         let (tree, parents) = repo.tree_and_parents(commit)?;
         let mut folders = Vec::new();
         for home in homes {
-            let log = repo.subtree(tree, &Layout { home: home.clone() }.folder())?;
+            let log = repo.subtree(tree, &Layout::at(home).folder())?;
             if let Some(log) = log.filter(|log| !self.logs.contains_key(log)) {
                 let tree = repo.raw_tree(Some(log))?;
                 // An `entries/` that holds only a `.gitkeep` is no log yet: a moved one may still arrive.

@@ -19,6 +19,14 @@ pub type Key = String;
 pub const ENTRIES: &str = "entries/";
 pub const TRACES: &str = "traces/";
 
+pub fn key_of(id: &EntryId) -> Key {
+    [ENTRIES, &id.file_name()].concat()
+}
+
+pub fn id_of(key: &str) -> Option<EntryId> {
+    EntryId::of_file(key.strip_prefix(ENTRIES)?)
+}
+
 /// Files with their new blobs, or `None` for those that are gone.
 pub type Changes = BTreeMap<Key, Option<Id>>;
 
@@ -262,7 +270,7 @@ impl Ledger {
     }
 
     fn present(&self, id: &EntryId) -> Option<Id> {
-        let key = format!("{ENTRIES}{}", id.file_name());
+        let key = key_of(id);
         let in_any_case =
             || self.records().find(|(other, _)| other.eq_ignore_ascii_case(&key)).map(|(_, record)| record);
         self.get(&key).or_else(in_any_case)?.current

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::ledger::{Blobs, Changes, ENTRIES, Key, Ledger, Record, Standing, TRACES};
+use super::ledger::{Blobs, Changes, ENTRIES, Key, Ledger, Record, Standing, TRACES, id_of, key_of};
 use crate::entry::{EntryId, pointer};
 use crate::error::Result;
 use crate::git::Id;
@@ -13,10 +13,6 @@ pub type Renames = BTreeMap<EntryId, EntryId>;
 pub fn relink(bytes: &[u8], renames: &Renames) -> Vec<u8> {
     let renamed = |text| EntryId::replace_in(text, |id| renames.get(id).cloned()).into_bytes();
     std::str::from_utf8(bytes).map_or_else(|_| bytes.to_vec(), renamed)
-}
-
-pub fn id_of(key: &str) -> Option<EntryId> {
-    EntryId::of_file(key.strip_prefix(ENTRIES)?)
 }
 
 pub struct Merge<'a> {
@@ -70,10 +66,7 @@ impl Merge<'_> {
             (None, None) => true,
             // `hcl resolve` may have changed the ids in it.
             (None, Some(merged)) => {
-                let is_id = |id: &EntryId| {
-                    Some([ENTRIES, &id.file_name()].concat())
-                        .is_some_and(|key| ledger.get(&key).is_some() || self.changes.contains_key(&key))
-                };
+                let is_id = |id: &EntryId| ledger.get(&key_of(id)).is_some() || self.changes.contains_key(&key_of(id));
                 !pointer::same_entry(&self.blanked(theirs, is_id)?, &self.blanked(merged, is_id)?)
             }
             (Some(record), merged) => {
@@ -86,7 +79,7 @@ impl Merge<'_> {
         if is_dropped {
             // A flip counts only beside its successor, which this merge brings.
             let added = self.changes.iter().filter(|(key, blob)| blob.is_some() && ledger.get(key).is_none());
-            let successor = self.blobs.pointer(theirs)?.map(|id| [ENTRIES, &id.file_name()].concat());
+            let successor = self.blobs.pointer(theirs)?.as_ref().map(key_of);
             let mut before: Changes = added
                 .filter(|(key, _)| Some(*key) == successor.as_ref())
                 .map(|(key, blob)| (key.clone(), *blob))
@@ -156,7 +149,7 @@ impl Merge<'_> {
         let mut accepted = Vec::new();
         for (key, mut record) in side.differing(other).into_iter().filter(|_| !renames.is_empty()) {
             let new_id = id_of(&key).and_then(|id| renames.get(&id));
-            let new_key = new_id.map_or(key.clone(), |id| format!("{ENTRIES}{}", id.file_name()));
+            let new_key = new_id.map_or(key.clone(), key_of);
             record.flip = record.flip.map(|id| renames.get(&id).cloned().unwrap_or(id));
             let own = key.starts_with(ENTRIES) && (new_id.is_some() || other.get(&key).is_none());
             if let Some(merged) = self.merged(&new_key).filter(|merged| own && *merged != record.original)

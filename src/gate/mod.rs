@@ -154,7 +154,7 @@ impl<'a> Gate<'a> {
                 continue;
             }
             let shallow = repo.shallow_boundary();
-            let added = ledger.records().filter_map(|(key, record)| merge::id_of(key).zip(record.added_in));
+            let added = ledger.records().filter_map(|(key, record)| ledger::id_of(key).zip(record.added_in));
             return Ok(added.filter(|(_, commit)| !shallow.contains(commit)).collect());
         }
     }
@@ -199,7 +199,7 @@ impl<'a> Gate<'a> {
             homes.extend(moves::earlier_homes(self.repo, last, state.tree(), &self.layout.home, &born)?);
         }
         let stays = |home: &RepoPath| {
-            let listed = state.tree().list(&Layout { home: home.clone() }.entries()).unwrap_or_default();
+            let listed = state.tree().list(&Layout::at(home).entries()).unwrap_or_default();
             listed.iter().any(|file| history::key(ENTRIES, &file.name).is_some())
         };
         homes.retain(|earlier| !(history.homes.contains(&earlier.home) || (earlier.copied && stays(&earlier.home))));
@@ -215,7 +215,7 @@ impl<'a> Gate<'a> {
         files: &HashMap<Key, Id>,
     ) -> Result<Option<HashSet<Key>>> {
         let State::Staged(tree) = state else { return Ok(None) };
-        let folders: Vec<_> = history.homes.iter().map(|home| Layout { home: home.clone() }.folder()).collect();
+        let folders: Vec<_> = history.homes.iter().map(|home| Layout::at(home).folder()).collect();
         let staged =
             tree.staged().iter().filter_map(|change| folders.iter().find_map(|folder| change.path.strip(folder)));
         let mut touched: HashSet<_> = staged.map(str::to_owned).collect();

@@ -23,7 +23,7 @@ pub struct EarlierHome {
 type Entries = HashMap<String, Id>;
 
 pub fn entries_at(repo: &Repo, commit: Option<Id>, home: &RepoPath) -> Result<Entries> {
-    let items = repo.tree_at(commit)?.items(&Layout { home: home.clone() }.entries())?;
+    let items = repo.tree_at(commit)?.items(&Layout::at(home).entries())?;
     let files = items.iter().filter(|(name, _)| EntryId::is_entry_file(name));
     Ok(files.filter_map(|(name, item)| Some((name.clone(), item.file()?))).collect())
 }
@@ -47,7 +47,7 @@ pub fn earlier_homes(
             }
             met.push(other.clone());
             let old = entries_at(repo, Some(at), &other)?;
-            let stays = |name: &String| tree.exists(&Layout { home: other.clone() }.entries().child(name));
+            let stays = |name: &String| tree.exists(&Layout::at(&other).entries().child(name));
             let copied = old.keys().all(stays);
             let likeness = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
                 3

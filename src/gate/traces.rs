@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::history::History;
-use super::ledger::{ENTRIES, Ledger, Record, Standing};
+use super::ledger::{Ledger, Record, Standing, key_of};
 use super::{Fault, State};
 use crate::changelog::Layout;
 use crate::entry::Head;
@@ -21,13 +21,13 @@ pub fn faults<'a>(
     entries: impl Iterator<Item = &'a Head>,
     is_touched: impl Fn(&str) -> bool,
 ) -> Result<Vec<Fault>> {
-    let layout = Layout { home: history.homes[0].clone() };
+    let layout = Layout::at(&history.homes[0]);
     let mut cited: HashMap<String, Vec<&Record>> = HashMap::new();
     for head in entries {
         for path in head.fields.trace_refs.iter().filter_map(|name| layout.trace(name)) {
             let key = path.seen_from(&layout.folder());
             if is_touched(&key) && ledger.get(&key).is_none_or(|trace| trace.standing != Standing::Intact) {
-                cited.entry(key).or_default().extend(ledger.get(&[ENTRIES, &head.id.file_name()].concat()));
+                cited.entry(key).or_default().extend(ledger.get(&key_of(&head.id)));
             }
         }
     }
@@ -75,7 +75,7 @@ fn versions(history: &History, key: &str, commits: &[Id]) -> Result<Vec<Id>> {
     let (mut firsts, mut blobs) = (Vec::new(), Vec::new());
     'commits: for commit in commits {
         let tree = history.repo.tree_at(Some(*commit))?;
-        let items = history.homes.iter().map(|home| tree.item(&Layout { home: home.clone() }.folder().child(key)));
+        let items = history.homes.iter().map(|home| tree.item(&Layout::at(home).folder().child(key)));
         let Some(blob) = items.collect::<Result<Vec<_>>>()?.into_iter().find_map(|item| item?.file()) else { continue };
         if !blobs.contains(&blob) {
             for first in &firsts {

@@ -2,10 +2,10 @@
 
 use similar::{ChangeTag, TextDiff};
 
-use super::ledger::{Blobs, ENTRIES, Key, Ledger, Record, Standing, TRACES};
+use super::ledger::{Blobs, ENTRIES, Key, Ledger, Record, Standing, TRACES, key_of};
 use crate::changelog::Layout;
 use crate::diagnostic::Diagnostic;
-use crate::entry::{self, Entry, EntryId, Head, pointer};
+use crate::entry::{self, Entry, Head, pointer};
 use crate::error::Result;
 use crate::git::{Id, Repo};
 use crate::rules::{broken_link, history};
@@ -192,7 +192,7 @@ impl Fault {
 /// Whether a file was only ever another entry under a wrong name, so that renaming it back loses nothing.
 fn is_misnamed_copy(key: &str, text: &[u8], ledger: &Ledger, blobs: &Blobs) -> Result<bool> {
     let id = text::decode(text).ok().and_then(|text| entry::split(&text).ok()?.0.id);
-    let proper = id.map(|id: EntryId| [ENTRIES, &id.file_name()].concat()).filter(|proper| proper != key);
+    let proper = id.as_ref().map(key_of).filter(|proper| proper != key);
     let Some(record) = proper.and_then(|proper| ledger.get(&proper)) else { return Ok(false) };
     Ok(blobs.entry(record.original)?.is_some_and(|original| pointer::same_entry(&original, text)))
 }

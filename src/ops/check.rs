@@ -49,7 +49,7 @@ pub fn find(mut workspace: Workspace, base: Option<&str>) -> Result<Workspace> {
             };
             held |= !gate::entries_at(repo, commit, &home)?.iter().all(moved);
         }
-        let entries = Layout { home: home.clone() }.entries();
+        let entries = Layout::at(&home).entries();
         if held || (!found && head.is_some_and(|head| repo.log(None, head, &entries).is_ok_and(|log| !log.is_empty())))
         {
             deleted = Some(home);

@@ -4,9 +4,14 @@ use super::Workspace;
 use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
 use crate::entry::{EntryId, Head, Status, pointer};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rules::{broken_link, history};
 use crate::tree::{Limit, Plan, Tree};
+
+/// The refusal for an id that names no entry.
+pub fn unknown(error: Error) -> Diagnostic {
+    broken_link::RULE.at("", 1, error.message).hint(error.hint.unwrap_or_default())
+}
 
 /// Why `new` cannot supersede `old`.
 pub fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {

@@ -3,7 +3,6 @@
 use super::view::EntryView;
 use super::{Workspace, flip};
 use crate::error::{Error, Result};
-use crate::rules::broken_link;
 use crate::tree::Plan;
 
 pub struct Response {
@@ -16,9 +15,7 @@ pub fn run(workspace: &Workspace, old: &str, new: &str) -> Result<Response> {
     let log = workspace.log()?;
     let refuse = |objection| Error::refused("nothing was changed", vec![objection]);
     let old = log.find(old)?.clone();
-    let new = log
-        .find(new)
-        .map_err(|error| refuse(broken_link::RULE.at("", 1, error.message).hint(error.hint.unwrap_or_default())))?;
+    let new = log.find(new).map_err(|error| refuse(flip::unknown(error)))?;
     let (mut plan, changed) = (Plan::default(), old.fields.pointer() != Some(&new.id));
     if changed {
         flip::objection(&log, &old, new).map_or(Ok(()), |objection| Err(refuse(objection)))?;

@@ -125,6 +125,12 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().map(|(rule, _)| *rule).chain(crate::prompt::lint::rules())
 }
 
+pub fn named(typed: &str) -> Result<&'static Rule> {
+    let name = typed.trim().to_lowercase().replace('_', "-");
+    let unknown = || text::unknown("rule", typed, &all().map(|rule| rule.name).collect::<Vec<_>>());
+    all().find(|rule| rule.name == name).ok_or_else(unknown)
+}
+
 /// What the rules say of the new entries.
 pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
     let check = |entry: &Entry, check: &Check| match check {
@@ -143,22 +149,18 @@ pub fn check_change(context: &Context) -> Result<Vec<Diagnostic>> {
 }
 
 /// The config's `[rules]`.
-pub struct Levels(BTreeMap<String, Severity>);
+pub struct Levels(BTreeMap<&'static str, Severity>);
 
 impl Levels {
     pub fn new(config: &Config, layout: &Layout) -> Result<Self> {
-        let names: Vec<_> = all().map(|rule| rule.name).collect();
-        let level = |(name, severity, line): &(String, Severity, usize)| {
-            let name = name.to_lowercase().replace('_', "-");
-            let problem = if !names.contains(&name.as_str()) {
-                text::unknown("rule", &name, &names)
-            } else if history::is_fixed(&name) && *severity != Severity::Error {
-                Error::new(format!("`{name}` is always an error"))
-                    .hint("remove the line; `baseline` accepts an old edit")
-            } else {
-                return Ok((name, *severity));
-            };
-            Err(problem.within(format!("{}:{line}", layout.config())))
+        let level = |(typed, severity, line): &(String, Severity, usize)| {
+            let placed = |error: Error| error.within(format!("{}:{line}", layout.config()));
+            let name = named(typed).map_err(placed)?.name;
+            if history::is_fixed(name) && *severity != Severity::Error {
+                let error = Error::new(format!("`{name}` is always an error"));
+                return Err(placed(error.hint("remove the line; `baseline` accepts an old edit")));
+            }
+            Ok((name, *severity))
         };
         config.rules.iter().map(level).collect::<Result<_>>().map(Self)
     }

@@ -7,7 +7,7 @@ use crate::entry::Entry;
 use crate::error::{Error, Result};
 use crate::ops::flip;
 use crate::ops::view::EntryView;
-use crate::rules::{self, ChangedFile, Context, broken_link, invalid_entry, multiple_components};
+use crate::rules::{self, ChangedFile, Context, invalid_entry, multiple_components};
 use crate::tree::{Limit, Plan, RepoPath, Tree};
 
 pub struct Filed {
@@ -64,7 +64,7 @@ impl Job<'_> {
         for old in &entry.head.fields.supersedes {
             let objection = match log.find(old.as_str()) {
                 Ok(old) => flip::objection(&log, old, &entry.head),
-                Err(error) => Some(broken_link::RULE.at("", 1, error.message).hint(error.hint.unwrap_or_default())),
+                Err(error) => Some(flip::unknown(error)),
             };
             match objection {
                 Some(objection) => objections.push(objection),
