@@ -27,8 +27,9 @@ pub fn read(text: &str) -> Option<Result<Run>> {
 
 fn case(node: Node) -> Case {
     let has = |tags: &[&str]| node.children().any(|child| tags.contains(&child.tag_name().name()));
-    let outcome = match node.attribute("status") {
+    let outcome = match node.attribute("status").map(str::to_lowercase).as_deref() {
         _ if has(&["failure", "error"]) => Outcome::Failed,
+        Some("fail" | "failed" | "failure" | "error") => Outcome::Failed,
         Some("notrun" | "disabled" | "skipped") => Outcome::Skipped,
         _ if has(&["skipped"]) => Outcome::Skipped,
         _ => Outcome::Passed,

@@ -44,6 +44,15 @@ fn equal_totals_hide_no_regression_and_a_deleted_failure_is_no_fix() {
 }
 
 #[test]
+fn a_junit_case_may_say_only_in_its_status_how_it_ended() {
+    let run = |status: &str| format!("<testsuite><testcase name=\"a\" status=\"{status}\"/></testsuite>");
+    for status in ["fail", "FAILED", "error"] {
+        assert_eq!(compare(run("run"), run(status)).1["regressed"], json!(["a"]), "{status}");
+    }
+    assert_eq!(compare(run("passed"), run("Skipped")).1["skipped"], json!(["a"]));
+}
+
+#[test]
 fn junit_cases_of_one_name_are_told_apart_by_their_suites() {
     let suites = |first: (&str, &str), second: (&str, &str)| {
         let suite = |(name, case): (&str, &str)| format!("<testsuite name=\"{name}\">{}</testsuite>", junit(&[case]));

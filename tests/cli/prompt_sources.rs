@@ -15,6 +15,8 @@ INDENTED = textwrap.dedent("""
       Second
     """).strip()
 JOINED = "\n".join(["{{a}}", BASE]).format(x=1)
+PERCENT = "100%% of %s" % rows
+DOLLAR = Template("$$5 for $who").substitute(who=user)
 GROWN = "a"
 GROWN += "b"
 if debug:
@@ -72,6 +74,8 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#SUM", "Base.\n{load(\"x\")}{other}"),
         ("a.py#INDENTED", "First\n  Second"),
         ("a.py#JOINED", "{a}\nBase."),
+        ("a.py#PERCENT", "100% of %s"),
+        ("a.py#DOLLAR", "$5 for $who"),
         ("a.py#GROWN", "ab{\"c\"}"),
         ("a.py#instructions", "Passed."),
         ("a.py#system", "Keyed."),
@@ -79,7 +83,7 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#build", "Local {BASE}"),
         ("a.py#build.__doc__", "Not this."),
         ("a.py#B.prompt", "In B."),
-        ("a.py#prompt@32", "In A."),
+        ("a.py#prompt@34", "In A."),
         ("a.ts#PLAIN", "One\té😀 dtwo `Base.` ${user.name}\nthree"),
         ("a.ts#LINES", "Base.\n${cond ? \"a\" : \"b\"}"),
         ("a.ts#RAW", "a\\n"),
@@ -97,7 +101,7 @@ fn strings_are_read_as_their_language_reads_them() {
         assert_eq!(render(&repo, source), expected, "{source}");
     }
     repo.hcl("prompt render a.py#PLAN").exits(2).says("did you mean `PLAIN`").says("INDENTED");
-    repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@32, B.prompt@34");
+    repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@34, B.prompt@36");
     repo.hcl("prompt render a.yaml").exits(2).says("agent.text");
 }
 

@@ -59,8 +59,11 @@ impl Literal {
         Self { lines: lines.0.into_iter().map(|(line, origin)| (line, origin.line - 1)).collect(), is_text }
     }
 
-    pub fn single_braces(mut self) -> Self {
-        self.lines.iter_mut().for_each(|(line, _)| *line = line.replace("{{", "{").replace("}}", "}"));
+    /// A template writes its own signs twice to mean them once.
+    pub fn undouble(mut self, signs: &[&str]) -> Self {
+        for (line, _) in &mut self.lines {
+            signs.iter().for_each(|sign| *line = line.replace(&sign.repeat(2), sign));
+        }
         self
     }
 

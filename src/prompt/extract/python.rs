@@ -57,7 +57,7 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
         "identifier" => Some(Expression::Name(code.text(node))),
         // The template's own placeholders show where the values go.
         "binary_operator" if code.field(node, "operator") == Some("%") => {
-            node.child_by_field_name("left").map(|left| Expression::Sum(vec![left]))
+            node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble(&["%"])))
         }
         "binary_operator" => code.operands(node).map(Expression::Sum),
         "call" => call(code, node),
@@ -74,8 +74,8 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
         ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
         ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
         ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("format", _) => Expression::Changed(object?, Literal::single_braces),
-        ("substitute" | "safe_substitute", _) => Expression::Sum(vec![object?]),
+        ("format", _) => Expression::Changed(object?, |text| text.undouble(&["{", "}"])),
+        ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble(&["$"])),
         ("join", [list]) if matches!(list.kind(), "list" | "tuple") => {
             Expression::Joined { separator: object?, items: children(*list) }
         }
