@@ -171,7 +171,12 @@ fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8
             place: 0..0,
             head,
         };
-        let parsed = content.transpose()?.map_err(|error| Problem::from_error(1, error)).and_then(|bytes| {
+        // Whoever reports the problem names the file.
+        let unnamed = |error: Error| {
+            let message = error.message.replace(layout.entries().child(&file.name).as_str(), "it");
+            Problem::from_error(1, Error { message, ..error })
+        };
+        let parsed = content.transpose()?.map_err(unnamed).and_then(|bytes| {
             (row.stamp, row.digest) = (file.stamp, digest(&bytes));
             Entry::parse(&file.name, &bytes)
         });

@@ -53,17 +53,17 @@ pub fn faults<'a>(
                 continue;
             }
             let path = layout.folder().child(&name);
+            let is_kept = || -> Result<bool> {
+                Ok(state.tree().read(&path, Limit::EVIDENCE)?.is_some_and(|now| same_text(&now, &text))
+                    || (!state.is_staged() && history.repo.id_when_added(&path)? == Some(blob)))
+            };
             let standing = match state.tree().kind(&path)? {
-                Some(FileKind::File)
-                    if state.tree().read(&path, Limit::EVIDENCE)?.is_some_and(|now| same_text(&now, &text)) =>
-                {
-                    continue;
-                }
+                Some(FileKind::File) if is_kept()? => continue,
                 Some(FileKind::File) => Standing::Edited,
                 _ => Standing::Removed,
             };
             let mut fault = Fault::new(name, standing, text, record.and_then(|trace| trace.blame));
-            fault.displaced = blob != frozen;
+            (fault.trace, fault.displaced) = (Some(blob), blob != frozen);
             faults.push(fault);
         }
     }

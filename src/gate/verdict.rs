@@ -24,6 +24,8 @@ pub struct Fault {
     published: bool,
     /// It is another entry of this id, which a merge dropped. Restoring the file does not mend that.
     pub lost: Option<Id>,
+    /// For a trace, the blob that it must be.
+    pub(super) trace: Option<Id>,
     /// It is a trace whose name a merge gave to another.
     pub(super) displaced: bool,
 }
@@ -39,6 +41,7 @@ impl Fault {
             added_in: None,
             published: true,
             lost: None,
+            trace: None,
             displaced: false,
         }
     }
@@ -78,6 +81,11 @@ impl Fault {
 
     pub fn path(&self, layout: &Layout) -> RepoPath {
         layout.folder().child(&self.key)
+    }
+
+    /// What to write to the work tree to mend it.
+    pub fn restored(&self, repo: &Repo, layout: &Layout) -> Result<Vec<u8>> {
+        self.trace.map_or_else(|| Ok(self.expected.clone()), |blob| repo.checked_out(blob, &self.path(layout)))
     }
 
     /// The entry's id, or the trace's name.

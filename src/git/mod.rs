@@ -89,6 +89,16 @@ impl Repo {
         Ok(())
     }
 
+    /// The blob that `git add` would make of a file. It has other bytes than the file under a filter such as LFS.
+    pub fn id_when_added(&self, path: &RepoPath) -> Result<Option<Id>> {
+        Ok(Id::parse(&self.run_text(&["hash-object", "--", path.as_str()])?))
+    }
+
+    /// The file that `git checkout` would make of a blob.
+    pub fn checked_out(&self, blob: Id, path: &RepoPath) -> Result<Vec<u8>> {
+        self.run(&["cat-file", "--filters", &format!("--path={path}"), &blob.to_string()])
+    }
+
     /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
     fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
         self.start(args)?()

@@ -1,6 +1,6 @@
 //! `hcl check`
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Workspace;
 use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::gate::{self, State, Verdict};
 use crate::git::{Change, Id};
 use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
-use crate::tree::{Limit, Tree};
+use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
 #[derive(Default)]
 pub struct Request {
@@ -85,11 +85,9 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         .map(|id| read_entry(tree, layout, &id))
         .collect::<Result<Vec<_>>>()?;
     new.sort_by(|a, b| a.head.order().cmp(&b.head.order()));
-    for path in verdict.new_traces.iter().map(|name| layout.traces().child(name)) {
-        found.extend(secret::scan(
-            &path,
-            &String::from_utf8_lossy(&tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default()),
-        ));
+    for path in incoming_traces(workspace, state, &verdict, &log)? {
+        let content = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
+        found.extend(secret::scan(&path, &crate::text::decode_lossy(&content)));
     }
 
     let changed = changed_files(workspace, state, &verdict)?;
@@ -116,7 +114,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     );
 
     // A new entry that was flipped to nowhere is seen by the gate and by the rule.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     found.retain(|found| {
         found.rule != rules::broken_link::RULE.name
             || found.commands.iter().any(|command| command.contains("--fix"))
@@ -139,6 +137,29 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         new: verdict.new_entries.len(),
         base: verdict.base,
     })
+}
+
+/// The files below `traces/` that are new or changed, without those that an old entry froze: they cannot be mended.
+fn incoming_traces(workspace: &Workspace, state: State, verdict: &Verdict, log: &Log) -> Result<BTreeSet<RepoPath>> {
+    let (repo, layout, folder) = (workspace.repo()?, &workspace.layout, workspace.layout.traces());
+    let changes = match state {
+        State::Staged(tree) if repo.merge_heads().is_empty() => tree.staged().to_vec(),
+        State::Work(tree) if !tree.list(&folder)?.is_empty() => {
+            repo.work_since(verdict.base, &folder, &layout.entries())?
+        }
+        _ => Vec::new(),
+    };
+    let is_trace =
+        |path: &RepoPath| path.strip(&folder).is_some() && matches!(state.tree().kind(path), Ok(Some(FileKind::File)));
+    let mut paths: BTreeSet<_> = changes.into_iter().map(|change| change.path).filter(is_trace).collect();
+    if !paths.is_empty() {
+        let old = log.entries().filter(|head| !verdict.new_entries.contains(&head.id.file_name()));
+        for frozen in old.flat_map(|head| &head.fields.trace_refs).filter_map(|name| layout.trace(name)) {
+            paths.remove(&frozen);
+        }
+    }
+    paths.extend(verdict.new_traces.iter().map(|name| folder.child(name)));
+    Ok(paths)
 }
 
 /// What differs from the base outside the log, with the commits behind it.

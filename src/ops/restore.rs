@@ -27,20 +27,20 @@ pub fn run(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
     }
     let (mut plan, mut done) = (Plan::default(), Vec::new());
     for fault in &faults {
-        let path = fault.path(layout);
+        let (path, restored) = (fault.path(layout), fault.restored(workspace.repo()?, layout)?);
         let mut said = format!("restored {}", workspace.relative(&path));
         match tree.kind(&path)? {
             Some(FileKind::Folder) => {
                 return Err(Error::new(format!("{path} is a folder")).hint("move it out of the way"));
             }
-            Some(FileKind::Other) => plan.replace(path.clone(), fault.expected.clone()),
+            Some(FileKind::Other) => plan.replace(path.clone(), restored),
             Some(FileKind::File) if fault.standing == Standing::Edited => {
                 let edited = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
                 let draft = plan_draft(workspace, &mut plan, path.name(), &edited)?;
                 said += &format!("; the edited text is in {}", workspace.relative(&draft));
-                plan.write(path, fault.expected.clone());
+                plan.write(path, restored);
             }
-            _ => plan.write(path, fault.expected.clone()),
+            _ => plan.write(path, restored),
         }
         done.push(said);
         // A renamed file holds nothing that the restored one does not, and is invalid under its new name.

@@ -349,6 +349,43 @@ fn a_trace_is_frozen_as_its_first_entry_saw_it() {
 }
 
 #[test]
+fn a_secret_is_found_in_any_trace_that_the_change_brings() {
+    let repo = Repo::new();
+    repo.write("harness_changelog/traces/old.txt", "nothing yet\n");
+    repo.write("harness_changelog/traces/frozen.txt", fake_key());
+    repo.log("First", &["--trace=frozen.txt"]).ok();
+    repo.commit("Two traces");
+    repo.passes("");
+    for name in ["old.txt", "2026/new.txt", "2026/.hidden"] {
+        repo.write(&format!("harness_changelog/traces/{name}"), fake_key());
+        assert_eq!(repo.errors(""), ["secret"], "{name}");
+        repo.git("add -A");
+        assert_eq!(repo.errors("--staged"), ["secret"], "{name}");
+        repo.git("reset -q --hard");
+    }
+    // Putting a frozen trace back must mend the gate, whatever it holds.
+    repo.write("harness_changelog/traces/frozen.txt", "masked\n");
+    repo.commit("Edit it");
+    repo.fails_until_mended("", "trace-edited");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trace_behind_a_filter_is_judged_as_git_stores_it() {
+    let (repo, trace) = (Repo::new(), "harness_changelog/traces/t.txt");
+    repo.git("config filter.rot.clean 'tr a-z n-za-m' && git config filter.rot.smudge 'tr a-z n-za-m'");
+    repo.write(".gitattributes", "harness_changelog/traces/** filter=rot\n");
+    repo.write(trace, "cited\n");
+    repo.log("First", &["--trace=t.txt"]).ok();
+    repo.commit("Cite it");
+    assert_eq!(repo.git(&format!("show HEAD:{trace}")), "pvgrq");
+    repo.passes("");
+    repo.write(trace, "changed\n");
+    repo.fails_until_mended("", "trace-edited");
+    assert_eq!(repo.read(trace), "cited\n");
+}
+
+#[test]
 fn fix_completes_and_undoes_flips_and_touches_nothing_else() {
     let repo = Repo::logged();
     repo.write(&path_of(B), entry(B).replace("supersedes: []", &format!("supersedes: [{A}]")));
