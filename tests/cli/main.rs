@@ -23,6 +23,7 @@ mod prompt;
 mod prompt_lint;
 mod prompt_sources;
 mod query;
+mod released;
 mod resolve;
 mod rules;
 mod search;
