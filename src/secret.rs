@@ -58,7 +58,12 @@ pub fn mask(text: &str) -> (Cow<'_, str>, usize) {
         done = secret.span.end;
     }
     masked.push_str(&text[done..]);
-    (masked.into(), found.len())
+    // Text that now stands together may be a credential too.
+    let (masked, more) = match mask(&masked) {
+        (Cow::Owned(again), more) => (again, more),
+        _ => (masked, 0),
+    };
+    (masked.into(), found.len() + more)
 }
 
 fn shaped(text: &str) -> Vec<Secret> {
@@ -107,31 +112,49 @@ fn in_context(text: &str) -> Vec<Secret> {
     secrets.collect()
 }
 
-/// Values that only their name gives away: `DB_SECRET=…`, `"api_key": "…"`, `--password …`.
+/// Values that only their name gives away: `DB_SECRET=…`, `"api_key": "…"`.
 fn assigned(text: &str) -> Vec<Secret> {
-    let pattern = regex!(
+    /// A value is judged by its start, which keeps this linear where one name follows another without a space.
+    const JUDGED: usize = 256;
+    const HARMLESS: [&str; 9] =
+        ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD"];
+    let names = regex!(
         r#"(?x)
         (?: (?<variable>(?:_KEY|_PASS|_PWD|TOKEN)(?:_?[0-9]+)?|(?:SECRET|PASSWORD|PASSWD)(?:_KEY|_BASE|_?[0-9]+)*)
           | (?i-u:(?:api|access|secret|private|account|subscription)[_-]?key|secret|password|passwd
                  |(?:access|refresh|auth|api|session|bot)[_-]?token) )
-        (?<sign>\\*["']?[\ \t]*[=:][\ \t]*)
-        (?: \\*"(?<double>[^"\\\n]{4,}) | \\*'(?<single>[^'\\\n]{4,}) | (?<bare>(?:[^\s"'`\\]|\\+/){4,}) )"#
+        (?<sign>\\*["']?[\ \t]*[=:][\ \t]*)"#
     );
-    let secrets = pattern.captures_iter(text).filter_map(|parts| {
-        let quoted = parts.name("double").or(parts.name("single"));
-        let found = quoted.or(parts.name("bare"))?;
-        let value = found.as_str().trim_end_matches([',', ';', ')', '}', ']', '.']);
-        let name = text[..parts.get_match().start()].trim_end_matches('_');
-        let harmless = ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD"];
+    let mut secrets = Vec::<Secret>::new();
+    // What follows a harmless value is searched too: `?access_token=$T&api_key=…`.
+    for parts in names.captures_iter(text) {
+        let (name, rest) = (text[..parts.get_match().start()].trim_end_matches('_'), parts.get_match().end());
+        if secrets.last().is_some_and(|last| rest < last.span.end) {
+            continue;
+        }
+        let Some((span, is_quoted)) = value_at(&text[..text.floor_char_boundary(rest + JUDGED)], rest) else {
+            continue;
+        };
+        let value = &text[span];
         let shell = parts.name("variable").is_some() && &parts["sign"] == "=";
         // Outside `NAME=value`, a bare word is prose or code: "password: required", `api_key=settings.key`.
-        let literal = shell || (value.len() >= 8 && (quoted.is_some() || value.contains(|c: char| c.is_ascii_digit())));
-        let code =
-            quoted.is_none() && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
-        (literal && !code && !is_placeholder(value) && !harmless.iter().any(|word| name.ends_with(word)))
-            .then(|| Secret { span: found.start()..found.start() + value.len(), kind: "secret value" })
-    });
-    secrets.collect()
+        let literal = shell || (value.len() >= 8 && (is_quoted || value.contains(|c: char| c.is_ascii_digit())));
+        let code = !is_quoted && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
+        if literal && !code && !is_placeholder(value) && !HARMLESS.iter().any(|word| name.ends_with(word)) {
+            secrets.extend(value_at(text, rest).map(|(span, _)| Secret { span, kind: "secret value" }));
+        }
+    }
+    secrets
+}
+
+/// The value that starts at an offset, and whether it is in quotes.
+fn value_at(text: &str, offset: usize) -> Option<(Range<usize>, bool)> {
+    let parts =
+        regex!(r#"^(?:\\*"([^"\\\n]{4,})|\\*'([^'\\\n]{4,})|((?:[^\s"'`\\]|\\+/){4,}))"#).captures(&text[offset..])?;
+    let quoted = parts.get(1).or(parts.get(2));
+    let found = quoted.or(parts.get(3))?;
+    let (start, value) = (offset + found.start(), found.as_str().trim_end_matches([',', ';', ')', '}', ']', '.']));
+    Some((start..start + value.len(), quoted.is_some()))
 }
 
 fn is_placeholder(value: &str) -> bool {
@@ -180,6 +203,9 @@ mod tests {
             ("TOKEN=", ""),
             ("SECRET_KEY_BASE=", ""),
             ("API_KEY_2=", ""),
+            ("?access_token=${T}&api_key=", ""),
+            ("CACHE_KEY=users;APP_SECRET=", ""),
+            ("A_KEY=read(x),B_KEY=", ""),
         ];
         for (before, after) in contexts {
             assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));

@@ -55,11 +55,14 @@ fn table_row(names: &[String], line: &str, order: Option<Order>) -> Option<Row> 
     let named =
         others().find(|column| regex!(r"(?i)^(?:title|change|summary|what|description)").is_match(name(*column)));
     let title = named.or_else(|| others().max_by_key(|column| cells[*column].len()))?;
-    let items =
-        cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).map(|(column, cell)| match name(column) {
-            "" => format!("- {cell}"),
-            name => format!("- {name}: {cell}"),
-        });
+    // An empty cell keeps its column's name, which may stand nowhere else.
+    let items = (0..cells.len().max(names.len())).filter_map(|column| {
+        match (name(column), cells.get(column).map_or("", String::as_str)) {
+            ("", "") => None,
+            ("", cell) => Some(format!("- {cell}")),
+            (name, cell) => Some(format!("- {name}: {cell}").trim_end().to_owned()),
+        }
+    });
     Some(Row {
         lines: 0..0,
         header: 0,
