@@ -6,6 +6,7 @@ mod globs;
 mod layout;
 mod load;
 mod log;
+mod markers;
 pub mod toc;
 
 pub use components::Mapping;

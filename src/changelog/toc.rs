@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
+use super::markers::{END, Marked, START, prose_lines};
 use super::{Config, FOLDER, Layout, Log};
 use crate::entry::{EntryId, Head, is_null};
-use crate::error::{Error, Result};
-use crate::markdown::{self, Fences};
+use crate::error::Result;
+use crate::markdown;
 use crate::tree::{Limit, Tree};
 use crate::{date, text};
-
-const START: &str = "<!-- hcl:index:start -->";
-const END: &str = "<!-- hcl:index:end -->";
 
 /// The index file as it is, and as it should be.
 pub struct Toc {
@@ -34,13 +32,13 @@ impl Toc {
 
     /// Whether the file exists but `hcl` has not written to it yet.
     pub fn is_hand_kept(&self) -> bool {
-        self.present.as_deref().is_some_and(|present| matches!(markers(present), Ok(None)))
+        self.present.as_deref().is_some_and(|present| matches!(Marked::find(present), Ok(None)))
     }
 }
 
 /// A file with its index blanked out, and each other line where it was.
 pub fn without_table(file: &str) -> String {
-    let span = markers(file).ok().flatten().unwrap_or_default();
+    let span = Marked::find(file).ok().flatten().map(|marked| marked.span).unwrap_or_default();
     [&file[..span.start], &"\n".repeat(file[span.clone()].matches('\n').count()), &file[span.end..]].concat()
 }
 
@@ -73,44 +71,14 @@ fn place(file: &str, log: &Log, config: &Config) -> Result<String> {
     let ending = text::line_ending(file);
     let block = format!("{START}\n\n{}\n{rest}{END}", table(log, log.rows()[older..].iter().map(|row| log.head(row))))
         .replace('\n', ending);
-    Ok(match markers(file)?.or_else(|| hand_kept_table(file, log)) {
+    if let Some(marked) = Marked::find(file)? {
+        return Ok(marked.replace(file, &block));
+    }
+    Ok(match hand_kept_table(file, log) {
         Some(span) => [&file[..span.start], &block, &file[span.end..]].concat(),
         None if file.is_empty() => block + ending,
         None => [file, if file.ends_with(ending) { "" } else { ending }, ending, &block, ending].concat(),
     })
-}
-
-/// From the first start marker to the last end marker, with the conflict markers that touch them.
-fn markers(file: &str) -> Result<Option<Range<usize>>> {
-    let lines = prose_lines(file);
-    let start = lines.iter().position(|(_, line)| line.trim() == START);
-    let end = lines.iter().rposition(|(_, line)| line.trim() == END);
-    match (start, end) {
-        (Some(start), Some(end)) if start < end => {
-            let first = lines[..start].last().filter(|(_, line)| line.starts_with("<<<<<<< ")).unwrap_or(&lines[start]);
-            let last = lines.get(end + 1).filter(|(_, line)| line.starts_with(">>>>>>> ")).unwrap_or(&lines[end]);
-            Ok(Some(first.0..last.0 + last.1.len()))
-        }
-        (None, None) => Ok(None),
-        _ => Err(Error::new("the index markers do not pair up")
-            .hint(format!("put `{START}` above the table and `{END}` below it"))),
-    }
-}
-
-/// Each line with its offset; lines of code are blank. A fence that is never closed hides nothing, or the markers
-/// that get appended below it would never be found.
-fn prose_lines(file: &str) -> Vec<(usize, &str)> {
-    let bom = file.len() - file.trim_start_matches('\u{feff}').len();
-    let mut lines: Vec<_> = text::lines_at(&file[bom..]).map(|(at, line)| (at + bom, line)).collect();
-    let (mut fences, mut block_start) = (Fences::default(), 0);
-    for index in 0..lines.len() {
-        let is_code = fences.is_code(lines[index].1);
-        if !fences.is_open() {
-            lines[block_start..=index].iter_mut().filter(|_| is_code).for_each(|line| line.1 = "");
-            block_start = index + 1;
-        }
-    }
-    lines
 }
 
 /// A table that someone kept by hand, if nothing would be lost by generating it.

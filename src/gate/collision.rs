@@ -22,6 +22,8 @@ pub struct Sides<'a> {
     traces: Vec<(String, [Id; 2])>,
     /// In a rebase, the commits that are still to come.
     later: Vec<Id>,
+    /// One commit is being applied, without those before it.
+    is_pick: bool,
 }
 
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub struct Settlement {
     pub traces: BTreeMap<String, Vec<u8>>,
     /// Texts that gave way to the trunk's.
     pub drafts: BTreeMap<String, Vec<u8>>,
+    /// Entries that a picked commit only flips, and that this branch does not have.
+    pub absent: Vec<String>,
     pub renames: Renames,
     pub notes: Vec<String>,
 }
@@ -56,9 +60,9 @@ impl<'a> Sides<'a> {
             .filter(|(name, _)| !old.contains_key(*name))
             .filter_map(|(name, item)| Some((name.clone(), [item.file()?, other.get(name)?.file()?])));
         let traces = both.filter(|(_, blobs)| blobs[0] != blobs[1]).collect();
-        let mut sides =
-            Self { repo, keeper: at(head)?, mover: at(Some(theirs))?, ancestor: at(ancestor)?, traces, later };
-        if !repo.merge_heads().is_empty() && sides.mover_is_published(&at(trunk.and_then(|trunk| trunk.tip))?)? {
+        let (keeper, mover, is_pick) = (at(head)?, at(Some(theirs))?, repo.merge_heads().is_empty());
+        let mut sides = Self { repo, keeper, mover, ancestor: at(ancestor)?, traces, later, is_pick };
+        if !is_pick && sides.mover_is_published(&at(trunk.and_then(|trunk| trunk.tip))?)? {
             std::mem::swap(&mut sides.keeper, &mut sides.mover);
             sides.traces.iter_mut().for_each(|(_, blobs)| blobs.reverse());
         }
@@ -75,6 +79,7 @@ impl<'a> Sides<'a> {
             keeper,
             traces: Vec::new(),
             later: Vec::new(),
+            is_pick: false,
         };
         for change in
             repo.staged_tree()?.staged().iter().filter(|change| change.path.parent() == Some(layout.entries()))
@@ -150,6 +155,14 @@ impl<'a> Sides<'a> {
             self.refuse_if_named_later(layout, &old)?;
             settled.renames.insert(old, new);
             settled.traces.extend([(name.clone(), self.repo.blob(*keeper)?), (renamed, self.repo.blob(*mover)?)]);
+        }
+        for (name, mover) in self.moved().filter(|(name, _)| self.is_pick && !self.keeper.contains_key(*name)) {
+            if let Some(old) = self.ancestor.get(name)
+                && pointer::same_entry(&self.repo.blob(*old)?, &self.repo.blob(mover)?)
+            {
+                settled.absent.push(name.clone());
+                settled.notes.push(format!("{name} is not on this branch, so its flip is left out"));
+            }
         }
         let mut shared = Vec::new();
         for (name, keeper, mover) in self.contested() {

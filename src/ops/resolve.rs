@@ -1,5 +1,7 @@
 //! `hcl resolve`
 
+use std::collections::BTreeSet;
+
 use super::Workspace;
 use super::new::plan_draft;
 use crate::draft::Numbers;
@@ -53,6 +55,8 @@ pub fn run(workspace: &Workspace) -> Result<Response> {
     for (name, text) in settled.entries {
         plan.write(layout.entries().child(&name), text);
     }
+    let absent: Vec<_> = settled.absent.iter().map(|name| layout.entries().child(name)).collect();
+    absent.iter().filter(|path| tree.exists(path)).for_each(|path| plan.remove(path.clone()));
     let (log, unmerged) = (workspace.with_toc(log, &mut plan)?, repo.conflicts()?.into_keys().collect::<Vec<_>>());
     if unmerged.contains(&layout.toc()) {
         workspace.plan_toc(&log, &mut plan)?;
@@ -67,7 +71,7 @@ pub fn run(workspace: &Workspace) -> Result<Response> {
         .paths()
         .filter(|path| [layout.entries(), layout.traces()].iter().any(|folder| path.strip(folder).is_some()))
         .cloned();
-    let settled: Vec<_> = entries.chain(toc).collect();
+    let settled = Vec::from_iter(entries.chain(toc).chain(absent).collect::<BTreeSet<_>>());
     repo.stage(&settled)?;
     done.push(format!("staged {}", text::count(settled.len(), "file")));
     let remaining: Vec<_> = unmerged.iter().filter(|path| !settled.contains(path)).collect();

@@ -222,3 +222,44 @@ fn a_merge_that_picks_one_of_two_traces_fails_until_both_are_kept() {
         repo.passes("");
     }
 }
+
+#[test]
+fn a_conflict_that_reaches_across_the_markers_loses_no_text() {
+    for style in ["merge", "diff3"] {
+        let (trunk, clone) = diverged(&[], &[]);
+        for (repo, footer) in [(&trunk, "Their footer"), (&clone, "Our footer")] {
+            repo.write(TOC, format!("{}\n{footer}\n", repo.read(TOC)));
+            repo.commit(footer);
+        }
+        clone.sh(&format!("git -c merge.conflictStyle={style} pull")).exits(1);
+        clone.hcl("resolve").exits(1).says("by hand: HARNESS_CHANGELOG.md");
+        let toc = clone.read(TOC);
+        let (table, below) = toc.split_once("<!-- hcl:index:end -->").unwrap();
+        assert!(table.contains(C) && !table.contains("<<<"), "{toc}");
+        let at = |text: &str| below.find(text).unwrap_or_else(|| panic!("no {text} in {toc}"));
+        assert!(["<<<<<<< ", "Our footer", "=======", "Their footer", ">>>>>>> "].map(at).is_sorted(), "{toc}");
+    }
+}
+
+#[test]
+fn text_between_two_indexes_is_kept() {
+    let repo = Repo::logged();
+    let toc = repo.read(TOC);
+    let index = &toc[toc.find("<!-- hcl:index:start -->").unwrap()..];
+    repo.write(TOC, format!("{toc}Between\n{index}"));
+    repo.hcl("index").ok();
+    assert_eq!(repo.read(TOC), format!("{toc}Between\n"));
+}
+
+#[test]
+fn a_backport_leaves_out_the_flip_of_an_entry_that_its_branch_lacks() {
+    let repo = Repo::logged();
+    repo.log("Second", &["--supersedes", A]).ok();
+    repo.commit("Second");
+    repo.sh("git checkout -qb release HEAD~2 && git cherry-pick main").exits(1);
+    repo.hcl("resolve").ok().says("not on this branch");
+    repo.hcl("resolve").ok();
+    repo.git("cherry-pick --continue");
+    assert_eq!(repo.ids(""), [B]);
+    repo.hcl("check").ok().says("unknown-entry");
+}
