@@ -99,14 +99,20 @@ fn in_context(text: &str) -> Vec<Secret> {
         r#"(?x)
           (?i-u:authorization)[\\"']*[:=][\ \\"']*(?i-u:bearer|basic|token)\ +(?<header>[A-Za-z0-9._~+/=-]{8,})
         | (?i-u:bearer)\ +(?<bearer>[A-Za-z0-9._~+/=-]{16,})
+        | (?:--(?:api-?key|(?:access-|auth-)?token|password|secret)\ +["']?|(?i-u:cookie):[^\n]{0,200}?(?i-u:session|sid|auth)[A-Za-z_-]*=)
+          (?<option>[A-Za-z0-9._~+/=%-]{8,})
+        | (?-u:\b)curl\ (?:[^\n]{0,200}?\ )?(?:-u|--user)[\ =]["']?[^\s:"']+:(?<password_flag>[^\s"'\\]+)
         | :\\*/\\*/[^\s/:@"'\\]*:(?<password>[^\s/"'\\]+)@"#
     );
     let secrets = pattern.captures_iter(text).filter_map(|parts| {
         let token = |bearer: &regex::Match| bearer.as_str().contains(|c: char| c.is_numeric() || c.is_uppercase());
-        let (value, kind) = match parts.name("password") {
-            Some(password) => (password, "password in a URL"),
-            None => (parts.name("header").or(parts.name("bearer").filter(token))?, "bearer token"),
-        };
+        let option = parts.name("option").filter(|value| value.as_str().contains(char::is_numeric));
+        let kinds = [
+            (parts.name("password"), "password in a URL"),
+            (parts.name("password_flag").or(option), "secret value"),
+            (parts.name("header").or(parts.name("bearer").filter(token)), "bearer token"),
+        ];
+        let (value, kind) = kinds.into_iter().find_map(|(value, kind)| Some((value?, kind)))?;
         (!is_placeholder(value.as_str())).then(|| Secret { span: value.range(), kind })
     });
     secrets.collect()
@@ -116,14 +122,15 @@ fn in_context(text: &str) -> Vec<Secret> {
 fn assigned(text: &str) -> Vec<Secret> {
     /// A value is judged by its start, which keeps this linear where one name follows another without a space.
     const JUDGED: usize = 256;
-    const HARMLESS: [&str; 9] =
-        ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD"];
+    const HARMLESS: [&str; 10] =
+        ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD", "_TO"];
     let names = regex!(
         r#"(?x)
         (?: (?<variable>(?:_KEY|_PASS|_PWD|TOKEN)(?:_?[0-9]+)?|(?:SECRET|PASSWORD|PASSWD)(?:_KEY|_BASE|_?[0-9]+)*)
           | (?i-u:(?:api|access|secret|private|account|subscription)[_-]?key|secret|password|passwd
-                 |(?:access|refresh|auth|api|session|bot)[_-]?token) )
-        (?<sign>\\*["']?[\ \t]*[=:][\ \t]*)"#
+                 |(?:access|refresh|auth|api|session|bot)[_-]?token)
+          | (?<vague>(?-u:\b)token) )
+        (?<sign>(?:\\*["']\]?)?[\ \t]*(?::\ ?(?:str|string|String)\ ?=|[=:])[\ \t]*)"#
     );
     let mut secrets = Vec::<Secret>::new();
     // What follows a harmless value is searched too: `?access_token=$T&api_key=…`.
@@ -135,16 +142,33 @@ fn assigned(text: &str) -> Vec<Secret> {
         let Some((span, is_quoted)) = value_at(&text[..text.floor_char_boundary(rest + JUDGED)], rest) else {
             continue;
         };
-        let value = &text[span];
-        let shell = parts.name("variable").is_some() && &parts["sign"] == "=";
-        // Outside `NAME=value`, a bare word is prose or code: "password: required", `api_key=settings.key`.
-        let literal = shell || (value.len() >= 8 && (is_quoted || value.contains(|c: char| c.is_ascii_digit())));
+        let (value, sign) = (&text[span.clone()], &parts["sign"]);
+        let has_digit = value.contains(|c: char| c.is_ascii_digit());
+        let is_password = regex!(r"^(?i-u:passw)").is_match(&parts[0]);
+        let literal = match parts.name("variable") {
+            // In work on language models, a token is more often a piece of text.
+            _ if parts.name("vague").is_some() => value.len() >= 16 && has_digit && !value.contains(' '),
+            Some(_) if sign == "=" => true,
+            _ if is_password && is_quoted => true,
+            _ if is_password && sign == ": " && is_setting(text, parts.get_match().start(), span) => true,
+            // Elsewhere a bare word is prose or code: "password: required", `api_key=settings.key`.
+            _ => value.len() >= 8 && (is_quoted || has_digit),
+        };
         let code = !is_quoted && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
         if literal && !code && !is_placeholder(value) && !HARMLESS.iter().any(|word| name.ends_with(word)) {
             secrets.extend(value_at(text, rest).map(|(span, _)| Secret { span, kind: "secret value" }));
         }
     }
     secrets
+}
+
+/// Whether `name: value` fills a line, as in YAML, and the value names no type or state.
+fn is_setting(text: &str, name: usize, value: Range<usize>) -> bool {
+    let before = &text[text.floor_char_boundary(name.saturating_sub(80))..name];
+    regex!(r"(?:^|\n|\\n|\| )[ \t-]*[A-Za-z_]*$").is_match(before)
+        && regex!(r"^[ \t]*(?:$|[\r\n]|\\[rn])").is_match(&text[value.end..])
+        && !regex!(r"(?i)(?:str|string|bytes|field|text|password|required|optional|missing|invalid|empty|hidden)$")
+            .is_match(&text[value])
 }
 
 /// The value that starts at an offset, and whether it is in quotes.
@@ -206,9 +230,27 @@ mod tests {
             ("?access_token=${T}&api_key=", ""),
             ("CACHE_KEY=users;APP_SECRET=", ""),
             ("A_KEY=read(x),B_KEY=", ""),
+            (r#"os.environ["AZURE_API_KEY"] = ""#, "\""),
+            ("headers['x-api-key'] = '", "'"),
+            ("api_key: str = \"", "\""),
+            ("const API_KEY: string = \"", "\";"),
+            (r#"{"token": ""#, "\"}"),
+            ("https://example.com/x?token=", ""),
+            ("curl -s -u admin:", " https://example.com"),
+            ("run --api-key ", " now"),
+            ("Cookie: theme=dark; session=", "; a=b"),
         ];
         for (before, after) in contexts {
             assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));
+        }
+    }
+
+    #[test]
+    fn a_password_may_be_a_plain_word() {
+        for (before, after) in
+            [(r#"{"password": ""#, "\"}"), ("db:\n  password: ", "\n"), (r"env:\n  DB_PASSWORD: ", r"\n")]
+        {
+            assert_eq!(mask(&format!("{before}tulip{after}")).0, format!("{before}[REDACTED]{after}"));
         }
     }
 
@@ -228,7 +270,9 @@ mod tests {
             "commit 3ea751c087f32b16e039a2233dd6eefecef325d5 in 550e8400-e29b-41d4-a716-446655440000",
             "toolu_01A09q90qw90lq917835lq9 call_Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4 task-Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4",
             "API_KEY=$OPENAI_API_KEY API_KEY=os.environ['K'] API_KEY=[REDACTED] API_KEY=<yours> api_key=settings.key",
-            "PRIMARY_KEY=customer_id, max_tokens: 100000000, password: required, http://host:8080/a@b",
+            "PRIMARY_KEY=customer_id, FAIL_TO_PASS=test_1, max_tokens: 100000000, password: required, http://host:8080/a@b",
+            "class Login:\n    password: SecretStr\n    api_key: str = os.getenv('K')\nIt asked for the password: twice\n",
+            r#"{"token": "Hello", "eos_token": "<|end|>"} --password required, curl -u admin:$PASSWORD"#,
             "the bearer token-refresh-logic broke; git@github.com:a/b; postgres://app:${PASSWORD}@db",
         ];
         for text in harmless {
