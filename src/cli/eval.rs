@@ -70,6 +70,6 @@ impl Args {
                     .collect::<String>(),
             )?;
         }
-        Ok(if comparison.regressed.is_empty() { Exit::Done } else { Exit::RuleBroken })
+        Ok(if comparison.is_worse() { Exit::RuleBroken } else { Exit::Done })
     }
 }

@@ -50,6 +50,11 @@ impl Comparison {
         }
     }
 
+    /// A suite that fails to load has none of its old cases, so none of them regresses by name.
+    pub fn is_worse(&self) -> bool {
+        !self.regressed.is_empty() || (self.before.passed > 0 && self.after.passed == 0 && self.after.failed > 0)
+    }
+
     pub fn totals(&self) -> String {
         format!("{}/{} → {}/{}", self.before.passed, self.before.total, self.after.passed, self.after.total)
     }

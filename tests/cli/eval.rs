@@ -114,3 +114,12 @@ fn a_damaged_or_empty_run_is_never_a_silent_zero() {
         repo.hcl("eval run").exits(2).says(message);
     }
 }
+
+#[test]
+fn a_suite_that_no_longer_loads_is_worse() {
+    let repo = Repo::folder();
+    repo.write("before.xml", junit(&["a", "b!"]));
+    repo.write("after.xml", junit(&["collection!"]));
+    repo.hcl("eval before.xml after.xml").exits(1).says("1/2 → 0/1");
+    repo.hcl("eval after.xml before.xml").ok();
+}
