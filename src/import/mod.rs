@@ -63,9 +63,13 @@ impl Splitter<'_> {
         let below = heading.children.iter().filter(|child| child.any(&holds_entries)).count();
         let in_heading = date::find(&heading.text, self.order);
         let is_container = match &in_heading {
-            Some(_) => {
-                below > 0
-                    && (is_title || heading.children.iter().all(|child| date::find(&child.text, self.order).is_some()))
+            Some(found) => {
+                let own = &self.lines[heading.own.clone()];
+                let tells_its_own = !is_only_a_day(&without(&heading.text, &found.span).0)
+                    && own.iter().any(|line| line.contains(char::is_alphanumeric))
+                    && !rows::any(own, self.order);
+                let all_dated = heading.children.iter().all(|child| date::find(&child.text, self.order).is_some());
+                below > 0 && (is_title || (all_dated && !tells_its_own))
             }
             None => self.date_of(heading).is_none() || (below > 0 && (is_title || below == heading.children.len())),
         };

@@ -72,3 +72,9 @@ fn the_index_file_itself_can_be_the_source_and_a_key_is_masked() {
     repo.hcl(&format!("import {TOC}")).ok().says("imported 0 entries");
     repo.passes("--strict");
 }
+
+#[test]
+fn an_entry_keeps_a_dated_follow_up_below_it() {
+    let text = "# Changes\n## 2026-01-05 Retry\nx\n## 2026-01-06 Tighten\nWe found this.\n### 2026-01-07 Later\nMore\n";
+    assert_eq!(imported(text, "").1, ["2026-01-05 Retry", "2026-01-06 Tighten"]);
+}
