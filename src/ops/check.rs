@@ -5,11 +5,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Workspace;
 use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
 use crate::diagnostic::Diagnostic;
-use crate::entry::{EntryId, pointer};
+use crate::entry::{EntryId, Head, pointer};
 use crate::error::Result;
 use crate::gate::{self, State, Verdict};
 use crate::git::{Change, Id};
 use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
+use crate::text;
 use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
 #[derive(Default)]
@@ -87,7 +88,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     new.sort_by(|a, b| a.head.order().cmp(&b.head.order()));
     for path in incoming_traces(workspace, state, &verdict, &log)? {
         let content = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
-        found.extend(secret::scan(&path, &crate::text::decode_lossy(&content)));
+        found.extend(secret::scan(&path, &text::decode_lossy(&content)));
     }
 
     let changed = changed_files(workspace, state, &verdict)?;
@@ -120,15 +121,8 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             || found.commands.iter().any(|command| command.contains("--fix"))
             || seen.insert(found.path.clone())
     });
-    if request.staged {
-        for found in found.iter_mut().filter(|found| !found.commands.is_empty()) {
-            found.commands.push(format!(
-                "git add -- {}",
-                [layout.folder(), layout.toc()]
-                    .map(|path| crate::text::quote(&workspace.relative(&path)).into_owned())
-                    .join(" ")
-            ));
-        }
+    if request.staged && !found.is_empty() {
+        advise_staging(workspace, &log, &mut found);
     }
     Ok(Response {
         diagnostics: levels.apply(found),
@@ -137,6 +131,32 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         new: verdict.new_entries.len(),
         base: verdict.base,
     })
+}
+
+/// What is mended on disk must be staged too. And `git commit -a` leaves a new entry behind, which is then the only
+/// thing wrong.
+fn advise_staging(workspace: &Workspace, staged: &Log, found: &mut [Diagnostic]) {
+    let layout = &workspace.layout;
+    let [folder, toc] =
+        [layout.folder(), layout.toc()].map(|path| text::quote(&workspace.relative(&path)).into_owned());
+    let (add, on_disk) = (format!("git add -- {folder} {toc}"), workspace.log().unwrap_or_default());
+    let staged: HashSet<_> = staged.names().collect();
+    let left = on_disk.rows().iter().filter(|row| !staged.contains(row.name.as_str()));
+    let left: Vec<_> = left.map(|row| on_disk.head(row)).collect();
+    for found in found {
+        let stored = layout.stored(&RepoPath::top().child(&found.path));
+        let mends = |head: &&&Head| match found.rule {
+            "stale-index" => true,
+            "unlogged-change" => head.fields.files().any(|path| path == stored),
+            "broken-link" => found.message.contains(head.id.as_str()),
+            _ => false,
+        };
+        if let Some(head) = left.iter().find(mends) {
+            (found.hint, found.commands) = (format!("{} is written, and not staged", head.id), vec![add.clone()]);
+        } else if !found.commands.is_empty() {
+            found.commands.push(add.clone());
+        }
+    }
 }
 
 /// The files below `traces/` that are new or changed, without those that an old entry froze: they cannot be mended.

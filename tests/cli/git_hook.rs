@@ -89,3 +89,20 @@ fn with_husky_the_users_own_file_is_extended() {
         "{hook}"
     );
 }
+
+#[test]
+fn an_entry_that_commit_all_leaves_behind_is_named() {
+    let repo = Repo::logged();
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    repo.log("Second", &["--supersedes", A]).ok();
+    repo.git("add -u");
+    let found = repo.diagnostics("--staged");
+    assert_eq!(found.len(), 3, "{found:#?}");
+    assert!(
+        found
+            .iter()
+            .all(|found| found["hint"].as_str().unwrap().starts_with(&format!("{B} is written, and not staged")))
+    );
+    repo.fails_until_mended("--staged --strict", "broken-link");
+    assert_eq!(repo.show(A)["superseded_by"], B);
+}
