@@ -79,6 +79,11 @@ impl Section {
         }
     }
 
+    /// The list items or paragraphs of a section's text.
+    pub fn items(text: &str) -> impl Iterator<Item = &str> {
+        text::regex!(r"(?m)^ ?(?:[-*+]|[0-9]+[.)]) |\n\n").split(text).map(str::trim).filter(|item| !item.is_empty())
+    }
+
     pub fn is_label(heading: &str) -> bool {
         Self::opened_by(&format!("## {heading}")).is_some()
     }

@@ -109,10 +109,22 @@ fn describe(workspace: &Workspace, log: &Log, event: &Event) -> Result<Known> {
 
 /// The hypotheses that say they lost. Where none does, all that do not say they won.
 fn losers(reasoning: &str) -> Vec<String> {
-    let items = regex!(r"(?m)^ ?(?:[-*+]|[0-9]+[.)]) |\n\n").split(reasoning).map(|item| text::shorten(item, 240));
-    let items: Vec<_> = items.filter(|item| !item.is_empty()).collect();
-    let lost = regex!(r"(?i-u)\b(?:lost|rejected|ruled out|dropped|discarded|not chosen|refuted)\b");
-    let won = regex!(r"(?i-u)\b(?:won|chosen|chose|picked|accepted|adopted|confirmed)\b");
-    let any_lost = items.iter().any(|item| lost.is_match(item));
-    items.into_iter().filter(|item| if any_lost { lost.is_match(item) } else { !won.is_match(item) }).collect()
+    let items: Vec<_> = Section::items(reasoning).map(|item| (item, has_won(item))).collect();
+    let any_lost = items.iter().any(|(_, won)| *won == Some(false));
+    let lost = items.into_iter().filter(|(_, won)| won.map_or(!any_lost, |won| !won));
+    lost.map(|(item, _)| text::shorten(item, 240)).collect()
+}
+
+/// A verdict that opens a sentence or a clause outranks one inside it: "Retry when the link is lost. Won."
+fn has_won(hypothesis: &str) -> Option<bool> {
+    let verdicts = regex!(
+        r"(?ix) (?-u:\b) (?: (?<lost>lost|rejected|ruled\ out|dropped|discarded|not\ chosen|refuted)
+                           | won|chosen|chose|picked|accepted|adopted|confirmed ) (?-u:\b)"
+    );
+    let verdicts = verdicts.captures_iter(hypothesis).filter_map(|found| {
+        let (before, after) = (&hypothesis[..found.get_match().start()], &hypothesis[found.get_match().end()..]);
+        let opens = !before.trim_end().ends_with(char::is_alphanumeric);
+        (!after.starts_with(['\'', '’'])).then(|| (!opens, found.name("lost").is_none()))
+    });
+    verdicts.min().map(|(_, won)| won)
 }

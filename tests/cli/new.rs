@@ -268,3 +268,17 @@ fn a_committed_fix_is_found_behind_a_test_results_and_other_work() {
         assert!(entry["sections"]["Change made"].as_str().unwrap().contains("A new rule."));
     }
 }
+
+#[test]
+fn one_more_hypothesis_joins_those_of_a_draft_and_several_replace_them() {
+    let repo = Repo::new();
+    let from = "--from=harness_changelog/drafts/brake.md";
+    for (id, given, reasoning) in [
+        (A, &["--hypothesis=Second"][..], "1. First\n2. Second"),
+        (B, &["--hypothesis=One", "--hypothesis=Two"], "1. One\n2. Two"),
+    ] {
+        repo.hcl("new Brake --hypothesis First").exits(1);
+        repo.log("Brake", &[&[from], given].concat()).ok();
+        assert_eq!(repo.show(id)["sections"]["Reasoning considered"], reasoning);
+    }
+}

@@ -3,17 +3,21 @@
 use super::{Job, Request};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
-use crate::entry::{Component, EntryId, Fields, Kind, is_null};
+use crate::entry::{Component, EntryId, Fields, Kind, Section, is_null, is_placeholder};
 use crate::error::Result;
 use crate::ops::Workspace;
 
 impl<'a> Job<'a> {
-    pub fn start(workspace: &'a Workspace, request: Request) -> Result<Self> {
+    pub fn start(workspace: &'a Workspace, mut request: Request) -> Result<Self> {
         let log = workspace.log()?;
         let mut draft = starting_point(workspace, &log, &request)?;
         let is_open = draft.fields.files_changed.is_empty();
-        overlay(workspace, &log, &mut draft, &request)?;
         let source = request.from.as_ref().and_then(|from| workspace.locate(&from.name));
+        let source = source.filter(|path| path.parent() == Some(workspace.layout.drafts()));
+        if source.is_some() {
+            keep_hypotheses(&draft, &mut request);
+        }
+        overlay(workspace, &log, &mut draft, &request)?;
         let mut job = Self {
             is_open,
             started: std::time::Instant::now(),
@@ -26,7 +30,7 @@ impl<'a> Job<'a> {
             traces: Vec::new(),
             notes: Vec::new(),
             quoted: request.snippets.iter().map(|typed| workspace.stored(typed)).collect(),
-            source: source.clone().filter(|path| path.parent() == Some(workspace.layout.drafts())),
+            source,
             dry_run: request.dry_run,
             workspace,
             log,
@@ -157,6 +161,17 @@ fn starting_point(workspace: &Workspace, log: &Log, request: &Request) -> Result
         }
     }
     Ok(draft)
+}
+
+/// One hypothesis is not a whole reasoning, so it joins those of a draft. Several replace them.
+fn keep_hypotheses(draft: &Draft, request: &mut Request) {
+    let written = draft.body.get(Section::Reasoning).filter(|written| !is_placeholder(written));
+    if let Some((written, given)) = written.zip(request.sections.get_mut(&Section::Reasoning))
+        && let [one] = &given[..]
+    {
+        let kept = Section::items(written).filter(|item| *item != one.trim());
+        given.splice(..0, kept.map(str::to_owned).collect::<Vec<_>>());
+    }
 }
 
 /// Flags override the starting point.
