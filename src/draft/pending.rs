@@ -23,6 +23,8 @@ pub struct PendingFile {
     /// The newest commit that changed it; `None` while it has uncommitted changes.
     pub changed_in: Option<Id>,
     untracked: bool,
+    /// The uncommitted entries that logged its earlier uncommitted changes, oldest first.
+    pub logged_in: Vec<EntryId>,
 }
 
 #[derive(Default)]
@@ -142,16 +144,21 @@ impl Repository<'_> {
         for change in self.repo.work_since(head, &self.layout.home, &self.layout.folder())? {
             let stored = self.layout.stored(&change.path);
             // A file that was saved again after its entry holds a second fix.
-            let logs_it = |entry: &&Head| {
-                entry.fields.files().any(|path| path == stored)
-                    && self.tree.modified(&change.path) <= self.tree.modified(&self.layout.entry(&entry.id))
-            };
-            if fresh.iter().any(logs_it) {
+            let listing = fresh.iter().filter(|entry| entry.fields.files().any(|path| path == stored));
+            let logged_in: Vec<_> = listing.map(|entry| entry.id.clone()).collect();
+            let is_later = |id| self.tree.modified(&change.path) <= self.tree.modified(&self.layout.entry(id));
+            if logged_in.iter().any(is_later) {
                 any_logged = true;
             } else if !self.layout.owns(&change.path) && change.path.name() != ".prettierignore" {
                 pending.files.insert(
                     stored,
-                    PendingFile { path: change.path, before: head, changed_in: None, untracked: change.status == '?' },
+                    PendingFile {
+                        path: change.path,
+                        before: head,
+                        changed_in: None,
+                        untracked: change.status == '?',
+                        logged_in,
+                    },
                 );
             }
         }
@@ -173,7 +180,13 @@ impl Repository<'_> {
         for path in commit.changes.iter().map(|change| &change.path) {
             let stored = self.layout.stored(path);
             if path.strip(&self.layout.home).is_some() && !self.layout.owns(path) && !logged.contains(stored.as_str()) {
-                let file = PendingFile { path: path.clone(), before, changed_in: Some(commit.id), untracked: false };
+                let file = PendingFile {
+                    path: path.clone(),
+                    before,
+                    changed_in: Some(commit.id),
+                    untracked: false,
+                    logged_in: Vec::new(),
+                };
                 pending.files.entry(stored).or_insert(file).before = before;
             }
         }

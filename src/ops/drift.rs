@@ -1,6 +1,6 @@
 //! `hcl prompt drift`: logged text that has changed since, with no entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -28,21 +28,28 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
     let configured =
         prompt::configured(workspace)?.into_iter().map(|(_, source)| prompt::read(&workspace.tree, &source));
     let prompts = if only.is_empty() { configured.collect::<Result<_>>()? } else { only.to_vec() };
-    let rendered = flatten(&prompts.iter().map(Prompt::text).collect::<Vec<_>>().join("\n"));
+    let rendered = Words::of(&prompts.iter().map(Prompt::text).collect::<Vec<_>>().join("\n"));
     let renames = renames::of(workspace, &log)?;
-    let mut files: HashMap<String, Option<String>> = HashMap::new();
+    let mut files: HashMap<String, Option<Words>> = HashMap::new();
     let (mut replaced, mut entries, mut compared) = (String::new(), Vec::new(), 0);
-    for head in log.entries().rev().filter(|head| head.status != Status::Proposed) {
-        let entry = workspace.entry(&head.id)?;
+    let newest_first = log.entries().rev().filter(|head| head.status != Status::Proposed);
+    let newest_first = newest_first.map(|head| workspace.entry(&head.id)).collect::<Result<Vec<_>>>()?;
+    for (position, entry) in newest_first.iter().enumerate() {
+        let head = &entry.head;
         let change = entry.body.get(Section::Change).unwrap_or_default();
-        let (after, before): (Vec<_>, Vec<_>) =
-            snippet::read(change).into_iter().partition(|snippet| snippet.side == Side::After);
+        let after = snippet::read(change).into_iter().filter(|snippet| snippet.side == Side::After);
         let is_current = head.is_shipped_change()
             && log.successor(head).is_none()
             && head.fields.component.as_ref().is_some_and(Component::is_prompt_text);
+        // Within a day, numbers say little of the order: a merge may have given an earlier entry a higher one.
+        let same_day =
+            newest_first[position + 1..].iter().take_while(|other| is_current && other.head.date == head.date);
+        let shares_a_file =
+            |other: &&Entry| other.head.fields.files().any(|path| head.fields.files().any(|own| own == path));
+        let beside: String = same_day.filter(shares_a_file).map(replaced_by).collect();
         let (mut missing, mut looked) = (Vec::new(), false);
-        for snippet in after.iter().filter(|_| is_current) {
-            let names: Vec<_> = places(&entry, snippet)
+        for snippet in after.filter(|_| is_current) {
+            let names: Vec<_> = places(entry, &snippet)
                 .flat_map(|name| renames.get(name).cloned().unwrap_or(vec![name.to_owned()]))
                 .collect();
             let is_part = names
@@ -50,26 +57,33 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
                 .filter_map(|name| layout.resolve(name))
                 .any(|path| prompts.iter().any(|prompt| prompt.files().contains(&path)));
             // Text that was taken from a rendered prompt must be in one. Its file may be there and no longer included.
-            let mut haystacks = Vec::from_iter(
-                (is_part || (!prompts.is_empty() && snippet::has_size(change))).then_some(rendered.as_str()),
-            );
+            let mut haystacks =
+                Vec::from_iter((is_part || (!prompts.is_empty() && snippet::has_size(change))).then_some(&rendered));
             if !snippet::has_size(change) || prompts.is_empty() {
                 for name in &names {
                     files.entry(name.clone()).or_insert_with(|| content(workspace, name));
                 }
-                haystacks.extend(names.iter().filter_map(|name| files[name].as_deref()));
+                haystacks.extend(names.iter().filter_map(|name| files[name].as_ref()));
             }
             if haystacks.is_empty() || !(only.is_empty() || is_part) {
                 continue;
             }
             looked = true;
-            let lines = snippet.text.lines().filter(|line| line.contains(char::is_alphanumeric));
-            missing
-                .extend(lines.filter(|line| !is_explained(&flatten(line), &haystacks, &replaced)).map(str::to_owned));
+            let next_lines = snippet.text.lines().skip(1).map(Some).chain([None]);
+            for (line, next) in
+                snippet.text.lines().zip(next_lines).filter(|(line, _)| line.contains(char::is_alphanumeric))
+            {
+                let (words, must_end) = (Words::of(line).flat, ends_open(line, next));
+                let stands =
+                    |part: &str| haystacks.iter().any(|text| text.holds(part, must_end && words.ends_with(part)));
+                if ![&replaced, &beside].iter().any(|replaced| is_explained(&words, stands, replaced)) {
+                    missing.push(line.to_owned());
+                }
+            }
         }
         compared += usize::from(looked);
         entries.extend((!missing.is_empty()).then(|| EntryView::new(head, &log, layout).with("missing", missing)));
-        replaced.extend(before.iter().map(|snippet| flatten(&snippet.text) + "\n"));
+        replaced += &replaced_by(entry);
     }
     Ok(Response { total: entries.len(), entries, compared })
 }
@@ -81,7 +95,7 @@ fn places<'a>(entry: &'a Entry, snippet: &'a Snippet) -> impl Iterator<Item = &'
 }
 
 /// Empty for a file that was deleted, and `None` for a prompt that git never held.
-fn content(workspace: &Workspace, stored: &str) -> Option<String> {
+fn content(workspace: &Workspace, stored: &str) -> Option<Words> {
     let path = workspace.layout.resolve(stored)?;
     let was_there = || {
         workspace
@@ -90,19 +104,62 @@ fn content(workspace: &Workspace, stored: &str) -> Option<String> {
             .and_then(|repo| repo.log(None, repo.head().ok()??, &path).ok())
             .is_some_and(|commits| !commits.is_empty())
     };
-    workspace.tree.text(&path, Limit::TEXT).ok()?.map(|text| flatten(&text)).or_else(|| was_there().then(String::new))
+    workspace
+        .tree
+        .text(&path, Limit::TEXT)
+        .ok()?
+        .map(|text| Words::of(&text))
+        .or_else(|| was_there().then(|| Words::of("")))
 }
 
 /// Words with one space around each, so that wrapping does not matter and a match ends where a word does.
-fn flatten(text: &str) -> String {
-    let unwrapped = text::regex!(r"(?m)^[ \t]*>").replace_all(text, "");
-    let spaced = text::regex!(r"([\u{3000}-\u{9fff}\u{ff00}-\u{ffef}])").replace_all(&unwrapped, " $1 ");
-    format!(" {} ", text::one_line(&secret::mask(&spaced).0))
+struct Words {
+    flat: String,
+    /// The lengths of `flat` at which a line ended.
+    line_ends: HashSet<usize>,
+}
+
+impl Words {
+    fn of(text: &str) -> Self {
+        let (mut flat, mut line_ends) = (" ".to_owned(), HashSet::new());
+        for line in secret::mask(text).0.lines() {
+            let line = line.trim_start().strip_prefix('>').unwrap_or(line);
+            let spaced = text::regex!(r"([\u{3000}-\u{9fff}\u{ff00}-\u{ffef}])").replace_all(line, " $1 ");
+            flat.extend(spaced.split_whitespace().flat_map(|word| [word, " "]));
+            line_ends.insert(flat.len());
+        }
+        Self { flat, line_ends }
+    }
+
+    fn holds(&self, words: &str, at_line_end: bool) -> bool {
+        match at_line_end {
+            true => self.line_ends.iter().any(|end| self.flat[..*end].ends_with(words)),
+            false => self.flat.contains(words),
+        }
+    }
+}
+
+/// Whether a line ended its rule without a full stop, so that words added behind it are a change and no re-wrapping.
+fn ends_open(line: &str, next: Option<&str>) -> bool {
+    /// The last line of a snippet may be followed by more of its paragraph, if it is long enough to have been wrapped.
+    const WRAPPED: usize = 60;
+    let starts_block = |next| text::regex!(r"^\s*(?:$|[-*+#] |[0-9]+[.)] )").is_match(next);
+    line.trim_end().ends_with(char::is_alphanumeric) && next.map_or(line.len() < WRAPPED, starts_block)
+}
+
+/// The text before an entry's change, with a line for each snippet.
+fn replaced_by(entry: &Entry) -> String {
+    let snippets = snippet::read(entry.body.get(Section::Change).unwrap_or_default());
+    snippets
+        .iter()
+        .filter(|snippet| snippet.side == Side::Before)
+        .map(|snippet| Words::of(&snippet.text).flat + "\n")
+        .collect()
 }
 
 /// It is still there, or a later entry quotes it as what it replaced. After re-wrapping, that may be only a part of it.
-fn is_explained(line: &str, haystacks: &[&str], replaced: &str) -> bool {
-    let is_in = |part: &str| replaced.contains(part) || haystacks.iter().any(|text| text.contains(part));
+fn is_explained(line: &str, stands: impl Fn(&str) -> bool, replaced: &str) -> bool {
+    let is_in = |part: &str| replaced.contains(part) || stands(part);
     let mut halves = line.match_indices(' ').map(|(at, _)| (&line[..=at], &line[at..]));
     is_in(line)
         || halves.any(|(start, end)| {

@@ -210,3 +210,53 @@ fn drift_finds_unlogged_rewording_and_ignores_wrapping() {
     plain.hcl("prompt drift --strict").ok();
     plain.sh("rm prompts/system.md; hcl prompt drift --strict").exits(1);
 }
+
+#[test]
+fn drift_sees_words_added_to_a_rule_that_had_no_full_stop() {
+    let (repo, file) = (Repo::new(), "prompts/system.md");
+    repo.write(file, "- Ask first and\n  wait\n- Delete stale rows\n");
+    repo.new_entry("Two rules", &[]).ok();
+    repo.write(file, "- Ask first and wait\n- Delete\n  stale rows\n- Unrelated\n");
+    repo.hcl("prompt drift --strict").ok();
+    repo.replace(file, "stale rows", "stale rows only when asked");
+    repo.hcl("prompt drift --strict").exits(1).says("Delete stale rows").never_says("wait");
+}
+
+#[test]
+fn a_renumbered_entry_does_not_drift_from_the_one_that_followed_it() {
+    let (trunk, file) = (Repo::new(), "prompts/system.md");
+    let clone = trunk.cloned("clone", "");
+    trunk.log("Theirs", &[]).ok();
+    trunk.commit("Theirs");
+    for rule in ["Return 10 rows.\n", "Return 50 rows.\n"] {
+        clone.write(file, rule);
+        clone.new_entry(rule, &[]).ok();
+        clone.commit("A rule");
+    }
+    clone.sh("git pull").exits(1);
+    clone.sh("hcl resolve && git commit -q --no-edit").ok();
+    assert_eq!(clone.show(C)["title"], "Return 10 rows.");
+    clone.hcl("prompt drift --strict").ok();
+}
+
+#[test]
+fn a_second_entry_for_an_uncommitted_prompt_quotes_only_its_own_change() {
+    for (repo, file) in [(Repo::new(), "prompts/system.md"), (configured(), "shared/rules.md")] {
+        let quoted = |lines: &str, id: &str| {
+            // The file must be seen to be newer than the last entry.
+            std::thread::sleep(std::time::Duration::from_millis(30));
+            repo.write(file, lines);
+            repo.new_entry("A rule", &[]).ok();
+            let change = repo.show(id)["sections"]["Change made"].as_str().unwrap().to_owned();
+            change
+                .split("```text\n")
+                .skip(1)
+                .map(|fence| fence.split("```").next().unwrap().to_owned())
+                .collect::<Vec<_>>()
+        };
+        quoted("One.\n", A);
+        assert_eq!(quoted("One.\nTwo.\n", B), ["", "Two.\n"]);
+        assert_eq!(quoted("One.\nThree.\n", C), ["Two.\n", "Three.\n"]);
+        repo.hcl("prompt drift --strict").ok();
+    }
+}

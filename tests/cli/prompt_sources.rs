@@ -142,3 +142,16 @@ fn hostile_sources_are_refused_or_bounded() {
     repo.write("long.py", format!("P = ''{}", " + 'a'".repeat(5000)));
     assert_eq!(render(&repo, "long.py#P").len(), 5000);
 }
+
+#[test]
+fn a_named_list_is_joined_unless_it_changes() {
+    let repo = Repo::folder();
+    let python = "RULES = ['a', 'b']\nP = '-'.join(RULES)\nQ = 'Hi NAME'.replace('NAME', user)\n\
+        MORE = ['a']\nMORE.append('b')\nR = '-'.join(MORE)\n";
+    repo.write("a.py", python);
+    repo.write("a.ts", "const RULES = ['a', '', 'b'] as const;\nconst P = RULES.filter(Boolean).join('-');\n");
+    for (source, text) in [("a.py#P", "a-b"), ("a.py#Q", "Hi NAME"), ("a.ts#P", "a-b")] {
+        assert_eq!(repo.hcl(&format!("prompt render {source}")).ok().stdout, text);
+    }
+    repo.hcl("prompt render a.py#R").exits(2).says("`R` is `'-'.join(MORE)`");
+}

@@ -3,7 +3,7 @@
 use super::Job;
 use crate::draft::snippets;
 use crate::entry::Section;
-use crate::entry::snippet::{self, Side};
+use crate::entry::snippet::{self, Side, Snippet};
 use crate::error::{Error, Result};
 use crate::ops::prompt;
 use crate::prompt::diff::growth;
@@ -51,6 +51,19 @@ impl Job<'_> {
         Ok(rendered)
     }
 
+    /// What uncommitted entries already quote of some of this entry's files.
+    fn logged(&self, is_wanted: impl Fn(&RepoPath) -> bool) -> Result<Vec<Snippet>> {
+        let (workspace, mut logged) = (self.workspace, Vec::new());
+        let files = self.pending.files.iter().filter(|(stored, _)| self.draft.fields.files_changed.contains(stored));
+        for (stored, file) in files.filter(|(_, file)| is_wanted(&file.path)) {
+            for id in &file.logged_in {
+                let snippets = snippet::read(workspace.entry(id)?.body.get(Section::Change).unwrap_or_default());
+                logged.extend(snippets.into_iter().filter(|snippet| snippet.place.as_ref() == Some(stored)));
+            }
+        }
+        Ok(logged)
+    }
+
     /// Copies the changed lines of prompts into Change made, unless the author has.
     pub(super) fn quote(&mut self) -> Result<()> {
         let mut paths = std::mem::take(&mut self.quoted);
@@ -67,7 +80,7 @@ impl Job<'_> {
             fields.component.as_ref().filter(|component| component.is_prompt_text() && !has_snippets && !self.split)
         {
             let (mapping, rendered) = (workspace.mapping()?, self.rendered()?);
-            for Rendered { name, before, after } in &rendered {
+            for prompt @ Rendered { name, before, after } in &rendered {
                 let place = |line: usize| {
                     let origin = after
                         .lines
@@ -80,7 +93,8 @@ impl Job<'_> {
                         format!("{}:{}", layout.stored(&RepoPath::top().child(&origin.file)), origin.line)
                     })
                 };
-                let [before, after] = [before, after].map(Prompt::text);
+                let (after, logged) = (after.text(), self.logged(|path| prompt.depends_on(path))?);
+                let before = snippets::once_logged(&before.text(), &after, &logged);
                 // Two prompts may include the same file.
                 let new: Vec<_> = snippets::of_change(&before, &after, place)
                     .into_iter()
@@ -113,9 +127,9 @@ impl Job<'_> {
             else {
                 continue;
             };
-            quoted.extend(snippets::of_change(&before.unwrap_or_default(), &after.unwrap_or_default(), |line| {
-                format!("{stored}:{line}")
-            }));
+            let (after, logged) = (after.unwrap_or_default(), self.logged(|path| *path == file.path)?);
+            let before = snippets::once_logged(&before.unwrap_or_default(), &after, &logged);
+            quoted.extend(snippets::of_change(&before, &after, |line| format!("{stored}:{line}")));
         }
         sizes.retain(|_| !quoted.is_empty());
         self.draft.snippets = [quoted, sizes].concat().join("\n\n");

@@ -133,6 +133,13 @@ impl<'t> Code<'t> {
             [(binding, _)] if binding.value.has_error() => Err(broken(binding.value)),
             [_] => Ok(found.remove(0).1),
             [] if tree.root_node().has_error() => Err(broken(tree.root_node())),
+            [] if let Some(unknown) = named.clone().find(fits) => {
+                let written = text::shorten(self.text(unknown.value), 60);
+                Err(Error::new(format!(
+                    "`{name}` is `{written}`, which holds no text that is known without running it"
+                ))
+                .hint("name the string that it is made from, or print the prompt and give `-` for the file"))
+            }
             [] => {
                 let values =
                     named.map(|binding| (path(binding), self.value_of(binding, 0))).filter(|(_, value)| value.is_text);
@@ -219,13 +226,35 @@ impl<'t> Code<'t> {
 
     /// The value of a name that is assigned once, in the nearest scope that has it.
     fn constant(&self, name: &str, scope: &[&str], depth: usize) -> Option<Literal> {
+        self.only_binding(name, scope).map(|only| self.value_of(only, depth + 1))
+    }
+
+    /// The items of a list that is written out here, or under a name and not changed afterwards.
+    pub fn items(&self, list: Node<'t>, scope: &[&str]) -> Option<Vec<Node<'t>>> {
+        let name = self.text(list);
+        let is_changed = || {
+            let changes = text::regex!(
+                r"^\s*(?:\+=|\[[^\]]*\]\s*=[^=]|\.(?:append|extend|insert|remove|pop|push|unshift|shift|splice|sort|reverse)\()"
+            );
+            self.source.match_indices(name).any(|(at, _)| changes.is_match(&self.source[at + name.len()..]))
+        };
+        let list = if list.kind() == "identifier" {
+            self.only_binding(name, scope).filter(|_| !is_changed())?.value
+        } else {
+            list
+        };
+        let list = if list.kind() == "as_expression" { list.named_child(0)? } else { list };
+        matches!(list.kind(), "list" | "tuple" | "array").then(|| children(list))
+    }
+
+    fn only_binding(&self, name: &str, scope: &[&str]) -> Option<&Binding<'t>> {
         let declares =
             |binding: &&Binding| binding.name == name && matches!(binding.role, Role::Assigned | Role::Parameter);
         let visible: Vec<_> =
             self.bindings.iter().filter(declares).filter(|binding| scope.starts_with(&binding.scope)).collect();
         let nearest = visible.iter().map(|binding| binding.scope.len()).max()?;
         match visible.into_iter().filter(|binding| binding.scope.len() == nearest).collect::<Vec<_>>()[..] {
-            [only] if only.role == Role::Assigned => Some(self.value_of(only, depth + 1)),
+            [only] if only.role == Role::Assigned => Some(only),
             _ => None,
         }
     }

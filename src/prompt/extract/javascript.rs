@@ -70,13 +70,13 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
         }
         "identifier" => Some(Expression::Name(code.text(node))),
         "binary_expression" => code.operands(node).map(Expression::Sum),
-        "call_expression" => call(code, node),
+        "call_expression" => call(code, node, scope),
         _ => None,
     };
     known.unwrap_or(Expression::Unknown)
 }
 
-fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
+fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expression<'t>> {
     let (function, arguments) = (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
     let arguments = if arguments.kind() == "template_string" { vec![arguments] } else { children(arguments) };
     let object = function.child_by_field_name("object");
@@ -84,15 +84,27 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
         ("trim", []) => Expression::Changed(object?, |text| text.trim(true, true)),
         ("trimStart", []) => Expression::Changed(object?, |text| text.trim(true, false)),
         ("trimEnd", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("join", [separator]) => {
-            Expression::Joined { separator: *separator, items: children(object.filter(|list| list.kind() == "array")?) }
-        }
+        ("join", [separator]) => Expression::Joined { separator: *separator, items: items(code, object?, scope)? },
+        // What a value of the running program replaces is a placeholder.
+        ("replace" | "replaceAll", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
         ("dedent" | "outdent" | "stripIndent", [text]) => {
             Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
         }
         ("raw" | "fromTemplate", [text]) => Expression::Sum(vec![*text]),
         _ => return None,
     })
+}
+
+/// A list's items, without those that `.filter(Boolean)` is sure to drop.
+fn items<'t>(code: &Code<'t>, list: Node<'t>, scope: &[&str]) -> Option<Vec<Node<'t>>> {
+    let filter =
+        list.child_by_field_name("function").filter(|function| code.field(*function, "property") == Some("filter"));
+    let Some(filter) = filter.filter(|_| code.field(list, "arguments") == Some("(Boolean)")) else {
+        return code.items(list, scope);
+    };
+    let mut items = code.items(filter.child_by_field_name("object")?, scope)?;
+    items.retain(|item| !matches!(code.text(*item), "\"\"" | "''" | "``" | "null" | "undefined" | "false"));
+    Some(items)
 }
 
 fn string<'t>(code: &Code<'t>, node: Node<'t>, is_raw: bool, scope: &[&'t str], depth: usize) -> Literal {

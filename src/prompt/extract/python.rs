@@ -60,13 +60,13 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
             node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble(&["%"])))
         }
         "binary_operator" => code.operands(node).map(Expression::Sum),
-        "call" => call(code, node),
+        "call" => call(code, node, scope),
         _ => None,
     };
     known.unwrap_or(Expression::Unknown)
 }
 
-fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
+fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expression<'t>> {
     let (function, arguments) =
         (node.child_by_field_name("function")?, children(node.child_by_field_name("arguments")?));
     let object = function.child_by_field_name("object");
@@ -76,9 +76,9 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Expression<'t>> {
         ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
         ("format", _) => Expression::Changed(object?, |text| text.undouble(&["{", "}"])),
         ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble(&["$"])),
-        ("join", [list]) if matches!(list.kind(), "list" | "tuple") => {
-            Expression::Joined { separator: object?, items: children(*list) }
-        }
+        ("join", [list]) => Expression::Joined { separator: object?, items: code.items(*list, scope)? },
+        // What a value of the running program replaces is a placeholder.
+        ("replace", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
         ("dedent", [text]) => Expression::Changed(*text, |text| text.dedent(0)),
         ("cleandoc", [text]) => Expression::Changed(*text, |text| text.dedent(1).trim(true, true)),
         ("Template" | "from_template" | "SystemMessage", [text]) => Expression::Sum(vec![*text]),
