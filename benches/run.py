@@ -190,15 +190,17 @@ def history(count: int, commits: int, targets: tuple[float | None, float | None]
 
 def traces() -> None:
     folder = repository("entries-100", 100, 10)
-    table("A Claude Code trace")
-    for megabytes in (10, 100):
+    table("Traces in JSON Lines")
+    for producer, megabytes in (("Claude Code", 10), ("Claude Code", 100), ("bare messages", 100)):
         with (DATA / "trace.jsonl").open("w") as file:
             for turn, (_, text) in enumerate(entries(megabytes * 545)):
                 call = {"type": "tool_use", "id": f"t{turn}", "name": "Read", "input": {"file_path": f"src/f{turn}.py"}}
                 result = {"type": "tool_result", "tool_use_id": f"t{turn}", "content": text}
                 for role, block in (("assistant", call), ("user", result)):
-                    print(json.dumps({"type": role, "sessionId": "s", "message": {"role": role, "content": [block]}}), file=file)
-        size = f"{(DATA / 'trace.jsonl').stat().st_size / 1e6:.0f} MB"
+                    message = {"role": role, "content": [block]}
+                    record = {"type": role, "sessionId": "s", "message": message} if producer == "Claude Code" else message
+                    print(json.dumps(record), file=file)
+        size = f"{producer}, {(DATA / 'trace.jsonl').stat().st_size / 1e6:.0f} MB"
         race(folder, f"`trace show --json`, {size}", Job([HCL, "trace", "show", "../trace.jsonl", "--json"]), None, runs=3)
         race(folder, f"`trace add`, {size}", Job([HCL, "trace", "add", "../trace.jsonl"], prepare=lambda: reset(folder)), None, runs=3)
 

@@ -1,7 +1,10 @@
 //! Langfuse's export of a trace, and the answers of its API.
 
+use std::borrow::Borrow;
+
 use serde_json::Value;
 
+use super::Records;
 use super::steps::{Step, assemble};
 use crate::error::Result;
 use crate::json::{Loose, damaged};
@@ -15,12 +18,24 @@ pub fn is_observation(value: &Value) -> bool {
 pub fn read(document: &Value) -> Option<Result<Trace>> {
     let lists = [&document["observations"], &document["trace"]["observations"], &document["data"], document];
     let observations = lists.into_iter().map(Loose::items).find(|list| list.iter().any(is_observation))?;
-    let mut steps = Vec::new();
-    for (index, observation) in observations.iter().enumerate() {
+    Some(read_each(observations.iter().map(Ok)))
+}
+
+/// For observations that were saved one to a line.
+pub fn read_lines(records: Records) -> Result<Trace> {
+    read_each(records.map(|record| Ok(record?.1)))
+}
+
+fn read_each(observations: impl Iterator<Item = Result<impl Borrow<Value>>>) -> Result<Trace> {
+    let (mut steps, mut id) = (Vec::new(), None);
+    for (index, observation) in observations.enumerate() {
+        let observation = observation?;
+        let observation: &Value = observation.borrow();
+        id = id.or_else(|| observation.any(&["traceId", "trace_id"]).word());
         let step = match observation["type"].text().to_uppercase().as_str() {
             "GENERATION" => Step::Model {
-                input: observation["input"].clone(),
-                output: observation["output"].clone(),
+                input: observation["input"].to_string(),
+                output: observation["output"].to_string(),
                 usage: usage(observation),
                 stop: None,
             },
@@ -34,11 +49,11 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             _ => continue,
         };
         let Some(start) = nanoseconds(&observation.any(&["startTime", "start_time"]).text()) else {
-            return Some(Err(damaged(format!("observation {} has no start time", index + 1))));
+            return Err(damaged(format!("observation {} has no start time", index + 1)));
         };
         steps.push((start, step));
     }
-    Some(assemble(steps, observations[0].any(&["traceId", "trace_id"]).word(), "langfuse"))
+    assemble(steps, id, "langfuse")
 }
 
 fn nanoseconds(time: &str) -> Option<u64> {

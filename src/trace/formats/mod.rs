@@ -12,7 +12,7 @@ mod swe_agent;
 
 use serde_json::Value;
 
-use super::{Trace, message, stored};
+use super::{Trace, stored};
 use crate::error::Result;
 use crate::json::{self, damaged};
 use crate::text::{self, regex};
@@ -73,17 +73,13 @@ fn lines_reader(record: &Value) -> Option<LinesReader> {
         Some(codex::read)
     } else if otlp::is_document(record) {
         Some(otlp::read_lines)
-    } else if langfuse::is_observation(record) || record["role"].is_string() && message::is_message(record) {
-        Some(read_as_list)
+    } else if langfuse::is_observation(record) {
+        Some(langfuse::read_lines)
+    } else if record["role"].is_string() {
+        Some(messages::read_lines)
     } else {
         None
     }
-}
-
-/// For messages or observations that were saved one to a line.
-fn read_as_list(records: Records) -> Result<Trace> {
-    let list = Value::Array(records.map(|record| Ok(record?.1)).collect::<Result<_>>()?);
-    read_document(&list).unwrap_or_else(|| Err(damaged("its lines are not all of one kind")))
 }
 
 fn looks_known(text: &str) -> bool {

@@ -146,7 +146,7 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
             .get(whole)
             .cloned()
             .or_else(|| flattened.iter().find_map(|prefix| unflatten(attributes, prefix)));
-        found.unwrap_or_default()
+        found.unwrap_or_default().to_string()
     };
     let stop = attributes
         .any(&["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"])

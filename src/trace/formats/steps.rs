@@ -11,10 +11,11 @@ use crate::trace::message::{is_from_model, is_message, plain};
 use crate::trace::{Call, Trace, Usage};
 
 pub enum Step {
-    /// `input` and `output` are messages, in whatever wrapping the producer chose.
+    /// `input` and `output` are messages, in whatever wrapping the producer chose. They wait as JSON text, which takes
+    /// a fraction of the memory of its values.
     Model {
-        input: Value,
-        output: Value,
+        input: String,
+        output: String,
         usage: Usage,
         stop: Option<String>,
     },
@@ -37,7 +38,7 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
         match step {
             Step::Model { input, output, usage, stop } => {
                 // Each request repeats the conversation so far.
-                let input = messages(input, "user");
+                let input = messages(&input, "user");
                 let new = input.rsplit(is_from_model).next().unwrap_or_default().iter();
                 let is_result = |message: &Value| {
                     message["role"] == "tool"
@@ -53,7 +54,7 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
                 })
                 .for_each(|message| builder.message(message));
                 builder.begin();
-                messages(output, "assistant").iter().for_each(|message| builder.message(message));
+                messages(&output, "assistant").iter().for_each(|message| builder.message(message));
                 let turn = builder.trace.turns.len() - 1;
                 let turn = &mut builder.trace.turns[turn];
                 (turn.usage, turn.stop) = (usage, stop.or(turn.stop.take()));
@@ -82,7 +83,8 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
     Ok(builder.finish(format))
 }
 
-fn messages(value: Value, role: &str) -> Vec<Value> {
+fn messages(json: &str, role: &str) -> Vec<Value> {
+    let value: Value = serde_json::from_str(json).unwrap_or_default();
     let value = if value.is_string() { value.unwrapped() } else { value };
     let inner = [&value["messages"], &value["choices"][0]["message"], &value["output"]]
         .into_iter()
