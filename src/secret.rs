@@ -94,28 +94,45 @@ fn private_keys(text: &str) -> Vec<Secret> {
     keys.collect()
 }
 
+/// What a pattern's one group holds, where that is no placeholder.
+fn captured(text: &str, pattern: &regex::Regex, kind: &'static str, fits: fn(&str) -> bool) -> Vec<Secret> {
+    let values = pattern.captures_iter(text).filter_map(|parts| parts.get(1));
+    let values = values.filter(|value| fits(value.as_str()) && !is_placeholder(value.as_str()));
+    values.map(|value| Secret { span: value.range(), kind }).collect()
+}
+
+/// Compiling a pattern takes longer than searching an entry, so each waits for a sign that it could match.
 fn in_context(text: &str) -> Vec<Secret> {
-    let pattern = regex!(
-        r#"(?x)
-          (?i-u:authorization)[\\"']*[:=][\ \\"']*(?i-u:bearer|basic|token)\ +(?<header>[A-Za-z0-9._~+/=-]{8,})
-        | (?i-u:bearer)\ +(?<bearer>[A-Za-z0-9._~+/=-]{16,})
-        | (?:--(?:api-?key|(?:access-|auth-)?token|password|secret)\ +["']?|(?i-u:cookie):[^\n]{0,200}?(?i-u:session|sid|auth)[A-Za-z_-]*=)
-          (?<option>[A-Za-z0-9._~+/=%-]{8,})
-        | (?-u:\b)curl\ (?:[^\n]{0,200}?\ )?(?:-u|--user)[\ =]["']?[^\s:"']+:(?<password_flag>[^\s"'\\]+)
-        | :\\*/\\*/[^\s/:@"'\\]*:(?<password>[^\s/"'\\]+)@"#
-    );
-    let secrets = pattern.captures_iter(text).filter_map(|parts| {
-        let token = |bearer: &regex::Match| bearer.as_str().contains(|c: char| c.is_numeric() || c.is_uppercase());
-        let option = parts.name("option").filter(|value| value.as_str().contains(char::is_numeric));
-        let kinds = [
-            (parts.name("password"), "password in a URL"),
-            (parts.name("password_flag").or(option), "secret value"),
-            (parts.name("header").or(parts.name("bearer").filter(token)), "bearer token"),
-        ];
-        let (value, kind) = kinds.into_iter().find_map(|(value, kind)| Some((value?, kind)))?;
-        (!is_placeholder(value.as_str())).then(|| Secret { span: value.range(), kind })
-    });
-    secrets.collect()
+    let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+    let (any, has_digit) = (|_: &str| true, |value: &str| value.contains(char::is_numeric));
+    let mut found = Vec::new();
+    if regex!(r"(?i-u)authorization|bearer").is_match(text) {
+        let header = regex!(r#"(?i-u)authorization[\\"']*[:=][ \\"']*(?:bearer|basic|token) +([a-z0-9._~+/=-]{8,})"#);
+        let is_no_word = |value: &str| value.contains(|c: char| c.is_numeric() || c.is_uppercase());
+        found.extend(captured(text, header, "bearer token", any));
+        found.extend(captured(text, regex!(r"(?i-u)bearer +([a-z0-9._~+/=-]{16,})"), "bearer token", is_no_word));
+    }
+    if has(&["@"]) {
+        found.extend(captured(text, regex!(r#":\\*/\\*/[^\s/:@"'\\]*:([^\s/"'\\]+)@"#), "password in a URL", any));
+    }
+    if has(&["--api", "--access", "--auth", "--token", "--password", "--secret"]) {
+        let option =
+            regex!(r#"--(?:api-?key|(?:access-|auth-)?token|password|secret)[ =][\\"']*([A-Za-z0-9._~+/=%-]{8,})"#);
+        found.extend(captured(text, option, "secret value", has_digit));
+    }
+    if has(&["curl "]) {
+        let user = regex!(r#"curl (?:[^\n]*? )??(?:-u|--user)[ =][\\"']*[^\s:"']+:([^\s"'\\]+)"#);
+        found.extend(captured(text, user, "password", any));
+    }
+    if has(&["ookie", "COOKIE"]) {
+        let pair = regex!(r"(?i-u)(?:session|sid|auth)[a-z_-]*=([a-z0-9._~+/=%-]{8,})");
+        for header in regex!(r"(?i-u:cookie)[\x22'\\]*:[^\n]*").find_iter(text) {
+            let placed =
+                |Secret { span, kind }| Secret { span: header.start() + span.start..header.start() + span.end, kind };
+            found.extend(captured(header.as_str(), pair, "session cookie", has_digit).into_iter().map(placed));
+        }
+    }
+    found
 }
 
 /// Values that only their name gives away: `DB_SECRET=…`, `"api_key": "…"`.

@@ -16,14 +16,17 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let layers = regex!(r"(?i-u)\b(?:verif|validat|hook|schema|description|skill|sub[ -]?agent|ladder|layers? [1-6])");
+    let layers =
+        || regex!(r"(?i-u)\b(?:verif|validat|hook|schema|description|skill|sub[ -]?agent|ladder|layers? [1-6])");
     context.wording(
         &RULE,
         entry,
         Section::Reasoning,
         "the reasoning rules out no layer above the prompt",
         |reasoning| {
-            entry.head.kind == Kind::Change && entry.head.layer() == Some(Layer::Prompt) && !layers.is_match(reasoning)
+            entry.head.kind == Kind::Change
+                && entry.head.layer() == Some(Layer::Prompt)
+                && !layers().is_match(reasoning)
         },
     )
 }

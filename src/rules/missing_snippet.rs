@@ -23,9 +23,9 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         Section::Change,
         "a prompt change does not quote the text before and after",
         |change| {
-            let inline = regex!(r#"(?is)before\W*[:"“`].*after\W*[:"“`]"#);
+            let is_inline = || regex!(r#"(?is)before\W*[:"“`].*after\W*[:"“`]"#).is_match(change);
             let quoted = |side| snippet::read(change).iter().any(|snippet| snippet.side == side);
-            is_prompt && !(inline.is_match(change) || (quoted(Side::Before) && quoted(Side::After)))
+            is_prompt && !((quoted(Side::Before) && quoted(Side::After)) || is_inline())
         },
     )
 }

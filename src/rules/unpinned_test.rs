@@ -1,7 +1,6 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::{Entry, Section};
-use crate::text::regex;
 
 pub const RULE: Rule = Rule {
     name: "unpinned-test",
@@ -20,6 +19,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     };
     context.wording(&RULE, entry, Section::Test, "the regression test is not a file here", |test| {
         let mut words = test.split(|c: char| c.is_whitespace() || "`'\"()[],;:#".contains(c));
-        !regex!(r"(?i)^\W*none\W+\w+\W+\w").is_match(test) && !exists(test) && !words.any(exists)
+        let mut said = test.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let is_excused = said.next().is_some_and(|word| word.eq_ignore_ascii_case("none")) && said.nth(1).is_some();
+        !is_excused && !exists(test) && !words.any(exists)
     })
 }
