@@ -32,6 +32,11 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = check::find(Workspace::nearest(world)?, self.base.as_deref())?;
+        if !workspace.has_log() {
+            terminal.note(
+                "this log is gone. If it was moved, check it there with `-C DIR`, and run `hcl install` there again",
+            );
+        }
         if self.fix {
             fix::run(&workspace, self.base.as_deref())?.iter().for_each(|done| terminal.note(done));
         }

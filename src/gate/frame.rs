@@ -59,7 +59,9 @@ impl Gate<'_> {
         let refuse = |why: &str, hint: &str| {
             Err(Error::new(format!("the baseline, {written}, {why}")).within(self.layout.config()).hint(hint))
         };
-        match (self.repo.find_hash(written.trim()), self.repo.shallow_boundary().first(), frame.base) {
+        // On a push to another branch the base is that branch's own past, which excuses nothing.
+        let base = frame.protected.filter(|_| !state.is_staged()).or(frame.base);
+        match (self.repo.find_hash(written.trim()), self.repo.shallow_boundary().first(), base) {
             (Some(baseline), _, Some(base)) if self.repo.contains(base, baseline)? => Ok(Some(baseline)),
             (_, Some(_), _) if state.is_staged() => Ok(None),
             (None, Some(boundary), _) => Err(history::shallow_error(*boundary)),

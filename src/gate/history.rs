@@ -10,6 +10,7 @@ use crate::changelog::Layout;
 use crate::entry::EntryId;
 use crate::error::{Error, Result};
 use crate::git::{Id, Item, RawTree, Repo, changed_items};
+use crate::text::regex;
 use crate::tree::{Cache, RepoPath, digest};
 
 const KEPT_LEDGERS: usize = 16;
@@ -26,7 +27,8 @@ pub struct History<'a> {
     pub repo: &'a Repo,
     /// Where the log is, then where it was.
     pub homes: Vec<RepoPath>,
-    pub first_parents: bool,
+    /// Under `freeze = "merge"`: the trunk's name. Only its own line of commits is then read.
+    pub along: Option<String>,
     pub baseline: Option<Id>,
     /// Whether the oldest commit of a shallow clone may stand in for what is missing.
     pub allow_shallow: bool,
@@ -37,6 +39,8 @@ struct Node {
     parents: Vec<Id>,
     /// For each home, the trees of [`FOLDERS`].
     folders: Vec<[Option<Id>; 2]>,
+    /// Whether the first home has a log, if only an empty one.
+    has_log: bool,
 }
 
 #[derive(Default)]
@@ -54,7 +58,7 @@ impl History<'_> {
     pub fn ledgers(&self, tips: &[Id]) -> Result<HashMap<Id, Ledger>> {
         let shallow = self.repo.shallow_boundary();
         let cache = if shallow.is_empty() { self.cache.within("history") } else { Cache::default() };
-        let settings = digest(format!("{:?}", (&self.homes, self.first_parents, self.baseline)).as_bytes());
+        let settings = digest(format!("{:?}", (&self.homes, &self.along, self.baseline)).as_bytes());
         let name = |commit: Id| format!("{settings:016x}-{commit}");
         let cached: HashSet<_> = cache.names().iter().filter_map(|name| Id::parse(name.rsplit('-').next()?)).collect();
         let mut ledgers = HashMap::new();
@@ -128,7 +132,7 @@ impl Walk<'_> {
             Visit(Id),
             Emit(Step),
         }
-        let History { repo, baseline, first_parents, .. } = *self.history;
+        let History { repo, baseline, .. } = *self.history;
         let mut after_baseline: Option<HashSet<Id>> = None;
         let mut tasks: Vec<_> = tips.iter().copied().map(Task::Visit).collect();
         let (mut seen, mut steps) = (HashSet::new(), Vec::new());
@@ -142,12 +146,10 @@ impl Walk<'_> {
                 Task::Visit(_) => continue,
             };
             let mut parents = self.node(commit)?.parents.clone();
-            parents.truncate(if Some(commit) == baseline {
-                0
-            } else if first_parents {
-                1
-            } else {
-                usize::MAX
+            parents.truncate(match &self.history.along {
+                _ if Some(commit) == baseline => 0,
+                Some(trunk) if parents.len() > 1 && !merges_in(&repo.message(commit)?, trunk) => 1,
+                _ => usize::MAX,
             });
             if !parents.is_empty() && self.shallow.contains(&commit) {
                 if !self.history.allow_shallow {
@@ -179,7 +181,7 @@ impl Walk<'_> {
         let (History { repo, homes, .. }, node) = (self.history, self.node(commit)?);
         let mut before = parents.iter().map(|parent| self.node(*parent)).collect::<Result<Vec<_>>>()?;
         if before.is_empty() {
-            before.push(Rc::new(Node { parents: Vec::new(), folders: vec![[None; 2]; homes.len()] }));
+            before.push(Rc::new(Node { parents: Vec::new(), folders: vec![[None; 2]; homes.len()], has_log: false }));
         }
         let (mut changes, mut earlier_homes) = (Changes::new(), Vec::new());
         for (index, home) in homes.iter().enumerate() {
@@ -195,8 +197,9 @@ impl Walk<'_> {
                 }
             }
             let has_entries = |node: &Node| node.folders[index][0].is_some();
+            let gains = |has: &dyn Fn(&Node) -> bool| has(&node) && !before.iter().any(|parent| has(parent));
             if let Some(parent) =
-                parents.first().filter(|_| has_entries(&node) && !before.iter().any(|parent| has_entries(parent)))
+                parents.first().filter(|_| gains(&has_entries) || (index == 0 && gains(&|node| node.has_log)))
             {
                 let born = moves::entries_at(repo, Some(commit), home)?;
                 earlier_homes.extend(moves::earlier_homes(repo, *parent, &repo.tree_at(Some(commit))?, home, &born)?);
@@ -226,9 +229,10 @@ impl Walk<'_> {
         }
         let History { repo, homes, .. } = self.history;
         let (tree, parents) = repo.tree_and_parents(commit)?;
-        let mut folders = Vec::new();
+        let (mut folders, mut has_log) = (Vec::new(), false);
         for home in homes {
             let log = repo.subtree(tree, &Layout::at(home).folder())?;
+            has_log |= folders.is_empty() && log.is_some();
             if let Some(log) = log.filter(|log| !self.logs.contains_key(log)) {
                 let tree = repo.raw_tree(Some(log))?;
                 // An `entries/` that holds only a `.gitkeep` is no log yet: a moved one may still arrive.
@@ -239,7 +243,7 @@ impl Walk<'_> {
             }
             folders.push(log.map_or([None; 2], |log| self.logs[&log]));
         }
-        Ok(self.nodes.entry(commit).or_insert(Rc::new(Node { parents, folders })).clone())
+        Ok(self.nodes.entry(commit).or_insert(Rc::new(Node { parents, folders, has_log })).clone())
     }
 
     fn tree(&mut self, id: Option<Id>) -> Result<Rc<RawTree>> {
@@ -251,6 +255,14 @@ impl Walk<'_> {
         self.trees.push_front((id, tree.clone()));
         Ok(tree)
     }
+}
+
+/// `git pull` and a push leave the trunk's past on a merge's second parent, and only git's message records that.
+fn merges_in(message: &str, trunk: &str) -> bool {
+    let subject = regex!(
+        r"^Merge (?:branch '|remote-tracking branch '(?:refs/remotes/)?[^/']+/)([^']+)'(?: of | into [^']|\n|$)"
+    );
+    subject.captures(message).is_some_and(|parts| parts[1] == *trunk)
 }
 
 pub fn shallow_error(boundary: Id) -> Error {

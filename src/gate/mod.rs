@@ -59,10 +59,13 @@ impl<'a> Gate<'a> {
             Some(boundary) if !state.is_staged() => history::shallow_error(*boundary),
             _ => error,
         })?;
+        let trunk = || Trunk::find(self.repo, self.layout, self.config);
+        let along =
+            (self.config.freeze == Freeze::Merge).then(trunk).transpose()?.map(|trunk| trunk.name.unwrap_or_default());
         let mut history = History {
             repo: self.repo,
             homes: vec![self.layout.home.clone()],
-            first_parents: self.config.freeze == Freeze::Merge,
+            along,
             baseline: self.baseline(&frame, state)?,
             allow_shallow: state.is_staged(),
             cache: &self.cache,
@@ -98,7 +101,14 @@ impl<'a> Gate<'a> {
         entries.retain(|(key, _)| key.starts_with(ENTRIES));
         for (key, record) in &entries {
             if (record.standing != Standing::Intact || !record.lost.is_empty()) && !is_old_fault(key, record) {
-                faults.extend(Fault::of_entry(key, record, &ledger, past.protected.get(key).is_some(), &blobs)?);
+                // A plain commit has not looked for the trunk yet.
+                let is_published = past.protected.get(key).is_some()
+                    || (state.is_staged()
+                        && self
+                            .repo
+                            .tree_at(trunk().ok().and_then(|trunk| trunk.tip))?
+                            .exists(&self.layout.folder().child(key)));
+                faults.extend(Fault::of_entry(key, record, &ledger, is_published, &blobs)?);
             }
         }
         // An entry that is gone still cites its traces.
@@ -144,7 +154,7 @@ impl<'a> Gate<'a> {
     pub fn commits(&self) -> Result<HashMap<EntryId, Id>> {
         let Some(head) = self.repo.head()? else { return Ok(HashMap::new()) };
         let (repo, homes, cache) = (self.repo, vec![self.layout.home.clone()], &self.cache);
-        let mut history = History { repo, homes, first_parents: false, baseline: None, allow_shallow: true, cache };
+        let mut history = History { repo, homes, along: None, baseline: None, allow_shallow: true, cache };
         loop {
             let ledger = history.ledgers(&[head])?.remove(&head).unwrap_or_default();
             if let Some(earlier) =
@@ -193,7 +203,10 @@ impl<'a> Gate<'a> {
         let mut homes: Vec<_> = past.parents.iter().flat_map(|ledger| ledger.earlier_homes.clone()).collect();
         let last = if self.config.freeze == Freeze::Merge { frame.base } else { frame.heads.first().copied() };
         let had_entries = past.parents[0].has_entries();
-        if let Some(last) = last.filter(|_| !had_entries && files.keys().any(|key| key.starts_with(ENTRIES))) {
+        if let Some(last) = last.filter(|_| !had_entries)
+            && (files.keys().any(|key| key.starts_with(ENTRIES))
+                || !self.repo.tree_at(Some(last))?.exists(&self.layout.folder()))
+        {
             let born =
                 files.iter().filter_map(|(key, blob)| Some((key.strip_prefix(ENTRIES)?.to_owned(), *blob))).collect();
             homes.extend(moves::earlier_homes(self.repo, last, state.tree(), &self.layout.home, &born)?);

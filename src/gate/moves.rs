@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::changelog::{FOLDER, Layout};
-use crate::entry::EntryId;
+use crate::entry::{Entry, EntryId};
 use crate::error::Result;
 use crate::git::{Id, Repo};
-use crate::tree::{RepoPath, Tree};
+use crate::tree::{Limit, RepoPath, Tree};
 
 /// How many commits may lie between deleting a log and adding it elsewhere.
 const LOOK_BACK: usize = 200;
@@ -38,7 +38,8 @@ pub fn earlier_homes(
 ) -> Result<Vec<EarlierHome>> {
     let (mut known, mut met) = (HashMap::new(), vec![home.clone()]);
     let mut commit = Some(parent);
-    for age in 0..LOOK_BACK {
+    // A log without entries can only be told from a new one by the commit that also takes the old one away.
+    for age in 0..if born.is_empty() { 1 } else { LOOK_BACK } {
         let Some(at) = commit else { break };
         let mut found = Vec::new();
         for other in homes_in(repo, repo.tree_and_parents(at)?.0, &mut known)? {
@@ -49,9 +50,15 @@ pub fn earlier_homes(
             let old = entries_at(repo, Some(at), &other)?;
             let stays = |name: &String| tree.exists(&Layout::at(&other).entries().child(name));
             let copied = old.keys().all(stays);
+            // Two logs of one repository soon have an id in common.
+            let keeps_title = |(name, blob): (&String, &Id)| {
+                let title = |bytes: Option<Vec<u8>>| Some(Entry::parse(name, &bytes?).ok()?.head.title);
+                title(repo.blob(*blob).ok())
+                    == title(tree.read(&Layout::at(home).entries().child(name), Limit::ENTRY).ok().flatten())
+            };
             let likeness = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
                 3
-            } else if old.keys().all(|name| born.contains_key(name)) {
+            } else if old.keys().all(|name| born.contains_key(name)) && old.iter().any(keeps_title) {
                 2
             } else {
                 usize::from(age == 0 && !old.keys().any(stays))

@@ -507,3 +507,76 @@ fn a_reverted_entry_gets_its_trace_back_though_traces_are_ignored() {
     repo.fails_until_mended("", "trace-edited");
     assert_eq!(repo.hcl("stats --json").ok().json()["open"], serde_json::json!([]));
 }
+
+#[test]
+fn a_pull_does_not_clear_an_edit_on_the_trunk_when_entries_freeze_at_merge() {
+    for (fault, rule) in [("echo More >>", "entry-edited"), ("rm ", "entry-removed")] {
+        for pull in ["pull -q --no-edit", "fetch -q && git merge -q --no-edit origin/main"] {
+            let trunk = Repo::new();
+            trunk.configure("freeze = 'merge'");
+            trunk.commit("Freeze at merge");
+            let clone = trunk.cloned("clone", "");
+            trunk.log("First", &[]).ok();
+            trunk.commit("First");
+            trunk.sh(&format!("{fault}{}", path_of(A))).ok();
+            trunk.commit("Tamper");
+            clone.commit("Other work");
+            clone.git(pull);
+            trunk.git("pull -q --ff-only ../clone main");
+            trunk.fails_until_mended("", rule);
+        }
+    }
+}
+
+#[test]
+fn another_log_with_the_same_ids_is_not_this_ones_past() {
+    let repo = Repo::agent();
+    let start = |name: &str| {
+        let log = repo.at(name);
+        log.hcl("init").ok();
+        log.new_entry(&format!("In {name}"), &["--file=hooks.py"]).ok();
+        repo.commit(name);
+        log
+    };
+    let [_, beside] = ["a", "b"].map(start);
+    repo.git("rm -rq a");
+    repo.commit("Remove a package");
+    beside.passes("");
+    start("c").passes("");
+}
+
+#[test]
+fn a_move_that_leaves_every_entry_behind_fails_in_the_new_folder() {
+    let repo = Repo::logged();
+    repo.git(&format!("mv harness_changelog {TOC} agent/ && git rm -qrf agent/harness_changelog/entries"));
+    let moved = repo.at("agent");
+    assert_eq!([moved.errors(""), moved.errors("--staged")], [["entry-removed"]; 2]);
+    repo.commit("Move");
+    repo.commit("Later");
+    moved.fails_until_mended("", "entry-removed");
+}
+
+#[test]
+fn a_push_to_a_branch_cannot_name_that_branch_as_the_baseline() {
+    let repo = Repo::logged();
+    repo.git("checkout -qb work");
+    repo.replace(&path_of(A), "six", "ten");
+    let before = repo.commit("Edit");
+    repo.configure(&format!("baseline = '{before}'"));
+    repo.commit("Excuse it");
+    repo.env("CI_COMMIT_BEFORE_SHA", &before).hcl("check").exits(2).says("excuse its own edit");
+}
+
+#[test]
+fn amending_is_offered_only_for_an_entry_that_is_not_on_the_trunk() {
+    let repo = Repo::logged();
+    repo.git("checkout -qb work");
+    repo.log("Second", &[]).ok();
+    repo.commit("Second");
+    for (id, is_offered) in [(A, false), (B, true)] {
+        repo.git("reset -q --hard");
+        repo.replace(&path_of(id), "six", "ten");
+        repo.git("add -A");
+        assert_eq!(repo.hcl("check --staged").exits(1).stdout.contains("--amend"), is_offered, "{id}");
+    }
+}
