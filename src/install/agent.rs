@@ -42,36 +42,32 @@ impl Settings<'_> {
     }
 
     pub fn mcp_json(&mut self) -> Result<()> {
-        let server = json!({"command": "hcl", "args": self.mcp_arguments()});
+        let (server, layout) = (json!({"command": "hcl", "args": self.mcp_arguments()}), self.layout);
         self.edit_json(".mcp.json", |root| {
             let servers = root.object_value_or_create("mcpServers")?;
-            servers.get("hcl").unwrap_or_else(|| servers.append("hcl", input(&server)));
+            if let Some(name) = server_name(&servers.to_serde_value()?, layout) {
+                servers.append(&name, input(&server));
+            }
             Some(())
         })
     }
 
     pub fn mcp_toml(&mut self, file: &str) -> Result<()> {
-        let arguments = json!(self.mcp_arguments());
+        let (arguments, layout) = (json!(self.mcp_arguments()), self.layout);
         self.edit(file, |text| {
-            let is_there = |text: &str| {
-                toml::from_str::<toml::Table>(text)
-                    .map(|known| known.get("mcp_servers").is_some_and(|servers| servers.get("hcl").is_some()))
+            let known: Value = toml::from_str(text).map_err(|cause| cause.to_string())?;
+            let Some(name) = server_name(&known["mcp_servers"], layout) else { return Ok(text.to_owned()) };
+            let gap = match text {
+                "" => "",
+                _ if text.ends_with('\n') => "\n",
+                _ => "\n\n",
             };
-            if is_there(text).map_err(|cause| cause.to_string())? {
-                return Ok(text.to_owned());
-            }
-            let gap = if text.is_empty() {
-                ""
-            } else if text.ends_with('\n') {
-                "\n"
-            } else {
-                "\n\n"
-            };
-            let added = format!("{gap}[mcp_servers.hcl]\ncommand = \"hcl\"\nargs = {arguments}\n")
-                .replace('\n', text::line_ending(text));
-            Some(text.to_owned() + &added)
-                .filter(|text| is_there(text).is_ok())
-                .ok_or_else(|| "`mcp_servers` is not written as a table".to_owned())
+            let added = format!("{gap}[mcp_servers.{name}]\ncommand = \"hcl\"\nargs = {arguments}\n");
+            Some(text.to_owned() + &added.replace('\n', text::line_ending(text)))
+                .filter(|text| toml::from_str::<Value>(text).is_ok())
+                .ok_or_else(|| {
+                    "each server must stand under a heading of its own, such as `[mcp_servers.NAME]`".to_owned()
+                })
         })
     }
 
@@ -109,6 +105,20 @@ impl Settings<'_> {
         }
         Ok(())
     }
+}
+
+/// A free name for this log's server, unless one of these servers is it, however the user has it started.
+fn server_name(servers: &Value, layout: &Layout) -> Option<String> {
+    let serves_log = |(name, server): (&String, &Value)| {
+        let arguments = server["args"].items();
+        let home = arguments.iter().skip_while(|word| **word != "-C").nth(1).map(Loose::text).unwrap_or_default();
+        name.starts_with("hcl")
+            && server.to_string().contains("hcl")
+            && RepoPath::top().join(&home).is_none_or(|home| home == layout.home)
+    };
+    let mut names = std::iter::once("hcl".to_owned()).chain((2..).map(|number| format!("hcl-{number}")));
+    let is_there = servers.as_object().into_iter().flatten().any(serves_log);
+    names.find(|name| servers.get(name).is_none()).filter(|_| !is_there)
 }
 
 fn input(value: &Value) -> CstInputValue {

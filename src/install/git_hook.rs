@@ -19,7 +19,8 @@ pub struct Hooks<'a> {
 }
 
 impl Hooks<'_> {
-    pub fn plan(&self, layout: &Layout, plan: &mut Plan) -> Result<()> {
+    /// `files` are the repository's.
+    pub fn plan(&self, files: &dyn Tree, layout: &Layout, plan: &mut Plan) -> Result<()> {
         let place =
             if layout.home.is_top() { String::new() } else { format!(" -C {}", text::quote(layout.home.as_str())) };
         let check = format!("{place} check --staged");
@@ -35,14 +36,21 @@ impl Hooks<'_> {
         for path in HOOKS.map(|name| self.folder.child(name)) {
             let kind = self.tree.kind(&path)?;
             let existing = if kind == Some(FileKind::File) { self.tree.read(&path, Limit::TEXT)? } else { None };
-            let script = existing.as_deref().and_then(|bytes| std::str::from_utf8(bytes).ok());
+            let written = existing.as_deref().and_then(|bytes| std::str::from_utf8(bytes).ok());
+            let pruned = written.map(|script| without_gone_logs(script, files));
+            let script = pruned.as_deref();
             let runs = self.husky || self.tree.is_executable(&path);
             let runs_check = |line: &str| {
                 !line.trim_start().starts_with('#')
                     && ["hcl", ")\""].iter().any(|end| line.contains(&format!("{end}{check}")))
             };
             match (kind, script) {
-                (_, Some(script)) if runs && script.lines().any(runs_check) => continue,
+                (_, Some(script)) if runs && script.lines().any(runs_check) => {
+                    if Some(script) == written {
+                        continue;
+                    }
+                    plan.write(path.clone(), script);
+                }
                 // Ours goes first: the script may end in `exec` or `exit`.
                 (_, Some(script)) if runs && (self.husky || is_shell(script)) => {
                     let first = if script.starts_with("#!") {
@@ -92,6 +100,16 @@ impl Hooks<'_> {
         let beside = if name.is_absolute() { "" } else { "\"$(dirname \"$0\")\"/" };
         Ok(format!("{beside}{}", text::quote(&name.to_string_lossy())))
     }
+}
+
+/// A block for a log that has moved would fail every commit.
+fn without_gone_logs(script: &str, files: &dyn Tree) -> String {
+    let blocks = text::regex!(r"(?m)^# hcl: reject edits.*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n");
+    let kept = blocks.replace_all(script, |block: &regex::Captures| {
+        let log = shlex::split(&block[1]).unwrap_or_default().concat();
+        if files.exists(&RepoPath::top().child(&log)) { block[0].to_owned() } else { String::new() }
+    });
+    kept.into_owned()
 }
 
 fn is_shell(script: &str) -> bool {

@@ -71,13 +71,16 @@ fn git_hook(workspace: &Workspace, request: &Request, plan: &mut Plan) -> Result
         let husky = folder.ancestors().take(2).find(|folder| folder.name() == ".husky");
         let hooks =
             Hooks { tree: &workspace.tree, husky: husky.is_some(), folder: husky.unwrap_or(folder), program: None };
-        return hooks.plan(&workspace.layout, plan).map(|()| None);
+        return hooks.plan(&workspace.tree, &workspace.layout, plan).map(|()| None);
     }
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
     let tree = WorkTree::new(existing.canonicalize().map_err(|cause| Error::io("enter", folder.display(), &cause))?);
     let (folder, mut plan) = (RepoPath::below(existing, &folder).unwrap_or_default(), Plan::default());
-    Hooks { tree: &tree, folder, husky: false, program: request.program.as_deref() }
-        .plan(&workspace.layout, &mut plan)?;
+    Hooks { tree: &tree, folder, husky: false, program: request.program.as_deref() }.plan(
+        &workspace.tree,
+        &workspace.layout,
+        &mut plan,
+    )?;
     Ok(Some((tree, plan)))
 }
 
@@ -110,6 +113,10 @@ fn workflow(workspace: &Workspace, request: &Request, plan: &mut Plan, notes: &m
     let source = Source { url: request.git_url.as_deref(), rev: request.rev.as_deref().unwrap_or("HEAD") };
     let fresh = github::workflow(&workspace.layout, workspace.config()?, &trunk, &source)?;
     let existing = workspace.tree.verbatim(&path, Limit::TEXT)?;
+    if existing.as_ref().is_some_and(|existing| !crate::text::regex!(r"hcl\b.* (?:check|verify)").is_match(existing)) {
+        return Err(Error::new(format!("{path} is another workflow: it does not run `hcl check`"))
+            .hint("rename it, then run this again"));
+    }
     let given = [("HCL_GIT_URL", &request.git_url), ("HCL_REV", &request.rev)];
     let given: Vec<_> = given.into_iter().filter(|(_, value)| value.is_some()).map(|(key, _)| key).collect();
     let text = existing.as_ref().map_or(fresh.clone(), |existing| github::with_source(existing, &fresh, &given));

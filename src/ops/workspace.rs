@@ -55,7 +55,10 @@ impl Workspace {
     }
 
     fn new(world: &World, find_home: impl for<'a> Fn(&'a Path, Option<&Path>) -> &'a Path) -> Result<Self> {
-        let start = world.folder.canonicalize().map_err(|cause| Error::io("enter", world.folder.display(), &cause))?;
+        let start = world.folder.canonicalize().map_err(|cause| {
+            Error::io("enter", world.folder.display(), &cause)
+                .hint("check the path. If a git hook names it and the log has moved, run `hcl install git-hook` in its new folder")
+        })?;
         let repo = Repo::open(&start, &world.env);
         let top = repo.as_ref().ok().map(Repo::top);
         let home = find_home(&start, top);

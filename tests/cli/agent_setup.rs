@@ -99,3 +99,18 @@ fn the_server_prints_nothing_but_protocol() {
     assert_eq!(answers.len(), 2);
     assert_eq!(answers[1]["result"]["structuredContent"]["entries"], repo.hcl("query --json").json()["entries"]);
 }
+
+#[test]
+fn each_log_gets_a_server_and_a_foreign_file_is_not_taken_for_ours() {
+    let repo = Repo::agent();
+    repo.write(".mcp.json", r#"{"mcpServers": {"hcl": {"command": "terraform-mcp"}}}"#);
+    for name in ["a", "b", "a"] {
+        repo.at(name).sh("hcl init && hcl install claude codex").ok();
+    }
+    let servers: serde_json::Value = serde_json::from_str(&repo.read(".mcp.json")).unwrap();
+    let homes = ["hcl", "hcl-2", "hcl-3", "hcl-4"].map(|name| servers["mcpServers"][name]["args"][1].as_str());
+    assert_eq!(homes, [None, Some("a"), Some("b"), None]);
+    assert_eq!(repo.read(".codex/config.toml").matches("[mcp_servers.").count(), 2);
+    repo.write(".github/workflows/hcl-a.yml", "name: terraform fmt\n");
+    repo.hcl("-C a install github").exits(2).says("another workflow");
+}

@@ -106,3 +106,19 @@ fn an_entry_that_commit_all_leaves_behind_is_named() {
     repo.fails_until_mended("--staged --strict", "broken-link");
     assert_eq!(repo.show(A)["superseded_by"], B);
 }
+
+#[test]
+fn installing_again_after_a_move_replaces_the_old_folders_check() {
+    let repo = Repo::agent();
+    for name in ["old place", "other"] {
+        repo.at(name).sh("hcl init && hcl install git-hook").ok();
+    }
+    repo.at("old place").new_entry("First", &["--file=hooks.py"]).ok();
+    repo.git("add -A && git commit -qm Logs && git mv 'old place' new");
+    repo.sh("git commit -qm Move").exits(1).says("hcl install git-hook");
+    repo.hcl("-C new install git-hook").ok();
+    repo.git("commit -qm Move");
+    assert!(repo.read(".git/hooks/pre-commit").contains("-C other"));
+    repo.replace(&format!("new/{}", path_of(A)), "six", "ten");
+    repo.sh("git commit -am Edit").exits(1).says("entry-edited");
+}
