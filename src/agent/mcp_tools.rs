@@ -45,8 +45,8 @@ pub fn call(world: Result<World>, tool: &str, arguments: Map<String, Value>, kno
 
 fn query(workspace: &Workspace, arguments: &Arguments) -> Result<Value> {
     let filter = Filter {
-        phenotypes: arguments.list("phenotype").iter().map(|word| nullable(word)).collect::<Result<_>>()?,
-        components: arguments.list("component").iter().map(|word| nullable(word)).collect::<Result<_>>()?,
+        phenotypes: arguments.names("phenotype").iter().map(|word| nullable(word)).collect::<Result<_>>()?,
+        components: arguments.names("component").iter().map(|word| nullable(word)).collect::<Result<_>>()?,
         kinds: arguments.words("kind")?,
         statuses: arguments.words("status")?,
         layers: arguments.words("layer")?,
@@ -136,7 +136,7 @@ fn new(workspace: &Workspace, arguments: &Arguments) -> Result<Value> {
         traces: arguments.list("trace").into_iter().map(cite).collect::<Result<_>>()?,
         turns: arguments.word("turns")?,
         evals,
-        supersedes: arguments.list("supersedes"),
+        supersedes: arguments.names("supersedes"),
         commit: arguments.text("commit"),
         date: arguments.date("date")?,
         corrects: arguments.text("corrects"),
@@ -216,6 +216,11 @@ impl Arguments {
         items.iter().map(Loose::text).filter(|text| !text.is_empty()).collect()
     }
 
+    /// As on the command line, names may come as one comma list.
+    fn names(&self, name: &str) -> Vec<String> {
+        self.list(name).iter().flat_map(|list| list.split(',')).map(str::to_owned).collect()
+    }
+
     fn is_set(&self, name: &str) -> bool {
         self.text(name).is_some_and(|value| value == "true")
     }
@@ -225,7 +230,7 @@ impl Arguments {
     }
 
     fn words<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Vec<T>> {
-        self.list(name).iter().map(|word| word.parse()).collect()
+        self.names(name).iter().map(|word| word.parse()).collect()
     }
 
     fn date(&self, name: &str) -> Result<Option<chrono::NaiveDate>> {

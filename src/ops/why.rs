@@ -77,6 +77,11 @@ pub fn run(workspace: &Workspace, typed: &str, number: Option<usize>) -> Result<
 
     let commit = repo.blame(&path, number)?;
     if found.is_empty() {
+        if commit.is_some_and(|commit| repo.shallow_boundary().contains(&commit)) {
+            let error =
+                Error::new("no entry quotes this line, and the clone is too shallow to tell which commit wrote it");
+            return Err(error.hint("run `git fetch --unshallow`"));
+        }
         let added = workspace.gate(workspace.config()?)?.commits()?;
         let is_for_commit = |head: &Head| match head.fields.commit.as_deref().and_then(|hash| repo.find_hash(hash)) {
             Some(named) if Some(named) == commit => true,

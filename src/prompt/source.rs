@@ -9,7 +9,7 @@ use super::{Lines, Priority, Section, extract};
 use crate::error::{Error, Result};
 use crate::git::{Env, Repo};
 use crate::text;
-use crate::tree::{FileKind, Limit, RepoPath, Tree, WorkTree};
+use crate::tree::{FileKind, Limit, Listed, RepoPath, Tree, WorkTree};
 
 /// `FILE` or `FILE#NAME`.
 #[derive(Debug, Clone, PartialEq)]
@@ -93,19 +93,31 @@ impl Files<'_> {
             };
             let path = folder.child(&child.name);
             found.files.push(path.clone());
-            let mut section = self.section(&path, stem, found).map_err(|error| error.within(self.name(&path)))?;
+            let text = self.tree.text(&path, Limit::TEXT)?.unwrap_or_default();
+            let mut section =
+                self.section(&path, stem, &text, found).map_err(|error| error.within(self.name(&path)))?;
             if self.tree.kind(&folder.child(stem))? == Some(FileKind::Folder) {
                 section.subsections = self.sections(&folder.child(stem), found)?;
             }
             sections.push(section);
         }
+        for child in children.iter().filter(|child| child.kind == FileKind::Folder) {
+            let inside = folder.child(&child.name);
+            let is_left_out =
+                |file: &Listed| file.name.ends_with(".md") && !found.files.contains(&inside.child(&file.name));
+            if !child.name.starts_with('.') && self.tree.list(&inside)?.iter().any(is_left_out) {
+                let name = self.name(&inside);
+                found
+                    .notes
+                    .push(format!("{name} has sections that are left out, since there is no {name}.md to hold them"));
+            }
+        }
         Ok(sections)
     }
 
-    fn section(&self, path: &RepoPath, stem: &str, found: &mut Found) -> Result<Section> {
+    fn section(&self, path: &RepoPath, stem: &str, text: &str, found: &mut Found) -> Result<Section> {
         const KEYS: [&str; 5] = ["title", "tag", "priority", "enabled", "dynamic"];
-        let text = self.tree.text(path, Limit::TEXT)?.unwrap_or_default();
-        let (yaml, start) = crate::markdown::frontmatter(&text).unwrap_or_default();
+        let (yaml, start) = crate::markdown::frontmatter(text).unwrap_or_default();
         let settings = match extract::yaml(&("\n".to_owned() + &text[yaml]))? {
             Value::Mapping(settings) => settings,
             Value::Null => Default::default(),
@@ -138,7 +150,7 @@ impl Files<'_> {
                     .map(|near| format!("{}: `{key}` is no setting; did you mean `{near}`?", self.name(path))),
             );
         }
-        let lines = Lines::of(&text[start..], &self.name(path), text::line_at(&text, start));
+        let lines = Lines::of(&text[start..], &self.name(path), text::line_at(text, start));
         let mut section = Section::of(
             setting("tag").unwrap_or(stem),
             include::expand(lines, self, &path.parent().unwrap_or_default(), found),

@@ -173,6 +173,12 @@ impl Levels {
             let softened = all().any(|rule| rule.name == diagnostic.rule && rule.default < diagnostic.severity);
             diagnostic.severity = if softened { diagnostic.severity.max(*level) } else { *level };
         }
+        // Another rule may quote the value that holds a credential.
+        if found.iter().any(|diagnostic| diagnostic.rule == secret::RULE.name) {
+            for text in found.iter_mut().flat_map(|diagnostic| [&mut diagnostic.message, &mut diagnostic.hint]) {
+                *text = crate::secret::mask(text).0.into_owned();
+            }
+        }
         found.retain(|diagnostic| diagnostic.severity != Severity::Off);
         found.sort_by_key(|diagnostic| diagnostic.severity);
         found

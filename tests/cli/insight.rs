@@ -126,3 +126,9 @@ fn guide_goes_by_a_hypothesis_verdict_and_not_by_a_word_in_it() {
     let guide = repo.hcl("guide --phenotype loop --json").ok().json();
     assert_eq!(guide["tried"]["entries"][0]["lost"], serde_json::json!(ideas[1..]));
 }
+
+#[test]
+fn why_blames_no_commit_at_the_edge_of_a_shallow_clone() {
+    let clone = Repo::logged().cloned("shallow", "--depth 1");
+    clone.hcl("why prompts/system.md:1").exits(2).says("--unshallow");
+}

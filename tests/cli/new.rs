@@ -282,3 +282,23 @@ fn one_more_hypothesis_joins_those_of_a_draft_and_several_replace_them() {
         assert_eq!(repo.show(id)["sections"]["Reasoning considered"], reasoning);
     }
 }
+
+#[test]
+fn a_mistyped_revision_is_refused_and_a_reference_is_kept() {
+    let repo = Repo::new();
+    for typed in ["HAED", "HAED~1", "HEAD~1..HEAD"] {
+        repo.new_entry("Fix", &[&format!("--commit={typed}")]).exits(2).says("names no commit");
+    }
+    repo.log("Fix", &["--commit=org/agent#60"]).ok();
+    assert_eq!(repo.show(A)["commit"], "org/agent#60");
+}
+
+#[test]
+fn no_other_rule_repeats_a_refused_credential() {
+    let key = fake_key();
+    Repo::new()
+        .new_entry("Fix", &[&format!("--file={key}"), "--component=hooks"])
+        .exits(1)
+        .says("unknown-file")
+        .never_says(&key);
+}

@@ -260,3 +260,13 @@ fn a_second_entry_for_an_uncommitted_prompt_quotes_only_its_own_change() {
         repo.hcl("prompt drift --strict").ok();
     }
 }
+
+#[test]
+fn sections_that_nothing_holds_are_reported_and_included_files_are_not() {
+    let repo = Repo::agent();
+    repo.write("s/a.md", "@include parts/b.md\n");
+    repo.write("s/parts/b.md", "Included.\n");
+    repo.hcl("prompt render s --strict").ok().says("Included.");
+    repo.write("s/tools/sql.md", "Never drop a table.\n");
+    repo.hcl("prompt render s --strict").exits(1).says("no s/tools.md");
+}

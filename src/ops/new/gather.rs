@@ -4,7 +4,7 @@ use super::{Job, Request};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
 use crate::entry::{Component, EntryId, Fields, Kind, Section, is_null, is_placeholder};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::Workspace;
 
 impl<'a> Job<'a> {
@@ -163,6 +163,22 @@ fn starting_point(workspace: &Workspace, log: &Log, request: &Request) -> Result
     Ok(draft)
 }
 
+/// `HEAD~1` would mean something else tomorrow. A hash, a link or a pull request's number stays as it was typed.
+/// With a mistyped revision, the entry would take the files of some other change.
+fn pin(workspace: &Workspace, typed: &str, gives_files: bool) -> Result<String> {
+    let is_reference =
+        (!gives_files || typed.contains(char::is_numeric)) && !typed.contains(['~', '^', '{']) && !typed.contains("..");
+    if typed.bytes().all(|byte| byte.is_ascii_hexdigit()) || typed.contains("://") {
+        return Ok(typed.to_owned());
+    }
+    match workspace.repo().ok().and_then(|repo| repo.find(typed)) {
+        Some(commit) => Ok(commit.to_string()),
+        None if is_reference => Ok(typed.to_owned()),
+        None => Err(Error::new(format!("`{typed}` names no commit here"))
+            .hint("give `--commit` one revision, a hash, a link or a number such as `#60`")),
+    }
+}
+
 /// One hypothesis is not a whole reasoning, so it joins those of a draft. Several replace them.
 fn keep_hypotheses(draft: &Draft, request: &mut Request) {
     let written = draft.body.get(Section::Reasoning).filter(|written| !is_placeholder(written));
@@ -197,15 +213,12 @@ fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Reques
     fields.phenotype = request.phenotype.unwrap_or(fields.phenotype);
     fields.layer = request.layer.or(fields.layer);
     fields.date = request.date.or(fields.date);
-    // `HEAD~1` would mean something else tomorrow. A link, or a hash, stays as it was typed.
-    let pin = |typed: &String| {
-        let repo = workspace
-            .repo()
-            .ok()
-            .filter(|_| !typed.bytes().all(|byte| byte.is_ascii_hexdigit()) && !typed.contains("://"));
-        repo.and_then(|repo| repo.find(typed)).map_or(typed.clone(), |commit| commit.to_string())
-    };
-    fields.commit = request.commit.as_ref().map(pin).or(fields.commit.take());
+    fields.commit = request
+        .commit
+        .as_deref()
+        .map(|typed| pin(workspace, typed, request.files.is_empty()))
+        .transpose()?
+        .or(fields.commit.take());
     replace(&mut fields.files_changed, request.files.iter().map(|typed| workspace.stored(typed)));
     replace(
         &mut fields.related_files,
