@@ -56,6 +56,7 @@ async def use(folder: Path, mode: str) -> None:
         entry = await call("new", **ENTRY, result="9 → 0; nothing regressed.")
         assert entry["component"] == "hooks"
         assert [found["id"] for found in (await call("query", phenotype=["loop"]))["entries"]] == [entry["id"]]
+        assert (await call("query", phenotype="loop,none"))["total"] == 1
         assert (await call("show", id=entry["id"]))["sections"] == entry["sections"]
         assert (await call("guide", phenotype="loop"))["tried"]["entries"][0]["lost"] == [ENTRY["hypothesis"][0]]
         assert await call("check") == {"diagnostics": [], "ok": True}
