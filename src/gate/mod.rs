@@ -99,17 +99,16 @@ impl<'a> Gate<'a> {
             None => ledger.records().collect(),
         };
         entries.retain(|(key, _)| key.starts_with(ENTRIES));
-        for (key, record) in &entries {
-            if (record.standing != Standing::Intact || !record.lost.is_empty()) && !is_old_fault(key, record) {
-                // A plain commit has not looked for the trunk yet.
-                let is_published = past.protected.get(key).is_some()
-                    || (state.is_staged()
-                        && self
-                            .repo
-                            .tree_at(trunk().ok().and_then(|trunk| trunk.tip))?
-                            .exists(&self.layout.folder().child(key)));
-                faults.extend(Fault::of_entry(key, record, &ledger, is_published, &blobs)?);
-            }
+        let is_faulty = |key: &str, record: &Record| {
+            (record.standing != Standing::Intact || !record.lost.is_empty()) && !is_old_fault(key, record)
+        };
+        let faulty: Vec<_> = entries.iter().filter(|(key, record)| is_faulty(key, record)).collect();
+        // A plain commit has not looked for the trunk yet, and only a fault's hint needs it.
+        let tip = (state.is_staged() && !faulty.is_empty()).then(|| trunk().ok()?.tip).flatten();
+        let on_trunk = self.repo.tree_at(tip)?;
+        for (key, record) in faulty {
+            let is_published = past.protected.get(key).is_some() || on_trunk.exists(&self.layout.folder().child(key));
+            faults.extend(Fault::of_entry(key, record, &ledger, is_published, &blobs)?);
         }
         // An entry that is gone still cites its traces.
         let gone: Vec<_> =

@@ -1,11 +1,12 @@
 //! `hcl check`
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Workspace;
 use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
 use crate::diagnostic::Diagnostic;
-use crate::entry::{EntryId, Head, pointer};
+use crate::entry::{EntryId, pointer};
 use crate::error::Result;
 use crate::gate::{self, State, Verdict};
 use crate::git::{Change, Id};
@@ -121,7 +122,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             || found.commands.iter().any(|command| command.contains("--fix"))
             || seen.insert(found.path.clone())
     });
-    if request.staged && !found.is_empty() {
+    if request.staged {
         advise_staging(workspace, &log, &mut found);
     }
     Ok(Response {
@@ -139,19 +140,22 @@ fn advise_staging(workspace: &Workspace, staged: &Log, found: &mut [Diagnostic])
     let layout = &workspace.layout;
     let [folder, toc] =
         [layout.folder(), layout.toc()].map(|path| text::quote(&workspace.relative(&path)).into_owned());
-    let (add, on_disk) = (format!("git add -- {folder} {toc}"), workspace.log().unwrap_or_default());
-    let staged: HashSet<_> = staged.names().collect();
-    let left = on_disk.rows().iter().filter(|row| !staged.contains(row.name.as_str()));
-    let left: Vec<_> = left.map(|row| on_disk.head(row)).collect();
+    let add = format!("git add -- {folder} {toc}");
+    // Only some findings need the log on disk, and the hook runs at every commit.
+    let left = LazyCell::new(|| {
+        let (on_disk, staged) = (workspace.log().unwrap_or_default(), staged.names().collect::<HashSet<_>>());
+        let left = on_disk.rows().iter().filter(|row| !staged.contains(row.name.as_str()));
+        left.map(|row| on_disk.head(row).clone()).collect::<Vec<_>>()
+    });
     for found in found {
         let stored = layout.stored(&RepoPath::top().child(&found.path));
-        let mends = |head: &&&Head| match found.rule {
-            "stale-index" => true,
-            "unlogged-change" => head.fields.files().any(|path| path == stored),
-            "broken-link" => found.message.contains(head.id.as_str()),
-            _ => false,
+        let mending = match found.rule {
+            "stale-index" => left.first(),
+            "unlogged-change" => left.iter().find(|head| head.fields.files().any(|path| path == stored)),
+            "broken-link" => left.iter().find(|head| found.message.contains(head.id.as_str())),
+            _ => None,
         };
-        if let Some(head) = left.iter().find(mends) {
+        if let Some(head) = mending {
             (found.hint, found.commands) = (format!("{} is written, and not staged", head.id), vec![add.clone()]);
         } else if !found.commands.is_empty() {
             found.commands.push(add.clone());

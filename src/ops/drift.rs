@@ -34,6 +34,7 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
     let (mut replaced, mut entries, mut compared) = (String::new(), Vec::new(), 0);
     let newest_first = log.entries().rev().filter(|head| head.status != Status::Proposed);
     let newest_first = newest_first.map(|head| workspace.entry(&head.id)).collect::<Result<Vec<_>>>()?;
+    let befores: Vec<_> = newest_first.iter().map(replaced_by).collect();
     for (position, entry) in newest_first.iter().enumerate() {
         let head = &entry.head;
         let change = entry.body.get(Section::Change).unwrap_or_default();
@@ -42,11 +43,12 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
             && log.successor(head).is_none()
             && head.fields.component.as_ref().is_some_and(Component::is_prompt_text);
         // Within a day, numbers say little of the order: a merge may have given an earlier entry a higher one.
-        let same_day =
-            newest_first[position + 1..].iter().take_while(|other| is_current && other.head.date == head.date);
-        let shares_a_file =
-            |other: &&Entry| other.head.fields.files().any(|path| head.fields.files().any(|own| own == path));
-        let beside: String = same_day.filter(shares_a_file).map(replaced_by).collect();
+        let older = newest_first[position + 1..].iter().zip(&befores[position + 1..]);
+        let beside: String = older
+            .take_while(|(other, _)| is_current && other.head.date == head.date)
+            .filter(|(other, _)| other.head.fields.files().any(|path| head.fields.files().any(|own| own == path)))
+            .map(|(_, before)| before.as_str())
+            .collect();
         let (mut missing, mut looked) = (Vec::new(), false);
         for snippet in after.filter(|_| is_current) {
             let names: Vec<_> = places(entry, &snippet)
@@ -83,7 +85,7 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
         }
         compared += usize::from(looked);
         entries.extend((!missing.is_empty()).then(|| EntryView::new(head, &log, layout).with("missing", missing)));
-        replaced += &replaced_by(entry);
+        replaced += &befores[position];
     }
     Ok(Response { total: entries.len(), entries, compared })
 }
