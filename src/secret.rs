@@ -139,8 +139,19 @@ fn in_context(text: &str) -> Vec<Secret> {
 fn assigned(text: &str) -> Vec<Secret> {
     /// A value is judged by its start, which keeps this linear where one name follows another without a space.
     const JUDGED: usize = 256;
-    const HARMLESS: [&str; 10] =
-        ["PRIMARY", "FOREIGN", "SORT", "CACHE", "PARTITION", "PUBLIC", "IDEMPOTENCY", "EOS", "PAD", "_TO"];
+    const HARMLESS: [&str; 11] = [
+        "PRIMARY",
+        "FOREIGN",
+        "SORT",
+        "CACHE",
+        "PARTITION",
+        "PUBLIC",
+        "IDEMPOTENCY",
+        "EOS",
+        "PAD",
+        "FAIL_TO",
+        "PASS_TO",
+    ];
     let names = regex!(
         r#"(?x)
         (?: (?<variable>(?:_KEY|_PASS|_PWD|TOKEN)(?:_?[0-9]+)?|(?:SECRET|PASSWORD|PASSWD)(?:_KEY|_BASE|_?[0-9]+)*)
@@ -244,6 +255,7 @@ mod tests {
             ("TOKEN=", ""),
             ("SECRET_KEY_BASE=", ""),
             ("API_KEY_2=", ""),
+            ("SEND_TO_TOKEN=", ""),
             ("?access_token=${T}&api_key=", ""),
             ("CACHE_KEY=users;APP_SECRET=", ""),
             ("A_KEY=read(x),B_KEY=", ""),
