@@ -19,8 +19,8 @@ pub struct Hooks<'a> {
 }
 
 impl Hooks<'_> {
-    /// `files` are the repository's.
-    pub fn plan(&self, files: &dyn Tree, layout: &Layout, plan: &mut Plan) -> Result<()> {
+    /// `has_left` says of a log's folder that `HEAD` has it and the work tree does not.
+    pub fn plan(&self, has_left: &dyn Fn(&RepoPath) -> bool, layout: &Layout, plan: &mut Plan) -> Result<()> {
         let place =
             if layout.home.is_top() { String::new() } else { format!(" -C {}", text::quote(layout.home.as_str())) };
         let check = format!("{place} check --staged");
@@ -37,7 +37,7 @@ impl Hooks<'_> {
             let kind = self.tree.kind(&path)?;
             let existing = if kind == Some(FileKind::File) { self.tree.read(&path, Limit::TEXT)? } else { None };
             let written = existing.as_deref().and_then(|bytes| std::str::from_utf8(bytes).ok());
-            let pruned = written.map(|script| without_gone_logs(script, files));
+            let pruned = written.map(|script| without_gone_logs(script, has_left));
             let script = pruned.as_deref();
             let runs = self.husky || self.tree.is_executable(&path);
             let runs_check = |line: &str| {
@@ -102,12 +102,12 @@ impl Hooks<'_> {
     }
 }
 
-/// A block for a log that has moved would fail every commit.
-fn without_gone_logs(script: &str, files: &dyn Tree) -> String {
+/// A block for a log that has moved would fail the commit that moves it. One for another branch's log must stay.
+fn without_gone_logs(script: &str, has_left: &dyn Fn(&RepoPath) -> bool) -> String {
     let blocks = text::regex!(r"(?m)^# hcl: reject edits.*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n");
     let kept = blocks.replace_all(script, |block: &regex::Captures| {
         let log = shlex::split(&block[1]).unwrap_or_default().concat();
-        if files.exists(&RepoPath::top().child(&log)) { block[0].to_owned() } else { String::new() }
+        if has_left(&RepoPath::top().child(&log)) { String::new() } else { block[0].to_owned() }
     });
     kept.into_owned()
 }

@@ -65,19 +65,21 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
 
 /// Hooks that are not among the repository's files get a tree and a plan of their own.
 fn git_hook(workspace: &Workspace, request: &Request, plan: &mut Plan) -> Result<Option<(WorkTree, Plan)>> {
-    let folder = workspace.repo()?.hooks_folder()?;
+    let repo = workspace.repo()?;
+    let (folder, committed) = (repo.hooks_folder()?, repo.tree_at(repo.head()?)?);
+    let has_left = |log: &RepoPath| committed.exists(log) && !workspace.tree.exists(log);
     let inside = RepoPath::below(workspace.tree.top(), &folder).filter(|path| path.parts().all(|part| part != ".git"));
     if let Some(folder) = inside {
         let husky = folder.ancestors().take(2).find(|folder| folder.name() == ".husky");
         let hooks =
             Hooks { tree: &workspace.tree, husky: husky.is_some(), folder: husky.unwrap_or(folder), program: None };
-        return hooks.plan(&workspace.tree, &workspace.layout, plan).map(|()| None);
+        return hooks.plan(&has_left, &workspace.layout, plan).map(|()| None);
     }
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
     let tree = WorkTree::new(existing.canonicalize().map_err(|cause| Error::io("enter", folder.display(), &cause))?);
     let (folder, mut plan) = (RepoPath::below(existing, &folder).unwrap_or_default(), Plan::default());
     Hooks { tree: &tree, folder, husky: false, program: request.program.as_deref() }.plan(
-        &workspace.tree,
+        &has_left,
         &workspace.layout,
         &mut plan,
     )?;

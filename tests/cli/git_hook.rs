@@ -122,3 +122,13 @@ fn installing_again_after_a_move_replaces_the_old_folders_check() {
     repo.replace(&format!("new/{}", path_of(A)), "six", "ten");
     repo.sh("git commit -am Edit").exits(1).says("entry-edited");
 }
+
+#[test]
+fn installing_keeps_the_check_of_a_log_on_another_branch() {
+    let repo = Repo::agent();
+    repo.git("checkout -qb work");
+    repo.at("theirs").sh("hcl init && hcl install git-hook").ok();
+    repo.commit("A log");
+    repo.sh("git checkout -q main && rm -rf theirs && hcl init && hcl install git-hook").ok();
+    assert!(repo.read(".git/hooks/pre-commit").contains("-C theirs"));
+}
