@@ -217,3 +217,15 @@ fn a_role_is_read_in_any_case_and_an_unknown_one_is_named() {
     repo.write("chat.json", chat("bot"));
     repo.hcl("trace show chat.json").exits(2).says("message 2 has the unknown role `bot`");
 }
+
+#[test]
+fn mini_swe_agents_messages_may_be_saved_one_to_a_line() {
+    let repo = Repo::folder();
+    let command = json!({"role": "assistant", "content": "```bash\nls\n```"});
+    repo.write(
+        "run.jsonl",
+        format!("{command}\n{}\n", json!({"role": "user", "content": "<returncode>0</returncode>"})),
+    );
+    let summary = repo.hcl("trace show run.jsonl --json").ok().json();
+    assert_eq!([&summary["format"], &summary["tool_calls"]], [&json!("mini-swe-agent"), &json!(1)]);
+}

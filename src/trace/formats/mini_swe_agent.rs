@@ -9,14 +9,16 @@ use crate::trace::Trace;
 use crate::trace::builder::Builder;
 use crate::trace::message::{is_from_model, plain};
 
+/// How the result of a command starts.
+pub const OBSERVATION: &str = "<returncode>";
+
 pub fn read(document: &Value) -> Option<Result<Trace>> {
     let is_named = document["trajectory_format"].text().starts_with("mini-swe-agent");
     let Some((messages, _)) = super::messages::find(document) else {
         return is_named.then(|| Err(damaged("it has no `messages`")));
     };
-    let is_observation = |message: &Value| {
-        message["role"] == "user" && plain(&message["content"]).trim_start().starts_with("<returncode>")
-    };
+    let is_observation =
+        |message: &Value| message["role"] == "user" && plain(&message["content"]).trim_start().starts_with(OBSERVATION);
     if !is_named && !messages.iter().any(is_observation) {
         return None;
     }

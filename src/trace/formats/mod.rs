@@ -35,11 +35,11 @@ pub fn read(text: &str) -> Result<Option<Trace>> {
     let reader = match &document {
         Some(Ok(document)) => match read_document(document) {
             Some(trace) => return trace.map(Some),
-            None => lines_reader(document),
+            None => lines_reader(document, text),
         },
         Some(Err(cause)) if looks_known(text) => return Err(damaged(cause)),
         Some(Err(_)) => None,
-        None => lines().take(LINES_SNIFFED).find_map(|(_, line)| lines_reader(&json::parse(line).ok()?)),
+        None => lines().take(LINES_SNIFFED).find_map(|(_, line)| lines_reader(&json::parse(line).ok()?, text)),
     };
     let Some(reader) = reader else {
         let first = lines().next().filter(|_| is_lines && looks_known(text));
@@ -66,7 +66,7 @@ fn read_document(document: &Value) -> Option<Result<Trace>> {
     readers.iter().find_map(|read| read(document))
 }
 
-fn lines_reader(record: &Value) -> Option<LinesReader> {
+fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
     if claude_code::is_record(record) {
         Some(claude_code::read)
     } else if codex::is_record(record) {
@@ -76,10 +76,16 @@ fn lines_reader(record: &Value) -> Option<LinesReader> {
     } else if langfuse::is_observation(record) {
         Some(langfuse::read_lines)
     } else if record["role"].is_string() {
-        Some(messages::read_lines)
+        Some(if text.contains(mini_swe_agent::OBSERVATION) { read_as_list } else { messages::read_lines })
     } else {
         None
     }
+}
+
+/// mini-swe-agent's messages can only be told from others by the list as a whole.
+fn read_as_list(records: Records) -> Result<Trace> {
+    let list = Value::Array(records.map(|record| Ok(record?.1)).collect::<Result<_>>()?);
+    read_document(&list).unwrap_or_else(|| Err(damaged("its lines are not all of one kind")))
 }
 
 fn looks_known(text: &str) -> bool {
