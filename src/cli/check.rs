@@ -34,7 +34,7 @@ impl Args {
         let workspace = check::find(Workspace::nearest(world)?, self.base.as_deref())?;
         if !workspace.has_log() {
             terminal.note(
-                "this log is gone. If it was moved, check it there with `-C DIR`, and run `hcl install` there again",
+                "this log is gone. If it was moved, check it there with `-C DIR`, and run `hcl install git-hook` there",
             );
         }
         if self.fix {
