@@ -84,6 +84,8 @@ def behaviour(browser: Browser, address: str) -> None:
     expect(page.locator("img, dialog b, [href^=javascript]")).to_have_count(0)
     page.keyboard.press("Escape")
     expect(page.locator("dialog")).to_be_hidden()
+    # Closing clears the address a moment later, which would undo a visit that is under way.
+    expect(page).to_have_url(address)
 
     page.goto(f"{address}#E-0")
     page.reload()
