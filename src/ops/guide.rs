@@ -115,7 +115,8 @@ fn losers(reasoning: &str) -> Vec<String> {
     lost.map(|(item, _)| text::shorten(item, 240)).collect()
 }
 
-/// A verdict that opens a sentence or a clause outranks one inside it: "Retry when the link is lost. Won."
+/// A verdict that opens a sentence or a clause outranks one inside it: "Retry when the link is lost. Won." One that is
+/// the whole clause outranks both: "Won: dropped calls are retried."
 fn has_won(hypothesis: &str) -> Option<bool> {
     let verdicts = regex!(
         r"(?ix) (?-u:\b) (?: (?<lost>lost|rejected|ruled\ out|dropped|discarded|not\ chosen|refuted)
@@ -124,7 +125,8 @@ fn has_won(hypothesis: &str) -> Option<bool> {
     let verdicts = verdicts.captures_iter(hypothesis).filter_map(|found| {
         let (before, after) = (&hypothesis[..found.get_match().start()], &hypothesis[found.get_match().end()..]);
         let opens = !before.trim_end().ends_with(char::is_alphanumeric);
-        (!after.starts_with(['\'', '’'])).then(|| (!opens, found.name("lost").is_none()))
+        let closes = !after.trim_start().starts_with(char::is_alphanumeric);
+        (!after.starts_with(['\'', '’'])).then(|| ((!opens, !closes), found.name("lost").is_none()))
     });
     verdicts.min().map(|(_, won)| won)
 }

@@ -120,11 +120,15 @@ fn the_report_holds_no_markup_of_its_entries() {
 #[test]
 fn guide_goes_by_a_hypothesis_verdict_and_not_by_a_word_in_it() {
     let repo = Repo::new();
-    let ideas = ["Retry when the link is lost. Won.", "Raise the cap. It won't help.", "A rule. Too weak."];
-    let flags = ideas.map(|idea| format!("--hypothesis={idea}"));
-    repo.log("Retry", &[&flags[0], &flags[1], &flags[2], "--phenotype=loop"]).ok();
-    let guide = repo.hcl("guide --phenotype loop --json").ok().json();
-    assert_eq!(guide["tried"]["entries"][0]["lost"], serde_json::json!(ideas[1..]));
+    for winner in
+        ["Retry when the link is lost. Won.", "Retry. Won: dropped calls return.", "Lost calls recur. Chosen."]
+    {
+        let ideas = [winner, "Raise the cap. It won't help.", "A rule. Too weak."];
+        let flags = ideas.map(|idea| format!("--hypothesis={idea}"));
+        repo.log("Retry", &[&flags[0], &flags[1], &flags[2], "--phenotype=loop"]).ok();
+        let guide = repo.hcl("guide --phenotype loop --json").ok().json();
+        assert_eq!(guide["tried"]["entries"][0]["lost"], serde_json::json!(ideas[1..]), "{winner}");
+    }
 }
 
 #[test]
