@@ -36,10 +36,18 @@ impl Toc {
     }
 }
 
-/// A file with its index blanked out, and each other line where it was.
+/// A file with each index blanked out, and each other line where it was.
 pub fn without_table(file: &str) -> String {
-    let span = Marked::find(file).ok().flatten().map(|marked| marked.span).unwrap_or_default();
-    [&file[..span.start], &"\n".repeat(file[span.clone()].matches('\n').count()), &file[span.end..]].concat()
+    let (mut kept, mut start, mut done) = (String::new(), None, 0);
+    for (at, line) in prose_lines(file) {
+        start = if line.trim() == START { Some(at) } else { start };
+        if let Some(start) = start.take_if(|_| line.trim() == END) {
+            kept += &file[done..start];
+            kept.extend(file[start..at].matches('\n'));
+            done = at + line.len();
+        }
+    }
+    kept + &file[done..]
 }
 
 pub fn row(log: &Log, head: &Head) -> String {

@@ -74,6 +74,15 @@ fn the_index_file_itself_can_be_the_source_and_a_key_is_masked() {
 }
 
 #[test]
+fn text_between_two_indexes_is_imported() {
+    let repo = Repo::logged();
+    let index = repo.read(TOC);
+    repo.write("JOINED.md", format!("{index}\n## 2026-01-02 A hook\n\nBetween them.\n\n{index}"));
+    let imported = repo.hcl("import JOINED.md --json").ok().json();
+    assert_eq!([&imported["total"], &imported["entries"][0]["title"]], [&serde_json::json!(1), &"A hook".into()]);
+}
+
+#[test]
 fn an_entry_keeps_a_dated_follow_up_below_it() {
     let text = "# Changes\n## 2026-01-05 Retry\nx\n## 2026-01-06 Tighten\nWe found this.\n### 2026-01-07 Later\nMore\n";
     assert_eq!(imported(text, "").1, ["2026-01-05 Retry", "2026-01-06 Tighten"]);
