@@ -1,30 +1,48 @@
 //! mini-swe-agent's trajectories: messages whose commands are in fences or tool calls.
 
+use std::borrow::Borrow;
+
 use serde_json::Value;
 
+use super::Records;
 use crate::error::Result;
-use crate::json::{Loose, damaged};
+use crate::json::{self, Loose, damaged};
 use crate::text::regex;
 use crate::trace::Trace;
 use crate::trace::builder::Builder;
 use crate::trace::message::{is_from_model, plain};
 
 /// How the result of a command starts.
-pub const OBSERVATION: &str = "<returncode>";
+const OBSERVATION: &str = "<returncode>";
 
 pub fn read(document: &Value) -> Option<Result<Trace>> {
     let is_named = document["trajectory_format"].text().starts_with("mini-swe-agent");
     let Some((messages, _)) = super::messages::find(document) else {
         return is_named.then(|| Err(damaged("it has no `messages`")));
     };
-    let is_observation =
-        |message: &Value| message["role"] == "user" && plain(&message["content"]).trim_start().starts_with(OBSERVATION);
-    if !is_named && !messages.iter().any(is_observation) {
-        return None;
-    }
+    (is_named || messages.iter().any(is_observation)).then(|| read_each(messages.iter().map(Ok), document))
+}
+
+/// Whether messages that were saved one to a line are mini-swe-agent's.
+pub fn is_lines(text: &str) -> bool {
+    let candidates = text.lines().filter(|line| line.contains(OBSERVATION));
+    candidates.filter_map(|line| json::parse(line).ok()).any(|message| is_observation(&message))
+}
+
+pub fn read_lines(records: Records) -> Result<Trace> {
+    read_each(records.map(|record| Ok(record?.1)), &Value::Null)
+}
+
+fn is_observation(message: &Value) -> bool {
+    message["role"] == "user" && plain(&message["content"]).trim_start().starts_with(OBSERVATION)
+}
+
+fn read_each(messages: impl Iterator<Item = Result<impl Borrow<Value>>>, document: &Value) -> Result<Trace> {
     let mut builder = Builder::default();
     (builder.trace.id, builder.stop) = (document["instance_id"].word(), document["info"]["exit_status"].word());
     for message in messages {
+        let message = message?;
+        let message: &Value = message.borrow();
         if message["object"] == "response" {
             builder.begin();
             message["output"].items().iter().for_each(|item| builder.message(item));
@@ -44,7 +62,7 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             builder.message(message);
         }
     }
-    Some(Ok(builder.finish("mini-swe-agent")))
+    Ok(builder.finish("mini-swe-agent"))
 }
 
 fn commands(message: &Value) -> Vec<String> {

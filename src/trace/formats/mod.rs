@@ -76,16 +76,10 @@ fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
     } else if langfuse::is_observation(record) {
         Some(langfuse::read_lines)
     } else if record["role"].is_string() {
-        Some(if text.contains(mini_swe_agent::OBSERVATION) { read_as_list } else { messages::read_lines })
+        Some(if mini_swe_agent::is_lines(text) { mini_swe_agent::read_lines } else { messages::read_lines })
     } else {
         None
     }
-}
-
-/// mini-swe-agent's messages can only be told from others by the list as a whole.
-fn read_as_list(records: Records) -> Result<Trace> {
-    let list = Value::Array(records.map(|record| Ok(record?.1)).collect::<Result<_>>()?);
-    read_document(&list).unwrap_or_else(|| Err(damaged("its lines are not all of one kind")))
 }
 
 fn looks_known(text: &str) -> bool {
