@@ -8,6 +8,7 @@ BASE = 'Base.'
 PLAIN: str = ("One\t\u00e9\x41 " 'two\n'  # a comment
     r"raw\n" """three \
 four\d""")
+NAMED = "\N{BULLET} a " f"\N{em dash} {b}"
 FORMATTED = f"{BASE} Hi {user.name!r}, {{braces}} {n:>3}"
 SUM = BASE + "\n" + load("x") + other
 INDENTED = textwrap.dedent("""
@@ -70,6 +71,7 @@ fn strings_are_read_as_their_language_reads_them() {
     repo.write("a.toml", "[agent]\nsystem = '''\nOne\\n'''\n");
     let cases = [
         ("a.py#PLAIN", "One\téA two\nraw\\nthree four\\d"),
+        ("a.py#NAMED", "• a — {b}"),
         ("a.py#FORMATTED", "Base. Hi {user.name!r}, {braces} {n:>3}"),
         ("a.py#SUM", "Base.\n{load(\"x\")}{other}"),
         ("a.py#INDENTED", "First\n  Second"),
@@ -83,7 +85,7 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#build", "Local {BASE}"),
         ("a.py#build.__doc__", "Not this."),
         ("a.py#B.prompt", "In B."),
-        ("a.py#prompt@34", "In A."),
+        ("a.py#prompt@35", "In A."),
         ("a.ts#PLAIN", "One\té😀 dtwo `Base.` ${user.name}\nthree"),
         ("a.ts#LINES", "Base.\n${cond ? \"a\" : \"b\"}"),
         ("a.ts#RAW", "a\\n"),
@@ -101,7 +103,7 @@ fn strings_are_read_as_their_language_reads_them() {
         assert_eq!(render(&repo, source), expected, "{source}");
     }
     repo.hcl("prompt render a.py#PLAN").exits(2).says("did you mean `PLAIN`").says("INDENTED");
-    repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@34, B.prompt@36");
+    repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@35, B.prompt@37");
     repo.hcl("prompt render a.yaml").exits(2).says("agent.text");
 }
 

@@ -87,7 +87,7 @@ impl Literal {
 /// Decodes backslash escapes. Python keeps the backslash of one that it does not know, and JavaScript drops it.
 pub fn unescape(source: &str, is_python: bool) -> String {
     let escapes = regex!(
-        r"(?s)\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|u\{[0-9a-fA-F]+\}|[0-7]{1,3}|.)"
+        r"(?s)\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|u\{[0-9a-fA-F]+\}|N\{[A-Za-z0-9 -]+\}|[0-7]{1,3}|.)"
     );
     let decode = |found: &regex::Captures| {
         let escape = &found[0][1..];
@@ -105,6 +105,11 @@ pub fn unescape(source: &str, is_python: bool) -> String {
             Some('0'..='7') => code(escape, 8),
             Some('u') if let Some((high, low)) = escape[1..].split_once("\\u") => {
                 String::from_utf16_lossy(&[high, low].map(|unit| u16::from_str_radix(unit, 16).unwrap_or_default()))
+            }
+            Some('N')
+                if is_python && let Some(named) = unicode_names2::character(escape[1..].trim_matches(['{', '}'])) =>
+            {
+                named.to_string()
             }
             Some('U') if !is_python => escape.to_owned(),
             Some('x' | 'u' | 'U') if escape.len() > 1 => code(escape[1..].trim_matches(['{', '}']), 16),
