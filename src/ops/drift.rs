@@ -71,13 +71,15 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
                 continue;
             }
             looked = true;
-            let next_lines = snippet.text.lines().skip(1).map(Some).chain([None]);
-            for (line, next) in
-                snippet.text.lines().zip(next_lines).filter(|(line, _)| line.contains(char::is_alphanumeric))
-            {
-                let (words, must_end) = (Words::of(line).flat, ends_open(line, next));
-                let stands =
-                    |part: &str| haystacks.iter().any(|text| text.holds(part, must_end && words.ends_with(part)));
+            let lines: Vec<_> = snippet.text.lines().collect();
+            for (at, &line) in lines.iter().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric)) {
+                let words = Words::of(line).flat;
+                let (must_start, must_end) =
+                    (starts_sentence(line, lines[..at].last().copied()), ends_open(line, lines.get(at + 1).copied()));
+                let stands = |part: &str| {
+                    let (at_start, at_end) = (must_start && words.starts_with(part), must_end && words.ends_with(part));
+                    haystacks.iter().any(|text| text.holds(part, at_start, at_end))
+                };
                 if ![&replaced, &beside].iter().any(|replaced| is_explained(&words, stands, replaced)) {
                     missing.push(line.to_owned());
                 }
@@ -133,12 +135,26 @@ impl Words {
         Self { flat, line_ends }
     }
 
-    fn holds(&self, words: &str, at_line_end: bool) -> bool {
-        match at_line_end {
-            true => self.line_ends.iter().any(|end| self.flat[..*end].ends_with(words)),
-            false => self.flat.contains(words),
-        }
+    fn holds(&self, words: &str, at_sentence_start: bool, at_line_end: bool) -> bool {
+        // Matches may overlap, if only in the space between two.
+        let find = |from: usize| self.flat[from..].find(words).map(|at| from + at);
+        std::iter::successors(find(0), |at| find(at + 1)).any(|at| {
+            (!at_sentence_start || self.line_ends.contains(&(at + 1)) || !goes_on(&self.flat[..at]))
+                && (!at_line_end || self.line_ends.contains(&(at + words.len())))
+        })
     }
+}
+
+/// Whether a text stops in mid-sentence.
+fn goes_on(text: &str) -> bool {
+    text.trim_end().ends_with(|last: char| last.is_alphanumeric() || ",，、".contains(last))
+}
+
+/// Whether a line began a sentence, so that words put in front of it are a change and no re-wrapping.
+fn starts_sentence(line: &str, previous: Option<&str>) -> bool {
+    let opens =
+        |line: &str| line.trim_start().starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase());
+    previous.map_or_else(|| opens(line), |previous| previous.trim_end().ends_with(['.', '!', '?', '。', '！', '？']))
 }
 
 /// Whether a line ended its rule without a full stop, so that words added behind it are a change and no re-wrapping.

@@ -223,6 +223,20 @@ fn drift_sees_words_added_to_a_rule_that_had_no_full_stop() {
 }
 
 #[test]
+fn drift_sees_words_put_in_front_of_a_rule() {
+    for (rule, front) in [("删除旧行。", "不要"), ("SELECT every column.", "Never "), ("Ask.", "If in doubt, ")]
+    {
+        let (repo, file) = (Repo::new(), "prompts/system.md");
+        repo.write(file, format!("{rule}\nKeep the names of\nSQL tables.\n"));
+        repo.new_entry("Two rules", &[]).ok();
+        repo.write(file, format!("Be brief. {rule} Keep the names of SQL\ntables.\n"));
+        repo.hcl("prompt drift --strict").ok();
+        repo.replace(file, rule, &format!("{front}{rule}"));
+        repo.hcl("prompt drift --strict").exits(1).says(rule).never_says("tables");
+    }
+}
+
+#[test]
 fn a_renumbered_entry_does_not_drift_from_the_one_that_followed_it() {
     let (trunk, file) = (Repo::new(), "prompts/system.md");
     let clone = trunk.cloned("clone", "");
