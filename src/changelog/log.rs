@@ -133,6 +133,13 @@ impl Log {
         chain.skip(1).take_while(|head| seen.insert(&head.id)).collect()
     }
 
+    /// This entry, the one that it corrects, and so on back to the first wording.
+    pub fn wordings<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a Head> {
+        let mut seen = HashSet::new();
+        let chain = std::iter::successors(Some(head), |head| self.get(head.fields.corrects.as_ref()?));
+        chain.take_while(move |head| seen.insert(&head.id))
+    }
+
     /// Every entry that this one replaced, directly or not, oldest first.
     pub fn earlier<'a>(&'a self, head: &'a Head) -> Vec<&'a Head> {
         let mut pointing: HashMap<_, Vec<_>> = HashMap::new();

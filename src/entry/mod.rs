@@ -73,6 +73,15 @@ impl Head {
         self.kind == Kind::Change && self.status == Status::Shipped
     }
 
+    /// Whether two entries log one change, which spanned their components.
+    pub fn is_part_with(&self, other: &Self) -> bool {
+        let shares_trace = self.fields.trace_refs.iter().any(|name| other.fields.trace_refs.contains(name));
+        [self.kind, other.kind] == [Kind::Change; 2]
+            && self.date == other.date
+            && self.fields.component != other.fields.component
+            && (self.title == other.title || shares_trace)
+    }
+
     pub fn is_imported(&self) -> bool {
         self.fields.imported_from.is_some()
     }

@@ -59,6 +59,12 @@ impl Comparison {
         format!("{}/{} → {}/{}", self.before.passed, self.before.total, self.after.passed, self.after.total)
     }
 
+    /// The failures that a change answered, if it fixed any.
+    pub fn signal(&self) -> Option<String> {
+        let names = text::some_of(self.fixed.iter().map(|name| code(name)), 5);
+        (!self.fixed.is_empty()).then(|| format!("{names} failed in the evals (passing: {}).", self.totals()))
+    }
+
     /// Tokens, time and cost, where both runs have more of them than rounds to nothing.
     pub fn costs(&self) -> Vec<(&'static str, String)> {
         let (before, after) = (&self.before, &self.after);

@@ -6,15 +6,16 @@ use crate::changelog::{Config, Layout, Mapping};
 use crate::entry::Component;
 use crate::error::{Error, Result};
 use crate::git::Id;
+use crate::prompt::extract;
 use crate::text;
 use crate::tree::{Limit, Tree};
 
+const MOST_READ: usize = 2000;
 const TEAM: [(Option<&str>, &str, &str); 3] =
     [(None, "ids", "unique"), (None, "freeze", "merge"), (Some("index"), "update", "trunk")];
 
 /// The built-in globs, and the data files of this tree that hold a system prompt.
 pub fn propose(tree: &dyn Tree, layout: &Layout, files: &[String]) -> Result<Config> {
-    const MOST_READ: usize = 2000;
     let mut config = Config::built_in();
     let mut everything = config.clone();
     everything.components = Some(vec![("system-prompt".parse()?, vec!["*.{yaml,yml,toml,json}".to_owned()])]);
@@ -29,6 +30,21 @@ pub fn propose(tree: &dyn Tree, layout: &Layout, files: &[String]) -> Result<Con
     let prompts: Vec<_> = found.map(|stored| format!("/{}", globset::escape(stored))).collect();
     config.components.iter_mut().flatten().take(1).for_each(|(_, globs)| globs.extend(prompts.clone()));
     Ok(config)
+}
+
+/// Strings in source files that look like prompts, as `prompts` would name them.
+pub fn prompts_in_code(tree: &dyn Tree, layout: &Layout, config: &Config, files: &[String]) -> Result<Vec<String>> {
+    let mapping = Mapping::new(config)?;
+    let is_unseen = |stored: &&String| {
+        extract::is_code(stored)
+            && !mapping.is_neutral(stored)
+            && !mapping.of(stored).iter().any(|name| name.is_prompt_text())
+    };
+    let named = |stored: &String| {
+        let text = layout.resolve(stored).and_then(|path| tree.text(&path, Limit::ENTRY).ok()?).unwrap_or_default();
+        extract::likely_prompts(&text, stored).iter().map(|(name, _)| format!("{stored}#{name}")).collect::<Vec<_>>()
+    };
+    Ok(files.iter().filter(is_unseen).take(MOST_READ).flat_map(named).collect())
 }
 
 /// The files of each component.

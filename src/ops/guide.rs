@@ -69,7 +69,7 @@ pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Respons
         |event: &Event| !matches!(log.status(event.head), Status::Superseded | Status::Reverted | Status::Proposed);
     let was_tried = |event: &Event| match request.phenotype {
         Some(phenotype) => event.head.fields.phenotype == Some(phenotype),
-        None => is_here(event) && !stands(event),
+        None => is_here(event) && !stands(event) && !event.is_reversal(),
     };
     let list = |wanted: &dyn Fn(&Event) -> bool| {
         let found: Vec<_> = events.iter().rev().filter(|event| wanted(event)).collect();

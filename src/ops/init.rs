@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::gate;
 use crate::git::Id;
 use crate::install::{config, prettier};
+use crate::text;
 use crate::tree::{FileKind, Limit, Plan, RepoPath, Tree};
 
 #[derive(Serialize)]
@@ -46,6 +47,13 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
                 baseline
                     .map(|commit| format!("the entries as they stood at {} count as the originals", commit.short())),
             );
+            let in_code = config::prompts_in_code(tree, layout, &proposed, &files)?;
+            notes.extend((!in_code.is_empty()).then(|| {
+                let names = text::some_of(&in_code, 10);
+                format!(
+                    "these look like prompts; list them under `prompts` in the config to have them watched: {names}"
+                )
+            }));
             plan.write(layout.config(), config::render(&proposed, team, baseline));
             proposed
         }

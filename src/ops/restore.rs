@@ -5,6 +5,7 @@ use super::new::plan_draft;
 use crate::entry::pointer;
 use crate::error::{Error, Result};
 use crate::gate::{Standing, State};
+use crate::text;
 use crate::tree::{FileKind, Limit, Plan, Tree};
 
 /// Restores the named entries and traces, or all that need it, and says what it did. Edited text is kept as a draft.
@@ -37,7 +38,11 @@ pub fn run(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
             Some(FileKind::File) if fault.standing == Standing::Edited => {
                 let edited = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
                 let draft = plan_draft(workspace, &mut plan, path.name(), &edited)?;
-                said += &format!("; the edited text is in {}", workspace.relative(&draft));
+                let draft = workspace.relative(&draft);
+                said += &format!("; the edited text is in {draft}");
+                if path.parent() == Some(layout.entries()) {
+                    said += &format!(". To file it as a correction, run:\n  hcl new --from {}", text::quote(&draft));
+                }
                 plan.write(path, restored);
             }
             _ => plan.write(path, restored),

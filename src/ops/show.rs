@@ -25,7 +25,9 @@ pub fn run(workspace: &Workspace, id: &str) -> Result<Response> {
         heads.into_iter().map(|head| EntryView::new(head, &log, &workspace.layout)).collect::<Vec<_>>()
     };
     let (earlier, later) = (views(log.earlier(head)), views(log.later(head)));
-    let verifications = views(log.entries().filter(|other| other.fields.verifies.as_ref() == Some(&head.id)).collect());
+    let wordings: Vec<_> = log.wordings(head).map(|wording| Some(&wording.id)).collect();
+    let verifications =
+        views(log.entries().filter(|other| wordings.contains(&other.fields.verifies.as_ref())).collect());
     let added_in = workspace.repo().ok().and_then(|repo| {
         let commit = workspace.gate(workspace.config().ok()?).ok()?.commits().ok()?.remove(&head.id)?;
         Some((commit.to_string(), repo.message(commit).ok()?.lines().next().unwrap_or_default().to_owned()))

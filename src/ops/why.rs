@@ -97,7 +97,9 @@ pub fn run(workspace: &Workspace, typed: &str, number: Option<usize>) -> Result<
         };
         found = others
             .into_iter()
-            .filter(|entry| lists_file(&&entry.head) && is_for_commit(&entry.head) && !quotes_file(entry))
+            .filter(|entry| {
+                lists_file(&&entry.head) && log.wordings(&entry.head).any(is_for_commit) && !quotes_file(entry)
+            })
             .collect();
     }
     let subject = commit

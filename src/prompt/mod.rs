@@ -20,7 +20,7 @@
 
 mod assemble;
 pub(crate) mod diff;
-mod extract;
+pub(crate) mod extract;
 mod include;
 mod lines;
 pub(crate) mod lint;

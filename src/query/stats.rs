@@ -1,6 +1,6 @@
 //! What a log says as a whole. A correction counts once, on the day of the entry that it corrects.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
 use chrono::NaiveDate;
 use serde::Serialize;
@@ -69,14 +69,10 @@ pub struct Event<'a> {
 
 /// The log without the entries that were corrected, oldest first.
 pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>> {
-    let corrected: HashMap<_, _> =
-        log.entries().filter_map(|head| Some((head.fields.corrects.as_ref()?, head))).collect();
-    let event = |head: &'a Head| {
-        let wordings = std::iter::successors(Some(head), |head| log.get(head.fields.corrects.as_ref()?));
-        Event { head, first: wordings.take(corrected.len() + 1).last().unwrap_or(head) }
-    };
+    let corrected: HashSet<_> = log.entries().filter_map(|head| head.fields.corrects.as_ref()).collect();
+    let event = |head: &'a Head| Event { head, first: log.wordings(head).last().unwrap_or(head) };
     let mut events: Vec<_> =
-        log.entries().filter(|head| !corrected.contains_key(&head.id) && admits(head)).map(event).collect();
+        log.entries().filter(|head| !corrected.contains(&head.id) && admits(head)).map(event).collect();
     events.sort_by_key(|event| event.first.order());
     events
 }
@@ -84,11 +80,23 @@ pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>
 impl Event<'_> {
     /// A hand-written `superseded-by` has replaced the status of a change that shipped.
     pub fn is_fix(&self) -> bool {
-        self.head.kind == Kind::Change && matches!(self.head.status, Status::Shipped | Status::Superseded)
+        let shipped = matches!(self.head.status, Status::Shipped | Status::Superseded);
+        self.head.kind == Kind::Change && (shipped || self.is_taken_back())
+    }
+
+    /// It shipped, and a correction then gave it the status `reverted`.
+    fn is_taken_back(&self) -> bool {
+        (self.first.status, self.head.status) == (Status::Shipped, Status::Reverted)
+    }
+
+    /// It records that another entry's change was taken back, and is no attempt of its own.
+    pub fn is_reversal(&self) -> bool {
+        self.first.status == Status::Reverted && !self.first.fields.supersedes.is_empty()
     }
 
     pub fn ended(&self, log: &Log) -> Option<Ended> {
-        let next = log.get(log.successor(self.head)?).filter(|_| self.is_fix())?;
+        let next = if self.is_taken_back() { self.head } else { log.get(log.successor(self.head)?)? };
+        let next = Some(next).filter(|_| self.is_fix())?;
         let (head, days) = (self.head, (next.date - self.first.date).num_days().max(0));
         Some(Ended {
             id: head.id.clone(),
@@ -151,14 +159,14 @@ impl Stats {
 }
 
 /// The failure came back when, after a fix, it is observed or fixed again. The fix that answers an observation is the
-/// same return, and a reversal or a proposal is none.
+/// same return, and a reversal, a proposal or a further part of one change is none.
 fn recurrences(events: &[Event]) -> Vec<Recurrence> {
     let of = |phenotype: &Phenotype| {
         let (mut standing, mut found): (Option<&Event>, Option<Recurrence>) = (None, None);
         for event in events.iter().filter(|event| event.head.fields.phenotype == Some(*phenotype)) {
             let is_sighting =
                 event.is_fix() || (event.head.kind == Kind::Observation && event.head.status != Status::Reverted);
-            if let Some(fix) = standing.take_if(|_| is_sighting) {
+            if let Some(fix) = standing.take_if(|fix| is_sighting && !fix.first.is_part_with(event.first)) {
                 let (times, days) =
                     (found.map_or(1, |found| found.times + 1), (event.first.date - fix.first.date).num_days());
                 found = Some(Recurrence {

@@ -19,6 +19,9 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
                 || context.changed.iter().any(|file| file.path == path)
         })
     };
+    let corrected = entry.head.fields.corrects.as_ref().and_then(|id| context.log.get(id));
+    let known =
+        |stored: &&str| known(stored) || corrected.is_some_and(|old| old.fields.files().any(|path| path == *stored));
     // A proposal may name a file that it would have added, and a reversal one that is gone again.
     let unknown = entry
         .head

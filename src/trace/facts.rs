@@ -52,6 +52,15 @@ impl Trace {
         {
             sentences.push(format!("It said {}.", code(&shorten(&said.text, 160))));
         }
+        // A run of failures may end in the call that worked.
+        let last = looping.and_then(|first| {
+            calls
+                .iter()
+                .rfind(|call| call.tool == first.tool)
+                .filter(|last| loops::failed(first) && !loops::failed(last))
+        });
+        let ending = last.and_then(|last| last.result.as_deref()).filter(|result| !result.trim().is_empty());
+        sentences.extend(ending.map(|result| format!("The last one returned {}.", code(&shorten(result, 80)))));
         let failures = calls.iter().filter(|call| call.failed).count();
         sentences.extend((failures > 0).then(|| format!("{failures} of {} failed.", count(calls.len(), "call"))));
 

@@ -123,3 +123,15 @@ fn a_suite_that_no_longer_loads_is_worse() {
     repo.hcl("eval before.xml after.xml").exits(1).says("1/2 → 0/1");
     repo.hcl("eval after.xml before.xml").ok();
 }
+
+#[test]
+fn cases_that_were_fixed_are_a_signal_and_an_unchanged_run_is_none() {
+    let repo = Repo::new();
+    repo.write("before.xml", junit(&["a!", "b"]));
+    repo.write("after.xml", junit(&["a", "b"]));
+    let new = |before: &str| repo.log("Fix", &["--signal=", before, "--eval-after=after.xml", "--json"]);
+    new("--eval-before=after.xml").exits(1).says("--signal");
+    let signal = new("--eval-before=before.xml").ok().json()["sections"]["Triggering signal"].to_string();
+    assert!(signal.ends_with("a` failed in the evals (passing: 1/2 → 2/2).\""), "{signal}");
+    repo.passes("--strict");
+}

@@ -8,6 +8,7 @@ mod docs;
 mod durability;
 mod eval;
 mod events;
+mod follow_up;
 mod gate;
 mod gate_model;
 #[cfg(unix)]

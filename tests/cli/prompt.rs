@@ -284,3 +284,17 @@ fn sections_that_nothing_holds_are_reported_and_included_files_are_not() {
     repo.write("s/tools/sql.md", "Never drop a table.\n");
     repo.hcl("prompt render s --strict").exits(1).says("no s/tools.md");
 }
+
+#[cfg(feature = "code")]
+#[test]
+fn a_prompt_in_code_that_no_config_lists_is_pointed_out_and_quoted() {
+    let repo = Repo::agent();
+    repo.write("agent/review.py", "PROMPT_PATH = 'a/b.md'\nREVIEW_PROMPT = 'Read the patch, and name each fault.'\n");
+    repo.write("agent/other.py", "OTHER_PROMPT = 'This one stays just as it is.'\nLIMIT = 1\n");
+    repo.hcl("init").ok().says("agent/review.py#REVIEW_PROMPT").never_says("PROMPT_PATH");
+    repo.commit("Start");
+    repo.replace("agent/review.py", "each fault", "the worst fault");
+    repo.replace("agent/other.py", "= 1", "= 2");
+    repo.replace("prompts/system.md", "brief", "thorough");
+    repo.new_entry("Two prompts", &["--dry-run"]).ok().says("the worst fault").says("thorough").never_says("LIMIT");
+}

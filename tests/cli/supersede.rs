@@ -11,7 +11,7 @@ fn flips_once_and_updates_the_index() {
     assert_eq!(repo.read(&path_of(A)), before.replace("superseded_by: null", &format!("superseded_by: {B}")));
     assert!(repo.read(TOC).contains("| superseded | hooks | - | First |"));
     repo.hcl("supersede 01 --by 03").exits(1).says("already superseded");
-    repo.log("Fourth", &["--supersedes", A]).exits(1).says(&format!("supersede the current entry, {B}"));
+    repo.log("Fourth", &["--supersedes", A]).exits(1).says(&format!("--supersedes {B}"));
     repo.passes("--strict");
 }
 

@@ -84,7 +84,7 @@ impl Job<'_> {
         }
     }
 
-    /// Writes Result from two runs, after whatever the author says there.
+    /// Writes Result from two runs, after whatever the author says there. Cases that were fixed are also a signal.
     pub fn compare(&mut self, before: &Source, after: &Source) -> Result<()> {
         let read = |source: &Source| Run::read(&source.bytes).map_err(|error: Error| error.within(&source.name));
         [before, after].iter().for_each(|source| self.exclude(&source.name));
@@ -99,6 +99,7 @@ impl Job<'_> {
             (!comparison.regressed.is_empty())
                 .then(|| format!("regressed: {}", text::some_of(&comparison.regressed, 5))),
         );
+        comparison.signal().into_iter().for_each(|signal| self.fill(Section::Signal, &signal));
         let result = secret::mask(&comparison.result()).0.into_owned();
         let own = self.draft.body.get(Section::Result).filter(|own| !is_placeholder(own));
         let own = own

@@ -1,6 +1,6 @@
 //! From a draft to an entry: plan, validate with the rules of `check`, apply.
 
-use super::{Earlier, Job};
+use super::{Earlier, Job, links};
 use crate::diagnostic::Diagnostic;
 use crate::draft::Numbers;
 use crate::entry::Entry;
@@ -38,15 +38,21 @@ impl Job<'_> {
         let log = if is_fresh { std::mem::take(&mut self.log) } else { workspace.log()? };
         let date = self.draft.fields.date.unwrap_or(workspace.world.today);
         let id = Numbers::survey(repo, layout, config, &log)?.next(date)?;
-        let (path, text) = (layout.entry(&id), self.draft.as_entry(&id, date));
-        Limit::ENTRY.admit("the entry", text.len() as u64)?;
+        let path = layout.entry(&id);
         let refuse = |found: Vec<Diagnostic>| {
             // There is no file to point at.
             let found = found.into_iter().map(|found| Diagnostic { path: String::new(), ..found });
             Error::refused("the entry was not written", found.collect())
         };
-        let entry = Entry::parse(path.name(), text.as_bytes())
-            .map_err(|problem| refuse(vec![invalid_entry::report(path.clone(), &problem)]))?;
+        let read = |text: String| {
+            Limit::ENTRY.admit("the entry", text.len() as u64)?;
+            Entry::parse(path.name(), text.as_bytes())
+                .map_err(|problem| refuse(vec![invalid_entry::report(path.clone(), &problem)]))
+        };
+        let mut entry = read(self.draft.as_entry(&id, date))?;
+        if self.leave_to_first_part(&log, &entry.head) {
+            entry = read(self.draft.as_entry(&id, date))?;
+        }
 
         let (mut plan, mut objections) = (Plan::default(), Vec::new());
         let traces = self.traces.iter().filter(|(name, _)| entry.head.fields.trace_refs.contains(name));
@@ -60,10 +66,10 @@ impl Job<'_> {
             objections.extend(workspace.levels()?.apply(rules::secret::scan(&path, trace)));
             plan.write(path, trace.clone());
         }
-        plan.write(path.clone(), text.clone());
+        plan.write(path.clone(), entry.text.clone());
         for old in &entry.head.fields.supersedes {
             let objection = match log.find(old.as_str()) {
-                Ok(old) => flip::objection(&log, old, &entry.head),
+                Ok(old) => links::objection(&log, old, &entry.head),
                 Err(error) => Some(flip::unknown(error)),
             };
             match objection {
@@ -129,6 +135,6 @@ impl Job<'_> {
             plan.apply(&workspace.tree, &lock)?;
         }
         let view = EntryView::with_sections(&entry, &log, layout);
-        Ok(Filed { view, path, text, warnings: objections, earlier, unlogged, draft: kept })
+        Ok(Filed { view, path, text: entry.text, warnings: objections, earlier, unlogged, draft: kept })
     }
 }

@@ -1,34 +1,35 @@
 //! The clerical work: from a request and the repository to a draft.
 
-use super::{Job, Request};
+use super::{Job, Request, links};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
-use crate::entry::{Component, EntryId, Fields, Kind, Section, is_null, is_placeholder};
+use crate::entry::{Component, EntryId, Kind, Section, is_null, is_placeholder};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 
 impl<'a> Job<'a> {
     pub fn start(workspace: &'a Workspace, mut request: Request) -> Result<Self> {
         let log = workspace.log()?;
-        let mut draft = starting_point(workspace, &log, &request)?;
-        let is_open = draft.fields.files_changed.is_empty();
         let source = request.from.as_ref().and_then(|from| workspace.locate(&from.name));
         let source = source.filter(|path| path.parent() == Some(workspace.layout.drafts()));
+        let mut draft = links::starting_point(workspace, &log, &request, source.is_some())?;
+        let is_open = draft.fields.files_changed.is_empty();
         if source.is_some() {
             keep_hypotheses(&draft, &mut request);
         }
+        let notes = links::dropped_items(&draft, &request);
         overlay(workspace, &log, &mut draft, &request)?;
         let mut job = Self {
             is_open,
             started: std::time::Instant::now(),
             knows_phenotype: request.phenotype.is_some()
                 || draft.fields.phenotype.is_some()
-                || request.corrects.is_some()
+                || draft.fields.corrects.is_some()
                 || request.verifies.is_some(),
             pending: Pending::default(),
             split: false,
             traces: Vec::new(),
-            notes: Vec::new(),
+            notes,
             quoted: request.snippets.iter().map(|typed| workspace.stored(typed)).collect(),
             source,
             dry_run: request.dry_run,
@@ -54,11 +55,11 @@ impl<'a> Job<'a> {
             job.draft.fields.component.get_or_insert("system-prompt".parse()?);
         }
         job.resume_traces()?;
+        let mut turns = request.turns;
+        request.traces.into_iter().try_for_each(|cited| job.cite(cited, turns.take()))?;
         if let Some((before, after)) = &request.evals {
             job.compare(before, after)?;
         }
-        let mut turns = request.turns;
-        request.traces.into_iter().try_for_each(|cited| job.cite(cited, turns.take()))?;
         job.take_files()?;
         Ok(job)
     }
@@ -136,31 +137,6 @@ impl<'a> Job<'a> {
         let only = commits.next().flatten().filter(|first| !self.split && commits.all(|commit| commit == Some(*first)));
         fields.commit = fields.commit.take().or(only.map(|commit| commit.to_string()));
     }
-}
-
-fn starting_point(workspace: &Workspace, log: &Log, request: &Request) -> Result<Draft> {
-    let mut draft = match &request.from {
-        Some(from) => Draft::parse(&from.text).map_err(|problem| problem.into_error(&from.name))?,
-        None => Draft::default(),
-    };
-    if let Some(typed) = &request.corrects {
-        let old = workspace.entry(&log.find(typed)?.id)?;
-        if request.from.is_none() {
-            draft = Draft::parse(&old.text).map_err(|problem| problem.into_error(&old.head.id))?;
-        }
-        let id = old.head.id;
-        draft.fields = Fields { date: None, supersedes: vec![id.clone()], corrects: Some(id), ..draft.fields };
-    }
-    if let Some(typed) = &request.verifies {
-        let (verified, fields) = (log.find(typed)?, &mut draft.fields);
-        (fields.kind, fields.verifies) = (Some(Kind::Verification), Some(verified.id.clone()));
-        fields.component = fields.component.take().or(verified.fields.component.clone());
-        fields.phenotype = fields.phenotype.or(verified.fields.phenotype);
-        if draft.body.title.is_empty() {
-            draft.body.title = format!("Verify: {}", verified.title);
-        }
-    }
-    Ok(draft)
 }
 
 /// `HEAD~1` would mean something else tomorrow. A hash, a link or a pull request's number stays as it was typed.

@@ -4,6 +4,7 @@
 mod evidence;
 mod file;
 mod gather;
+mod links;
 mod quote;
 mod save;
 

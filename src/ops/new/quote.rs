@@ -7,7 +7,7 @@ use crate::entry::snippet::{self, Side, Snippet};
 use crate::error::{Error, Result};
 use crate::ops::prompt;
 use crate::prompt::diff::growth;
-use crate::prompt::{Prompt, Size};
+use crate::prompt::{Prompt, Size, extract};
 use crate::tree::{Limit, RepoPath, Tree};
 
 /// A configured prompt that the model would now see differently.
@@ -49,6 +49,17 @@ impl Job<'_> {
             rendered.extend((before.text() != after.text()).then(|| Rendered { name: name.to_owned(), before, after }));
         }
         Ok(rendered)
+    }
+
+    /// A changed file before and after. An image in a skill's folder has no text.
+    fn texts(&self, stored: &str) -> Result<Option<[String; 2]>> {
+        let Some(file) = self.pending.files.get(stored) else { return Ok(None) };
+        let repo = self.workspace.repo()?;
+        let committed = file.changed_in.map(|commit| repo.tree_at(Some(commit))).transpose()?;
+        let after = committed.as_ref().map_or(&self.workspace.tree as &dyn Tree, |tree| tree);
+        let [before, after] = [&repo.tree_at(file.before)?, after]
+            .map(|tree| tree.text(&file.path, Limit::ENTRY).ok().map(Option::unwrap_or_default));
+        Ok(before.zip(after).map(Into::into))
     }
 
     /// What uncommitted entries already quote of some of this entry's files.
@@ -105,11 +116,16 @@ impl Job<'_> {
             }
             let (mapped, other): (Vec<_>, Vec<_>) =
                 fields.files_changed.iter().partition(|path| mapping.of(path).contains(&component));
-            let own = if mapped.is_empty() && rendered.is_empty() {
-                other.into_iter().filter(|path| !mapping.is_neutral(path)).collect()
-            } else {
-                mapped
+            let is_unclaimed = mapped.is_empty() && rendered.is_empty();
+            let holds_prompt = |path: &String| {
+                let texts = extract::is_code(path).then(|| self.texts(path).ok().flatten()).flatten();
+                texts.is_some_and(|[before, after]| {
+                    extract::likely_prompts(&before, path) != extract::likely_prompts(&after, path)
+                })
             };
+            let other =
+                other.into_iter().filter(|path| !mapping.is_neutral(path) && (is_unclaimed || holds_prompt(path)));
+            let own: Vec<_> = mapped.into_iter().chain(other).collect();
             let is_rendered = |path: &String| {
                 layout.resolve(path).is_some_and(|path| rendered.iter().any(|prompt| prompt.depends_on(&path)))
             };
@@ -118,17 +134,8 @@ impl Job<'_> {
             );
         }
         for (stored, file) in paths.iter().filter_map(|path| self.pending.files.get_key_value(path)) {
-            let repo = workspace.repo()?;
-            let committed = file.changed_in.map(|commit| repo.tree_at(Some(commit))).transpose()?;
-            let after = committed.as_ref().map_or(&workspace.tree as &dyn Tree, |tree| tree);
-            // An image in a skill's folder has no lines to quote.
-            let [Ok(before), Ok(after)] =
-                [&repo.tree_at(file.before)?, after].map(|tree| tree.text(&file.path, Limit::ENTRY))
-            else {
-                continue;
-            };
-            let (after, logged) = (after.unwrap_or_default(), self.logged(|path| *path == file.path)?);
-            let before = snippets::once_logged(&before.unwrap_or_default(), &after, &logged);
+            let Some([before, after]) = self.texts(stored)? else { continue };
+            let before = snippets::once_logged(&before, &after, &self.logged(|path| *path == file.path)?);
             quoted.extend(snippets::of_change(&before, &after, |line| format!("{stored}:{line}")));
         }
         sizes.retain(|_| !quoted.is_empty());

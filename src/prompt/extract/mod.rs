@@ -39,6 +39,22 @@ pub fn string(text: &str, file: &str, name: Option<&str>) -> Result<Lines> {
     Err(Error::new("this build of hcl reads no source code").hint("build it with the feature `code`"))
 }
 
+pub fn is_code(file: &str) -> bool {
+    CODE.contains(&extension(file).as_str())
+}
+
+/// The constants of a source file that look like prompts by name and length, each with its text.
+pub fn likely_prompts<'t>(text: &'t str, file: &str) -> Vec<(&'t str, String)> {
+    const FEWEST_WORDS: usize = 6;
+    const MOST_TRIED: usize = 20;
+    let constants = text::regex!(
+        r"(?m-u)^(?:export )?(?:const )?([A-Za-z_]*(?:PROMPT|INSTRUCTIONS|SYSTEM_MESSAGE|[sS]ystem_?[pP]rompt)[A-Z0-9_]*)(?:: *\w+)? *="
+    );
+    let names = constants.captures_iter(text).filter(|_| is_code(file)).map(|found| found.extract::<1>().1[0]);
+    let strings = names.take(MOST_TRIED).filter_map(|name| Some((name, string(text, file, Some(name)).ok()?.text())));
+    strings.filter(|(_, string)| string.split_whitespace().count() >= FEWEST_WORDS).collect()
+}
+
 /// `candidates` are names, each with the length of its string.
 fn no_such_name(name: Option<&str>, mut candidates: Vec<(String, usize)>) -> Error {
     candidates.sort_by_key(|(_, length)| std::cmp::Reverse(*length));
