@@ -74,7 +74,7 @@ fn every_command_in_the_skills_runs_and_they_pass_the_linter() {
         }
     }
     assert_eq!(repo.show(A)["files_changed"], json!(["agent/hooks.py", "tests/test_brake.py"]));
-    assert_eq!(repo.ids("").len(), 4);
+    assert_eq!(repo.ids("").len(), 5);
 }
 
 #[cfg(feature = "mcp")]
