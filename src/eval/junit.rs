@@ -1,5 +1,7 @@
 //! JUnit XML. The totals in a suite's attributes are often wrong, so only cases are counted.
 
+use std::collections::HashMap;
+
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{Case, Outcome, Run, total};
@@ -19,10 +21,24 @@ pub fn read(text: &str) -> Option<Result<Run>> {
         damaged(if cause.to_string().contains(" at ") { cause.to_string() } else { cause.to_string() + &end() })
     };
     Some(document.map_err(placed).map(|document| {
-        let cases = || document.descendants().filter(|node| node.has_tag_name("testcase"));
-        let seconds = total(cases().map(|case| case.attribute("time")?.parse().ok()));
-        Run { format: "junit", cases: cases().map(case).collect(), seconds, ..Run::default() }
+        let attempts = document.descendants().filter(|node| node.has_tag_name("testcase"));
+        let seconds = total(attempts.map(|case| case.attribute("time")?.parse().ok()));
+        let cases = document.descendants().flat_map(last_attempts).map(case).collect();
+        Run { format: "junit", cases, seconds, ..Run::default() }
     }))
+}
+
+/// A suite's cases without their earlier attempts. pytest writes each rerun as a case with no outcome, which would read
+/// as a pass, and only the suite's count gives that away.
+fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
+    let mut cases: Vec<_> = suite.children().filter(|node| node.has_tag_name("testcase")).collect();
+    let name = |case: &Node<'a, 't>| ["classname", "name"].map(|key| case.attribute(key));
+    let last: HashMap<_, _> = cases.iter().map(|case| (name(case), case.id())).collect();
+    let stated = suite.attribute("tests").and_then(|count| count.parse::<usize>().ok());
+    if stated.is_some_and(|stated| (last.len()..cases.len()).contains(&stated)) {
+        cases.retain(|case| last[&name(case)] == case.id());
+    }
+    cases
 }
 
 fn case(node: Node) -> Case {

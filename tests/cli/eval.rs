@@ -135,3 +135,14 @@ fn cases_that_were_fixed_are_a_signal_and_an_unchanged_run_is_none() {
     assert!(signal.ends_with("a` failed in the evals (passing: 1/2 → 2/2).\""), "{signal}");
     repo.passes("--strict");
 }
+
+#[test]
+fn of_a_case_that_was_run_again_only_the_last_attempt_counts() {
+    let run = |cases: &[&str]| junit(cases).replace("99", "2");
+    let (_, found) = compare(run(&["a", "b", "b!"]), run(&["a", "a", "b", "a!"]));
+    assert_eq!(
+        [&found["regressed"], &found["fixed"], &found["after"]["total"]],
+        [&json!(["a"]), &json!(["b"]), &json!(2)]
+    );
+    assert_eq!(compare(run(&["a", "a!"]), run(&["a", "a!"])).1["after"]["total"], 2, "two cases may share a name");
+}
