@@ -13,7 +13,10 @@ const SHAPES: &[(&str, &str)] = &[
         r"sk-(?:proj|svcacct|admin|or-v1|lf)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9_-]*[A-Za-z0-9]{20,}[A-Za-z0-9_-]*",
     ),
     ("API key", r"(?:gsk_|xai-|pplx-|hf_|r8_|fw_|csk-|tvly-|npm_|[sr]k_live_|[sr]k_test_)[A-Za-z0-9]{20,}"),
-    ("API key", r"(?:nvapi-|lsv2_(?:pt|sk)_|tgp_v1_|pcsk_|glpat-|pypi-AgE)[A-Za-z0-9_-]{20,}"),
+    (
+        "API key",
+        r"(?:nvapi-|lsv2_(?:pt|sk)_|tgp_v1_|pcsk_|gl(?:pat|rt|dt|ptt|cbt|oas|soat|imt|agent|ft)-|pypi-AgE)[A-Za-z0-9_-]{20,}",
+    ),
     ("GitHub token", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{30,}"),
     ("AWS key", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}|ABSK[A-Za-z0-9+/=]{60,}"),
     (
@@ -34,7 +37,8 @@ pub struct Secret {
 
 /// Every credential in a text, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut found: Vec<_> = [private_keys, shaped, in_context, assigned].iter().flat_map(|find| find(text)).collect();
+    let mut found: Vec<_> =
+        [private_keys, shaped, in_context, assigned, beside_name].iter().flat_map(|find| find(text)).collect();
     found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.span.start < earlier.span.end;
@@ -113,7 +117,11 @@ fn in_context(text: &str) -> Vec<Secret> {
         found.extend(captured(text, regex!(r"(?i-u)bearer +([a-z0-9._~+/=-]{16,})"), "bearer token", is_no_word));
     }
     if has(&["@"]) {
-        found.extend(captured(text, regex!(r#":\\*/\\*/[^\s/:@"'\\]*:([^\s/"'\\]+)@"#), "password in a URL", any));
+        let password = regex!(r#":\\*/\\*/[^\s/:@"'\\\[]*:([^\s/"'\\]+|[^\s@"'\\]{1,64})@"#);
+        let is_no_port = |value: &str| !regex!(r"^[0-9]*(?:/|[?#].*=)|^(?i-u:port)/").is_match(value);
+        found.extend(captured(text, password, "password in a URL", is_no_port));
+        let user = regex!(r":\\*/\\*/([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@");
+        found.extend(captured(text, user, "token in a URL", has_digit));
     }
     if has(&["--api", "--access", "--auth", "--token", "--password", "--secret"]) {
         let option =
@@ -123,6 +131,10 @@ fn in_context(text: &str) -> Vec<Secret> {
     if has(&["curl "]) {
         let user = regex!(r#"curl (?:[^\n]*? )??(?:-u|--user)[ =][\\"']*[^\s:"']+:([^\s"'\\]+)"#);
         found.extend(captured(text, user, "password", any));
+    }
+    if has(&["mysql", "mariadb"]) {
+        let option = regex!(r#"(?:mysql|mariadb)[a-z]* (?:[^\n]{0,200}? )??-p[\\"']*([^\s"'\\]{4,})"#);
+        found.extend(captured(text, option, "password", |value| !regex!(r"^[0-9]+:[0-9]+$").is_match(value)));
     }
     if has(&["ookie", "COOKIE"]) {
         let pair = regex!(r"(?i-u)(?:session|sid|auth)[a-z_-]*=([a-z0-9._~+/=%-]{8,})");
@@ -183,11 +195,55 @@ fn assigned(text: &str) -> Vec<Secret> {
             _ => value.len() >= 8 && (is_quoted || has_digit),
         };
         let code = !is_quoted && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
-        if literal && !code && !is_placeholder(value) && !HARMLESS.iter().any(|word| name.ends_with(word)) {
+        let is_count = parts[0].starts_with("TOKEN") && regex!(r"^[0-9][0-9_.]{0,9}$").is_match(value);
+        let is_path = regex!(r"^(?:~|\.\.?)/|^/?[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+\.[a-z]{2,5}$").is_match(value);
+        if literal
+            && !code
+            && !is_count
+            && !is_path
+            && !is_placeholder(value)
+            && !HARMLESS.iter().any(|word| name.ends_with(word))
+        {
             secrets.extend(value_at(text, rest).map(|(span, _)| Secret { span, kind: "secret value" }));
         }
     }
     secrets
+}
+
+/// Values that follow a credential's name in some other way: `ENV API_KEY …`, `getenv("API_KEY", "…")`, `<password>…`.
+fn beside_name(text: &str) -> Vec<Secret> {
+    let mut found = Vec::new();
+    if !regex!(r"(?i-u)[_-]key|apikey|_secret|_token|password").is_match(text) {
+        return found;
+    }
+    // Such a place may hold any word, so the value must look drawn at random.
+    let near = regex!(
+        r#"(?xi-u) (?:(?:api|access|secret|private)[_-]?key|_secret|_password|_token) (?<suffix>(?:_[a-z0-9]{1,12}){0,3})
+        (?: [\ \t"'\\,:=>(\]] | (?:\x1b|\\u001b|\\x1b)\[[0-9;]*[mk] | default | secretstr ){1,16}
+        (?<value>[a-z0-9_+/-]{0,40}[a-z0-9]{16}[a-z0-9_+/=-]*)"#
+    );
+    for parts in near.captures_iter(text) {
+        let is_about_one =
+            regex!(r"(?i-u)_(?:id|hash|sha[0-9]*|digest|fingerprint|file|path)$").is_match(&parts["suffix"]);
+        let is_random = |value: &regex::Match| {
+            let mut runs = value.as_str().split(['_', '-']);
+            runs.any(|run| run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
+        };
+        let value =
+            parts.name("value").filter(|value| !is_about_one && is_random(value) && !is_placeholder(value.as_str()));
+        found.extend(value.map(|value| Secret { span: value.range(), kind: "secret value" }));
+    }
+    if text.contains("value") {
+        let pair = regex!(
+            r#"(?x) name[\\"']*:[\ \\"']*[A-Z0-9_]*(?:API_KEY|ACCESS_KEY|SECRET|SECRET_KEY|PASSWORD|_TOKEN)
+            (?:[\s"',]|\\[rn]?){1,40} value[\\"']*:[\ \\"']*([^\s"'\\]{4,})"#
+        );
+        found.extend(captured(text, pair, "secret value", |_| true));
+    }
+    if text.contains("assword>") {
+        found.extend(captured(text, regex!(r"<[Pp]assword>([^\s<]{4,})<"), "password", |_| true));
+    }
+    found
 }
 
 /// Whether `name: value` fills a line, as in YAML, and the value names no type or state.
@@ -212,7 +268,7 @@ fn value_at(text: &str, offset: usize) -> Option<(Range<usize>, bool)> {
 fn is_placeholder(value: &str) -> bool {
     regex!(
         r"(?x)^(?: \$[{(] | \$[A-Z_]+$ | \$[a-z_]+$ | [<{\[…] | %[A-Z_(] | [*.xX_-]*$ | [a-z-]*(?:\.\.\.|…)?-$ | [a-z-]+…
-          | (?i-u:your[_-]|(?:none|null|true|false|password|redacted)$) | [A-Z_]+_(?:KEY|SECRET|TOKEN)$ )"
+          | (?i-u:your[_-]|(?:must|should|cannot|is)\ |(?:none|null|undefined|true|false|password|redacted)$) | [A-Z_]+_(?:KEY|SECRET|TOKEN)$ )"
     )
     .is_match(value)
 }
@@ -268,6 +324,17 @@ mod tests {
             ("curl -s -u admin:", " https://example.com"),
             ("run --api-key ", " now"),
             ("Cookie: theme=dark; session=", "; a=b"),
+            ("git clone https://", "@github.com/a/b"),
+            ("aws configure set aws_secret_access_key ", ""),
+            ("MISTRAL_API_KEY_PROD=", ""),
+            ("ENV MISTRAL_API_KEY ", "\n"),
+            (r#"os.getenv("AZURE_API_KEY", ""#, "\")"),
+            ("Client(api_key=SecretStr(\"", "\"))"),
+            ("apiKey := \"", "\""),
+            ("'api_key' => '", "'"),
+            ("\x1b[01;31mX_API_KEY\x1b[m\x1b[K=", ""),
+            (r#"{"name": "MISTRAL_API_KEY", "value": ""#, "\"}"),
+            ("mysql -uroot -p", " db"),
         ];
         for (before, after) in contexts {
             assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));
@@ -276,11 +343,20 @@ mod tests {
 
     #[test]
     fn a_password_may_be_a_plain_word() {
-        for (before, after) in
-            [(r#"{"password": ""#, "\"}"), ("db:\n  password: ", "\n"), (r"env:\n  DB_PASSWORD: ", r"\n")]
-        {
+        for (before, after) in [
+            ("<password>", "</password>"),
+            ("- name: DB_PASSWORD\n  value: ", "\n"),
+            (r#"{"password": ""#, "\"}"),
+            ("db:\n  password: ", "\n"),
+            (r"env:\n  DB_PASSWORD: ", r"\n"),
+        ] {
             assert_eq!(mask(&format!("{before}tulip{after}")).0, format!("{before}[REDACTED]{after}"));
         }
+    }
+
+    #[test]
+    fn a_password_in_a_url_may_hold_a_slash() {
+        assert_eq!(mask("postgres://app:ab/cd@db/x").0, "postgres://app:[REDACTED]@db/x");
     }
 
     #[test]
@@ -303,6 +379,9 @@ mod tests {
             "class Login:\n    password: SecretStr\n    api_key: str = os.getenv('K')\nIt asked for the password: twice\n",
             r#"{"token": "Hello", "eos_token": "<|end|>"} --password required, curl -u admin:$PASSWORD"#,
             "the bearer token-refresh-logic broke; git@github.com:a/b; postgres://app:${PASSWORD}@db",
+            "Authorization: Bearer undefined, http://localhost:8080?to=a@example.com http://[::1]:80/a@b",
+            r#"{"password": "must be longer"} MAX_TOKEN=4096 S3_KEY=reports/q1.csv SSH_KEY=~/.ssh/id mysql --port 1 -p"#,
+            "API_KEY_SHA256 3ea751c087f32b16e039a2233dd6eefecef325d5, get_api_key(AuthenticationProviderFactory)",
         ];
         for text in harmless {
             assert_eq!(mask(text), (text.into(), 0));
