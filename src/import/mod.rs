@@ -1,5 +1,6 @@
 //! Splits one long changelog into entries. Every word is kept or reported, and nothing is invented.
 
+mod dates;
 mod outline;
 mod rows;
 
@@ -7,7 +8,7 @@ use std::ops::Range;
 
 use chrono::NaiveDate;
 
-use crate::date::{self, Order};
+use crate::date::Order;
 use crate::error::{Error, Result};
 use crate::text::{self, regex};
 use outline::Heading;
@@ -35,7 +36,7 @@ pub fn split(text: &str, order: Option<Order>) -> Result<Split> {
     let lines: Vec<_> = text.lines().collect();
     let (start, headings) = outline::read(&lines);
     let dated_headings =
-        headings.iter().any(|heading| heading.any(&|heading| date::find(&heading.text, order).is_some()));
+        headings.iter().any(|heading| heading.any(&|heading| dates::find(&heading.text, order).is_some()));
     let mut splitter = Splitter { lines: &lines, order, dated_headings, split: Split::default(), problems: Vec::new() };
     splitter.loose(0..start);
     headings.iter().for_each(|heading| splitter.section(heading, headings.len() == 1));
@@ -61,14 +62,14 @@ impl Splitter<'_> {
             self.date_of(heading).is_some() || rows::any(&self.lines[heading.own.clone()], self.order)
         };
         let below = heading.children.iter().filter(|child| child.any(&holds_entries)).count();
-        let in_heading = date::find(&heading.text, self.order);
+        let in_heading = dates::find(&heading.text, self.order);
         let is_container = match &in_heading {
             Some(found) => {
                 let own = &self.lines[heading.own.clone()];
                 let tells_its_own = !is_only_a_day(&without(&heading.text, &found.span).0)
                     && own.iter().any(|line| line.contains(char::is_alphanumeric))
                     && !rows::any(own, self.order);
-                let all_dated = heading.children.iter().all(|child| date::find(&child.text, self.order).is_some());
+                let all_dated = heading.children.iter().all(|child| dates::find(&child.text, self.order).is_some());
                 below > 0 && (is_title || (all_dated && !tells_its_own))
             }
             None => self.date_of(heading).is_none() || (below > 0 && (is_title || below == heading.children.len())),
@@ -118,9 +119,9 @@ impl Splitter<'_> {
             let datelines = lines.filter(|(_, line)| !self.dated_headings || line.len() <= LONGEST_DATELINE);
             datelines
                 .filter(|_| !rows::any(own, self.order))
-                .find_map(|(index, line)| Some((index, date::find(line, self.order)?.date)))
+                .find_map(|(index, line)| Some((index, dates::find(line, self.order)?.date)))
         };
-        date::find(&heading.text, self.order).map(|found| (heading.line, found.date)).or_else(below)
+        dates::find(&heading.text, self.order).map(|found| (heading.line, found.date)).or_else(below)
     }
 
     fn accept(&mut self, index: usize, date: Result<NaiveDate>) -> Option<NaiveDate> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use chrono::NaiveDate;
 
-use crate::date::{self, Order};
+use super::dates;
+use crate::date::Order;
 use crate::error::Result;
 use crate::markdown::{self, Fences};
 use crate::text::{self, regex};
@@ -47,10 +48,12 @@ fn table_row(names: &[String], line: &str, order: Option<Order>) -> Option<Row> 
     const SLACK: usize = 16;
     let cells = markdown::cells(line);
     let dated = |(column, cell): (usize, &String)| {
-        Some((column, date::find(cell, order).filter(|found| cell.len() <= found.span.len() + SLACK)?))
+        Some((column, dates::find(cell, order).filter(|found| cell.len() <= found.span.len() + SLACK)?))
     };
-    let (date_column, found) = cells.iter().enumerate().find_map(dated)?;
     let name = |column: usize| names.get(column).map_or("", |name| name.trim_matches('*'));
+    let is_for_dates = |column| regex!(r"(?i)^(?:dat[aeu]|day|when|fecha|дата|日期|日付|날짜)").is_match(name(column));
+    let (date_column, found) =
+        cells.iter().enumerate().filter_map(dated).min_by_key(|(column, _)| !is_for_dates(*column))?;
     let others = || (0..cells.len()).filter(|column| *column != date_column && !cells[*column].is_empty());
     let named =
         others().find(|column| regex!(r"(?i)^(?:title|change|summary|what|description)").is_match(name(*column)));
@@ -74,7 +77,7 @@ fn table_row(names: &[String], line: &str, order: Option<Order>) -> Option<Row> 
 
 fn list_item(lines: &[&str], index: usize, order: Option<Order>) -> Option<Row> {
     let item = lines[index].strip_prefix(['-', '*', '+'])?.strip_prefix(' ')?;
-    let found = date::find(item, order).filter(|found| !item[..found.span.start].contains(char::is_alphanumeric))?;
+    let found = dates::find(item, order).filter(|found| !item[..found.span.start].contains(char::is_alphanumeric))?;
     let title = Some(super::without(item, &found.span).0).filter(|title| !title.is_empty())?;
     let more = lines[index + 1..].iter().take_while(|line| line.starts_with([' ', '\t']) || line.is_empty()).count();
     let text = lines[index..=index + more].join("\n").trim_end().to_owned();

@@ -87,3 +87,20 @@ fn an_entry_keeps_a_dated_follow_up_below_it() {
     let text = "# Changes\n## 2026-01-05 Retry\nx\n## 2026-01-06 Tighten\nWe found this.\n### 2026-01-07 Later\nMore\n";
     assert_eq!(imported(text, "").1, ["2026-01-05 Retry", "2026-01-06 Tighten"]);
 }
+
+#[test]
+fn a_date_in_a_name_or_a_version_is_not_the_entrys() {
+    let cases = [
+        ("## Pin gpt-4o-2024-08-06 (2026-03-09)\ntext\n", "Pin gpt-4o-2024-08-06"),
+        ("## Pin gpt-4.1-2025-04-14\nDate: 2026-03-09\n", "Pin gpt-4.1-2025-04-14"),
+        ("## 2026-03-09\n### Pin gpt-4o-2024-08-06\ntext\n", "Pin gpt-4o-2024-08-06"),
+        ("## 2026.3.1 (2026-03-09)\ntext\n", "2026.3.1"),
+        ("## 2026.3.9 Retry\ntext\n", "Retry"),
+        ("## Undo the 2026-03-01 rule (2026-03-09)\ntext\n", "Undo the 2026-03-01 rule"),
+        ("## release-2026-03-09\ntext\n", "release"),
+        ("| Cutoff | Date | Change |\n|---|---|---|\n| 2024-08-06 | 2026-03-09 | Retry |\n", "Retry"),
+    ];
+    for (text, title) in cases {
+        assert_eq!(imported(text, "").1, [format!("2026-03-09 {title}")], "{text}");
+    }
+}
