@@ -13,7 +13,7 @@ pub struct Builder {
     pub total: Usage,
     pub stop: Option<String>,
     /// The turn that more of the model's output would join.
-    open: Option<usize>,
+    pub open: Option<usize>,
     /// The calls that have no result yet, by id.
     waiting: HashMap<String, (usize, usize)>,
 }

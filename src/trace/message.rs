@@ -1,10 +1,12 @@
 //! One message, in any of the shapes that formats embed: OpenAI's chat and Responses APIs, Anthropic's blocks, and
 //! OpenTelemetry's parts.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::builder::Builder;
-use super::{Speaker, Usage};
+use super::{Speaker, Usage, dialect};
 use crate::json::Loose;
 
 /// Who a message is from. `None` for a role that is missing or unknown.
@@ -32,9 +34,12 @@ impl Builder {
     /// Adds a message. The model's joins the open turn.
     pub fn message(&mut self, message: &Value) {
         let content = message.any(&["content", "parts", "contents"]);
+        let blocks =
+            content.items().iter().map(|block| dialect::translate(block).map_or(Cow::Borrowed(block), Cow::Owned));
+        let blocks: Vec<_> = blocks.collect();
         let speaker = match speaker(message) {
             None if !message["role"].is_string() => return self.block(Speaker::Assistant, message),
-            Some(Speaker::Tool) if !content.items().iter().any(is_result) => {
+            Some(Speaker::Tool) if !blocks.iter().any(|block| is_result(block)) => {
                 return self.result(&message.any(&["tool_call_id", "id"]).text(), plain(content), false);
             }
             None | Some(Speaker::Tool) => Speaker::User,
@@ -44,7 +49,7 @@ impl Builder {
             self.say(Speaker::Thinking, message["reasoning_content"].text());
         }
         match content {
-            Value::Array(blocks) => blocks.iter().for_each(|block| self.block(speaker, block)),
+            Value::Array(_) => blocks.iter().for_each(|block| self.block(speaker, block)),
             other => self.say(speaker, other.text()),
         }
         if speaker == Speaker::Assistant {
@@ -75,11 +80,15 @@ impl Builder {
         match block["type"].as_str().unwrap_or_default() {
             _ if is_result(block) => {
                 let id = block.any(&["tool_use_id", "call_id", "id"]).text();
+                // A tool that the provider runs answers within the response.
+                let open = self.open.filter(|_| block["type"].text().ends_with("_tool_result"));
+                self.has_error_flag |= block["is_error"].is_boolean();
                 self.result(
                     &id,
                     plain(block.any(&["content", "output", "response", "result"])),
                     block["is_error"] == true,
                 );
+                self.open = open;
             }
             kind if kind.ends_with("tool_use") || kind.ends_with("_call") => self.tool_call(block),
             "thinking" | "reasoning" | "redacted_thinking" => {

@@ -1,6 +1,7 @@
 //! Traces of an agent's runs. Every format is read into the same [`Trace`].
 
 mod builder;
+mod dialect;
 mod facts;
 mod formats;
 mod loops;

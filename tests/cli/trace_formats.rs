@@ -229,3 +229,65 @@ fn mini_swe_agents_messages_may_be_saved_one_to_a_line() {
     let summary = repo.hcl("trace show run.jsonl --json").ok().json();
     assert_eq!([&summary["format"], &summary["tool_calls"]], [&json!("mini-swe-agent"), &json!(1)]);
 }
+
+fn figures(content: String, keys: &[&str]) -> Value {
+    let repo = Repo::folder();
+    repo.write("run.json", content);
+    let summary = repo.hcl("trace show run.json --json").ok().json();
+    keys.iter().map(|key| summary[key].clone()).collect()
+}
+
+#[test]
+fn other_producers_spell_the_same_loop_their_own_way() {
+    let keys = ["model_turns", "tool_calls", "tool_errors", "loops"];
+    let looped = |errors| json!([3, 3, errors, [{"tool": "sql", "from": 1, "to": 3}]]);
+    let blocks = [
+        (
+            json!({"toolUse": {"toolUseId": "1", "name": "sql", "input": arguments()}}),
+            json!({"toolResult": {"toolUseId": "1", "status": "error", "content": [{"text": ERROR}]}}),
+        ),
+        (
+            json!({"functionCall": {"name": "sql", "args": arguments()}}),
+            json!({"functionResponse": {"name": "sql", "response": {"error": ERROR}}}),
+        ),
+        (
+            json!({"type": "tool-call", "toolCallId": "1", "toolName": "sql", "input": arguments()}),
+            json!({"type": "tool-result", "toolCallId": "1", "output": {"type": "error-text", "value": ERROR}}),
+        ),
+    ];
+    for (call, result) in blocks {
+        let turn = [json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})];
+        assert_eq!(
+            figures(json!(turn.iter().cycle().take(6).collect::<Vec<_>>()).to_string(), &keys),
+            looped(3),
+            "{call}"
+        );
+    }
+    let spans = |turn: &[Value]| {
+        let span = |(at, attributes)| json!({"spanId": at, "startTimeUnixNano": at, "status": {"code": 2}, "attributes": attributes});
+        let spans: Vec<_> = (1..=3 * turn.len()).zip(turn.iter().cycle()).map(span).collect();
+        json!({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}).to_string()
+    };
+    let vercel =
+        [json!({"gen_ai.usage.input_tokens": 1}), json!({"ai.toolCall.name": "sql", "ai.toolCall.args": "{}"})];
+    assert_eq!(figures(spans(&vercel), &keys), looped(3));
+    let without_role = json!({"gen_ai.usage.prompt_tokens": 1, "gen_ai.completion.0.tool_calls.0.name": "sql",
+        "gen_ai.completion.0.tool_calls.0.arguments": "{}"});
+    assert_eq!(figures(spans(&[without_role]), &keys), looped(0));
+}
+
+#[test]
+fn a_tool_that_the_provider_runs_stays_within_its_turn() {
+    let content = json!([{"type": "mcp_tool_use", "id": "1", "name": "x", "input": {}},
+        {"type": "mcp_tool_result", "tool_use_id": "1", "is_error": true, "content": "no"}, {"type": "text", "text": "ok"}]);
+    let messages = json!([{"role": "assistant", "content": content}]).to_string();
+    assert_eq!(figures(messages, &["format", "model_turns", "tool_errors"]), json!(["anthropic-messages", 1, 1]));
+}
+
+#[test]
+fn the_closing_line_of_a_stream_has_its_totals() {
+    let result =
+        json!({"type": "result", "subtype": "error_max_turns", "usage": {"input_tokens": 20, "output_tokens": 450}});
+    let stream = format!("{}\n{result}\n", looping());
+    assert_eq!(figures(stream, &["output_tokens", "stop_reason"]), json!([450, "error_max_turns"]));
+}

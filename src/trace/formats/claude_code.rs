@@ -26,6 +26,15 @@ pub fn read(records: Records) -> Result<Trace> {
     let [mut main, mut side] = [Thread::default(), Thread::default()];
     for record in records {
         let (line, record) = record?;
+        // In `stream-json`, a response is written before its output is counted. The closing line has the real figures.
+        if record["type"] == "result" {
+            let builder = &mut main.builder;
+            // A run that crashed reports zeros.
+            let usage = Some(message::usage(&record["usage"])).filter(|usage| usage.output != Some(0));
+            builder.total = usage.into_iter().chain([builder.total]).sum();
+            builder.stop =
+                record["subtype"].word().filter(|subtype| subtype != "success").or(record["stop_reason"].word());
+        }
         let Some(kind @ ("user" | "assistant")) = record["type"].as_str() else { continue };
         let is_side = record["isSidechain"] == true || record["parent_tool_use_id"].is_string();
         let Thread { builder, responses } = if is_side { &mut side } else { &mut main };

@@ -56,11 +56,12 @@ fn read_each(messages: impl Iterator<Item = Result<impl Borrow<Value>>>, holder:
         follows_item = message["type"].is_string() && !message["role"].is_string();
         has_tool_role |= message["role"] == "tool";
         let mut kinds = message["content"].items().iter().filter_map(|block| block["type"].as_str());
-        has_anthropic_block |= kinds.any(|kind| matches!(kind, "tool_use" | "tool_result" | "thinking"));
+        has_anthropic_block |=
+            kinds.any(|kind| kind.ends_with("tool_use") || matches!(kind, "tool_result" | "thinking"));
     }
     let is_anthropic = holder.get("system").is_some()
         || (holder["model"].text().starts_with("claude") && !has_tool_role)
         || has_anthropic_block;
-    builder.has_error_flag = is_anthropic;
+    builder.has_error_flag |= is_anthropic;
     Ok(builder.finish(if is_anthropic { "anthropic-messages" } else { "openai-messages" }))
 }

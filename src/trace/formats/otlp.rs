@@ -1,4 +1,4 @@
-//! OpenTelemetry spans as OTLP JSON, with `gen_ai.*` or OpenInference attributes.
+//! OpenTelemetry spans as OTLP JSON, with `gen_ai.*`, OpenInference or Vercel's `ai.*` attributes.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -104,26 +104,27 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
         .any(&["openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind", "llm.request.type"])
         .text()
         .to_lowercase();
-    if matches!(kind.as_str(), "tool" | "execute_tool")
-        || (kind.is_empty() && attributes.get("gen_ai.tool.name").is_some())
-    {
+    let name = attributes.any(&["gen_ai.tool.name", "ai.toolCall.name"]);
+    if matches!(kind.as_str(), "tool" | "execute_tool") || (kind.is_empty() && !name.is_null()) {
         let result = attributes.any(&[
             "gen_ai.tool.call.result",
             "output.value",
             "gcp.vertex.agent.tool_response",
             "tool_response",
             "traceloop.entity.output",
+            "ai.toolCall.result",
         ]);
         let status = &span["status"];
         return Some(Step::Tool(Call {
-            id: attributes.any(&["gen_ai.tool.call.id", "tool_call.id", "tool.id"]).text(),
-            tool: attributes.any(&["gen_ai.tool.name", "tool.name"]).word().unwrap_or_else(|| span["name"].text()),
+            id: attributes.any(&["gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id"]).text(),
+            tool: name.word().or(attributes["tool.name"].word()).unwrap_or_else(|| span["name"].text()),
             arguments: arguments(attributes.any(&[
                 "gen_ai.tool.call.arguments",
                 "input.value",
                 "gcp.vertex.agent.tool_call_args",
                 "tool_arguments",
                 "traceloop.entity.input",
+                "ai.toolCall.args",
             ])),
             result: if result.is_null() { status["message"].word() } else { Some(plain(result)) },
             failed: status["code"] == 2 || status["code"].text().ends_with("ERROR"),
@@ -141,9 +142,10 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
     if kind.starts_with("embedding") || (!is_model && usage == Usage::default()) {
         return None;
     }
-    let messages = |whole: &str, flattened: [&str; 2]| {
-        let found = attributes
-            .get(whole)
+    let messages = |whole: [&str; 2], flattened: [&str; 2]| {
+        let found = whole
+            .iter()
+            .find_map(|key| attributes.get(key))
             .cloned()
             .or_else(|| flattened.iter().find_map(|prefix| unflatten(attributes, prefix)));
         found.unwrap_or_default().to_string()
@@ -152,8 +154,11 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
         .any(&["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"])
         .unwrapped();
     Some(Step::Model {
-        input: messages("gen_ai.input.messages", ["gen_ai.prompt.", "llm.input_messages."]),
-        output: messages("gen_ai.output.messages", ["gen_ai.completion.", "llm.output_messages."]),
+        input: messages(["gen_ai.input.messages", "ai.prompt.messages"], ["gen_ai.prompt.", "llm.input_messages."]),
+        output: messages(
+            ["gen_ai.output.messages", "ai.response.text"],
+            ["gen_ai.completion.", "llm.output_messages."],
+        ),
         stop: stop.word().or_else(|| stop[0].word()),
         usage,
     })

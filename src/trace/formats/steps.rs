@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::json::Loose;
@@ -46,7 +46,7 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
                             .any(&["parts", "content"])
                             .items()
                             .iter()
-                            .any(|part| part["type"].text().starts_with("tool_"))
+                            .any(|part| part["type"].text().starts_with("tool"))
                 };
                 new.filter(|message| {
                     !(has_runs && is_result(message))
@@ -92,10 +92,18 @@ fn messages(json: &str, role: &str) -> Vec<Value> {
     match inner.unwrap_or(&value) {
         Value::Null => Vec::new(),
         Value::Array(list) if list.iter().all(is_message) => list.clone(),
+        // OpenLLMetry may leave the role out.
+        Value::Array(list)
+            if list.iter().all(|item| item["type"].is_null() && !item.any(&["content", "tool_calls"]).is_null()) =>
+        {
+            let with_role =
+                |item: &Value| json!({"role": role, "content": item["content"], "tool_calls": item["tool_calls"]});
+            list.iter().map(with_role).collect()
+        }
         one if is_message(one) => vec![one.clone()],
         Value::Array(blocks) if blocks.iter().all(|block| block["type"].is_string()) => {
-            vec![serde_json::json!({"role": role, "content": blocks})]
+            vec![json!({"role": role, "content": blocks})]
         }
-        other => vec![serde_json::json!({"role": role, "content": plain(other)})],
+        other => vec![json!({"role": role, "content": plain(other)})],
     }
 }
