@@ -2,18 +2,21 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::{Config, Globs};
+use super::{Config, Globs, Layout};
 use crate::entry::Component;
 use crate::error::Result;
-use crate::prompt::source::Source;
+use crate::prompt::source::{Body, Files, Source};
+use crate::tree::Tree;
 
 const EVALS: &str = "eval-harness";
 
+/// What `hcl` itself writes. No `!glob` takes these back out.
+const OWN: [&str; 3] =
+    ["harness_changelog/", "HARNESS_CHANGELOG.md", "{.claude,.agents}/skills/harness-{guidance,changelog}/"];
+
 const ALWAYS_NEUTRAL: &[&str] = &[
-    "harness_changelog/",
-    "HARNESS_CHANGELOG.md",
-    "{.claude,.agents}/skills/harness-{guidance,changelog}/",
     "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
     "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
     "{test_*,*_test,conftest}.{py,go,rs}",
@@ -56,6 +59,7 @@ impl Mapping {
         let built_in = config.components.is_none().then(Config::built_in);
         let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(|pattern| pattern.to_string()).collect();
         neutral.extend(built_in.iter().chain([config]).flat_map(|config| config.neutral.clone()));
+        neutral.extend(OWN.map(str::to_owned));
         let components = built_in.as_ref().unwrap_or(config).components.iter().flatten();
         let components = components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
         let prompts = config.prompts.iter().map(|written| Source::split(written));
@@ -67,6 +71,18 @@ impl Mapping {
                 .collect(),
             system_prompt: "system-prompt".parse()?,
         })
+    }
+
+    /// As [`Self::new`], with the files that the configured prompts include in `tree`.
+    pub fn read(config: &Config, tree: &dyn Tree, layout: &Layout) -> Result<Self> {
+        let mut mapping = Self::new(config)?;
+        let roots =
+            mapping.prompts.iter().filter(|(_, is_string)| !is_string).filter_map(|(file, _)| layout.resolve(file));
+        let bodies =
+            roots.filter_map(|path| Files { tree, prefix: Path::new("") }.read(&Source { path, name: None }).ok());
+        let included: Vec<_> = bodies.flat_map(Body::into_files).map(|path| (layout.stored(&path), false)).collect();
+        mapping.prompts.extend(included);
+        Ok(mapping)
     }
 
     /// The built-in names, then the config's own.

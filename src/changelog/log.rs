@@ -140,6 +140,12 @@ impl Log {
         chain.take_while(move |head| seen.insert(&head.id))
     }
 
+    /// The files whose change an entry logs. Those that a correction only copies were changed for the first wording.
+    pub fn logged_files<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a str> {
+        let copied = head.fields.corrects.as_ref().and_then(|id| self.get(id)).filter(|old| old.status == head.status);
+        head.fields.files().filter(move |path| copied.is_none_or(|old| old.fields.files().all(|other| other != *path)))
+    }
+
     /// Every entry that this one replaced, directly or not, oldest first.
     pub fn earlier<'a>(&'a self, head: &'a Head) -> Vec<&'a Head> {
         let mut pointing: HashMap<_, Vec<_>> = HashMap::new();

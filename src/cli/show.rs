@@ -65,7 +65,14 @@ fn render(terminal: &Terminal, response: &Response) -> String {
     field("files", view.files_changed.clone());
     field("related", fields.related_files.iter().map(|(path, why)| format!("{path}: {why}")).collect());
     field("traces", view.trace_refs.clone());
-    field("commit", view.commit.iter().cloned().collect());
+    field(
+        "commit",
+        view.commit
+            .iter()
+            .chain(fields.commits.iter().filter(|commit| Some(*commit) != view.commit.as_ref()))
+            .cloned()
+            .collect(),
+    );
     field("logged in", response.added_in.iter().map(|(hash, subject)| format!("{hash:.7} {subject}")).collect());
     field("supersedes", headlines(&response.earlier));
     field("superseded by", headlines(&response.later));

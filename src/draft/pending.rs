@@ -22,6 +22,8 @@ pub struct PendingFile {
     pub before: Option<Id>,
     /// The newest commit that changed it; `None` while it has uncommitted changes.
     pub changed_in: Option<Id>,
+    /// Every commit that changed it, newest first.
+    pub commits: Vec<Id>,
     untracked: bool,
     /// The uncommitted entries that logged its earlier uncommitted changes, oldest first.
     pub logged_in: Vec<EntryId>,
@@ -61,7 +63,7 @@ impl Repository<'_> {
         let fresh = self.fresh_entries(head)?;
         let (mut pending, any_logged) = self.uncommitted(head, &fresh)?;
         let Some(head) = head else { return Ok(pending) };
-        let mut logged: HashSet<_> = fresh.iter().flat_map(|entry| entry.fields.files()).collect();
+        let mut logged: HashSet<_> = fresh.iter().flat_map(|entry| self.log.logged_files(entry)).collect();
         let trunk = Trunk::find(self.repo, self.layout, self.config);
         let fork = trunk.and_then(|trunk| trunk.fork(self.repo)).ok().flatten();
         let commits = self.repo.log(fork.or(Some(head)), head, &self.layout.home)?;
@@ -144,7 +146,7 @@ impl Repository<'_> {
         for change in self.repo.work_since(head, &self.layout.home, &self.layout.folder())? {
             let stored = self.layout.stored(&change.path);
             // A file that was saved again after its entry holds a second fix.
-            let listing = fresh.iter().filter(|entry| entry.fields.files().any(|path| path == stored));
+            let listing = fresh.iter().filter(|entry| self.log.logged_files(entry).any(|path| path == stored));
             let logged_in: Vec<_> = listing.map(|entry| entry.id.clone()).collect();
             let is_later = |id| self.tree.modified(&change.path) <= self.tree.modified(&self.layout.entry(id));
             if logged_in.iter().any(is_later) {
@@ -156,6 +158,7 @@ impl Repository<'_> {
                         path: change.path,
                         before: head,
                         changed_in: None,
+                        commits: Vec::new(),
                         untracked: change.status == '?',
                         logged_in,
                     },
@@ -171,7 +174,7 @@ impl Repository<'_> {
             .iter()
             .filter(|change| change.status == 'A' && change.path.parent() == Some(self.layout.entries()));
         let entries = added.filter_map(|change| self.log.get(&EntryId::of_file(change.path.name())?));
-        entries.filter(|entry| entry.kind == Kind::Change).flat_map(|entry| entry.fields.files()).collect()
+        entries.filter(|entry| entry.kind == Kind::Change).flat_map(|entry| self.log.logged_files(entry)).collect()
     }
 
     /// Adds a commit that is older than all that `pending` has so far.
@@ -184,10 +187,13 @@ impl Repository<'_> {
                     path: path.clone(),
                     before,
                     changed_in: Some(commit.id),
+                    commits: Vec::new(),
                     untracked: false,
                     logged_in: Vec::new(),
                 };
-                pending.files.entry(stored).or_insert(file).before = before;
+                let file = pending.files.entry(stored).or_insert(file);
+                file.before = before;
+                file.commits.push(commit.id);
             }
         }
         Ok(())

@@ -33,6 +33,8 @@ pub struct Fields {
     /// Paths, each with its reason.
     pub related_files: Vec<(String, String)>,
     pub commit: Option<String>,
+    /// The commits of a change that took several.
+    pub commits: Vec<String>,
     pub corrects: Option<EntryId>,
     pub verifies: Option<EntryId>,
     pub imported_from: Option<String>,
@@ -94,6 +96,7 @@ impl Fields {
             "files_changed" => self.files_changed = many(key, value)?.into_iter().map(path).collect(),
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
+            "commits" => self.commits = many(key, value)?.into_iter().map(str::to_owned).collect(),
             "corrects" => self.corrects = parsed(key, value)?,
             "verifies" => self.verifies = parsed(key, value)?,
             "imported_from" => self.imported_from = one(key, value)?.map(str::to_owned),
@@ -149,6 +152,7 @@ impl Fields {
             ("trace_refs", list(&self.trace_refs)),
             ("files_changed", list(&self.files_changed)),
             ("commit", or_null(word(self.commit.as_ref()))),
+            ("commits", list(&self.commits).filter(|_| !self.commits.is_empty())),
             ("imported_from", word(self.imported_from.as_ref())),
         ];
         let mut text = String::from("---\n");

@@ -99,6 +99,11 @@ impl Repo {
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
+    /// Whether a sparse checkout keeps any file below `folder` off the disk.
+    pub fn leaves_out(&self, folder: &RepoPath) -> Result<bool> {
+        Ok(fields(&self.run(&["ls-files", "-z", "-t", "--", &literal(folder)])?).any(|row| row.starts_with(b"S")))
+    }
+
     fn raw(&self, command: &[&str]) -> Result<Vec<Change>> {
         let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"]].concat())?;
         let fields: Vec<_> = fields(&output).collect();

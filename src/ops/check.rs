@@ -7,8 +7,8 @@ use super::Workspace;
 use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
 use crate::diagnostic::Diagnostic;
 use crate::entry::{EntryId, pointer};
-use crate::error::Result;
-use crate::gate::{self, State, Verdict};
+use crate::error::{Error, Result};
+use crate::gate::{self, Standing, State, Verdict};
 use crate::git::{Change, Id};
 use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
 use crate::text;
@@ -77,6 +77,17 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let log = Log::load(tree, layout, &cache)?;
     let verdict = workspace.gate(&config)?.judge(state, request.base.as_deref(), &log)?;
 
+    if !request.staged
+        && verdict.faults.iter().any(|fault| fault.standing == Standing::Removed)
+        && repo.leaves_out(&layout.folder())?
+    {
+        let folder = text::quote(layout.folder().as_str()).into_owned();
+        return Err(Error::new(format!(
+            "this sparse checkout leaves out files of {folder}, so they cannot be checked"
+        ))
+        .hint(format!("run `git sparse-checkout add {folder}`")));
+    }
+
     let mut found: Vec<_> = verdict.faults.iter().map(|fault| fault.diagnostic(repo, layout)).collect();
     let is_new = |name: &str| verdict.new_entries.contains(name);
     let unreadable = log.unreadable().filter(|(name, _)| is_new(name));
@@ -93,7 +104,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     }
 
     let changed = changed_files(workspace, state, &verdict)?;
-    let (before, mapping) = (repo.tree_at(verdict.base)?, Mapping::new(&config)?);
+    let (before, mapping) = (repo.tree_at(verdict.base)?, Mapping::read(&config, tree, layout)?);
     let context = Context {
         tree,
         before: &before,
@@ -122,11 +133,12 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             || found.commands.iter().any(|command| command.contains("--fix"))
             || seen.insert(found.path.clone())
     });
+    let mut found = levels.apply(found);
     if request.staged {
         advise_staging(workspace, &log, &mut found);
     }
     Ok(Response {
-        diagnostics: levels.apply(found),
+        diagnostics: found,
         compared: verdict.compared,
         since: verdict.since,
         new: verdict.new_entries.len(),
@@ -157,6 +169,8 @@ fn advise_staging(workspace: &Workspace, staged: &Log, found: &mut [Diagnostic])
         };
         if let Some(head) = mending {
             (found.hint, found.commands) = (format!("{} is written, and not staged", head.id), vec![add.clone()]);
+        } else if found.rule == unlogged_change::RULE.name && found.is_error() {
+            found.hint += ". A hook cannot see that message, so commit it with `--no-verify`";
         } else if !found.commands.is_empty() {
             found.commands.push(add.clone());
         }

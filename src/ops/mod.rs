@@ -11,6 +11,7 @@ pub mod import;
 pub mod index;
 pub mod init;
 pub mod install;
+mod logged_for;
 pub mod new;
 pub mod prompt;
 pub mod query;

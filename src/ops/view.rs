@@ -40,6 +40,7 @@ impl EntryView {
         let related: Map<_, _> = fields.related_files.iter().map(|(path, why)| (path.clone(), json!(why))).collect();
         let optional = [
             ("related_files", json!((!related.is_empty()).then_some(related))),
+            ("commits", json!(Some(&fields.commits).filter(|commits| !commits.is_empty()))),
             ("corrects", json!(fields.corrects)),
             ("verifies", json!(fields.verifies)),
             ("imported_from", json!(fields.imported_from)),

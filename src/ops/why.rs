@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::Workspace;
 use super::query::Selection;
 use super::view::EntryView;
+use super::{Workspace, logged_for};
 use crate::entry::snippet::{self, Side};
 use crate::entry::{Component, Entry, Head, Kind, Section};
 use crate::error::{Error, Result};
@@ -82,11 +82,8 @@ pub fn run(workspace: &Workspace, typed: &str, number: Option<usize>) -> Result<
                 Error::new("no entry quotes this line, and the clone is too shallow to tell which commit wrote it");
             return Err(error.hint("run `git fetch --unshallow`"));
         }
-        let added = workspace.gate(workspace.config()?)?.commits()?;
-        let is_for_commit = |head: &Head| match head.fields.commit.as_deref().and_then(|hash| repo.find_hash(hash)) {
-            Some(named) if Some(named) == commit => true,
-            _ => added.get(&head.id).copied() == commit,
-        };
+        let heads: Vec<_> = others.iter().map(|entry| &entry.head).filter(lists_file).collect();
+        let for_commit = logged_for::entries(workspace, &log, &heads, commit, &path)?;
         // An entry that quotes what it did to this file, and not this line, only shares the commit. In code,
         // the quotes are of the prompt and not of the file, so they rule nothing out.
         let quotes_file = |entry: &Entry| {
@@ -95,12 +92,7 @@ pub fn run(workspace: &Workspace, typed: &str, number: Option<usize>) -> Result<
                 && [".md", ".txt"].iter().any(|end| path.name().ends_with(end))
                 && places.any(|place| filter.matches_file(&place))
         };
-        found = others
-            .into_iter()
-            .filter(|entry| {
-                lists_file(&&entry.head) && log.wordings(&entry.head).any(is_for_commit) && !quotes_file(entry)
-            })
-            .collect();
+        found = others.into_iter().filter(|entry| for_commit.contains(&entry.head.id) && !quotes_file(entry)).collect();
     }
     let subject = commit
         .map(|commit| repo.message(commit))

@@ -108,7 +108,10 @@ impl Workspace {
     }
 
     pub fn mapping(&self) -> Result<&Mapping> {
-        self.mapping.get_or_init(|| Mapping::new(self.config()?)).as_ref().map_err(Clone::clone)
+        self.mapping
+            .get_or_init(|| Mapping::read(self.config()?, &self.tree, &self.layout))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     /// This log's cache in this work tree. `HCL_NO_CACHE` turns it off.

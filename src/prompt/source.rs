@@ -45,6 +45,12 @@ pub struct Body {
     pub is_missing: bool,
 }
 
+impl Body {
+    pub fn into_files(self) -> Vec<RepoPath> {
+        self.found.files
+    }
+}
+
 impl Files<'_> {
     pub(super) fn name(&self, path: &RepoPath) -> String {
         if self.prefix.as_os_str().is_empty() {

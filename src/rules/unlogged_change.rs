@@ -1,8 +1,12 @@
+use std::collections::HashSet;
+
 use super::Context;
+use crate::changelog::{Layout, read_entry};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::entry::EntryId;
 use crate::error::Result;
 use crate::text;
-use std::collections::HashSet;
+use crate::tree::RepoPath;
 
 pub const RULE: Rule = Rule {
     name: "unlogged-change",
@@ -15,13 +19,28 @@ pub const RULE: Rule = Rule {
         none`",
 };
 
-/// Whether a commit message says that the agent behaves as before. A squash leaves the trailer in mid-message.
+/// Whether a commit message says that the agent behaves as before. A squash leaves the trailer in mid-message. It
+/// must count there, or a pull request that passed would turn the trunk red.
 pub fn is_excused(message: &str) -> bool {
     text::regex!(r"(?im-u)^[ \t]*harness-change:[ \t]*none\b").is_match(message)
 }
 
+/// The files of new entries in the logs of subfolders.
+fn logged_further_in(context: &Context) -> Vec<String> {
+    let files = |path: &RepoPath| {
+        let layout = Layout::at(&path.parent()?.parent()?.parent()?);
+        let id = EntryId::of_file(path.name()).filter(|id| layout.entry(id) == *path)?;
+        let fields = read_entry(context.tree, &layout, &id).ok()?.head.fields;
+        let paths = fields.files().filter(|_| fields.corrects.is_none()).filter_map(|stored| layout.resolve(stored));
+        Some(paths.map(|path| context.layout.stored(&path)).collect::<Vec<_>>())
+    };
+    context.changed.iter().filter(|file| file.added).filter_map(|file| files(&file.path)).flatten().collect()
+}
+
 pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
-    let listed: HashSet<_> = context.new.iter().flat_map(|entry| entry.head.fields.files()).collect();
+    let inner = logged_further_in(context);
+    let listed = context.new.iter().flat_map(|entry| context.log.logged_files(&entry.head));
+    let listed: HashSet<_> = listed.chain(inner.iter().map(String::as_str)).collect();
     let changed: Vec<_> = context
         .changed
         .iter()

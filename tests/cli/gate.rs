@@ -580,3 +580,14 @@ fn amending_is_offered_only_for_an_entry_that_is_not_on_the_trunk() {
         assert_eq!(repo.hcl("check --staged").exits(1).stdout.contains("--amend"), is_offered, "{id}");
     }
 }
+
+#[test]
+fn a_sparse_checkout_without_the_log_cannot_be_judged() {
+    let repo = Repo::logged();
+    repo.git("sparse-checkout set agent");
+    repo.hcl("check").exits(2).says("git sparse-checkout add harness_changelog");
+    repo.git("sparse-checkout add harness_changelog");
+    repo.passes("");
+    repo.sh(&format!("rm {}", path_of(A))).ok();
+    assert_eq!(repo.errors(""), ["entry-removed"]);
+}

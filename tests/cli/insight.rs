@@ -136,3 +136,41 @@ fn why_blames_no_commit_at_the_edge_of_a_shallow_clone() {
     let clone = Repo::logged().cloned("shallow", "--depth 1");
     clone.hcl("why prompts/system.md:1").exits(2).says("--unshallow");
 }
+
+#[test]
+fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
+    let owners = |repo: &Repo, lines: usize| {
+        let owner =
+            |line| repo.hcl(&format!("why agent/hooks.py:{line} --json")).ok().json()["entries"][0]["id"].clone();
+        (1..=lines).map(|line| owner(line).as_str().unwrap_or("none").to_owned()).collect::<Vec<_>>()
+    };
+    let repo = Repo::new();
+    repo.git("checkout -qb fix");
+    for step in ["one", "two"] {
+        repo.sh(&format!("echo {step} >>agent/hooks.py")).ok();
+        repo.commit(step);
+    }
+    repo.new_entry("Two steps", &[]).ok();
+    repo.commit("Log");
+    assert_eq!(owners(&repo, 3), ["none", A, A]);
+    repo.sh("git checkout -q main; git commit -qm Other --allow-empty; git checkout -q fix; git rebase -q main").ok();
+    assert_eq!(owners(&repo, 3), ["none", A, A]);
+    assert_eq!(
+        owners(&repo.cloned("fresh", ""), 3),
+        ["none", "none", A],
+        "without the old commits, the last stands in"
+    );
+    repo.git("checkout -q main && git merge -q --squash fix");
+    repo.commit("Squash");
+    assert_eq!(owners(&repo.cloned("squashed", "--single-branch"), 3), ["none", A, A]);
+
+    let trunk = Repo::new();
+    let clone = trunk.cloned("clone", "");
+    trunk.new_entry("Theirs", &["--file=agent/tools.py"]).ok();
+    trunk.commit("Theirs");
+    clone.sh("echo ours >>agent/hooks.py").ok();
+    clone.new_entry("Ours", &[]).ok();
+    clone.commit("Ours");
+    clone.sh("git pull || hcl resolve; git commit -q --no-edit").ok();
+    assert_eq!(owners(&clone, 2), ["none", B]);
+}

@@ -298,3 +298,19 @@ fn a_prompt_in_code_that_no_config_lists_is_pointed_out_and_quoted() {
     repo.replace("prompts/system.md", "brief", "thorough");
     repo.new_entry("Two prompts", &["--dry-run"]).ok().says("the worst fault").says("thorough").never_says("LIMIT");
 }
+
+#[test]
+fn diff_charges_each_section_with_its_own_text_only() {
+    let repo = Repo::agent();
+    ["10-rules", "a", "规则"].iter().for_each(|name| repo.write(&format!("s/{name}.md"), "Text.\n"));
+    repo.commit("Sections");
+    let changed = || {
+        let sections = repo.hcl("prompt diff s --json").ok().json()["prompts"][0]["sections"].clone();
+        let changed = sections.as_array().unwrap().iter().filter(|section| section["changed"] == true);
+        changed.map(|section| section["name"].clone()).collect::<Vec<_>>()
+    };
+    repo.write("s/10-rules.md", "---\npriority: low\n---\nText.\n");
+    assert_eq!(changed(), ["10-rules"]);
+    repo.write("s/规则.md", "More text.\n");
+    assert_eq!(changed(), ["规则", "10-rules"]);
+}

@@ -192,3 +192,51 @@ fn a_frozen_entry_is_never_judged_again_and_a_rule_can_be_off() {
     repo.write(CONFIG, config);
     repo.passes("--strict");
 }
+
+#[test]
+fn unlogged_change_sees_hooks_skills_and_includes_whatever_they_are_called() {
+    let repo = Repo::new();
+    repo.configure("prompts = ['prompts/system.md']");
+    repo.write("prompts/system.md", "@include ../shared/sql.md\n");
+    repo.commit("Include");
+    let watched = ".claude/hooks/use-gate.js hooks/user-prompt-submit.js skills/test/SKILL.md \
+        .claude/skills/frontend/SKILL.md .claude/commands/changelog.md shared/sql.md";
+    let neutral = "hooks/useRouter.ts tests/skills/a/SKILL.md .claude/skills/harness-guidance/SKILL.md shared/other.md";
+    for (paths, fires) in [(watched, true), (neutral, false)] {
+        for path in paths.split(' ') {
+            repo.write(path, "x\n");
+            assert_eq!(fired(&repo, "unlogged-change"), fires, "{path}");
+            repo.git("clean -qfd");
+        }
+    }
+}
+
+#[test]
+fn unlogged_change_yields_to_an_inner_log_and_not_to_a_correction() {
+    let repo = Repo::logged();
+    let inner = repo.at("service");
+    inner.hcl("init").ok();
+    inner.write("agent/hooks.py", "1\n");
+    assert!(fired(&repo, "unlogged-change"));
+    inner.log("Inner", &[]).ok();
+    assert!(!fired(&repo, "unlogged-change"));
+    repo.commit("Inner");
+
+    repo.git("checkout -qb fix");
+    repo.write("agent/hooks.py", "2\n");
+    repo.commit("Unrelated");
+    repo.hcl("new --corrects 01 --risk Mended.").ok();
+    assert!(fired(&repo, "unlogged-change"));
+    repo.commit("Correct");
+    repo.new_entry("Unrelated", &[]).ok().says("agent/hooks.py");
+    assert!(!fired(&repo, "unlogged-change"));
+}
+
+#[test]
+fn the_hook_says_that_it_cannot_see_a_trailer() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.sh("git add -A; hcl check --staged").ok().never_says("--no-verify");
+    repo.write(CONFIG, repo.read(CONFIG) + "unlogged-change = \"error\"\n");
+    repo.sh("git add -A; hcl check --staged").exits(1).says("--no-verify");
+}

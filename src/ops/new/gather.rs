@@ -124,18 +124,23 @@ impl<'a> Job<'a> {
         self.quote()
     }
 
-    /// Where all the files that count came with one commit, that is the entry's.
+    /// Where all the files that count came with one commit, that is the entry's. Several are listed, for `why`.
     fn note_commit(&mut self) {
         let fields = &mut self.draft.fields;
         let counts = |path: &&String| self.workspace.mapping().is_ok_and(|mapping| !mapping.of(path).is_empty());
         let any_counts = fields.files_changed.iter().any(|path| counts(&path));
-        let mut commits = fields
-            .files_changed
-            .iter()
-            .filter(|path| !any_counts || counts(path))
-            .map(|path| self.pending.files.get(path).and_then(|file| file.changed_in));
-        let only = commits.next().flatten().filter(|first| !self.split && commits.all(|commit| commit == Some(*first)));
-        fields.commit = fields.commit.take().or(only.map(|commit| commit.to_string()));
+        let counting = fields.files_changed.iter().filter(|path| !any_counts || counts(path));
+        let files: Vec<_> = counting.map(|path| self.pending.files.get(path)).collect();
+        let is_committed = files.iter().all(|file| file.is_some_and(|file| file.changed_in.is_some()));
+        let mut commits = Vec::new();
+        for commit in files.into_iter().flatten().flat_map(|file| &file.commits).map(ToString::to_string) {
+            commits.extend((!commits.contains(&commit)).then_some(commit));
+        }
+        match &commits[..] {
+            _ if self.split || fields.corrects.is_some() => {}
+            [only] if is_committed => fields.commit = fields.commit.take().or(Some(only.clone())),
+            _ => fields.commits = commits,
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub struct Line<'a> {
 /// A tag at the start of a line: whether it closes, its name, and the rest of the line.
 pub fn tag(line: &str) -> Option<(bool, &str, &str)> {
     let parts =
-        regex!(r#"^\s*<(/?)([A-Za-z_][A-Za-z0-9_:.-]*)(?:\s+[A-Za-z_:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>"'/]+))*\s*>"#)
+        regex!(r#"^\s*<(/?)((?:[0-9]+[_.-])?[\p{L}_][\p{L}0-9_:.-]*)(?:\s+[A-Za-z_:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>"'/]+))*\s*>"#)
             .captures(line)?;
     Some((!parts[1].is_empty(), parts.get(2)?.as_str(), &line[parts.get_match().end()..]))
 }
@@ -83,9 +83,10 @@ impl<'a> Document<'a> {
         let outermost = (1..=6).find(|level| levels.iter().filter(|other| *other <= level).count() > 1).unwrap_or(6);
         let opens = |line: &Line<'a>| line.heading.filter(|_| (1..=outermost).contains(&line.level));
         let mut sections: Vec<(String, String)> = Vec::new();
-        for run in self.lines.chunk_by(|_, next| opens(next).is_none()) {
+        let lines: Vec<_> = self.lines.iter().filter(|line| line.text != "</system_prompt>").collect();
+        for run in lines.chunk_by(|_, next| opens(next).is_none()) {
             let (name, text) =
-                (opens(&run[0]).unwrap_or("(top)"), run.iter().map(|line| line.text).collect::<Vec<_>>().join("\n"));
+                (opens(run[0]).unwrap_or("(top)"), run.iter().map(|line| line.text).collect::<Vec<_>>().join("\n"));
             match sections.iter_mut().find(|(known, _)| known == name) {
                 Some((_, known)) => known.push_str(text.trim_end()),
                 None => sections.push((name.to_owned(), text.trim_end().to_owned())),

@@ -1,0 +1,76 @@
+//! The entries that were logged with or for a commit, also where a merge or a rebase has since come between them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Workspace;
+use crate::changelog::{Log, read_entry};
+use crate::entry::{EntryId, Head};
+use crate::error::Result;
+use crate::git::{Id, Repo};
+use crate::tree::RepoPath;
+
+/// Of the entries that came after a commit, this many are searched for a broken link. Each costs a walk through history.
+const NEAREST: usize = 8;
+
+/// Those of `heads` that belong to `commit`, which changed `path`. Without a commit, the uncommitted ones.
+pub fn entries(
+    workspace: &Workspace,
+    log: &Log,
+    heads: &[&Head],
+    commit: Option<Id>,
+    path: &RepoPath,
+) -> Result<HashSet<EntryId>> {
+    let (repo, added) = (workspace.repo()?, workspace.gate(workspace.config()?)?.commits()?);
+    let is_linked = |head: &Head| {
+        added.get(&head.id).copied() == commit || (commit.is_some() && named(repo, head).contains(&commit))
+    };
+    let linked = heads.iter().filter(|head| log.wordings(head).any(is_linked));
+    let mut found: HashSet<_> = linked.map(|head| head.id.clone()).collect();
+    let Some((commit, tip)) = commit.zip(repo.head()?).filter(|_| found.is_empty()) else { return Ok(found) };
+
+    let distances: HashMap<_, _> = repo.commits_after(commit, tip, false)?.into_iter().rev().zip(0..).collect();
+    let later = heads.iter().filter_map(|head| {
+        let first = log.wordings(head).last()?;
+        let added = *added.get(&first.id)?;
+        Some((distances.get(&added)?, added, first, &head.id))
+    });
+    let mut later: Vec<_> = later.collect();
+    later.sort_by_key(|(distance, ..)| **distance);
+    for (_, added, first, id) in later.into_iter().take(NEAREST) {
+        let belongs = match repo.tree_and_parents(added)?.1.len() {
+            2.. => was_renumbered(workspace, first, commit)?,
+            _ => was_rebased(repo, first, added, commit, path)?,
+        };
+        found.extend(belongs.then(|| id.clone()));
+    }
+    Ok(found)
+}
+
+/// The commits that an entry names by hash; `None` for one that this clone does not have.
+fn named(repo: &Repo, head: &Head) -> Vec<Option<Id>> {
+    let is_hash = |hash: &&String| hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    head.fields.commit.iter().chain(&head.fields.commits).filter(is_hash).map(|hash| repo.find_hash(hash)).collect()
+}
+
+/// Whether `commit` added the entry under another id.
+fn was_renumbered(workspace: &Workspace, head: &Head, commit: Id) -> Result<bool> {
+    let (repo, layout) = (workspace.repo()?, &workspace.layout);
+    let (tree, changes) = (repo.tree_at(Some(commit))?, repo.commit(commit)?.changes);
+    let new = changes.iter().filter(|change| change.status == 'A' && layout.owns(&change.path));
+    let mut new = new.filter_map(|change| read_entry(&tree, layout, &EntryId::of_file(change.path.name())?).ok());
+    Ok(new.any(|entry| (entry.head.date, &entry.head.title) == (head.date, &head.title)))
+}
+
+/// Whether `commit` is what a rebase made of one that the entry names. Such commits are the last to change the file
+/// before the entry, and keep their messages. After a squash, the entry's own commit has taken their place.
+fn was_rebased(repo: &Repo, head: &Head, added: Id, commit: Id, path: &RepoPath) -> Result<bool> {
+    let mut gone = named(repo, head);
+    gone.retain(|named| named.is_none_or(|named| !repo.contains(added, named).unwrap_or(false)));
+    if gone.is_empty() || !repo.contains(added, commit)? {
+        return Ok(false);
+    }
+    let between = repo.log(Some(commit), added, path)?;
+    let became_it =
+        |old: &Option<Id>| old.map_or(between.is_empty(), |old| repo.message(old).ok() == repo.message(commit).ok());
+    Ok(between.len() < gone.len() && between.iter().all(|other| other.id != added) && gone.iter().any(became_it))
+}
