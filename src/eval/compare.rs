@@ -38,15 +38,27 @@ impl Comparison {
         let list = |fits: fn(Option<Outcome>, Outcome) -> bool| {
             new.iter().filter(|(name, now)| fits(was.get(name).copied(), *now)).map(|(name, _)| name.clone()).collect()
         };
+        let newly_failing: Vec<_> = list(|was, now| matches!(was, None | Some(Skipped)) && now == Failed);
+        let (failing, holders): (HashSet<_>, HashSet<_>) = (
+            newly_failing.iter().map(String::as_str).collect(),
+            newly_failing.iter().flat_map(|name| wholes(name)).collect(),
+        );
+        // A file that does not load fails in place of its cases, and a subtest in place of its test.
+        let gone = old.iter().filter(|(name, _)| !is.contains_key(name));
+        let (replaced, removed): (Vec<_>, Vec<_>) = gone.partition(|(name, was)| {
+            *was == Passed && (holders.contains(name.as_str()) || wholes(name).any(|whole| failing.contains(whole)))
+        });
+        let [replaced, removed] =
+            [replaced, removed].map(|cases| cases.into_iter().map(|(name, _)| name.clone()).collect());
         Self {
             before: before.summary(),
             after: after.summary(),
             fixed: list(|was, now| (was, now) == (Some(Failed), Passed)),
-            regressed: list(|was, now| (was, now) == (Some(Passed), Failed)),
+            regressed: [list(|was, now| (was, now) == (Some(Passed), Failed)), replaced].concat(),
             added: list(|was, _| was.is_none()),
-            removed: old.iter().map(|(name, _)| name.clone()).filter(|name| !is.contains_key(name)).collect(),
+            removed,
             skipped: list(|was, now| matches!(was, Some(Passed | Failed)) && now == Skipped),
-            newly_failing: list(|was, now| matches!(was, None | Some(Skipped)) && now == Failed),
+            newly_failing,
         }
     }
 
@@ -94,6 +106,9 @@ impl Comparison {
         let compared = self.after.total - self.added.len();
         let no_regression = match compared {
             0 => "The runs share no case, so a regression would not show.".to_owned(),
+            _ if self.before.passed + self.after.passed == 0 => {
+                "No case passes in either run, so a regression would not show.".to_owned()
+            }
             all if all == self.before.total && self.skipped.is_empty() => "Nothing regressed.".to_owned(),
             _ => format!("Nothing regressed among the {} that both ran.", count(compared - self.skipped.len(), "case")),
         };
@@ -110,6 +125,17 @@ impl Comparison {
         ];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// The names of what a case is a part of: its module, its class, and itself without its parameters.
+fn wholes(name: &str) -> impl Iterator<Item = &str> {
+    let class = name.find("::").unwrap_or(0);
+    let ends = name[..class]
+        .match_indices('.')
+        .map(|(at, _)| at)
+        .chain([class])
+        .chain(name.match_indices(" (").map(|(at, _)| at));
+    ends.filter(|end| *end > 0).map(|end| &name[..end])
 }
 
 fn plain_name(case: &Case, prompts: &[String]) -> String {

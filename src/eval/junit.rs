@@ -29,13 +29,14 @@ pub fn read(text: &str) -> Option<Result<Run>> {
 }
 
 /// A suite's cases without their earlier attempts. pytest writes each rerun as a case with no outcome, which would read
-/// as a pass, and only the suite's count gives that away.
+/// as a pass, and with a renamed report only the suite's count gives that away.
 fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
     let mut cases: Vec<_> = suite.children().filter(|node| node.has_tag_name("testcase")).collect();
     let name = |case: &Node<'a, 't>| ["classname", "name"].map(|key| case.attribute(key));
     let last: HashMap<_, _> = cases.iter().map(|case| (name(case), case.id())).collect();
     let stated = suite.attribute("tests").and_then(|count| count.parse::<usize>().ok());
-    if stated.is_some_and(|stated| (last.len()..cases.len()).contains(&stated)) {
+    let is_pytest = suite.parent().is_some_and(|report| report.attribute("name") == Some("pytest tests"));
+    if is_pytest || stated.is_some_and(|stated| (last.len()..cases.len()).contains(&stated)) {
         cases.retain(|case| last[&name(case)] == case.id());
     }
     cases
@@ -44,6 +45,9 @@ fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
 fn case(node: Node) -> Case {
     let has = |tags: &[&str]| node.children().any(|child| tags.contains(&child.tag_name().name()));
     let outcome = match node.attribute("status").map(str::to_lowercase).as_deref() {
+        _ if node.children().any(|child| child.has_tag_name("skipped") && child.attribute("type") == Some("todo")) => {
+            Outcome::Skipped
+        }
         _ if has(&["failure", "error"]) => Outcome::Failed,
         Some("fail" | "failed" | "failure" | "error") => Outcome::Failed,
         Some("notrun" | "disabled" | "skipped") => Outcome::Skipped,

@@ -146,3 +146,12 @@ fn of_a_case_that_was_run_again_only_the_last_attempt_counts() {
     );
     assert_eq!(compare(run(&["a", "a!"]), run(&["a", "a!"])).1["after"]["total"], 2, "two cases may share a name");
 }
+
+#[test]
+fn a_case_regresses_also_when_its_subtest_or_its_file_fails_in_its_place() {
+    let before = junit(&["m::a", "m.Class::b", "n::c", "n::gone", "o::d"]);
+    let (_, found) = compare(before, junit(&["m!", "n::c (i=1)!", "n::new!", "o::d"]));
+    assert_eq!([&found["regressed"], &found["removed"]], [&json!(["m::a", "m.Class::b", "n::c"]), &json!(["n::gone"])]);
+    let pytest = |cases| format!("<testsuites name=\"pytest tests\">{}</testsuites>", junit(cases));
+    assert_eq!(compare(pytest(&["a"]), pytest(&["a", "a!"])).1["regressed"], json!(["a"]), "whatever its count says");
+}
