@@ -118,7 +118,7 @@ impl Splitter<'_> {
             // Where other headings are dated, a date in a sentence is only a mention.
             let datelines = lines.filter(|(_, line)| !self.dated_headings || line.len() <= LONGEST_DATELINE);
             datelines
-                .filter(|_| !rows::any(own, self.order))
+                .filter(|_| !rows::any(own, self.order) && !is_category(&heading.text))
                 .find_map(|(index, line)| Some((index, dates::find(line, self.order)?.date)))
         };
         dates::find(&heading.text, self.order).map(|found| (heading.line, found.date)).or_else(below)
@@ -181,7 +181,8 @@ fn is_only_a_day(rest: &str) -> bool {
 /// A heading that divides one entry, and starts none.
 fn is_category(heading: &str) -> bool {
     let categories = regex!(
-        r"(?i)^\W*(?:added|changed|changes|deprecated|removed|fixed|fixes|security|notes|upgrading|why|what)\W*$"
+        r"(?ix)^\W*(?:added|changed|(?:(?:major|minor|patch|breaking)\ )?changes|deprecated|removed|fixed|(?:bug\ )?fixes
+        |features|performance\ improvements|reverts|documentation|security|notes|upgrading|why|what)\W*$"
     );
     categories.is_match(heading) || crate::entry::Section::is_label(heading)
 }

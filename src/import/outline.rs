@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::{dates, is_category};
 use crate::markdown::{self, Fences};
+use crate::text::regex;
 
 pub struct Heading {
     level: usize,
@@ -41,13 +43,14 @@ pub fn read(lines: &[&str]) -> (usize, Vec<Heading>) {
         flat.last_mut().into_iter().for_each(|previous| previous.own.end = index);
         flat.push(Heading {
             level,
-            text: text.to_owned(),
+            text: regex!(r" +#+$").replace(text, "").into_owned(),
             line: index,
             own: index + height..lines.len(),
             end: 0,
             children: Vec::new(),
         });
     }
+    level_releases(&mut flat);
     let mut outermost = Vec::<Heading>::new();
     for mut heading in flat.into_iter().rev() {
         while let Some(child) = outermost.pop_if(|next| next.level > heading.level) {
@@ -58,4 +61,24 @@ pub fn read(lines: &[&str]) -> (usize, Vec<Heading>) {
     }
     outermost.reverse();
     (outermost.first().map_or(lines.len(), |first| first.line), outermost)
+}
+
+/// Release tools write a patch's heading smaller than a feature release's, and "Bug Fixes" as large as the patch's.
+fn level_releases(headings: &mut [Heading]) {
+    let is_dated = |heading: &Heading| dates::find(&heading.text, None).is_some();
+    let is_release = |heading: &Heading| {
+        regex!(r"^(?i-u)(?:<[a-z]+>|\[|version |v)*[0-9]+\.[0-9]+\.[0-9]+")
+            .find(&heading.text)
+            .is_some_and(|version| dates::find(&heading.text[version.end()..], None).is_some())
+    };
+    let top = headings.iter().filter(|heading| is_release(heading)).map(|heading| heading.level).min();
+    let mut dated = None;
+    for heading in headings {
+        heading.level = top.filter(|_| is_release(heading)).unwrap_or(heading.level);
+        match dated {
+            Some(level) if heading.level == level && is_category(&heading.text) => heading.level += 1,
+            _ if is_dated(heading) => dated = Some(heading.level),
+            _ => dated = dated.filter(|level| heading.level > *level),
+        }
+    }
 }

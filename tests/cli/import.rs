@@ -104,3 +104,12 @@ fn a_date_in_a_name_or_a_version_is_not_the_entrys() {
         assert_eq!(imported(text, "").1, [format!("2026-03-09 {title}")], "{text}");
     }
 }
+
+#[test]
+fn each_release_is_an_entry_whatever_the_size_of_its_heading() {
+    let text = "# Log\n### 1.1.1 (2026-03-01)\n### Bug Fixes\n- Mended\n## 1.1.0 (2026-02-01) ##\n### Features\n- New\n\
+        ### 1.0.1 (2026-01-01)\n- Old\n## Next\n### Patch Changes\n- Support the protocol of 2025-06-18\n";
+    let (repo, entries, _) = imported(text, "");
+    assert_eq!(entries, ["2026-03-01 1.1.1", "2026-02-01 1.1.0", "2026-01-01 1.0.1"]);
+    assert!(repo.read(&path_of("ENTRY-20260301-01")).contains("Mended"));
+}
