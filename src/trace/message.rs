@@ -40,7 +40,15 @@ impl Builder {
         let speaker = match speaker(message) {
             None if !message["role"].is_string() => return self.block(Speaker::Assistant, message),
             Some(Speaker::Tool) if !blocks.iter().any(|block| is_result(block)) => {
-                return self.result(&message.any(&["tool_call_id", "id"]).text(), plain(content), false);
+                // Inspect keeps a tool's error beside its content, and LangChain a status.
+                let error = message["error"]["message"].word();
+                let failed = error.is_some() || message["status"] == "error";
+                self.has_error_flag |= failed;
+                return self.result(
+                    &message.any(&["tool_call_id", "id"]).text(),
+                    error.unwrap_or_else(|| plain(content)),
+                    failed,
+                );
             }
             None | Some(Speaker::Tool) => Speaker::User,
             Some(speaker) => speaker,
@@ -100,7 +108,10 @@ impl Builder {
 
     fn tool_call(&mut self, call: &Value) {
         let details = call.get("function").or(call.get("custom")).filter(|details| details.is_object()).unwrap_or(call);
-        let tool = details["name"].word().unwrap_or_else(|| call["type"].text().trim_end_matches("_call").to_owned());
+        let tool = details
+            .any(&["name", "function"])
+            .word()
+            .unwrap_or_else(|| call["type"].text().trim_end_matches("_call").to_owned());
         self.call(
             call.any(&["call_id", "id"]).text(),
             tool,

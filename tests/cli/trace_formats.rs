@@ -271,6 +271,21 @@ fn other_producers_spell_the_same_loop_their_own_way() {
     let vercel =
         [json!({"gen_ai.usage.input_tokens": 1}), json!({"ai.toolCall.name": "sql", "ai.toolCall.args": "{}"})];
     assert_eq!(figures(spans(&vercel), &keys), looped(3));
+    let envelope =
+        json!({"type": "tool", "data": {"type": "tool", "tool_call_id": "1", "content": ERROR, "status": "error"}});
+    let langchain = [
+        json!({"gen_ai.usage.input_tokens": 1, "gen_ai.system_instructions": r#"[{"type": "text", "content": "Be brief"}]"#}),
+        json!({"openinference.span.kind": "TOOL", "tool.name": "sql", "output.value": envelope.to_string()}),
+    ];
+    let (repo, langchain) = (Repo::folder(), spans(&langchain).replace(r#""code":2"#, r#""code":1"#));
+    repo.write("run.json", &langchain);
+    repo.hcl("trace show run.json").ok().says("system    | Be brief").never_says("tool_call_id");
+    assert_eq!(figures(langchain, &keys), looped(3));
+    let inspect = [
+        json!({"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": "sql", "arguments": {}}]}),
+        json!({"role": "tool", "tool_call_id": "1", "content": "", "error": {"message": ERROR}}),
+    ];
+    assert_eq!(figures(json!(inspect.iter().cycle().take(6).collect::<Vec<_>>()).to_string(), &keys), looped(3));
     let without_role = json!({"gen_ai.usage.prompt_tokens": 1, "gen_ai.completion.0.tool_calls.0.name": "sql",
         "gen_ai.completion.0.tool_calls.0.arguments": "{}"});
     assert_eq!(figures(spans(&[without_role]), &keys), looped(0));

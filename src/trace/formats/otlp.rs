@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Records;
 use super::steps::{Step, assemble};
@@ -148,17 +148,23 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
             .find_map(|key| attributes.get(key))
             .cloned()
             .or_else(|| flattened.iter().find_map(|prefix| unflatten(attributes, prefix)));
-        found.unwrap_or_default().to_string()
+        found.unwrap_or_default()
     };
     let stop = attributes
         .any(&["gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "llm.finish_reason"])
         .unwrapped();
+    let mut input =
+        messages(["gen_ai.input.messages", "ai.prompt.messages"], ["gen_ai.prompt.", "llm.input_messages."]);
+    if let Some(system) = attributes.get("gen_ai.system_instructions")
+        && let Value::Array(rest) = if input.is_null() { json!([]) } else { input.unwrapped() }
+    {
+        input = [json!({"role": "system", "content": system.unwrapped()})].into_iter().chain(rest).collect();
+    }
+    let output =
+        messages(["gen_ai.output.messages", "ai.response.text"], ["gen_ai.completion.", "llm.output_messages."]);
     Some(Step::Model {
-        input: messages(["gen_ai.input.messages", "ai.prompt.messages"], ["gen_ai.prompt.", "llm.input_messages."]),
-        output: messages(
-            ["gen_ai.output.messages", "ai.response.text"],
-            ["gen_ai.completion.", "llm.output_messages."],
-        ),
+        input: input.to_string(),
+        output: output.to_string(),
         stop: stop.word().or_else(|| stop[0].word()),
         usage,
     })

@@ -63,7 +63,8 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
                     builder.forget_calls();
                 }
             }
-            Step::Tool(mut run) => {
+            Step::Tool(run) => {
+                let mut run = opened(run);
                 let is_it = |request: &Call| {
                     if run.id.is_empty() { run.tool.ends_with(&request.tool) } else { run.id == request.id }
                 };
@@ -81,6 +82,21 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
         }
     }
     Ok(builder.finish(format))
+}
+
+/// LangChain records a tool's whole message as its result, and a handled error only in there.
+fn opened(run: Call) -> Call {
+    let result = run.result.as_deref().filter(|result| result.starts_with('{') && result.contains("\"tool_call_id\""));
+    let Some(Ok(envelope)) = result.map(serde_json::from_str::<Value>) else { return run };
+    match [&envelope["data"], &envelope]
+        .into_iter()
+        .find(|message| message["type"] == "tool" && !message["content"].is_null())
+    {
+        Some(message) => {
+            Call { result: Some(plain(&message["content"])), failed: run.failed || message["status"] == "error", ..run }
+        }
+        None => run,
+    }
 }
 
 fn messages(json: &str, role: &str) -> Vec<Value> {
