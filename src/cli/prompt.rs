@@ -209,7 +209,10 @@ fn diff(workspace: &Workspace, terminal: &Terminal, typed: &[String], base: &str
 
 fn describe(terminal: &Terminal, Compared { source, diff, lint_before, lint_after }: &Compared) -> String {
     if !diff.changed {
-        return format!("{}: the model sees no change\n", paint(BOLD, source));
+        let is_code = crate::prompt::extract::is_code(crate::prompt::source::Source::split(source).0);
+        let verdict =
+            if is_code { "no change in the text that is known without running it" } else { "the model sees no change" };
+        return format!("{}: {verdict}\n", paint(BOLD, source));
     }
     let style = |line: &str| {
         [('-', RED), ('+', GREEN), ('@', CYAN)]

@@ -40,6 +40,14 @@ class A:
     prompt = "In A."
 class B:
     prompt = "In B."
+class Parent:
+    RULE = "Ask."
+class Child(Parent):
+    RULE = Parent.RULE + " Then {{do}} {what} {how}".format(what=BASE, how=user)
+
+def system_prompt(parts):
+    """Not the prompt."""
+    return "\n".join(parts)
 "#;
 
 const TYPESCRIPT: &str = r#"const BASE = 'Base.';
@@ -81,6 +89,8 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#GROWN", "ab{\"c\"}"),
         ("a.py#instructions", "Passed."),
         ("a.py#system", "Keyed."),
+        ("a.py#Child.RULE", "Ask. Then {do} Base. {how}"),
+        ("a.py#system_prompt.__doc__", "Not the prompt."),
         ("a.py#tool", "Documented.\n\nMore."),
         ("a.py#build", "Local {BASE}"),
         ("a.py#build.__doc__", "Not this."),
@@ -103,6 +113,7 @@ fn strings_are_read_as_their_language_reads_them() {
         assert_eq!(render(&repo, source), expected, "{source}");
     }
     repo.hcl("prompt render a.py#PLAN").exits(2).says("did you mean `PLAIN`").says("INDENTED");
+    repo.hcl("prompt render a.py#system_prompt").exits(2).says("without running it");
     repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@35, B.prompt@37");
     repo.hcl("prompt render a.yaml").exits(2).says("agent.text");
 }

@@ -106,6 +106,10 @@ impl<'t> Code<'t> {
                 && line.is_none_or(|line| line == row(binding))
                 && (!docs_only || binding.role == Role::Documents)
         };
+        // A tool's docstring is what the model sees. That of a function that builds a prompt is not.
+        let is_builder = text::regex!(r"(?i-u)prompt|instructions|system").is_match(name)
+            && named.clone().filter(fits).any(|binding| binding.role == Role::Returned);
+        let named = named.filter(|binding| !(is_builder && binding.role == Role::Documents));
         let mut found: Vec<_> = named
             .clone()
             .filter(fits)
@@ -248,10 +252,12 @@ impl<'t> Code<'t> {
     }
 
     fn only_binding(&self, name: &str, scope: &[&str]) -> Option<&Binding<'t>> {
+        let (class, name) = name.split_once('.').map_or((None, name), |(class, name)| (Some(class), name));
         let declares =
             |binding: &&Binding| binding.name == name && matches!(binding.role, Role::Assigned | Role::Parameter);
-        let visible: Vec<_> =
-            self.bindings.iter().filter(declares).filter(|binding| scope.starts_with(&binding.scope)).collect();
+        let is_visible =
+            |binding: &&Binding| class.map_or(scope.starts_with(&binding.scope), |class| binding.scope == [class]);
+        let visible: Vec<_> = self.bindings.iter().filter(declares).filter(is_visible).collect();
         let nearest = visible.iter().map(|binding| binding.scope.len()).max()?;
         match visible.into_iter().filter(|binding| binding.scope.len() == nearest).collect::<Vec<_>>()[..] {
             [only] if only.role == Role::Assigned => Some(only),
@@ -262,16 +268,17 @@ impl<'t> Code<'t> {
     /// A slot in an f-string or a template stays as it is written, unless it holds a `CONSTANT` that is known.
     pub fn slot(&self, slot: Node<'t>, scope: &[&'t str], depth: usize) -> Literal {
         let inside = self.text(slot).trim_start_matches('$').trim_matches(['{', '}']).trim();
-        let is_constant = text::regex!(r"^[A-Z_][A-Z0-9_]*$").is_match(inside);
-        is_constant
-            .then(|| self.constant(inside, scope, depth + 1))
-            .flatten()
-            .filter(|value| value.is_text)
-            .unwrap_or_else(|| {
-                let mut written = Literal::default();
-                written.push_source(self.text(slot), slot.start_position().row, str::to_owned);
-                written
-            })
+        self.upper_case(inside, scope, depth).unwrap_or_else(|| {
+            let mut written = Literal::default();
+            written.push_source(self.text(slot), slot.start_position().row, str::to_owned);
+            written
+        })
+    }
+
+    /// The text of a `CONSTANT`. Other names are likely to differ from run to run.
+    pub fn upper_case(&self, name: &str, scope: &[&str], depth: usize) -> Option<Literal> {
+        let is_constant = text::regex!(r"^(?:[A-Za-z0-9_]+\.)?[A-Z_][A-Z0-9_]*$").is_match(name);
+        self.constant(Some(name).filter(|_| is_constant)?, scope, depth + 1).filter(|value| value.is_text)
     }
 
     fn placeholder(&self, node: Node) -> Literal {

@@ -67,6 +67,22 @@ impl Literal {
         self
     }
 
+    /// As Python's `format`, with only the slots filled whose text is known.
+    pub fn format(&self, known: impl Fn(&str) -> Option<Self>) -> Self {
+        let mut filled = Self { is_text: self.is_text, ..Self::default() };
+        for (index, (line, row)) in self.lines.iter().enumerate() {
+            filled.push(if index == 0 { "" } else { "\n" }, *row);
+            for part in regex!(r"\{\{|\}\}|\{[A-Za-z0-9_]+\}|[^{}]+|[{}]").find_iter(line).map(|part| part.as_str()) {
+                let slot = part.strip_prefix('{').and_then(|slot| slot.strip_suffix('}'));
+                match slot.and_then(&known) {
+                    Some(text) => filled.append(&text),
+                    None => filled.push(if matches!(part, "{{" | "}}") { &part[1..] } else { part }, *row),
+                }
+            }
+        }
+        filled
+    }
+
     /// Removes the indentation that all lines from `first` on share.
     pub fn dedent(mut self, first: usize) -> Self {
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();

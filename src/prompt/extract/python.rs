@@ -54,19 +54,19 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
     let known = match node.kind() {
         "string" => Some(Expression::Text(string(code, node, scope, depth))),
         "concatenated_string" | "parenthesized_expression" => Some(Expression::Sum(children(node))),
-        "identifier" => Some(Expression::Name(code.text(node))),
+        "identifier" | "attribute" => Some(Expression::Name(code.text(node))),
         // The template's own placeholders show where the values go.
         "binary_operator" if code.field(node, "operator") == Some("%") => {
             node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble(&["%"])))
         }
         "binary_operator" => code.operands(node).map(Expression::Sum),
-        "call" => call(code, node, scope),
+        "call" => call(code, node, scope, depth),
         _ => None,
     };
     known.unwrap_or(Expression::Unknown)
 }
 
-fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expression<'t>> {
+fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Option<Expression<'t>> {
     let (function, arguments) =
         (node.child_by_field_name("function")?, children(node.child_by_field_name("arguments")?));
     let object = function.child_by_field_name("object");
@@ -74,7 +74,10 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expressio
         ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
         ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
         ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("format", _) => Expression::Changed(object?, |text| text.undouble(&["{", "}"])),
+        ("format", _) => Expression::Text(code.value(object?, scope, depth + 1).format(|slot| {
+            let argument = arguments.iter().find(|argument| code.field(**argument, "name") == Some(slot))?;
+            code.upper_case(code.field(*argument, "value")?, scope, depth)
+        })),
         ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble(&["$"])),
         ("join", [list]) => Expression::Joined { separator: object?, items: code.items(*list, scope)? },
         // What a value of the running program replaces is a placeholder.

@@ -59,7 +59,10 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 continue;
             }
             let nearest = |structure: bool| {
-                open.iter().rposition(|(other, line)| other == name && (!structure || line.is_some()))
+                open.iter().rposition(|(other, line)| {
+                    (other == name || (leading.is_none() && other.eq_ignore_ascii_case(name)))
+                        && (!structure || line.is_some())
+                })
             };
             match nearest(leading.is_some()).or_else(|| nearest(false)) {
                 Some(position) if open[position].1.is_some() => {
