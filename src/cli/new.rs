@@ -244,7 +244,9 @@ fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bo
         terminal.aside(&diagnostics::text(&filed.warnings, terminal, Some(workspace)));
     }
     if let (Some(component), false) = (&entry.component, asked || entry.files_changed.is_empty()) {
-        terminal.note(format!("{component}: {}", text::some_of(&entry.files_changed, 5)));
+        let commit = entry.commit.as_ref().filter(|commit| commit.len() >= 40 && !commit.contains('/'));
+        let commit = commit.map(|commit| format!(", from commit {commit:.7}")).unwrap_or_default();
+        terminal.note(format!("{component}: {}{commit}", text::some_of(&entry.files_changed, 5)));
     }
     entry.supersedes.iter().for_each(|old| terminal.note(format!("{old} is superseded by this entry")));
     if !filed.unlogged.is_empty() {

@@ -19,6 +19,14 @@ pub struct Draft {
     pub body: Body,
     /// The before and after text that goes below those words.
     pub snippets: String,
+    /// The snippets are as git gave them, so a later run can take them again: the prompt may have been reworded.
+    pub follows_git: bool,
+}
+
+/// Tells a saved draft's snippets from ones that someone has edited since.
+fn seal(snippets: &str) -> String {
+    let digest = crate::tree::digest(snippets.trim_end().as_bytes()) as u32;
+    format!("<!-- hcl: Unless you edit the text before and after, it is taken from git again ({digest:08x}) -->")
 }
 
 impl Draft {
@@ -30,7 +38,7 @@ impl Draft {
         let change = body.get(Section::Change).unwrap_or_default().to_owned();
         let (words, snippets) = snippet::split(&change);
         body.set(Section::Change, words);
-        Ok(Self { fields, body, snippets: snippets.to_owned() })
+        Ok(Self { fields, body, follows_git: markdown.contains(&seal(snippets)), snippets: snippets.to_owned() })
     }
 
     pub fn kind(&self) -> Kind {
@@ -73,7 +81,9 @@ impl Draft {
 
     /// With a prompt under each empty section. A status that was not given is left to follow from the kind.
     pub fn as_draft(&self) -> String {
+        let seal = (self.follows_git && !self.snippets.is_empty()).then(|| format!("\n{}\n", seal(&self.snippets)));
         Fields { kind: Some(self.kind()), ..self.fields.clone() }.render()
             + &self.whole_body().render(None, &self.missing())
+            + &seal.unwrap_or_default()
     }
 }

@@ -7,6 +7,7 @@ use crate::entry::{Component, EntryId, Head, Kind};
 use crate::error::Result;
 use crate::gate::Trunk;
 use crate::git::{Commit, Id, Repo};
+use crate::prompt::extract;
 use crate::rules::unlogged_change::is_excused;
 use crate::tree::{Limit, RepoPath, Tree, WorkTree};
 
@@ -48,7 +49,7 @@ impl Repository<'_> {
     /// All that one commit changed.
     pub fn of_commit(&self, commit: Id) -> Result<Pending> {
         let mut pending = Pending::default();
-        self.add(&mut pending, &self.repo.commit(commit)?, &HashSet::new())?;
+        self.add(&mut pending, &self.repo.commit(commit)?, &[])?;
         Ok(pending)
     }
 
@@ -63,7 +64,7 @@ impl Repository<'_> {
         let fresh = self.fresh_entries(head)?;
         let (mut pending, any_logged) = self.uncommitted(head, &fresh)?;
         let Some(head) = head else { return Ok(pending) };
-        let mut logged: HashSet<_> = fresh.iter().flat_map(|entry| self.log.logged_files(entry)).collect();
+        let mut logged = fresh;
         let trunk = Trunk::find(self.repo, self.layout, self.config);
         let fork = trunk.and_then(|trunk| trunk.fork(self.repo)).ok().flatten();
         let commits = self.repo.log(fork.or(Some(head)), head, &self.layout.home)?;
@@ -80,8 +81,10 @@ impl Repository<'_> {
             Some(component) => self.mapping.of(path).contains(&component),
             None => self.mapping.is_beside_evals(path),
         };
-        // Tests, results and stray untracked files are no reason to overlook a fix that was just committed.
-        let is_work = |(path, file): (&String, &PendingFile)| !file.untracked && !self.mapping.is_neutral(path);
+        // Tests, results and stray untracked files other than code are no reason to overlook a fix that was just committed.
+        let is_work = |(path, file): (&String, &PendingFile)| {
+            (!file.untracked || extract::is_code(path)) && !self.mapping.is_neutral(path)
+        };
         let is_told = component.is_some() || !files.is_empty();
         if pending.files.keys().any(is_wanted)
             || !commits.is_empty()
@@ -103,7 +106,7 @@ impl Repository<'_> {
         &'l self,
         head: Id,
         most: usize,
-        mut logged: HashSet<&'l str>,
+        mut logged: Vec<&'l Head>,
         is_wanted: &dyn Fn(&String) -> bool,
     ) -> Result<Option<Pending>> {
         let (mut found, mut next) = (Pending::default(), Some(head));
@@ -115,15 +118,18 @@ impl Repository<'_> {
             {
                 break;
             }
-            logged.extend(self.logged_by(&commit));
+            let own = self.logged_by(&commit);
+            logged.extend(&own);
             self.add(&mut found, &commit, &logged)?;
             if found.files.keys().any(is_wanted) {
                 return Ok(Some(found));
             }
+            let covered = self.covered(&logged, commit.id);
             if commit.changes.iter().any(|change| {
-                self.layout.owns(&change.path) || logged.contains(self.layout.stored(&change.path).as_str())
+                self.layout.owns(&change.path) || covered.contains(self.layout.stored(&change.path).as_str())
             }) {
-                break;
+                // The commit that an entry was written for may hold another component's part.
+                next = next.filter(|next| own.iter().any(|entry| self.commit_of(entry) == Some(*next)));
             }
         }
         Ok(None)
@@ -168,18 +174,31 @@ impl Repository<'_> {
         Ok((pending, any_logged))
     }
 
-    fn logged_by(&self, commit: &Commit) -> Vec<&str> {
+    fn logged_by(&self, commit: &Commit) -> Vec<&Head> {
         let added = commit
             .changes
             .iter()
             .filter(|change| change.status == 'A' && change.path.parent() == Some(self.layout.entries()));
         let entries = added.filter_map(|change| self.log.get(&EntryId::of_file(change.path.name())?));
-        entries.filter(|entry| entry.kind == Kind::Change).flat_map(|entry| self.log.logged_files(entry)).collect()
+        entries.filter(|entry| entry.kind == Kind::Change).collect()
+    }
+
+    fn commit_of(&self, entry: &Head) -> Option<Id> {
+        self.repo.find_hash(entry.fields.commit.as_deref()?)
+    }
+
+    /// The files whose change in a commit these entries log. One that names an earlier commit logs only that.
+    fn covered<'l>(&'l self, entries: &[&'l Head], commit: Id) -> HashSet<&'l str> {
+        let is_for_earlier = |entry: &Head| {
+            self.commit_of(entry)
+                .is_some_and(|named| named != commit && self.repo.contains(commit, named).unwrap_or(false))
+        };
+        entries.iter().filter(|entry| !is_for_earlier(entry)).flat_map(|entry| self.log.logged_files(entry)).collect()
     }
 
     /// Adds a commit that is older than all that `pending` has so far.
-    fn add(&self, pending: &mut Pending, commit: &Commit, logged: &HashSet<&str>) -> Result<()> {
-        let before = self.repo.first_parent(commit.id)?;
+    fn add(&self, pending: &mut Pending, commit: &Commit, entries: &[&Head]) -> Result<()> {
+        let (before, logged) = (self.repo.first_parent(commit.id)?, self.covered(entries, commit.id));
         for path in commit.changes.iter().map(|change| &change.path) {
             let stored = self.layout.stored(path);
             if path.strip(&self.layout.home).is_some() && !self.layout.owns(path) && !logged.contains(stored.as_str()) {

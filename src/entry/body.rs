@@ -56,6 +56,19 @@ impl Body {
         self.sections.insert(section, (1, trim(&text::unix_lines(text)).to_owned()));
     }
 
+    /// A section's own text, and what follows it under a heading or a label that `hcl` does not know.
+    pub fn parts(&self, section: Section) -> (&str, &str) {
+        let text = self.get(section).unwrap_or_default();
+        // Hypotheses often start with a label.
+        let is_label =
+            |line| section != Section::Reasoning && text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line);
+        let mut fences = Fences::default();
+        let mut lines = text::lines_at(text).filter(|(_, line)| !fences.is_code(line));
+        let foreign = lines
+            .find(|(at, line)| markdown::heading(line).is_some() || (text[..*at].ends_with("\n\n") && is_label(line)));
+        text.split_at(foreign.map_or(text.len(), |(at, _)| at))
+    }
+
     /// The line of a section's label, or the first line.
     pub fn line_of(&self, section: Section) -> usize {
         self.sections.get(&section).map_or(1, |(line, _)| *line)

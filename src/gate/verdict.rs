@@ -190,9 +190,15 @@ impl Fault {
         let (title, behavior) =
             (format!("Revert: {}", head.title), format!("The change that {} logged was taken back.", head.id));
         let [title, signal, behavior] = [&title, &signal, &behavior].map(|word| text::quote(word));
+        let fields = &head.fields;
+        let copied = (fields.component.iter().map(|name| format!("--component={name}")))
+            .chain(fields.phenotype.map(|name| format!("--phenotype={name}")))
+            .chain(fields.files_changed.iter().map(|path| format!("--file={path}")))
+            .chain(fields.related_files.iter().map(|(path, why)| format!("--related={path}={why}")));
         Some(format!(
-            "hcl new {title} --kind observation --status reverted --supersedes {} --signal {signal} --behavior {behavior}",
-            head.id
+            "hcl new {title} --kind observation --status reverted --supersedes {} --signal {signal} --behavior {behavior}{}",
+            head.id,
+            copied.map(|flag| format!(" {}", text::quote(&flag))).collect::<String>()
         ))
     }
 }

@@ -16,9 +16,13 @@ pub fn unknown(error: Error) -> Diagnostic {
 /// Why `new` cannot supersede `old`.
 pub fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
     let broken = |message: String, hint: &str| Some(broken_link::RULE.at("", 1, message).hint(hint));
+    // Of several entries that claim it, any may get the pointer.
+    let has_claim = log.has(&new.id) && new.fields.supersedes.contains(&old.id);
+    let rival = if has_claim { old.fields.pointer() } else { log.successor(old) };
+    let rival = rival.filter(|successor| **successor != new.id);
     if old.id == new.id {
         broken(format!("{} cannot supersede itself", old.id), "name a later entry")
-    } else if let Some(successor) = old.fields.pointer().filter(|successor| **successor != new.id) {
+    } else if let Some(successor) = rival {
         let current = log.later(old).last().map_or(successor, |head| &head.id);
         let found = history::POINTER_CHANGED.at("", 1, format!("{} is already superseded by {successor}", old.id));
         Some(found.hint(format!("a pointer is set once; supersede the current entry, {current}")))

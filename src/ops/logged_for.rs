@@ -1,4 +1,4 @@
-//! The entries that were logged with or for a commit, also where a merge or a rebase has since come between them.
+//! The entries that were logged with or for a commit, also where a merge, a rebase or a slip has parted them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -24,7 +24,9 @@ pub fn entries(
     let is_linked = |head: &Head| {
         added.get(&head.id).copied() == commit || (commit.is_some() && named(repo, head).contains(&commit))
     };
-    let linked = heads.iter().filter(|head| log.wordings(head).any(is_linked));
+    let linked = heads
+        .iter()
+        .filter(|head| log.wordings(head).filter(|wording| log.logged_files(wording).next().is_some()).any(is_linked));
     let mut found: HashSet<_> = linked.map(|head| head.id.clone()).collect();
     let Some((commit, tip)) = commit.zip(repo.head()?).filter(|_| found.is_empty()) else { return Ok(found) };
 
@@ -43,6 +45,13 @@ pub fn entries(
         };
         found.extend(belongs.then(|| id.clone()));
     }
+    for head in heads {
+        let is_unlinked = |first: &&Head| first.fields.commit.is_none() && first.fields.commits.is_empty();
+        let own = log.wordings(head).last().filter(is_unlinked).and_then(|first| added.get(&first.id));
+        if own.map_or(Ok(false), |own| was_left_behind(workspace, *own, commit, path))? {
+            found.insert(head.id.clone());
+        }
+    }
     Ok(found)
 }
 
@@ -50,6 +59,27 @@ pub fn entries(
 fn named(repo: &Repo, head: &Head) -> Vec<Option<Id>> {
     let is_hash = |hash: &&String| hash.bytes().all(|byte| byte.is_ascii_hexdigit());
     head.fields.commit.iter().chain(&head.fields.commits).filter(is_hash).map(|hash| repo.find_hash(hash)).collect()
+}
+
+/// Whether an entry got a commit of its own right beside `commit`, as when `git commit -a` leaves it behind. Between
+/// two commits that changed the file, it belongs to the first, unless that has an entry.
+fn was_left_behind(workspace: &Workspace, added: Id, commit: Id, path: &RepoPath) -> Result<bool> {
+    let repo = workspace.repo()?;
+    let paths = |commit| {
+        repo.commit(commit).map(|commit| commit.changes.into_iter().map(|change| change.path).collect::<Vec<_>>())
+    };
+    let is_log = |path: &RepoPath| workspace.layout.owns(path);
+    let previous = repo.first_parent(added)?;
+    if previous != Some(commit) {
+        if repo.first_parent(commit)? != Some(added) {
+            return Ok(false);
+        }
+        let earlier = previous.map(paths).transpose()?.unwrap_or_default();
+        if earlier.contains(path) && !earlier.iter().any(is_log) {
+            return Ok(false);
+        }
+    }
+    Ok(paths(added)?.iter().all(is_log))
 }
 
 /// Whether `commit` added the entry under another id.

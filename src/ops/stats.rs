@@ -1,12 +1,18 @@
 //! `hcl stats`
 
+use chrono::NaiveDate;
+
 use super::Workspace;
 use super::query::Selection;
 use crate::changelog::Log;
+use crate::entry::Head;
 use crate::error::Result;
 use crate::query::stats::Stats;
 
 pub fn run(workspace: &Workspace, log: &Log, selection: Selection) -> Result<Stats> {
-    let filter = selection.resolve(workspace, log)?;
-    Ok(Stats::of(log, workspace.world.today, |head| filter.admits(log, head)))
+    let mut filter = selection.resolve(workspace, log)?;
+    // A correction counts on the day of its first wording.
+    let days = filter.since.take().unwrap_or(NaiveDate::MIN)..=filter.until.take().unwrap_or(NaiveDate::MAX);
+    let is_in_time = |head: &Head| log.wordings(head).last().is_some_and(|first| days.contains(&first.date));
+    Ok(Stats::of(log, workspace.world.today, |head| is_in_time(head) && filter.admits(log, head)))
 }

@@ -136,7 +136,7 @@ fn a_revert_keeps_its_entry_and_is_logged() {
     repo.git("revert --no-edit HEAD");
     assert_eq!(repo.errors(""), ["pointer-changed", "entry-removed"]);
     repo.fails_until_mended("", "entry-removed");
-    assert_eq!(repo.ids("--status reverted --current"), [C]);
+    assert_eq!(repo.ids("--status reverted --current --component hooks --file agent/hooks.py"), [C]);
     assert_eq!(repo.show(A)["later"], serde_json::json!([B, C]));
 }
 

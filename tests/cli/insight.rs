@@ -54,6 +54,23 @@ fn why_finds_code_through_its_commit() {
     assert!(why(&repo, "agent/hooks.py:1").is_empty());
     assert_eq!(why(&repo, "agent/hooks.py:3"), [B]);
     repo.hcl("why agent/hooks.py:2").ok().says(&format!("superseded by {B}")).says("conv-7d21").says("none, because");
+    repo.sh("echo 'unrelated()' >>agent/hooks.py; hcl new --corrects 02 --risk Mended.").ok();
+    repo.commit("Correct");
+    assert!(why(&repo, "agent/hooks.py:4").is_empty());
+}
+
+#[test]
+fn why_finds_an_entry_that_was_committed_just_apart_from_its_code() {
+    for first in ["agent", "harness_changelog HARNESS_CHANGELOG.md"] {
+        let repo = Repo::new();
+        repo.write("agent/hooks.py", "HOOKS = []\nbrake()\n");
+        repo.new_entry("Brake", &[]).ok();
+        repo.git(&format!("add {first} && git commit -qm Half"));
+        repo.commit("The rest");
+        repo.sh("echo 'unlogged()' >>agent/hooks.py").ok();
+        repo.commit("Unlogged");
+        assert_eq!([1, 2, 3].map(|line| why(&repo, &format!("agent/hooks.py:{line}")).len()), [0, 1, 0], "{first}");
+    }
 }
 
 /// A brake with a corrected entry, the fix that replaced it after ten days, and an open question.
@@ -73,6 +90,8 @@ fn story() -> Repo {
 #[test]
 fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
     let repo = story();
+    let total = |days: &str| repo.hcl(&format!("stats --json {days}")).ok().json()["total"].clone();
+    assert_eq!([total("--until 2026-03-01"), total("--since 2026-03-02 --until 2026-03-02")], [1, 0]);
     let stats = repo.hcl("stats --json").ok().json();
     assert_eq!(stats["matrix"], json!({"loop": {"hooks": 1, "system-prompt": 1}, "none": {"none": 1}}));
     assert_eq!(

@@ -302,3 +302,66 @@ fn no_other_rule_repeats_a_refused_credential() {
         .says("unknown-file")
         .never_says(&key);
 }
+
+#[test]
+fn a_draft_quotes_the_prompt_as_it_is_filed_unless_its_snippet_was_edited() {
+    let draft = "harness_changelog/drafts/rule.md";
+    let later = "git commit -qam Rule; for n in 1 2 3 4 5; do git commit -qm Later --allow-empty; done";
+    let cases = [
+        ("echo Reworded. >prompts/system.md", "Reworded."),
+        (&format!("echo Reworded. >prompts/system.md; sed -i.bak s/Drafted/Edited/ {draft}"), "Edited."),
+        (later, "Drafted."),
+    ];
+    for (meanwhile, quoted) in cases {
+        let repo = Repo::new();
+        repo.write("prompts/system.md", "Drafted.\n");
+        repo.hcl("new Rule").exits(1);
+        repo.sh(meanwhile).ok();
+        let change = filed(&repo, &["--from", draft])["sections"]["Change made"].as_str().unwrap().to_owned();
+        assert!(
+            change.ends_with(&format!("```text\n{quoted}\n```")) && change.matches("After,").count() == 1,
+            "{change}"
+        );
+    }
+}
+
+#[test]
+fn a_flag_keeps_the_text_under_a_heading_of_ones_own() {
+    for own in ["## Notes\nKept.", "**Cost.** Kept."] {
+        let repo = Repo::new();
+        repo.write("../draft.md", entry(A).replace("nothing regressed.", &format!("stale.\n\n{own}")));
+        let result = filed(&repo, &["--from=../draft.md"])["sections"]["Result"].clone();
+        assert_eq!(result, format!("31/40 → 38/40; nothing regressed.\n\n{own}"));
+    }
+}
+
+#[test]
+fn an_entry_for_one_commit_leaves_the_next_and_other_components_unlogged() {
+    let repo = Repo::new();
+    repo.git("checkout -qb fix");
+    let [first, second] = ["1\n", "2\n"].map(|text| {
+        repo.write("agent/hooks.py", text);
+        repo.commit("A step")
+    });
+    filed(&repo, &["--commit", &first]);
+    assert_eq!(filed(&repo, &[])["commit"], second);
+
+    let repo = Repo::new();
+    repo.sh("echo 1 >agent/hooks.py; echo 1 >prompts/system.md").ok();
+    let both = repo.commit("Both");
+    filed(&repo, &["--component=hooks"]);
+    repo.commit("Log one");
+    let other = filed(&repo, &[]);
+    assert_eq!([&other["component"], &other["commit"]], ["system-prompt", &both]);
+    repo.commit("Log the other");
+    repo.new_entry("Nothing is left", &[]).exits(1).says("no-files");
+}
+
+#[test]
+fn a_new_source_file_is_the_change_and_not_the_last_commit() {
+    let repo = Repo::new();
+    repo.write("prompts/system.md", "An old rule.\n");
+    repo.commit("Old");
+    repo.write("runner.py", "cap = 2\n");
+    repo.new_entry("Cap", &["--dry-run"]).exits(1).says("--component");
+}

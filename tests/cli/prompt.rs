@@ -297,6 +297,8 @@ fn a_prompt_in_code_that_no_config_lists_is_pointed_out_and_quoted() {
     repo.replace("agent/other.py", "= 1", "= 2");
     repo.replace("prompts/system.md", "brief", "thorough");
     repo.new_entry("Two prompts", &["--dry-run"]).ok().says("the worst fault").says("thorough").never_says("LIMIT");
+    let in_a_loop = ["--dry-run", "--component=tool-loop", "--file=agent/review.py"];
+    repo.new_entry("A loop and its prompt", &in_a_loop).ok().says("After, `agent/review.py#REVIEW_PROMPT`");
 }
 
 #[test]

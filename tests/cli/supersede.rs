@@ -46,3 +46,12 @@ fn the_index_is_regenerated_over_conflicts_and_stays_slim() {
     let slim = repo.read(TOC);
     assert!(!slim.contains(A) && slim.contains(B) && slim.contains("hcl query` lists them all"), "{slim}");
 }
+
+#[test]
+fn a_claim_without_its_pointer_still_rules_out_another_successor() {
+    let repo = Repo::logged();
+    repo.log("Second", &["--supersedes", A]).ok();
+    repo.git(&format!("checkout {}", path_of(A)));
+    repo.log("Third", &["--supersedes", A]).exits(1).says(&format!("already superseded by {B}"));
+    repo.hcl(&format!("supersede {A} --by {B}")).ok();
+}

@@ -52,6 +52,7 @@ impl<'a> Job<'a> {
             let files = &mut job.draft.fields.files_changed;
             files.extend(named.filter(|_| files.is_empty()).map(str::to_owned));
             job.draft.snippets = snippets::of_change(before, after, |line| format!("{}:{line}", files[0])).join("\n\n");
+            job.draft.follows_git = false;
             job.draft.fields.component.get_or_insert("system-prompt".parse()?);
         }
         job.resume_traces()?;
@@ -162,7 +163,7 @@ fn pin(workspace: &Workspace, typed: &str, gives_files: bool) -> Result<String> 
 
 /// One hypothesis is not a whole reasoning, so it joins those of a draft. Several replace them.
 fn keep_hypotheses(draft: &Draft, request: &mut Request) {
-    let written = draft.body.get(Section::Reasoning).filter(|written| !is_placeholder(written));
+    let written = Some(draft.body.parts(Section::Reasoning).0).filter(|written| !is_placeholder(written));
     if let Some((written, given)) = written.zip(request.sections.get_mut(&Section::Reasoning))
         && let [one] = &given[..]
     {
@@ -185,7 +186,8 @@ fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Reques
     }
     draft.body.title = request.title.clone().unwrap_or(std::mem::take(&mut draft.body.title));
     for (section, values) in request.sections.iter().filter(|(_, values)| !values.is_empty()) {
-        draft.body.set(*section, &section.join(values));
+        let (_, foreign) = draft.body.parts(*section);
+        draft.body.set(*section, &format!("{}\n\n{foreign}", section.join(values)));
     }
     let fields = &mut draft.fields;
     fields.kind = request.kind.or(fields.kind);

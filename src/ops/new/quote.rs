@@ -1,5 +1,7 @@
 //! The before and after text of an entry.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Job;
 use crate::draft::snippets;
 use crate::entry::Section;
@@ -7,6 +9,7 @@ use crate::entry::snippet::{self, Side, Snippet};
 use crate::error::{Error, Result};
 use crate::ops::prompt;
 use crate::prompt::diff::growth;
+use crate::prompt::source::Source;
 use crate::prompt::{Prompt, Size, extract};
 use crate::tree::{Limit, RepoPath, Tree};
 
@@ -62,6 +65,32 @@ impl Job<'_> {
         Ok(before.zip(after).map(Into::into))
     }
 
+    /// Snippets for the constants of a source file that look like prompts, which no config need list.
+    fn constants(&self, stored: &str) -> Vec<String> {
+        let is_source =
+            extract::is_code(stored) && self.workspace.mapping().is_ok_and(|mapping| !mapping.is_neutral(stored));
+        let Some(Ok(Some(texts))) = is_source.then(|| self.texts(stored)) else { return Vec::new() };
+        let [before, after] = texts.each_ref().map(|text| BTreeMap::from_iter(extract::likely_prompts(text, stored)));
+        let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+        let changes = names.into_iter().flat_map(|name| {
+            let [old, new] = [&before, &after].map(|strings| strings.get(name).map_or("", String::as_str));
+            snippets::of_change(old, new, |_| format!("{stored}#{name}"))
+        });
+        changes.collect()
+    }
+
+    /// Whether the entry's files hold all the text that these snippets quote as new.
+    fn still_stands(&self, snippets: &str) -> bool {
+        let (tree, layout) = (&self.workspace.tree, &self.workspace.layout);
+        let stands = |snippet: &Snippet| {
+            let place = snippet.place.as_deref().map(|place| Source::split(place).0);
+            let listed = self.draft.fields.files().find(|path| Some(*path) == place);
+            let text = listed.and_then(|path| tree.text(&layout.resolve(path)?, Limit::TEXT).ok()?);
+            text.is_some_and(|text| snippet.text.lines().all(|line| line == snippet::GAP.trim() || text.contains(line)))
+        };
+        snippet::read(snippets).iter().filter(|snippet| snippet.side == Side::After).all(stands)
+    }
+
     /// What uncommitted entries already quote of some of this entry's files.
     fn logged(&self, is_wanted: impl Fn(&RepoPath) -> bool) -> Result<Vec<Snippet>> {
         let (workspace, mut logged) = (self.workspace, Vec::new());
@@ -82,6 +111,8 @@ impl Job<'_> {
             return Err(Error::new(format!("git shows no change of {missing} to quote"))
                 .hint("name its commit with `--commit`, or give `--prompt-before` and `--prompt-after`"));
         }
+        let earlier = if self.draft.follows_git { std::mem::take(&mut self.draft.snippets) } else { String::new() };
+        self.draft.follows_git = self.draft.snippets.is_empty() && paths.is_empty();
         let (workspace, fields, layout) = (self.workspace, &self.draft.fields, &self.workspace.layout);
         let written = snippet::read(self.draft.body.get(Section::Change).unwrap_or_default());
         let has_snippets = !self.draft.snippets.is_empty() || written.iter().any(|snippet| snippet.side == Side::After);
@@ -116,16 +147,11 @@ impl Job<'_> {
             }
             let (mapped, other): (Vec<_>, Vec<_>) =
                 fields.files_changed.iter().partition(|path| mapping.of(path).contains(&component));
-            let is_unclaimed = mapped.is_empty() && rendered.is_empty();
-            let holds_prompt = |path: &String| {
-                let texts = extract::is_code(path).then(|| self.texts(path).ok().flatten()).flatten();
-                texts.is_some_and(|[before, after]| {
-                    extract::likely_prompts(&before, path) != extract::likely_prompts(&after, path)
-                })
+            let own = if mapped.is_empty() && rendered.is_empty() {
+                other.into_iter().filter(|path| !mapping.is_neutral(path)).collect()
+            } else {
+                mapped
             };
-            let other =
-                other.into_iter().filter(|path| !mapping.is_neutral(path) && (is_unclaimed || holds_prompt(path)));
-            let own: Vec<_> = mapped.into_iter().chain(other).collect();
             let is_rendered = |path: &String| {
                 layout.resolve(path).is_some_and(|path| rendered.iter().any(|prompt| prompt.depends_on(&path)))
             };
@@ -138,7 +164,20 @@ impl Job<'_> {
             let before = snippets::once_logged(&before, &after, &self.logged(|path| *path == file.path)?);
             quoted.extend(snippets::of_change(&before, &after, |line| format!("{stored}:{line}")));
         }
+        if !has_snippets && !self.split {
+            let is_quoted = |path: &String| {
+                paths.contains(path)
+                    || (!sizes.is_empty() && workspace.mapping().is_ok_and(|mapping| mapping.embeds_prompt(path)))
+            };
+            quoted.extend(
+                fields.files_changed.iter().filter(|path| !is_quoted(path)).flat_map(|path| self.constants(path)),
+            );
+        }
         sizes.retain(|_| !quoted.is_empty());
+        // Git no longer shows a change that was committed long ago.
+        if quoted.is_empty() && self.still_stands(&earlier) {
+            quoted.push(earlier);
+        }
         self.draft.snippets = [quoted, sizes].concat().join("\n\n");
 
         let snippets = snippet::read(&self.draft.snippets);
