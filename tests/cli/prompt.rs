@@ -299,6 +299,10 @@ fn a_prompt_in_code_that_no_config_lists_is_pointed_out_and_quoted() {
     repo.new_entry("Two prompts", &["--dry-run"]).ok().says("the worst fault").says("thorough").never_says("LIMIT");
     let in_a_loop = ["--dry-run", "--component=tool-loop", "--file=agent/review.py"];
     repo.new_entry("A loop and its prompt", &in_a_loop).ok().says("After, `agent/review.py#REVIEW_PROMPT`");
+    repo.new_entry("A loop", &["--component=tool-loop", "--file=agent/other.py"]).ok();
+    repo.commit("Log");
+    repo.replace("agent/other.py", "just as it is", "no longer as it was");
+    repo.hcl("new --corrects 01 --risk Mended.  --dry-run").ok().never_says("no longer");
 }
 
 #[test]

@@ -164,7 +164,7 @@ impl Job<'_> {
             let before = snippets::once_logged(&before, &after, &self.logged(|path| *path == file.path)?);
             quoted.extend(snippets::of_change(&before, &after, |line| format!("{stored}:{line}")));
         }
-        if !has_snippets && !self.split {
+        if !has_snippets && !self.split && fields.corrects.is_none() {
             let is_quoted = |path: &String| {
                 paths.contains(path)
                     || (!sizes.is_empty() && workspace.mapping().is_ok_and(|mapping| mapping.embeds_prompt(path)))
