@@ -42,7 +42,7 @@ impl Args {
         response.notes.iter().for_each(|note| terminal.note(note));
         let config = terminal.path(&workspace, &workspace.layout.config());
         terminal.aside(&format!(
-            "Correct them in {}.\nAfter your next fix, run {}.",
+            "Correct the components in {}.\nAfter your next fix, run {}.",
             paint(BOLD, config),
             paint(BOLD, "hcl new")
         ));
