@@ -38,6 +38,12 @@ pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(move |(_, line)| !fences.is_code(line))
 }
 
+/// The lines outside code fences, each with its offset.
+pub fn prose_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut fences = Fences::default();
+    crate::text::lines_at(text).filter(move |(_, line)| !fences.is_code(line))
+}
+
 /// A heading's level and text.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start_matches('#');

@@ -140,6 +140,10 @@ impl Log {
         chain.take_while(move |head| seen.insert(&head.id))
     }
 
+    pub fn first_wording<'a>(&'a self, head: &'a Head) -> &'a Head {
+        self.wordings(head).last().unwrap_or(head)
+    }
+
     /// The files whose change an entry logs. Those that a correction only copies were changed for the first wording.
     pub fn logged_files<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a str> {
         let copied = head.fields.corrects.as_ref().and_then(|id| self.get(id)).filter(|old| old.status == head.status);

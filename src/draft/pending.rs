@@ -49,7 +49,7 @@ impl Repository<'_> {
     /// All that one commit changed.
     pub fn of_commit(&self, commit: Id) -> Result<Pending> {
         let mut pending = Pending::default();
-        self.add(&mut pending, &self.repo.commit(commit)?, &[])?;
+        self.add(&mut pending, &self.repo.commit(commit)?, &HashSet::new())?;
         Ok(pending)
     }
 
@@ -71,7 +71,7 @@ impl Repository<'_> {
         for commit in &commits {
             logged.extend(self.logged_by(commit));
             if !is_excused(&commit.message) {
-                self.add(&mut pending, commit, &logged)?;
+                self.add(&mut pending, commit, &self.covered(&logged, commit))?;
             }
         }
         pending.files.retain(|_, file| file.changed_in.is_none() || !self.is_undone(file));
@@ -120,11 +120,11 @@ impl Repository<'_> {
             }
             let own = self.logged_by(&commit);
             logged.extend(&own);
-            self.add(&mut found, &commit, &logged)?;
+            let covered = self.covered(&logged, &commit);
+            self.add(&mut found, &commit, &covered)?;
             if found.files.keys().any(is_wanted) {
                 return Ok(Some(found));
             }
-            let covered = self.covered(&logged, commit.id);
             if commit.changes.iter().any(|change| {
                 self.layout.owns(&change.path) || covered.contains(self.layout.stored(&change.path).as_str())
             }) {
@@ -188,17 +188,20 @@ impl Repository<'_> {
     }
 
     /// The files whose change in a commit these entries log. One that names an earlier commit logs only that.
-    fn covered<'l>(&'l self, entries: &[&'l Head], commit: Id) -> HashSet<&'l str> {
+    fn covered<'l>(&'l self, entries: &[&'l Head], commit: &Commit) -> HashSet<&'l str> {
+        let changed: HashSet<_> = commit.changes.iter().map(|change| self.layout.stored(&change.path)).collect();
+        // This walks history, so it is asked only of entries that share a file with the commit.
         let is_for_earlier = |entry: &Head| {
             self.commit_of(entry)
-                .is_some_and(|named| named != commit && self.repo.contains(commit, named).unwrap_or(false))
+                .is_some_and(|named| named != commit.id && self.repo.contains(commit.id, named).unwrap_or(false))
         };
-        entries.iter().filter(|entry| !is_for_earlier(entry)).flat_map(|entry| self.log.logged_files(entry)).collect()
+        let sharing = entries.iter().filter(|entry| entry.fields.files().any(|path| changed.contains(path)));
+        sharing.filter(|entry| !is_for_earlier(entry)).flat_map(|entry| self.log.logged_files(entry)).collect()
     }
 
     /// Adds a commit that is older than all that `pending` has so far.
-    fn add(&self, pending: &mut Pending, commit: &Commit, entries: &[&Head]) -> Result<()> {
-        let (before, logged) = (self.repo.first_parent(commit.id)?, self.covered(entries, commit.id));
+    fn add(&self, pending: &mut Pending, commit: &Commit, logged: &HashSet<&str>) -> Result<()> {
+        let before = self.repo.first_parent(commit.id)?;
         for path in commit.changes.iter().map(|change| &change.path) {
             let stored = self.layout.stored(path);
             if path.strip(&self.layout.home).is_some() && !self.layout.owns(path) && !logged.contains(stored.as_str()) {

@@ -62,9 +62,7 @@ impl Body {
         // Hypotheses often start with a label.
         let is_label =
             |line| section != Section::Reasoning && text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line);
-        let mut fences = Fences::default();
-        let mut lines = text::lines_at(text).filter(|(_, line)| !fences.is_code(line));
-        let foreign = lines
+        let foreign = markdown::prose_at(text)
             .find(|(at, line)| markdown::heading(line).is_some() || (text[..*at].ends_with("\n\n") && is_label(line)));
         text.split_at(foreign.map_or(text.len(), |(at, _)| at))
     }

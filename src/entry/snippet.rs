@@ -38,9 +38,7 @@ pub fn has_size(change: &str) -> bool {
 
 /// Change made as its author's words, and the snippets that `hcl new` put below them.
 pub fn split(change: &str) -> (&str, &str) {
-    let mut fences = Fences::default();
-    let mut lines = text::lines_at(change).filter(|(_, line)| !fences.is_code(line));
-    let start = lines.find(|(_, line)| line.starts_with("Before, `") && line.ends_with("`:"));
+    let start = markdown::prose_at(change).find(|(_, line)| line.starts_with("Before, `") && line.ends_with("`:"));
     let (words, snippets) = change.split_at(start.map_or(change.len(), |(offset, _)| offset));
     (words.trim_end(), snippets)
 }

@@ -152,9 +152,10 @@ fn goes_on(text: &str) -> bool {
 
 /// Whether a line began a sentence, so that words put in front of it are a change and no re-wrapping.
 fn starts_sentence(line: &str, previous: Option<&str>) -> bool {
-    let opens =
-        |line: &str| line.trim_start().starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase());
-    previous.map_or_else(|| opens(line), |previous| previous.trim_end().ends_with(['.', '!', '?', '。', '！', '？']))
+    match previous {
+        Some(previous) => previous.trim_end().ends_with(['.', '!', '?', '。', '！', '？']),
+        None => line.trim_start().starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase()),
+    }
 }
 
 /// Whether a line ended its rule without a full stop, so that words added behind it are a change and no re-wrapping.

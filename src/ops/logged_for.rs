@@ -32,7 +32,7 @@ pub fn entries(
 
     let distances: HashMap<_, _> = repo.commits_after(commit, tip, false)?.into_iter().rev().zip(0..).collect();
     let later = heads.iter().filter_map(|head| {
-        let first = log.wordings(head).last()?;
+        let first = log.first_wording(head);
         let added = *added.get(&first.id)?;
         Some((distances.get(&added)?, added, first, &head.id))
     });
@@ -46,9 +46,12 @@ pub fn entries(
         found.extend(belongs.then(|| id.clone()));
     }
     for head in heads {
-        let is_unlinked = |first: &&Head| first.fields.commit.is_none() && first.fields.commits.is_empty();
-        let own = log.wordings(head).last().filter(is_unlinked).and_then(|first| added.get(&first.id));
-        if own.map_or(Ok(false), |own| was_left_behind(workspace, *own, commit, path))? {
+        let first = log.first_wording(head);
+        if first.fields.commit.is_none()
+            && first.fields.commits.is_empty()
+            && let Some(own) = added.get(&first.id)
+            && was_left_behind(workspace, *own, commit, path)?
+        {
             found.insert(head.id.clone());
         }
     }

@@ -13,6 +13,6 @@ pub fn run(workspace: &Workspace, log: &Log, selection: Selection) -> Result<Sta
     let mut filter = selection.resolve(workspace, log)?;
     // A correction counts on the day of its first wording.
     let days = filter.since.take().unwrap_or(NaiveDate::MIN)..=filter.until.take().unwrap_or(NaiveDate::MAX);
-    let is_in_time = |head: &Head| log.wordings(head).last().is_some_and(|first| days.contains(&first.date));
+    let is_in_time = |head: &Head| days.contains(&log.first_wording(head).date);
     Ok(Stats::of(log, workspace.world.today, |head| is_in_time(head) && filter.admits(log, head)))
 }

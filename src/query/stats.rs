@@ -70,7 +70,7 @@ pub struct Event<'a> {
 /// The log without the entries that were corrected, oldest first.
 pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>> {
     let corrected: HashSet<_> = log.entries().filter_map(|head| head.fields.corrects.as_ref()).collect();
-    let event = |head: &'a Head| Event { head, first: log.wordings(head).last().unwrap_or(head) };
+    let event = |head: &'a Head| Event { head, first: log.first_wording(head) };
     let mut events: Vec<_> =
         log.entries().filter(|head| !corrected.contains(&head.id) && admits(head)).map(event).collect();
     events.sort_by_key(|event| event.first.order());
@@ -95,8 +95,10 @@ impl Event<'_> {
     }
 
     pub fn ended(&self, log: &Log) -> Option<Ended> {
+        if !self.is_fix() {
+            return None;
+        }
         let next = if self.is_taken_back() { self.head } else { log.get(log.successor(self.head)?)? };
-        let next = Some(next).filter(|_| self.is_fix())?;
         let (head, days) = (self.head, (next.date - self.first.date).num_days().max(0));
         Some(Ended {
             id: head.id.clone(),

@@ -59,10 +59,10 @@ impl Literal {
         Self { lines: lines.0.into_iter().map(|(line, origin)| (line, origin.line - 1)).collect(), is_text }
     }
 
-    /// A template writes its own signs twice to mean them once.
-    pub fn undouble(mut self, signs: &[&str]) -> Self {
+    /// A template writes its own sign twice to mean it once.
+    pub fn undouble(mut self, sign: &str) -> Self {
         for (line, _) in &mut self.lines {
-            signs.iter().for_each(|sign| *line = line.replace(&sign.repeat(2), sign));
+            *line = line.replace(&sign.repeat(2), sign);
         }
         self
     }

@@ -57,7 +57,7 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
         "identifier" | "attribute" => Some(Expression::Name(code.text(node))),
         // The template's own placeholders show where the values go.
         "binary_operator" if code.field(node, "operator") == Some("%") => {
-            node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble(&["%"])))
+            node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble("%")))
         }
         "binary_operator" => code.operands(node).map(Expression::Sum),
         "call" => call(code, node, scope, depth),
@@ -78,7 +78,7 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) ->
             let argument = arguments.iter().find(|argument| code.field(**argument, "name") == Some(slot))?;
             code.upper_case(code.field(*argument, "value")?, scope, depth)
         })),
-        ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble(&["$"])),
+        ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble("$")),
         ("join", [list]) => Expression::Joined { separator: object?, items: code.items(*list, scope)? },
         // What a value of the running program replaces is a placeholder.
         ("replace", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
