@@ -168,3 +168,8 @@ pub fn slug(title: &str) -> String {
     let slug = shorten(&words.collect::<Vec<_>>().join("-").to_lowercase(), 48).replace('…', "");
     if slug.is_empty() { "draft".to_owned() } else { slug }
 }
+
+/// Whether a text could be a commit's hash, whole or short. A pull request's number is too short for one.
+pub fn is_hash(text: &str) -> bool {
+    text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

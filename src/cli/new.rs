@@ -244,7 +244,7 @@ fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bo
         terminal.aside(&diagnostics::text(&filed.warnings, terminal, Some(workspace)));
     }
     if let (Some(component), false) = (&entry.component, asked || entry.files_changed.is_empty()) {
-        let commit = entry.commit.as_ref().filter(|commit| commit.len() >= 40 && !commit.contains('/'));
+        let commit = entry.commit.as_ref().filter(|commit| text::is_hash(commit));
         let commit = commit.map(|commit| format!(", from commit {commit:.7}")).unwrap_or_default();
         terminal.note(format!("{component}: {}{commit}", text::some_of(&entry.files_changed, 5)));
     }

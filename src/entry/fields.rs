@@ -96,7 +96,8 @@ impl Fields {
             "files_changed" => self.files_changed = many(key, value)?.into_iter().map(path).collect(),
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
-            "commits" => self.commits = many(key, value)?.into_iter().map(str::to_owned).collect(),
+            // Anything else under this name is a key of the user's own.
+            "commits" if let Some(hashes) = hashes(key, value) => self.commits = hashes,
             "corrects" => self.corrects = parsed(key, value)?,
             "verifies" => self.verifies = parsed(key, value)?,
             "imported_from" => self.imported_from = one(key, value)?.map(str::to_owned),
@@ -176,6 +177,12 @@ fn many<'a>(key: &str, value: &'a Node) -> Result<Vec<&'a str>> {
         _ => Some(Err(Error::new(format!("`{key}` must hold text")).hint("put quotes around a value that holds `: `"))),
     });
     texts.collect()
+}
+
+fn hashes(key: &str, value: &Node) -> Option<Vec<String>> {
+    let hashes = many(key, value).ok().filter(|_| matches!(value, Node::List(_)))?;
+    let are_hashes = !hashes.is_empty() && hashes.iter().all(|hash| text::is_hash(hash));
+    are_hashes.then(|| hashes.into_iter().map(str::to_owned).collect())
 }
 
 fn one<'a>(key: &str, value: &'a Node) -> Result<Option<&'a str>> {

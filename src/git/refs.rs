@@ -36,8 +36,8 @@ impl Repo {
 
     /// The commit whose hash starts with these digits. A branch of that name is not it.
     pub fn find_hash(&self, digits: &str) -> Option<Id> {
-        let is_hash = digits.len() >= 7 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-        self.find(digits).filter(|id| is_hash && id.to_string().starts_with(&digits.to_lowercase()))
+        self.find(digits)
+            .filter(|id| crate::text::is_hash(digits) && id.to_string().starts_with(&digits.to_lowercase()))
     }
 
     pub fn resolve(&self, revision: &str) -> Result<Id> {

@@ -7,6 +7,7 @@ use crate::changelog::{Log, read_entry};
 use crate::entry::{EntryId, Head};
 use crate::error::Result;
 use crate::git::{Id, Repo};
+use crate::text;
 use crate::tree::RepoPath;
 
 /// Of the entries that came after a commit, this many are searched for a broken link. Each costs a walk through history.
@@ -60,8 +61,13 @@ pub fn entries(
 
 /// The commits that an entry names by hash; `None` for one that this clone does not have.
 fn named(repo: &Repo, head: &Head) -> Vec<Option<Id>> {
-    let is_hash = |hash: &&String| hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    head.fields.commit.iter().chain(&head.fields.commits).filter(is_hash).map(|hash| repo.find_hash(hash)).collect()
+    head.fields
+        .commit
+        .iter()
+        .chain(&head.fields.commits)
+        .filter(|written| text::is_hash(written))
+        .map(|hash| repo.find_hash(hash))
+        .collect()
 }
 
 /// Whether an entry got a commit of its own right beside `commit`, as when `git commit -a` leaves it behind. Between

@@ -82,3 +82,12 @@ fn init_forgives_old_edits_once() {
     repo.hcl("init").ok();
     assert_eq!(repo.errors(""), ["entry-edited"]);
 }
+
+#[test]
+fn a_key_of_ones_own_may_be_called_commits() {
+    for value in [r#"[{"sha": "abc1234"}]"#, "3", r#"["first", "second"]"#] {
+        let repo = Repo::new();
+        repo.write(&path_of(A), entry(A).replace("commit: null", &format!("commit: null\ncommits: {value}")));
+        assert_eq!(repo.show(A)["commits"], serde_json::from_str::<serde_json::Value>(value).unwrap());
+    }
+}

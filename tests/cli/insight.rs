@@ -193,3 +193,13 @@ fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
     clone.sh("git pull || hcl resolve; git commit -q --no-edit").ok();
     assert_eq!(owners(&clone, 2), ["none", B]);
 }
+
+#[test]
+fn why_takes_a_pull_requests_number_for_no_lost_commit() {
+    let repo = Repo::new();
+    repo.sh("echo 'unlogged()' >>agent/hooks.py").ok();
+    repo.commit("Unlogged");
+    repo.log("Another change", &["--commit=60"]).ok();
+    repo.commit("Log");
+    assert!(why(&repo, "agent/hooks.py:2").is_empty());
+}

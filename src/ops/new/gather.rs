@@ -140,6 +140,8 @@ impl<'a> Job<'a> {
         match &commits[..] {
             _ if self.split || fields.corrects.is_some() => {}
             [only] if is_committed => fields.commit = fields.commit.take().or(Some(only.clone())),
+            [] => {}
+            _ if fields.extra().keys().any(|key| key.eq_ignore_ascii_case("commits")) => {}
             _ => fields.commits = commits,
         }
     }
