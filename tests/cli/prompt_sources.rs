@@ -45,6 +45,10 @@ class Parent:
 class Child(Parent):
     RULE = Parent.RULE + " Then {{do}} {what} {how}".format(what=BASE, how=user)
 
+def system_info():
+    """A tool."""
+    return uname()
+
 def system_prompt(parts):
     """Not the prompt."""
     return "\n".join(parts)
@@ -91,6 +95,7 @@ fn strings_are_read_as_their_language_reads_them() {
         ("a.py#system", "Keyed."),
         ("a.py#Child.RULE", "Ask. Then {do} Base. {how}"),
         ("a.py#system_prompt.__doc__", "Not the prompt."),
+        ("a.py#system_info", "A tool."),
         ("a.py#tool", "Documented.\n\nMore."),
         ("a.py#build", "Local {BASE}"),
         ("a.py#build.__doc__", "Not this."),

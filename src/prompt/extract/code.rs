@@ -107,7 +107,7 @@ impl<'t> Code<'t> {
                 && (!docs_only || binding.role == Role::Documents)
         };
         // A tool's docstring is what the model sees. That of a function that builds a prompt is not.
-        let is_builder = text::regex!(r"(?i-u)prompt|instructions|system").is_match(name)
+        let is_builder = text::regex!(r"(?i-u)(?:prompts?|instructions|system_?message)$").is_match(name)
             && named.clone().filter(fits).any(|binding| binding.role == Role::Returned);
         let named = named.filter(|binding| !(is_builder && binding.role == Role::Documents));
         let mut found: Vec<_> = named
@@ -142,7 +142,7 @@ impl<'t> Code<'t> {
                 Err(Error::new(format!(
                     "`{name}` is `{written}`, which holds no text that is known without running it"
                 ))
-                .hint("name the string that it is made from, or print the prompt and give `-` for the file"))
+                .hint("name the string that it is made from, or print the prompt and give `-` for the file; a docstring is `NAME.__doc__`"))
             }
             [] => {
                 let values =
