@@ -196,7 +196,8 @@ fn assigned(text: &str) -> Vec<Secret> {
         };
         let code = !is_quoted && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
         let is_count = parts[0].starts_with("TOKEN") && regex!(r"^[0-9][0-9_.]{0,9}$").is_match(value);
-        let is_path = regex!(r"^(?:~|\.\.?)/|^/?[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+\.[a-z]{2,5}$").is_match(value);
+        let is_path = parts[0].starts_with("_KEY")
+            && regex!(r"^(?:~|\.\.?)/|^/?[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+\.[a-z]{2,5}$").is_match(value);
         if literal
             && !code
             && !is_count
@@ -352,6 +353,11 @@ mod tests {
         ] {
             assert_eq!(mask(&format!("{before}tulip{after}")).0, format!("{before}[REDACTED]{after}"));
         }
+    }
+
+    #[test]
+    fn a_password_or_a_secret_may_look_like_a_path() {
+        assert_eq!(mask("DB_PASSWORD=./tulip APP_SECRET=a/b.cd").0, "DB_PASSWORD=[REDACTED] APP_SECRET=[REDACTED]");
     }
 
     #[test]
