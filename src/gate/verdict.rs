@@ -165,8 +165,12 @@ impl Fault {
             }
             _ => {
                 let committed = self.added_in.map_or(String::new(), |commit| format!(" in {}", commit.short()));
-                let mut hint =
-                    format!("put the original back, then log the correction with `hcl new --corrects {name}`");
+                let mut hint = match pointer::read(&self.expected) {
+                    Some(_) => {
+                        "put the original back; it is superseded, so say what was wrong in a new entry".to_owned()
+                    }
+                    None => format!("put the original back, then log the correction with `hcl new --corrects {name}`"),
+                };
                 if !self.published {
                     hint += "\nuntil it reaches the trunk, you can also revise it with `git commit --amend --no-verify`, or set `freeze = \"merge\"`";
                 }

@@ -40,7 +40,7 @@ pub fn run(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
                 let draft = plan_draft(workspace, &mut plan, path.name(), &edited)?;
                 let draft = workspace.relative(&draft);
                 said += &format!("; the edited text is in {draft}");
-                if path.parent() == Some(layout.entries()) {
+                if path.parent() == Some(layout.entries()) && pointer::read(&fault.expected).is_none() {
                     said += &format!(". To file it as a correction, run:\n  hcl new --from {}", text::quote(&draft));
                 }
                 plan.write(path, restored);

@@ -77,3 +77,14 @@ fn a_correction_says_what_it_drops_and_why_it_cannot_be_made() {
     repo.log("Another fix", &["--supersedes=02"]).ok();
     repo.hcl("new --corrects 01 --risk Again.").exits(1).says("stays as it is");
 }
+
+#[test]
+fn no_hint_offers_to_correct_an_entry_that_is_superseded() {
+    let repo = Repo::logged();
+    repo.log("Second", &["--supersedes", A]).ok();
+    repo.commit("Second");
+    repo.replace(&path_of(A), "six", "ten");
+    repo.hcl("check").exits(1).says("it is superseded").never_says("--corrects");
+    repo.hcl("restore").ok().says("the edited text is in").never_says("--from");
+    repo.passes("");
+}
