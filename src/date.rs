@@ -33,8 +33,13 @@ pub struct Found {
 /// Reads a value that is one date, perhaps with a weekday or a time of day.
 pub fn parse(text: &str) -> Result<NaiveDate> {
     let text = text.trim();
-    let plain = text.starts_with(['1', '2']) && matches!(text.len(), 8 | 10) && !text[1..].starts_with('-');
-    let format = if text.len() == 8 { "%Y%m%d" } else { "%Y-%m-%d" };
+    let plain =
+        text.starts_with(['1', '2']) && matches!(text.len(), 8 | 10) && !text[1..].starts_with('-');
+    let format = if text.len() == 8 {
+        "%Y%m%d"
+    } else {
+        "%Y-%m-%d"
+    };
     if plain && let Ok(date) = NaiveDate::parse_from_str(text, format) {
         return Ok(date);
     }
@@ -64,29 +69,54 @@ pub fn find(text: &str, order: Option<Order>) -> Option<Found> {
             continue;
         }
         let written = &text[span.clone()];
-        let number = |name: &str| parts.name(name).and_then(|part| part.as_str().parse::<u32>().ok());
+        let number = |name: &str| {
+            parts
+                .name(name)
+                .and_then(|part| part.as_str().parse::<u32>().ok())
+        };
         let named = |name: &str| parts.name(name).and_then(|part| month(part.as_str()));
-        let problem = |why: &str| Err(Error::new(format!("`{written}` {why}")).hint("write it as YYYY-MM-DD"));
-        let year = ["y1", "y2", "y3", "y4"].into_iter().find_map(number).or(number("short").map(|year| 2000 + year));
+        let problem = |why: &str| {
+            Err(Error::new(format!("`{written}` {why}")).hint("write it as YYYY-MM-DD"))
+        };
+        let year = ["y1", "y2", "y3", "y4"]
+            .into_iter()
+            .find_map(number)
+            .or(number("short").map(|year| 2000 + year));
         let on = |month: u32, day: u32| NaiveDate::from_ymd_opt(year? as i32, month, day);
         let date = if parts.name("short").is_some() && order.is_none() {
-            return Some(Found { span, date: problem("could be read in more than one way") });
-        } else if let (Some(a), Some(b)) = (number("a").or(number("c")), number("b").or(number("d"))) {
+            return Some(Found {
+                span,
+                date: problem("could be read in more than one way"),
+            });
+        } else if let (Some(a), Some(b)) =
+            (number("a").or(number("c")), number("b").or(number("d")))
+        {
             match (on(b, a), on(a, b)) {
                 (day_first, _) if order == Some(Order::DayFirst) => day_first,
                 (_, month_first) if order == Some(Order::MonthFirst) => month_first,
                 // With dots, the day comes first wherever people write that way.
                 (Some(day_first), _) if &parts["mark"] == "." => Some(day_first),
                 (Some(one), Some(other)) if one != other => {
-                    return Some(Found { span, date: problem(&format!("could be {one} or {other}")) });
+                    return Some(Found {
+                        span,
+                        date: problem(&format!("could be {one} or {other}")),
+                    });
                 }
                 (one, other) => one.or(other),
             }
         } else {
-            let Some(month) = number("m1").or_else(|| named("m3")).or_else(|| named("m4")) else { continue };
-            ["d1", "d3", "d4"].into_iter().find_map(number).and_then(|day| on(month, day))
+            let Some(month) = number("m1").or_else(|| named("m3")).or_else(|| named("m4")) else {
+                continue;
+            };
+            ["d1", "d3", "d4"]
+                .into_iter()
+                .find_map(number)
+                .and_then(|day| on(month, day))
         };
-        return Some(Found { span, date: date.map_or_else(|| problem("is not a day of the calendar"), Ok) });
+        return Some(Found {
+            span,
+            date: date.map_or_else(|| problem("is not a day of the calendar"), Ok),
+        });
     }
     None
 }
@@ -94,8 +124,13 @@ pub fn find(text: &str, order: Option<Order>) -> Option<Found> {
 /// A month by its name, or by an abbreviation that fits no other month.
 fn month(word: &str) -> Option<u32> {
     let word = word.to_lowercase();
-    let mut fitting = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
-    fitting.next().filter(|_| fitting.next().is_none()).map(|(number, _)| number)
+    let mut fitting = (1..)
+        .zip(MONTHS)
+        .filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
+    fitting
+        .next()
+        .filter(|_| fitting.next().is_none())
+        .map(|(number, _)| number)
 }
 
 #[cfg(test)]
@@ -107,15 +142,34 @@ mod tests {
         let spellings = "2026-03-14|2026/3/14|20260314|2026-03-14T23:59:00-08:00|14.03.2026|03/14/2026|14/03/2026|\
             March 14th, 2026|Sat, 14 Mar 2026|14-Mar-2026|14. März 2026|14 de marzo de 2026|2026年3月14日|14 марта 2026";
         for spelling in spellings.split('|') {
-            assert_eq!(parse(spelling).unwrap().to_string(), "2026-03-14", "{spelling}");
+            assert_eq!(
+                parse(spelling).unwrap().to_string(),
+                "2026-03-14",
+                "{spelling}"
+            );
         }
     }
 
     #[test]
     fn a_doubtful_date_is_reported() {
-        assert!(parse("03/04/2026").unwrap_err().message.contains("2026-04-03 or 2026-03-04"));
-        assert!(parse("3/4/26").unwrap_err().message.contains("more than one way"));
-        assert!(parse("2026-02-30").unwrap_err().message.contains("calendar"));
+        assert!(
+            parse("03/04/2026")
+                .unwrap_err()
+                .message
+                .contains("2026-04-03 or 2026-03-04")
+        );
+        assert!(
+            parse("3/4/26")
+                .unwrap_err()
+                .message
+                .contains("more than one way")
+        );
+        assert!(
+            parse("2026-02-30")
+                .unwrap_err()
+                .message
+                .contains("calendar")
+        );
         assert!(parse("14-03-2026").is_ok());
         assert!(parse("10-11-2026").is_err());
     }

@@ -65,7 +65,10 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: hint.into(), ..self }
+        Self {
+            hint: hint.into(),
+            ..self
+        }
     }
 
     pub fn run(mut self, command: impl Into<String>) -> Self {
@@ -75,7 +78,11 @@ impl Diagnostic {
 
     /// The hint, then each command on an indented line.
     pub fn advice(&self) -> String {
-        self.commands.iter().fold(self.hint.clone(), |hint, command| format!("{hint}\n  {command}"))
+        self.commands
+            .iter()
+            .fold(self.hint.clone(), |hint, command| {
+                format!("{hint}\n  {command}")
+            })
     }
 
     pub fn is_error(&self) -> bool {

@@ -16,28 +16,45 @@ pub struct Error {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None, broken: Vec::new() }
+        Self {
+            message: message.into(),
+            hint: None,
+            broken: Vec::new(),
+        }
     }
 
     pub fn refused(message: impl Into<String>, broken: Vec<Diagnostic>) -> Self {
-        Self { broken, ..Self::new(message) }
+        Self {
+            broken,
+            ..Self::new(message)
+        }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Says where the error arose, such as a file's name.
     pub fn within(self, place: impl Display) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        Self {
+            message: format!("{place}: {}", self.message),
+            ..self
+        }
     }
 
     pub fn io(action: &str, path: impl Display, cause: &std::io::Error) -> Self {
         use std::io::ErrorKind::*;
         let hint = match cause.kind() {
             NotFound => "check the path; it is relative to the current folder",
-            StorageFull | QuotaExceeded | FileTooLarge => "free some space, then run the command again",
-            PermissionDenied | ReadOnlyFilesystem => "check its permissions, then run the command again",
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                "free some space, then run the command again"
+            }
+            PermissionDenied | ReadOnlyFilesystem => {
+                "check its permissions, then run the command again"
+            }
             _ => "mend that, then run the command again",
         };
         Self::new(format!("cannot {action} {path}: {cause}")).hint(hint)

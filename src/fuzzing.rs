@@ -12,15 +12,24 @@ use crate::{import, secret, text};
 pub fn sections(text: &str) {
     let _ = Entry::parse("E-1.md", text.as_bytes());
     let mut body = split("# Title").expect("it is valid").1;
-    text.split('\0').zip(Section::ALL).for_each(|(text, section)| body.set(section, text));
-    let read = split(&body.render(None, &[])).expect("it has no frontmatter").1;
-    assert_eq!(read.sections().collect::<Vec<_>>(), body.sections().collect::<Vec<_>>());
+    text.split('\0')
+        .zip(Section::ALL)
+        .for_each(|(text, section)| body.set(section, text));
+    let read = split(&body.render(None, &[]))
+        .expect("it has no frontmatter")
+        .1;
+    assert_eq!(
+        read.sections().collect::<Vec<_>>(),
+        body.sections().collect::<Vec<_>>()
+    );
 }
 
 /// A flip either fails, or changes one line and nothing that the entry says.
 pub fn splice(text: &str) {
     let successor = "NEXT-1".parse().ok();
-    let Ok(flipped) = pointer::splice(text, successor.as_ref()) else { return };
+    let Ok(flipped) = pointer::splice(text, successor.as_ref()) else {
+        return;
+    };
     let others = |text: &str| {
         text::lines_at(text)
             .filter(|(_, line)| !line.to_lowercase().contains("superseded"))
@@ -29,40 +38,67 @@ pub fn splice(text: &str) {
     };
     assert_eq!(others(text), others(&flipped));
     if let Ok(mut before) = Entry::parse("E-1.md", text.as_bytes()) {
-        let after = Entry::parse("E-1.md", flipped.as_bytes()).expect("a flip keeps an entry valid");
+        let after =
+            Entry::parse("E-1.md", flipped.as_bytes()).expect("a flip keeps an entry valid");
         before.head.fields.superseded_by = successor;
-        assert_eq!((before.head.fields.render(), before.prose()), (after.head.fields.render(), after.prose()));
+        assert_eq!(
+            (before.head.fields.render(), before.prose()),
+            (after.head.fields.render(), after.prose())
+        );
     }
 }
 
 /// No include stops a prompt, and the linter takes whatever comes of it.
 pub fn includes(text: &str) {
     let (root, included) = text.split_once('\0').unwrap_or((text, ""));
-    let (empty, mut plan, path) =
-        (WorkTree::new("/no/such/folder".into()), Plan::default(), RepoPath::top().child("root.md"));
+    let (empty, mut plan, path) = (
+        WorkTree::new("/no/such/folder".into()),
+        Plan::default(),
+        RepoPath::top().child("root.md"),
+    );
     plan.write(path.clone(), root);
     plan.write(RepoPath::top().child("a"), included);
-    let body = Files { tree: &plan.over(&empty), prefix: Path::new("") }
-        .read(&Source { path, name: None })
-        .expect("it is text");
+    let body = Files {
+        tree: &plan.over(&empty),
+        prefix: Path::new(""),
+    }
+    .read(&Source { path, name: None })
+    .expect("it is text");
     let prompt = Builder::of(body).fallback("").build();
-    assert!(root.contains("@include") || prompt.text() == text::decode(root.as_bytes()).expect("it is text").trim());
+    assert!(
+        root.contains("@include")
+            || prompt.text() == text::decode(root.as_bytes()).expect("it is text").trim()
+    );
     lint::check(&prompt);
 }
 
 /// Every word of a changelog is in an entry, or is reported. A date may be spelt anew.
 pub fn import(text: &str) {
     let text = text::unix_lines(text);
-    let Ok(split) = import::split(&text, None) else { return };
+    let Ok(split) = import::split(&text, None) else {
+        return;
+    };
     let lines: Vec<_> = text.lines().collect();
     let pieces = split.pieces.iter().map(|piece| {
-        format!("{} {} {} {}", piece.date, piece.title, piece.text, piece.heading.as_deref().unwrap_or_default())
+        format!(
+            "{} {} {} {}",
+            piece.date,
+            piece.title,
+            piece.text,
+            piece.heading.as_deref().unwrap_or_default()
+        )
     });
     let kept = pieces
-        .chain(split.unplaced.iter().map(|range| lines[range.start - 1..range.end - 1].join("\n")))
+        .chain(
+            split
+                .unplaced
+                .iter()
+                .map(|range| lines[range.start - 1..range.end - 1].join("\n")),
+        )
         .collect::<Vec<_>>()
         .join("\n");
-    text.split(|c: char| !c.is_alphabetic()).for_each(|word| assert!(kept.contains(word), "lost {word}"));
+    text.split(|c: char| !c.is_alphabetic())
+        .for_each(|word| assert!(kept.contains(word), "lost {word}"));
 }
 
 /// Masked text passes the `secret` rule, and a key is masked whatever stands around it.
@@ -70,7 +106,12 @@ pub fn secrets(text: &str) {
     assert!(secret::find(&secret::mask(text).0).is_empty());
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let filler = "Qz7Lm2Xv9Kp4".repeat(3);
-    assert!(text.contains(&filler) || !secret::mask(&format!("{before} ghp_{filler} {after}")).0.contains(&filler));
+    assert!(
+        text.contains(&filler)
+            || !secret::mask(&format!("{before} ghp_{filler} {after}"))
+                .0
+                .contains(&filler)
+    );
 }
 
 /// The seeds, and with them every input that a fuzzer once found.
@@ -78,6 +119,8 @@ pub fn secrets(text: &str) {
 fn every_seed_holds_for_every_target() {
     for seed in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/seeds")).unwrap() {
         let text = std::fs::read_to_string(seed.unwrap().path()).unwrap();
-        [sections, splice, includes, import, secrets].iter().for_each(|target| target(&text));
+        [sections, splice, includes, import, secrets]
+            .iter()
+            .for_each(|target| target(&text));
     }
 }

@@ -10,16 +10,22 @@ pub fn parse(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(text).or_else(|_| {
         let mend = |found: &regex::Captures| match &found[0] {
             string if string.starts_with('"') => {
-                let escapes = regex!(r"(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\.");
+                let escapes = regex!(
+                    r"(?i)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\."
+                );
                 escapes
                     .replace_all(string, |escape: &regex::Captures| {
-                        escape.get(1).map_or(escape[0].to_owned(), |_| r"\ufffd".to_owned())
+                        escape
+                            .get(1)
+                            .map_or(escape[0].to_owned(), |_| r"\ufffd".to_owned())
                     })
                     .into_owned()
             }
             _ => "null".to_owned(),
         };
-        serde_json::from_str(&regex!(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).replace_all(text, mend))
+        serde_json::from_str(
+            &regex!(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).replace_all(text, mend),
+        )
     })
 }
 
@@ -47,7 +53,10 @@ pub trait Loose {
 
 impl Loose for Value {
     fn any(&self, keys: &[&str]) -> &Value {
-        keys.iter().map(|key| &self[key]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
+        keys.iter()
+            .map(|key| &self[key])
+            .find(|value| !value.is_null())
+            .unwrap_or(&Value::Null)
     }
 
     fn items(&self) -> &[Value] {
@@ -63,11 +72,15 @@ impl Loose for Value {
     }
 
     fn word(&self) -> Option<String> {
-        self.as_str().filter(|word| !word.is_empty()).map(str::to_owned)
+        self.as_str()
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
     }
 
     fn count(&self) -> Option<u64> {
-        self.as_u64().or_else(|| self.as_str()?.parse().ok()).or_else(|| self.as_f64().map(|number| number as u64))
+        self.as_u64()
+            .or_else(|| self.as_str()?.parse().ok())
+            .or_else(|| self.as_f64().map(|number| number as u64))
     }
 
     fn number(&self) -> Option<f64> {

@@ -12,7 +12,11 @@ impl Fences {
         let was_open = self.open.is_some();
         self.open = match (self.open, fence(line)) {
             (None, Some((mark, length, _))) => Some((mark, length)),
-            (Some((open, needed)), Some((mark, length, ""))) if mark == open && length >= needed => None,
+            (Some((open, needed)), Some((mark, length, "")))
+                if mark == open && length >= needed =>
+            {
+                None
+            }
             (unchanged, _) => unchanged,
         };
         was_open || self.open.is_some()
@@ -35,7 +39,9 @@ pub fn fence(line: &str) -> Option<(char, usize, &str)> {
 /// The lines outside code fences, each with its number from 1.
 pub fn prose(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut fences = Fences::default();
-    (1..).zip(text.lines()).filter(move |(_, line)| !fences.is_code(line))
+    (1..)
+        .zip(text.lines())
+        .filter(move |(_, line)| !fences.is_code(line))
 }
 
 /// The lines outside code fences, each with its offset.
@@ -48,7 +54,8 @@ pub fn prose_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start_matches('#');
     let level = line.len() - text.len();
-    ((1..=6).contains(&level) && text.starts_with(char::is_whitespace)).then(|| (level, text.trim()))
+    ((1..=6).contains(&level) && text.starts_with(char::is_whitespace))
+        .then(|| (level, text.trim()))
 }
 
 fn backticks_around(text: &str, least: usize) -> String {
@@ -59,7 +66,11 @@ fn backticks_around(text: &str, least: usize) -> String {
 /// A `text` fence that nothing in its content can close.
 pub fn fenced(content: &str) -> String {
     let fence = backticks_around(content, 3);
-    let end = if content.is_empty() || content.ends_with('\n') { "" } else { "\n" };
+    let end = if content.is_empty() || content.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
     format!("{fence}text\n{content}{end}{fence}")
 }
 
@@ -107,13 +118,19 @@ pub fn cells(row: &str) -> Vec<String> {
 
 /// Whether a line is the `|---|---|` under a table's header.
 pub fn is_table_rule(line: &str) -> bool {
-    line.contains('|') && line.contains('-') && line.chars().all(|c| matches!(c, '|' | '-' | ':' | ' ' | '\t'))
+    line.contains('|')
+        && line.contains('-')
+        && line
+            .chars()
+            .all(|c| matches!(c, '|' | '-' | ':' | ' ' | '\t'))
 }
 
 /// Where the YAML between the `---` lines is, and where the line that closes it ends.
 pub fn frontmatter(text: &str) -> Option<(std::ops::Range<usize>, usize)> {
     let bare = |line: &str| line.trim_start_matches('\u{feff}').trim_end().to_owned();
-    let mut lines = crate::text::lines_at(text).skip_while(|(_, line)| bare(line).is_empty()).peekable();
+    let mut lines = crate::text::lines_at(text)
+        .skip_while(|(_, line)| bare(line).is_empty())
+        .peekable();
     lines.next().filter(|(_, line)| bare(line) == "---")?;
     let start = lines.peek()?.0;
     let (end, line) = lines.find(|(_, line)| matches!(line.trim_end(), "---" | "..."))?;

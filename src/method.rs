@@ -42,9 +42,18 @@ pub const PARTS: [(&str, &str); 7] = [
     ("rule-test.md", RULE_TEST),
     ("tool-test.md", TOOL_TEST),
     ("subagent-test.md", SUBAGENT_TEST),
-    ("principles.md", include_str!("../templates/method/principles.md")),
-    ("checklist.md", include_str!("../templates/method/checklist.md")),
-    ("red-flags.md", include_str!("../templates/method/red-flags.md")),
+    (
+        "principles.md",
+        include_str!("../templates/method/principles.md"),
+    ),
+    (
+        "checklist.md",
+        include_str!("../templates/method/checklist.md"),
+    ),
+    (
+        "red-flags.md",
+        include_str!("../templates/method/red-flags.md"),
+    ),
 ];
 
 #[derive(serde::Serialize)]
@@ -57,7 +66,11 @@ pub struct Rung {
 pub fn ladder() -> Vec<Rung> {
     let rows = LADDER.lines().skip(2).map(crate::markdown::cells);
     rows.zip(Layer::ALL)
-        .map(|(cells, layer)| Rung { layer: *layer, name: cells[1].clone(), fits_when: cells[2].clone() })
+        .map(|(cells, layer)| Rung {
+            layer: *layer,
+            name: cells[1].clone(),
+            fits_when: cells[2].clone(),
+        })
         .collect()
 }
 

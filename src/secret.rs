@@ -12,13 +12,22 @@ const SHAPES: &[(&str, &str)] = &[
         "API key",
         r"sk-(?:proj|svcacct|admin|or-v1|lf)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9_-]*[A-Za-z0-9]{20,}[A-Za-z0-9_-]*",
     ),
-    ("API key", r"(?:gsk_|xai-|pplx-|hf_|r8_|fw_|csk-|tvly-|npm_|[sr]k_live_|[sr]k_test_)[A-Za-z0-9]{20,}"),
+    (
+        "API key",
+        r"(?:gsk_|xai-|pplx-|hf_|r8_|fw_|csk-|tvly-|npm_|[sr]k_live_|[sr]k_test_)[A-Za-z0-9]{20,}",
+    ),
     (
         "API key",
         r"(?:nvapi-|lsv2_(?:pt|sk)_|tgp_v1_|pcsk_|gl(?:pat|rt|dt|ptt|cbt|oas|soat|imt|agent|ft)-|pypi-AgE)[A-Za-z0-9_-]{20,}",
     ),
-    ("GitHub token", r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{30,}"),
-    ("AWS key", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}|ABSK[A-Za-z0-9+/=]{60,}"),
+    (
+        "GitHub token",
+        r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{30,}",
+    ),
+    (
+        "AWS key",
+        r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}|ABSK[A-Za-z0-9+/=]{60,}",
+    ),
     (
         "Slack token",
         r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}|hooks\.slack\.com/(?:services|workflows)/[A-Za-z0-9/]{20,}",
@@ -27,7 +36,10 @@ const SHAPES: &[(&str, &str)] = &[
         "Google key",
         r"AIza[A-Za-z0-9_-]{30,}|ya29\.[A-Za-z0-9._-]{20,}[A-Za-z0-9_-]|GOCSPX-[A-Za-z0-9_-]{20,}|1//0[A-Za-z0-9_-]{30,}",
     ),
-    ("JWT", r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*"),
+    (
+        "JWT",
+        r"eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
+    ),
 ];
 
 pub struct Secret {
@@ -37,8 +49,10 @@ pub struct Secret {
 
 /// Every credential in a text, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut found: Vec<_> =
-        [private_keys, shaped, in_context, assigned, beside_name].iter().flat_map(|find| find(text)).collect();
+    let mut found: Vec<_> = [private_keys, shaped, in_context, assigned, beside_name]
+        .iter()
+        .flat_map(|find| find(text))
+        .collect();
     found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.span.start < earlier.span.end;
@@ -74,11 +88,22 @@ fn shaped(text: &str) -> Vec<Secret> {
     // An escape such as `\n` or `%3D` ends in a letter, and still separates words.
     let pattern = regex!(&format!(
         r"(?:(?-u:\b)|_|\\[nrt]|\\u[0-9a-fA-F]{{4}}|%[0-9A-F]{{2}}|\[[0-9;]*m)(?:{})",
-        SHAPES.iter().map(|(_, shape)| format!("({shape})")).collect::<Vec<_>>().join("|")
+        SHAPES
+            .iter()
+            .map(|(_, shape)| format!("({shape})"))
+            .collect::<Vec<_>>()
+            .join("|")
     ));
     let secrets = pattern.captures_iter(text).filter_map(|parts| {
-        let (key, (kind, _)) = parts.iter().skip(1).zip(SHAPES).find_map(|(key, shape)| Some((key?, shape)))?;
-        Some(Secret { span: key.range(), kind })
+        let (key, (kind, _)) = parts
+            .iter()
+            .skip(1)
+            .zip(SHAPES)
+            .find_map(|(key, shape)| Some((key?, shape)))?;
+        Some(Secret {
+            span: key.range(),
+            kind,
+        })
     });
     secrets.collect()
 }
@@ -90,42 +115,75 @@ fn private_keys(text: &str) -> Vec<Secret> {
         let rest = &text[header.end()..text.floor_char_boundary(header.end() + LONGEST_KEY)];
         let footer = regex!(r"-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----").find(rest);
         // Output that was cut off has no footer: take the lines of base64, however they are prefixed.
-        let body = footer.or_else(|| regex!(r"^(?:(?s:.){0,12}?[A-Za-z0-9+/=]{20,})+").find(rest))?;
+        let body =
+            footer.or_else(|| regex!(r"^(?:(?s:.){0,12}?[A-Za-z0-9+/=]{20,})+").find(rest))?;
         regex!(r"[A-Za-z0-9+/]{16}")
             .is_match(&rest[..body.end()])
-            .then(|| Secret { span: header.start()..header.end() + body.end(), kind: "private key" })
+            .then(|| Secret {
+                span: header.start()..header.end() + body.end(),
+                kind: "private key",
+            })
     });
     keys.collect()
 }
 
 /// What a pattern's one group holds, where that is no placeholder.
-fn captured(text: &str, pattern: &regex::Regex, kind: &'static str, fits: fn(&str) -> bool) -> Vec<Secret> {
+fn captured(
+    text: &str,
+    pattern: &regex::Regex,
+    kind: &'static str,
+    fits: fn(&str) -> bool,
+) -> Vec<Secret> {
     let values = pattern.captures_iter(text).filter_map(|parts| parts.get(1));
     let values = values.filter(|value| fits(value.as_str()) && !is_placeholder(value.as_str()));
-    values.map(|value| Secret { span: value.range(), kind }).collect()
+    values
+        .map(|value| Secret {
+            span: value.range(),
+            kind,
+        })
+        .collect()
 }
 
 /// Compiling a pattern takes longer than searching an entry, so each waits for a sign that it could match.
 fn in_context(text: &str) -> Vec<Secret> {
     let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-    let (any, has_digit) = (|_: &str| true, |value: &str| value.contains(char::is_numeric));
+    let (any, has_digit) = (
+        |_: &str| true,
+        |value: &str| value.contains(char::is_numeric),
+    );
     let mut found = Vec::new();
     if regex!(r"(?i-u)authorization|bearer").is_match(text) {
-        let header = regex!(r#"(?i-u)authorization[\\"']*[:=][ \\"']*(?:bearer|basic|token) +([a-z0-9._~+/=-]{8,})"#);
+        let header = regex!(
+            r#"(?i-u)authorization[\\"']*[:=][ \\"']*(?:bearer|basic|token) +([a-z0-9._~+/=-]{8,})"#
+        );
         let is_no_word = |value: &str| value.contains(|c: char| c.is_numeric() || c.is_uppercase());
         found.extend(captured(text, header, "bearer token", any));
-        found.extend(captured(text, regex!(r"(?i-u)bearer +([a-z0-9._~+/=-]{16,})"), "bearer token", is_no_word));
+        found.extend(captured(
+            text,
+            regex!(r"(?i-u)bearer +([a-z0-9._~+/=-]{16,})"),
+            "bearer token",
+            is_no_word,
+        ));
     }
     if has(&["@"]) {
         let password = regex!(r#":\\*/\\*/[^\s/:@"'\\\[]*:([^\s/"'\\]+|[^\s@"'\\]{1,64})@"#);
-        let is_no_port = |value: &str| !regex!(r"^[0-9]*(?:/|[?#].*=)|^(?i-u:port)/").is_match(value);
+        let is_no_port =
+            |value: &str| !regex!(r"^[0-9]*(?:/|[?#].*=)|^(?i-u:port)/").is_match(value);
         found.extend(captured(text, password, "password in a URL", is_no_port));
         let user = regex!(r":\\*/\\*/([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@");
         found.extend(captured(text, user, "token in a URL", has_digit));
     }
-    if has(&["--api", "--access", "--auth", "--token", "--password", "--secret"]) {
-        let option =
-            regex!(r#"--(?:api-?key|(?:access-|auth-)?token|password|secret)[ =][\\"']*([A-Za-z0-9._~+/=%-]{8,})"#);
+    if has(&[
+        "--api",
+        "--access",
+        "--auth",
+        "--token",
+        "--password",
+        "--secret",
+    ]) {
+        let option = regex!(
+            r#"--(?:api-?key|(?:access-|auth-)?token|password|secret)[ =][\\"']*([A-Za-z0-9._~+/=%-]{8,})"#
+        );
         found.extend(captured(text, option, "secret value", has_digit));
     }
     if has(&["curl "]) {
@@ -133,15 +191,24 @@ fn in_context(text: &str) -> Vec<Secret> {
         found.extend(captured(text, user, "password", any));
     }
     if has(&["mysql", "mariadb"]) {
-        let option = regex!(r#"(?:mysql|mariadb)[a-z]* (?:[^\n]{0,200}? )??-p[\\"']*([^\s"'\\]{4,})"#);
-        found.extend(captured(text, option, "password", |value| !regex!(r"^[0-9]+:[0-9]+$").is_match(value)));
+        let option =
+            regex!(r#"(?:mysql|mariadb)[a-z]* (?:[^\n]{0,200}? )??-p[\\"']*([^\s"'\\]{4,})"#);
+        found.extend(captured(text, option, "password", |value| {
+            !regex!(r"^[0-9]+:[0-9]+$").is_match(value)
+        }));
     }
     if has(&["ookie", "COOKIE"]) {
         let pair = regex!(r"(?i-u)(?:session|sid|auth)[a-z_-]*=([a-z0-9._~+/=%-]{8,})");
         for header in regex!(r"(?i-u:cookie)[\x22'\\]*:[^\n]*").find_iter(text) {
-            let placed =
-                |Secret { span, kind }| Secret { span: header.start() + span.start..header.start() + span.end, kind };
-            found.extend(captured(header.as_str(), pair, "session cookie", has_digit).into_iter().map(placed));
+            let placed = |Secret { span, kind }| Secret {
+                span: header.start() + span.start..header.start() + span.end,
+                kind,
+            };
+            found.extend(
+                captured(header.as_str(), pair, "session cookie", has_digit)
+                    .into_iter()
+                    .map(placed),
+            );
         }
     }
     found
@@ -175,11 +242,16 @@ fn assigned(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::<Secret>::new();
     // What follows a harmless value is searched too: `?access_token=$T&api_key=…`.
     for parts in names.captures_iter(text) {
-        let (name, rest) = (text[..parts.get_match().start()].trim_end_matches('_'), parts.get_match().end());
+        let (name, rest) = (
+            text[..parts.get_match().start()].trim_end_matches('_'),
+            parts.get_match().end(),
+        );
         if secrets.last().is_some_and(|last| rest < last.span.end) {
             continue;
         }
-        let Some((span, is_quoted)) = value_at(&text[..text.floor_char_boundary(rest + JUDGED)], rest) else {
+        let Some((span, is_quoted)) =
+            value_at(&text[..text.floor_char_boundary(rest + JUDGED)], rest)
+        else {
             continue;
         };
         let (value, sign) = (&text[span.clone()], &parts["sign"]);
@@ -187,17 +259,27 @@ fn assigned(text: &str) -> Vec<Secret> {
         let is_password = regex!(r"^(?i-u:passw)").is_match(&parts[0]);
         let literal = match parts.name("variable") {
             // In work on language models, a token is more often a piece of text.
-            _ if parts.name("vague").is_some() => value.len() >= 16 && has_digit && !value.contains(' '),
+            _ if parts.name("vague").is_some() => {
+                value.len() >= 16 && has_digit && !value.contains(' ')
+            }
             Some(_) if sign == "=" => true,
             _ if is_password && is_quoted => true,
-            _ if is_password && sign == ": " && is_setting(text, parts.get_match().start(), span) => true,
+            _ if is_password
+                && sign == ": "
+                && is_setting(text, parts.get_match().start(), span) =>
+            {
+                true
+            }
             // Elsewhere a bare word is prose or code: "password: required", `api_key=settings.key`.
             _ => value.len() >= 8 && (is_quoted || has_digit),
         };
-        let code = !is_quoted && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
-        let is_count = parts[0].starts_with("TOKEN") && regex!(r"^[0-9][0-9_.]{0,9}$").is_match(value);
+        let code = !is_quoted
+            && regex!(r"^=|^[A-Za-z_.]+[(\[]|^(?:process\.env|self|settings)\.").is_match(value);
+        let is_count =
+            parts[0].starts_with("TOKEN") && regex!(r"^[0-9][0-9_.]{0,9}$").is_match(value);
         let is_path = parts[0].starts_with("_KEY")
-            && regex!(r"^(?:~|\.\.?)/|^/?[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+\.[a-z]{2,5}$").is_match(value);
+            && regex!(r"^(?:~|\.\.?)/|^/?[A-Za-z0-9_.-]+(?:/[A-Za-z0-9_.-]+)+\.[a-z]{2,5}$")
+                .is_match(value);
         if literal
             && !code
             && !is_count
@@ -205,7 +287,10 @@ fn assigned(text: &str) -> Vec<Secret> {
             && !is_placeholder(value)
             && !HARMLESS.iter().any(|word| name.ends_with(word))
         {
-            secrets.extend(value_at(text, rest).map(|(span, _)| Secret { span, kind: "secret value" }));
+            secrets.extend(value_at(text, rest).map(|(span, _)| Secret {
+                span,
+                kind: "secret value",
+            }));
         }
     }
     secrets
@@ -224,15 +309,23 @@ fn beside_name(text: &str) -> Vec<Secret> {
         (?<value>[a-z0-9_+/-]{0,40}[a-z0-9]{16}[a-z0-9_+/=-]*)"#
     );
     for parts in near.captures_iter(text) {
-        let is_about_one =
-            regex!(r"(?i-u)_(?:id|hash|sha[0-9]*|digest|fingerprint|file|path)$").is_match(&parts["suffix"]);
+        let is_about_one = regex!(r"(?i-u)_(?:id|hash|sha[0-9]*|digest|fingerprint|file|path)$")
+            .is_match(&parts["suffix"]);
         let is_random = |value: &regex::Match| {
             let mut runs = value.as_str().split(['_', '-']);
-            runs.any(|run| run.len() >= 16 && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
+            runs.any(|run| {
+                run.len() >= 16
+                    && run.contains(char::is_numeric)
+                    && run.contains(char::is_alphabetic)
+            })
         };
-        let value =
-            parts.name("value").filter(|value| !is_about_one && is_random(value) && !is_placeholder(value.as_str()));
-        found.extend(value.map(|value| Secret { span: value.range(), kind: "secret value" }));
+        let value = parts
+            .name("value")
+            .filter(|value| !is_about_one && is_random(value) && !is_placeholder(value.as_str()));
+        found.extend(value.map(|value| Secret {
+            span: value.range(),
+            kind: "secret value",
+        }));
     }
     if text.contains("value") {
         let pair = regex!(
@@ -242,7 +335,12 @@ fn beside_name(text: &str) -> Vec<Secret> {
         found.extend(captured(text, pair, "secret value", |_| true));
     }
     if text.contains("assword>") {
-        found.extend(captured(text, regex!(r"<[Pp]assword>([^\s<]{4,})<"), "password", |_| true));
+        found.extend(captured(
+            text,
+            regex!(r"<[Pp]assword>([^\s<]{4,})<"),
+            "password",
+            |_| true,
+        ));
     }
     found
 }
@@ -258,11 +356,16 @@ fn is_setting(text: &str, name: usize, value: Range<usize>) -> bool {
 
 /// The value that starts at an offset, and whether it is in quotes.
 fn value_at(text: &str, offset: usize) -> Option<(Range<usize>, bool)> {
-    let parts =
-        regex!(r#"^(?:\\*"([^"\\\n]{4,})|\\*'([^'\\\n]{4,})|((?:[^\s"'`\\]|\\+/){4,}))"#).captures(&text[offset..])?;
+    let parts = regex!(r#"^(?:\\*"([^"\\\n]{4,})|\\*'([^'\\\n]{4,})|((?:[^\s"'`\\]|\\+/){4,}))"#)
+        .captures(&text[offset..])?;
     let quoted = parts.get(1).or(parts.get(2));
     let found = quoted.or(parts.get(3))?;
-    let (start, value) = (offset + found.start(), found.as_str().trim_end_matches([',', ';', ')', '}', ']', '.']));
+    let (start, value) = (
+        offset + found.start(),
+        found
+            .as_str()
+            .trim_end_matches([',', ';', ')', '}', ']', '.']),
+    );
     Some((start..start + value.len(), quoted.is_some()))
 }
 
@@ -286,14 +389,24 @@ mod tests {
     #[test]
     fn credentials_are_masked_wherever_they_stand() {
         let prefixes = "sk-ant-api03- sk-proj- sk- sk-or-v1- gsk_ xai- hf_ ghp_ github_pat_ xoxb-1- AIza ya29.";
-        let mut keys: Vec<_> = prefixes.split(' ').map(|prefix| format!("{prefix}{}", filler(40))).collect();
+        let mut keys: Vec<_> = prefixes
+            .split(' ')
+            .map(|prefix| format!("{prefix}{}", filler(40)))
+            .collect();
         keys.push(format!("AKIA{}", filler(16).to_uppercase()));
         keys.push(format!("eyJ{0}.eyJ{0}.{0}", filler(20)));
         for key in keys {
-            for (before, after) in
-                [("", ""), ("use ", "."), (r#"{"a":"x\n"#, r#"\n"}"#), ("?k%3D", "&b"), ("密钥", "。")]
-            {
-                assert_eq!(mask(&format!("{before}{key}{after}")).0, format!("{before}[REDACTED]{after}"));
+            for (before, after) in [
+                ("", ""),
+                ("use ", "."),
+                (r#"{"a":"x\n"#, r#"\n"}"#),
+                ("?k%3D", "&b"),
+                ("密钥", "。"),
+            ] {
+                assert_eq!(
+                    mask(&format!("{before}{key}{after}")).0,
+                    format!("{before}[REDACTED]{after}")
+                );
             }
         }
     }
@@ -338,7 +451,10 @@ mod tests {
             ("mysql -uroot -p", " db"),
         ];
         for (before, after) in contexts {
-            assert_eq!(mask(&format!("{before}{}{after}", filler(24))).0, format!("{before}[REDACTED]{after}"));
+            assert_eq!(
+                mask(&format!("{before}{}{after}", filler(24))).0,
+                format!("{before}[REDACTED]{after}")
+            );
         }
     }
 
@@ -351,18 +467,27 @@ mod tests {
             ("db:\n  password: ", "\n"),
             (r"env:\n  DB_PASSWORD: ", r"\n"),
         ] {
-            assert_eq!(mask(&format!("{before}tulip{after}")).0, format!("{before}[REDACTED]{after}"));
+            assert_eq!(
+                mask(&format!("{before}tulip{after}")).0,
+                format!("{before}[REDACTED]{after}")
+            );
         }
     }
 
     #[test]
     fn a_password_or_a_secret_may_look_like_a_path() {
-        assert_eq!(mask("DB_PASSWORD=./tulip APP_SECRET=a/b.cd").0, "DB_PASSWORD=[REDACTED] APP_SECRET=[REDACTED]");
+        assert_eq!(
+            mask("DB_PASSWORD=./tulip APP_SECRET=a/b.cd").0,
+            "DB_PASSWORD=[REDACTED] APP_SECRET=[REDACTED]"
+        );
     }
 
     #[test]
     fn a_password_in_a_url_may_hold_a_slash() {
-        assert_eq!(mask("postgres://app:ab/cd@db/x").0, "postgres://app:[REDACTED]@db/x");
+        assert_eq!(
+            mask("postgres://app:ab/cd@db/x").0,
+            "postgres://app:[REDACTED]@db/x"
+        );
     }
 
     #[test]
@@ -370,8 +495,14 @@ mod tests {
         let edge = |word: &str| format!("-----{word} RSA PRIVATE KEY-----");
         for gap in ["\n", "\\n", "\n   12→"] {
             let cut = [edge("BEGIN"), filler(64), filler(64)].join(gap);
-            assert_eq!(mask(&format!("a {cut}{gap}{} b", edge("END"))).0, "a [REDACTED] b");
-            assert_eq!(mask(&format!("a {cut} and so on")).0, "a [REDACTED] and so on");
+            assert_eq!(
+                mask(&format!("a {cut}{gap}{} b", edge("END"))).0,
+                "a [REDACTED] b"
+            );
+            assert_eq!(
+                mask(&format!("a {cut} and so on")).0,
+                "a [REDACTED] and so on"
+            );
         }
     }
 

@@ -7,8 +7,9 @@ use crate::error::{Error, Result};
 /// A pattern that is compiled on first use. A test compiles them all.
 macro_rules! regex {
     ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the pattern is a constant"));
+        static PATTERN: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($pattern).expect("the pattern is a constant")
+        });
         &*PATTERN
     }};
 }
@@ -19,9 +20,15 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged {
         let line = line_at(&text, text.find('\u{fffd}').unwrap_or(0));
-        return Err(Error::new(format!("line {line} is not UTF-8 text")).hint("save the file as UTF-8"));
+        return Err(
+            Error::new(format!("line {line} is not UTF-8 text")).hint("save the file as UTF-8")
+        );
     }
-    Ok(if text.contains('\r') { unix_lines(&text).into() } else { text })
+    Ok(if text.contains('\r') {
+        unix_lines(&text).into()
+    } else {
+        text
+    })
 }
 
 /// For another program's output, which may be cut off in the middle of a character. Line endings stay.
@@ -48,7 +55,12 @@ pub fn lines_at(text: &str) -> impl Iterator<Item = (usize, &str)> {
     std::iter::from_fn(move || {
         let (start, rest) = (next, text.get(next..).filter(|rest| !rest.is_empty())?);
         let length = memchr::memchr2(b'\r', b'\n', rest.as_bytes()).unwrap_or(rest.len());
-        next += length + if rest[length..].starts_with("\r\n") { 2 } else { 1 };
+        next += length
+            + if rest[length..].starts_with("\r\n") {
+                2
+            } else {
+                1
+            };
         Some((start, &rest[..length]))
     })
 }
@@ -74,12 +86,21 @@ pub fn shorten(text: &str, limit: usize) -> String {
 /// Spells out the characters that a terminal would obey and not show.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let hidden = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(hidden) {
         return text.into();
     }
-    text.chars().map(|c| if hidden(c) { c.escape_unicode().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if hidden(c) {
+                c.escape_unicode().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// One word of a shell command.
@@ -99,7 +120,12 @@ pub fn count(n: usize, noun: &str) -> String {
 /// The first few of a list, and how many more there are.
 pub fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, limit: usize) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(limit).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = items
+        .by_ref()
+        .take(limit)
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
@@ -111,20 +137,29 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     let typed = typed.to_lowercase();
     let scored = names.into_iter().map(|name| {
         let lower = name.to_lowercase();
-        let part = if typed.len() > 2 && lower.contains(&typed) { 0.85 } else { 0.0 };
+        let part = if typed.len() > 2 && lower.contains(&typed) {
+            0.85
+        } else {
+            0.0
+        };
         (strsim::jaro_winkler(&typed, &lower).max(part), name)
     });
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 /// The error for a name outside a closed set.
 pub fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
     let choices = format!("one of: {}", names.join(", "));
-    Error::new(format!("unknown {what} `{}`", shorten(typed, 60))).hint(match nearest(typed, names.iter().copied()) {
-        Some(name) if names.len() > 12 => format!("did you mean `{name}`?"),
-        Some(name) => format!("did you mean `{name}`? It is {choices}"),
-        None => format!("use {choices}"),
-    })
+    Error::new(format!("unknown {what} `{}`", shorten(typed, 60))).hint(
+        match nearest(typed, names.iter().copied()) {
+            Some(name) if names.len() > 12 => format!("did you mean `{name}`?"),
+            Some(name) => format!("did you mean `{name}`? It is {choices}"),
+            None => format!("use {choices}"),
+        },
+    )
 }
 
 /// An enum whose values users type: read in any letter case, with `_` or a space for `-`.
@@ -164,9 +199,16 @@ pub(crate) use vocabulary;
 
 /// A file name that recalls a title.
 pub fn slug(title: &str) -> String {
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(6);
+    let words = title
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(6);
     let slug = shorten(&words.collect::<Vec<_>>().join("-").to_lowercase(), 48).replace('…', "");
-    if slug.is_empty() { "draft".to_owned() } else { slug }
+    if slug.is_empty() {
+        "draft".to_owned()
+    } else {
+        slug
+    }
 }
 
 /// Whether a text could be a commit's hash, whole or short. A pull request's number is too short for one.

@@ -23,31 +23,64 @@ pub enum Node {
 
 impl Node {
     pub fn parse(yaml: &str) -> Result<Self, serde_yaml::Error> {
-        if yaml.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() > MOST_BRACKETS {
+        if yaml
+            .bytes()
+            .filter(|byte| matches!(byte, b'[' | b'{'))
+            .count()
+            > MOST_BRACKETS
+        {
             return Err(de::Error::custom(format!(
                 "it is nested past {DEEPEST} levels, or has over {MOST_BRACKETS} brackets"
             )));
         }
         // Likewise its memory, for `- - - -`.
-        let opens = |line: &str| line.split_whitespace().take_while(|word| matches!(*word, "-" | "?" | ":")).count();
+        let opens = |line: &str| {
+            line.split_whitespace()
+                .take_while(|word| matches!(*word, "-" | "?" | ":"))
+                .count()
+        };
         if yaml.lines().any(|line| opens(line) > MOST_BRACKETS) {
-            return Err(de::Error::custom(format!("it is nested past {DEEPEST} levels")));
+            return Err(de::Error::custom(format!(
+                "it is nested past {DEEPEST} levels"
+            )));
         }
         let read = |shape| {
             let budget = &Cell::new(2 * yaml.len() + 16);
-            Reader { shape, depth: 0, budget }.deserialize(serde_yaml::Deserializer::from_str(yaml))
+            Reader {
+                shape,
+                depth: 0,
+                budget,
+            }
+            .deserialize(serde_yaml::Deserializer::from_str(yaml))
         };
         // The parser gives a scalar's type or its spelling, never both, so a second pass fetches the spellings.
         let shape = read(None)?;
-        if shape.has_typed() { read(Some(&shape)) } else { Ok(shape.clone()) }
+        if shape.has_typed() {
+            read(Some(&shape))
+        } else {
+            Ok(shape.clone())
+        }
     }
 
     /// For YAML of other programs, which may well use aliases: they must not make it a hundred times as large.
     pub fn check_expansion(yaml: &str) -> Result<(), serde_yaml::Error> {
-        let (budget, first) = (&Cell::new(100 * yaml.len() + 16), serde_yaml::Deserializer::from_str(yaml).next());
+        let (budget, first) = (
+            &Cell::new(100 * yaml.len() + 16),
+            serde_yaml::Deserializer::from_str(yaml).next(),
+        );
         // A tag or an odd key stops this reader early, and the caller's parser may take them.
-        let outcome = first.map(|document| Reader { shape: None, depth: 0, budget }.deserialize(document));
-        outcome.and_then(Result::err).filter(|error| error.to_string().contains(EXPANDS)).map_or(Ok(()), Err)
+        let outcome = first.map(|document| {
+            Reader {
+                shape: None,
+                depth: 0,
+                budget,
+            }
+            .deserialize(document)
+        });
+        outcome
+            .and_then(Result::err)
+            .filter(|error| error.to_string().contains(EXPANDS))
+            .map_or(Ok(()), Err)
     }
 
     fn has_typed(&self) -> bool {
@@ -65,12 +98,17 @@ impl Node {
             Self::Text(text) => text.as_str().into(),
             // `007` and `12e45` would not read the same as JSON numbers.
             Self::Typed(value @ Value::Bool(_), _) => value.clone(),
-            Self::Typed(value, spelling) if serde_json::to_string(value).is_ok_and(|json| json == *spelling) => {
+            Self::Typed(value, spelling)
+                if serde_json::to_string(value).is_ok_and(|json| json == *spelling) =>
+            {
                 value.clone()
             }
             Self::Typed(_, spelling) => spelling.as_str().into(),
             Self::List(items) => items.iter().map(Self::to_json).collect(),
-            Self::Map(pairs) => pairs.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
+            Self::Map(pairs) => pairs
+                .iter()
+                .map(|(key, value)| (key.clone(), value.to_json()))
+                .collect(),
         }
     }
 }
@@ -86,7 +124,11 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn spend<E: de::Error>(self, size: usize) -> Result<(), E> {
-        let left = self.budget.get().checked_sub(size).ok_or_else(|| E::custom(EXPANDS))?;
+        let left = self
+            .budget
+            .get()
+            .checked_sub(size)
+            .ok_or_else(|| E::custom(EXPANDS))?;
         self.budget.set(left);
         Ok(())
     }
@@ -97,7 +139,11 @@ impl<'a> Reader<'a> {
             Some(Node::Map(pairs)) => pairs.get(index).map(|(_, value)| value),
             _ => None,
         };
-        Self { shape, depth: self.depth + 1, ..self }
+        Self {
+            shape,
+            depth: self.depth + 1,
+            ..self
+        }
     }
 }
 
@@ -106,10 +152,14 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         if self.depth > DEEPEST {
-            return Err(de::Error::custom(format!("it is nested past {DEEPEST} levels")));
+            return Err(de::Error::custom(format!(
+                "it is nested past {DEEPEST} levels"
+            )));
         }
         self.spend(1)?;
-        let Some(Node::Typed(value, _)) = self.shape else { return deserializer.deserialize_any(self) };
+        let Some(Node::Typed(value, _)) = self.shape else {
+            return deserializer.deserialize_any(self);
+        };
         let spelling = String::deserialize(deserializer)?;
         self.spend(spelling.len())?;
         Ok(Node::Typed(value.clone(), spelling))
@@ -179,14 +229,35 @@ pub fn plain_key(key: &str) -> String {
 pub fn scalar(text: &str) -> String {
     const RETYPED: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
     let plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'))
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'))
         && !RETYPED.iter().any(|word| text.eq_ignore_ascii_case(word));
-    if plain { text.to_owned() } else { json(&text.into()) }
+    if plain {
+        text.to_owned()
+    } else {
+        json(&text.into())
+    }
 }
 
 /// JSON is YAML, once the characters that YAML forbids or takes for line breaks are escaped.
 pub fn json(value: &Value) -> String {
-    let special =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    value.to_string().chars().map(|c| if special(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
+    let special = |c: char| {
+        c.is_control()
+            || matches!(
+                c,
+                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            )
+    };
+    value
+        .to_string()
+        .chars()
+        .map(|c| {
+            if special(c) {
+                format!("\\u{:04x}", c as u32)
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }

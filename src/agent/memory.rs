@@ -16,7 +16,13 @@ pub struct Memory {
 
 impl Memory {
     pub fn of(repo: &Repo, session: &str) -> Self {
-        Self { folder: repo.common_dir().join("hcl").join("conversations").join(name(session)) }
+        Self {
+            folder: repo
+                .common_dir()
+                .join("hcl")
+                .join("conversations")
+                .join(name(session)),
+        }
     }
 
     pub fn has(&self, fact: &str) -> bool {
@@ -28,8 +34,10 @@ impl Memory {
         if !self.folder.exists() {
             self.forget_old_conversations();
         }
-        let file = fs::create_dir_all(&self.folder).and_then(|()| File::create_new(self.folder.join(name(fact))));
-        file.and_then(|mut file| file.write_all(fact.as_bytes())).is_ok()
+        let file = fs::create_dir_all(&self.folder)
+            .and_then(|()| File::create_new(self.folder.join(name(fact))));
+        file.and_then(|mut file| file.write_all(fact.as_bytes()))
+            .is_ok()
     }
 
     pub fn facts(&self) -> impl Iterator<Item = String> + use<> {
@@ -41,7 +49,14 @@ impl Memory {
     }
 
     fn forget_old_conversations(&self) {
-        for other in self.folder.parent().and_then(|all| fs::read_dir(all).ok()).into_iter().flatten().flatten() {
+        for other in self
+            .folder
+            .parent()
+            .and_then(|all| fs::read_dir(all).ok())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             if other
                 .metadata()
                 .and_then(|folder| folder.modified())

@@ -13,8 +13,11 @@ use crate::tree::Tree;
 const EVALS: &str = "eval-harness";
 
 /// What `hcl` itself writes. No `!glob` takes these back out.
-const OWN: [&str; 3] =
-    ["harness_changelog/", "HARNESS_CHANGELOG.md", "{.claude,.agents}/skills/harness-{guidance,changelog}/"];
+const OWN: [&str; 3] = [
+    "harness_changelog/",
+    "HARNESS_CHANGELOG.md",
+    "{.claude,.agents}/skills/harness-{guidance,changelog}/",
+];
 
 const ALWAYS_NEUTRAL: &[&str] = &[
     "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
@@ -49,7 +52,8 @@ impl Cover<'_> {
 
     /// Such as `hooks (hooks.py), system-prompt (a.md, b.md)`.
     pub fn describe(&self) -> String {
-        let group = |(name, files): (_, &Vec<_>)| format!("{name} ({})", crate::text::some_of(files, 3));
+        let group =
+            |(name, files): (_, &Vec<_>)| format!("{name} ({})", crate::text::some_of(files, 3));
         self.groups.iter().map(group).collect::<Vec<_>>().join(", ")
     }
 }
@@ -57,17 +61,38 @@ impl Cover<'_> {
 impl Mapping {
     pub fn new(config: &Config) -> Result<Self> {
         let built_in = config.components.is_none().then(Config::built_in);
-        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(|pattern| pattern.to_string()).collect();
-        neutral.extend(built_in.iter().chain([config]).flat_map(|config| config.neutral.clone()));
+        let mut neutral: Vec<_> = ALWAYS_NEUTRAL
+            .iter()
+            .map(|pattern| pattern.to_string())
+            .collect();
+        neutral.extend(
+            built_in
+                .iter()
+                .chain([config])
+                .flat_map(|config| config.neutral.clone()),
+        );
         neutral.extend(OWN.map(str::to_owned));
-        let components = built_in.as_ref().unwrap_or(config).components.iter().flatten();
-        let components = components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
+        let components = built_in
+            .as_ref()
+            .unwrap_or(config)
+            .components
+            .iter()
+            .flatten();
+        let components =
+            components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
         let prompts = config.prompts.iter().map(|written| Source::split(written));
         Ok(Self {
             components: components.collect::<Result<_>>()?,
             neutral: Globs::new(neutral)?,
             prompts: prompts
-                .map(|(file, name)| (file.trim_start_matches("./").trim_end_matches('/').to_owned(), name.is_some()))
+                .map(|(file, name)| {
+                    (
+                        file.trim_start_matches("./")
+                            .trim_end_matches('/')
+                            .to_owned(),
+                        name.is_some(),
+                    )
+                })
                 .collect(),
             system_prompt: "system-prompt".parse()?,
         })
@@ -76,11 +101,23 @@ impl Mapping {
     /// As [`Self::new`], with the files that the configured prompts include in `tree`.
     pub fn read(config: &Config, tree: &dyn Tree, layout: &Layout) -> Result<Self> {
         let mut mapping = Self::new(config)?;
-        let roots =
-            mapping.prompts.iter().filter(|(_, is_string)| !is_string).filter_map(|(file, _)| layout.resolve(file));
-        let bodies =
-            roots.filter_map(|path| Files { tree, prefix: Path::new("") }.read(&Source { path, name: None }).ok());
-        let included: Vec<_> = bodies.flat_map(Body::into_files).map(|path| (layout.stored(&path), false)).collect();
+        let roots = mapping
+            .prompts
+            .iter()
+            .filter(|(_, is_string)| !is_string)
+            .filter_map(|(file, _)| layout.resolve(file));
+        let bodies = roots.filter_map(|path| {
+            Files {
+                tree,
+                prefix: Path::new(""),
+            }
+            .read(&Source { path, name: None })
+            .ok()
+        });
+        let included: Vec<_> = bodies
+            .flat_map(Body::into_files)
+            .map(|path| (layout.stored(&path), false))
+            .collect();
         mapping.prompts.extend(included);
         Ok(mapping)
     }
@@ -88,14 +125,21 @@ impl Mapping {
     /// The built-in names, then the config's own.
     pub fn names(&self) -> Vec<&str> {
         let own = self.components.iter().map(|(name, _)| name.as_str());
-        Component::BUILT_IN.into_iter().chain(own.filter(|name| !Component::BUILT_IN.contains(name))).collect()
+        Component::BUILT_IN
+            .into_iter()
+            .chain(own.filter(|name| !Component::BUILT_IN.contains(name)))
+            .collect()
     }
 
     /// The components of a stored path, best first. A neutral path has none.
     pub fn of(&self, path: &str) -> Vec<&Component> {
-        let mut hits: Vec<_> =
-            self.components.iter().filter_map(|(name, globs)| Some((name, globs.hit(path)?))).collect();
-        let names_the_file = |pattern: &str| pattern.trim_start_matches(['.', '/']) == path.trim_start_matches('.');
+        let mut hits: Vec<_> = self
+            .components
+            .iter()
+            .filter_map(|(name, globs)| Some((name, globs.hit(path)?)))
+            .collect();
+        let names_the_file =
+            |pattern: &str| pattern.trim_start_matches(['.', '/']) == path.trim_start_matches('.');
         if let Some(neutral) = self.neutral.hit(path).filter(|_| !hits.is_empty()) {
             // `tests/evals/**` and `docs/prompt.md` name a neutral place on purpose.
             let on_purpose = |pattern: &str| {
@@ -105,10 +149,17 @@ impl Mapping {
             };
             hits.retain(|(_, hit)| on_purpose(hit.pattern));
         }
-        hits.sort_by_key(|(name, hit)| Reverse((names_the_file(hit.pattern), name.as_str() == EVALS, hit.depth)));
+        hits.sort_by_key(|(name, hit)| {
+            Reverse((
+                names_the_file(hit.pattern),
+                name.as_str() == EVALS,
+                hit.depth,
+            ))
+        });
         let mut components: Vec<_> = hits.into_iter().map(|(name, _)| name).collect();
         let holds = |(place, _): &(String, bool)| {
-            path.strip_prefix(place).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            path.strip_prefix(place)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         if self.prompts.iter().any(holds) && !components.contains(&&self.system_prompt) {
             components.push(&self.system_prompt);
@@ -118,7 +169,9 @@ impl Mapping {
 
     /// Whether a configured prompt is one string among the other things in this file.
     pub fn embeds_prompt(&self, path: &str) -> bool {
-        self.prompts.iter().any(|(file, is_string)| *is_string && file == path)
+        self.prompts
+            .iter()
+            .any(|(file, is_string)| *is_string && file == path)
     }
 
     /// Whether a path is a test, a doc or the like, and not merely unmapped.
@@ -128,16 +181,27 @@ impl Mapping {
 
     /// Whether a path belongs to a component other than the evals.
     pub fn is_beside_evals(&self, path: &str) -> bool {
-        self.of(path).first().is_some_and(|best| best.as_str() != EVALS)
+        self.of(path)
+            .first()
+            .is_some_and(|best| best.as_str() != EVALS)
     }
 
     pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Cover<'a> {
-        let mut mapped: Vec<_> = paths.into_iter().map(|path| (path, self.of(path))).collect();
+        let mut mapped: Vec<_> = paths
+            .into_iter()
+            .map(|path| (path, self.of(path)))
+            .collect();
         mapped.retain(|(_, components)| !components.is_empty());
-        if mapped.iter().any(|(_, components)| components[0].as_str() != EVALS) {
+        if mapped
+            .iter()
+            .any(|(_, components)| components[0].as_str() != EVALS)
+        {
             mapped.retain(|(_, components)| components[0].as_str() != EVALS);
         }
-        let mut common = mapped.first().map(|(_, components)| components.clone()).unwrap_or_default();
+        let mut common = mapped
+            .first()
+            .map(|(_, components)| components.clone())
+            .unwrap_or_default();
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (path, components) in &mapped {
             common.retain(|component| components.contains(component));

@@ -38,19 +38,34 @@ pub struct Config {
 impl Config {
     pub fn load(tree: &dyn Tree, layout: &Layout) -> Result<Self> {
         let path = layout.config();
-        Self::parse(&tree.text(&path, Limit::ENTRY)?.unwrap_or_default(), path.as_str())
+        Self::parse(
+            &tree.text(&path, Limit::ENTRY)?.unwrap_or_default(),
+            path.as_str(),
+        )
     }
 
     pub fn built_in() -> Self {
-        Self::parse(include_str!("../../templates/components.toml"), "").expect("the template is valid")
+        Self::parse(include_str!("../../templates/components.toml"), "")
+            .expect("the template is valid")
     }
 
     fn parse(text: &str, name: &str) -> Result<Self> {
-        let at = |offset: usize| move |error: Error| error.within(format!("{name}:{}", text::line_at(text, offset)));
-        let file: File = toml::from_str(text)
-            .map_err(|cause| at(cause.span().map_or(0, |span| span.start))(explain(cause.message())))?;
-        fn word<T: FromStr<Err = Error>>(value: Option<Spanned<String>>, default: T) -> Result<T, (usize, Error)> {
-            value.map_or(Ok(default), |value| value.get_ref().parse().map_err(|error| (value.span().start, error)))
+        let at = |offset: usize| {
+            move |error: Error| error.within(format!("{name}:{}", text::line_at(text, offset)))
+        };
+        let file: File = toml::from_str(text).map_err(|cause| {
+            at(cause.span().map_or(0, |span| span.start))(explain(cause.message()))
+        })?;
+        fn word<T: FromStr<Err = Error>>(
+            value: Option<Spanned<String>>,
+            default: T,
+        ) -> Result<T, (usize, Error)> {
+            value.map_or(Ok(default), |value| {
+                value
+                    .get_ref()
+                    .parse()
+                    .map_err(|error| (value.span().start, error))
+            })
         }
         let placed = |(offset, error)| at(offset)(error);
         let globs = |globs: Spanned<List>| -> Result<_> {
@@ -71,16 +86,25 @@ impl Config {
                 "warning" | "warn" => Severity::Warning,
                 "off" => Severity::Off,
                 other => {
-                    return Err(at(level.span().start)(text::unknown("level", other, &["error", "warning", "off"])));
+                    return Err(at(level.span().start)(text::unknown(
+                        "level",
+                        other,
+                        &["error", "warning", "off"],
+                    )));
                 }
             };
             Ok((rule, severity, text::line_at(text, level.span().start)))
         });
         if let Some(prefix) = &file.id_prefix {
-            prefix.get_ref().parse::<EntryId>().map_err(at(prefix.span().start))?;
+            prefix
+                .get_ref()
+                .parse::<EntryId>()
+                .map_err(at(prefix.span().start))?;
         }
         Ok(Self {
-            id_prefix: file.id_prefix.map(|prefix| prefix.get_ref().trim().trim_end_matches('-').to_owned()),
+            id_prefix: file
+                .id_prefix
+                .map(|prefix| prefix.get_ref().trim().trim_end_matches('-').to_owned()),
             ids: word(file.ids, Ids::Sequential).map_err(placed)?,
             trunk: file.trunk,
             freeze: word(file.freeze, Freeze::Commit).map_err(placed)?,
@@ -89,7 +113,12 @@ impl Config {
             rows: file.index.rows.unwrap_or(200),
             update: word(file.index.update, Update::Always).map_err(placed)?,
             components: components.transpose()?,
-            neutral: file.files.neutral.map(globs).transpose()?.unwrap_or_default(),
+            neutral: file
+                .files
+                .neutral
+                .map(globs)
+                .transpose()?
+                .unwrap_or_default(),
             rules: rules.collect::<Result<_>>()?,
         })
     }
@@ -99,8 +128,11 @@ impl Config {
 fn explain(message: &str) -> Error {
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {
-        Some((typed, names)) if message.starts_with("unknown field") => text::unknown("key", typed, names),
-        _ => Error::new(message.trim()).hint("the file is TOML: text goes in double quotes, and lists in brackets"),
+        Some((typed, names)) if message.starts_with("unknown field") => {
+            text::unknown("key", typed, names)
+        }
+        _ => Error::new(message.trim())
+            .hint("the file is TOML: text goes in double quotes, and lists in brackets"),
     }
 }
 
@@ -140,7 +172,10 @@ impl<'de> Deserialize<'de> for List {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match toml::Value::deserialize(deserializer)? {
             toml::Value::String(one) => Ok(Self(vec![one])),
-            other => other.try_into().map(Self).map_err(|_| D::Error::custom("expected a list of paths")),
+            other => other
+                .try_into()
+                .map(Self)
+                .map_err(|_| D::Error::custom("expected a list of paths")),
         }
     }
 }

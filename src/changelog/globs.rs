@@ -21,24 +21,45 @@ impl Globs {
         for pattern in &patterns {
             set.add(compile(pattern)?);
         }
-        Ok(Self { set: set.build().map_err(|cause| Error::new(cause.to_string()).hint("use fewer globs"))?, patterns })
+        Ok(Self {
+            set: set
+                .build()
+                .map_err(|cause| Error::new(cause.to_string()).hint("use fewer globs"))?,
+            patterns,
+        })
     }
 
     pub(super) fn validate(patterns: &[String]) -> Result<()> {
-        patterns.iter().try_for_each(|pattern| compile(pattern).map(drop))
+        patterns
+            .iter()
+            .try_for_each(|pattern| compile(pattern).map(drop))
     }
 
     /// The last pattern that matches, which may be a `!pattern`.
     pub(super) fn last_hit(&self, path: &str) -> Option<Hit<'_>> {
         let path = path.to_lowercase();
-        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
-        let hits = ends.flat_map(|end| self.set.matches(&path[..end]).into_iter().map(move |index| (index, end)));
-        let last = hits.filter(|(index, end)| *end < path.len() || !self.patterns[*index].ends_with('/')).max();
-        last.map(|(index, depth)| Hit { pattern: &self.patterns[index], depth })
+        let ends = path
+            .match_indices('/')
+            .map(|(at, _)| at)
+            .chain([path.len()]);
+        let hits = ends.flat_map(|end| {
+            self.set
+                .matches(&path[..end])
+                .into_iter()
+                .map(move |index| (index, end))
+        });
+        let last = hits
+            .filter(|(index, end)| *end < path.len() || !self.patterns[*index].ends_with('/'))
+            .max();
+        last.map(|(index, depth)| Hit {
+            pattern: &self.patterns[index],
+            depth,
+        })
     }
 
     pub fn hit(&self, path: &str) -> Option<Hit<'_>> {
-        self.last_hit(path).filter(|hit| !hit.pattern.starts_with('!'))
+        self.last_hit(path)
+            .filter(|hit| !hit.pattern.starts_with('!'))
     }
 }
 
@@ -46,9 +67,14 @@ fn compile(pattern: &str) -> Result<Glob> {
     let lower = pattern.to_lowercase().replace('\\', "/");
     let bare = lower.trim_start_matches('!').trim_end_matches('/');
     let anchored = bare.strip_prefix("./").or(bare.strip_prefix('/'));
-    let full = anchored.or(bare.contains('/').then_some(bare)).map_or_else(|| format!("**/{bare}"), str::to_owned);
-    GlobBuilder::new(&full).literal_separator(true).build().map_err(|cause| {
-        Error::new(format!("`{pattern}` is not a glob: {}", cause.kind()))
-            .hint("write a literal `[` or `{` as `[[]` or `[{]`")
-    })
+    let full = anchored
+        .or(bare.contains('/').then_some(bare))
+        .map_or_else(|| format!("**/{bare}"), str::to_owned);
+    GlobBuilder::new(&full)
+        .literal_separator(true)
+        .build()
+        .map_err(|cause| {
+            Error::new(format!("`{pattern}` is not a glob: {}", cause.kind()))
+                .hint("write a literal `[` or `{` as `[[]` or `[{]`")
+        })
 }

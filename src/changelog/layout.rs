@@ -60,10 +60,18 @@ impl Layout {
 
     /// The file that a `trace_refs` value names. `None` for a URL, or an id in an outside store.
     pub fn trace(&self, reference: &str) -> Option<RepoPath> {
-        const EXTENSIONS: [&str; 12] =
-            ["txt", "json", "jsonl", "ndjson", "traj", "md", "log", "yaml", "yml", "html", "xml", "csv"];
-        let (_, extension) = reference.rsplit_once('.').filter(|_| !reference.contains("://"))?;
-        let name = reference.rsplit_once("traces/").map_or(reference, |(_, name)| name);
-        EXTENSIONS.contains(&extension.to_lowercase().as_str()).then(|| self.traces().child(name))
+        const EXTENSIONS: [&str; 12] = [
+            "txt", "json", "jsonl", "ndjson", "traj", "md", "log", "yaml", "yml", "html", "xml",
+            "csv",
+        ];
+        let (_, extension) = reference
+            .rsplit_once('.')
+            .filter(|_| !reference.contains("://"))?;
+        let name = reference
+            .rsplit_once("traces/")
+            .map_or(reference, |(_, name)| name);
+        EXTENSIONS
+            .contains(&extension.to_lowercase().as_str())
+            .then(|| self.traces().child(name))
     }
 }

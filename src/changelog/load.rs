@@ -56,24 +56,35 @@ impl Rows {
         let mut known: Self = cache.load(CACHED).unwrap_or_default();
         if folder.is_some()
             && folder == known.folder
-            && tree
-                .has_stamps(&entries, &known.rows.iter().map(|row| (row.name.as_str(), row.stamp)).collect::<Vec<_>>())
+            && tree.has_stamps(
+                &entries,
+                &known
+                    .rows
+                    .iter()
+                    .map(|row| (row.name.as_str(), row.stamp))
+                    .collect::<Vec<_>>(),
+            )
         {
             return Ok(known);
         }
         let listed = tree.list(&entries)?;
         let mut unread = FxHashMap::with_capacity_and_hasher(listed.len(), Default::default());
         unread.extend(
-            listed.iter().filter(|file| EntryId::is_entry_file(&file.name)).map(|file| (file.name.as_str(), file)),
+            listed
+                .iter()
+                .filter(|file| EntryId::is_entry_file(&file.name))
+                .map(|file| (file.name.as_str(), file)),
         );
         let before = known.rows.len();
-        known.rows.retain(|row| match unread.remove_entry(row.name.as_str()) {
-            Some((name, file)) if row.stamp.is_none() || file.stamp != row.stamp => {
-                unread.insert(name, file);
-                false
-            }
-            found => found.is_some(),
-        });
+        known
+            .rows
+            .retain(|row| match unread.remove_entry(row.name.as_str()) {
+                Some((name, file)) if row.stamp.is_none() || file.stamp != row.stamp => {
+                    unread.insert(name, file);
+                    false
+                }
+                found => found.is_some(),
+            });
         // Where it brings no shortcut, reading a few files again costs less than writing the cache again.
         let worth_storing = (folder.is_some() && folder != known.folder)
             || (before - known.rows.len()).max(unread.len()) > listed.len() / 200;
@@ -86,16 +97,25 @@ impl Rows {
         Ok(known)
     }
 
-    pub fn reread<'a>(&mut self, tree: &dyn Tree, layout: &Layout, names: impl Iterator<Item = &'a str>) -> Result<()> {
-        let names: rustc_hash::FxHashSet<_> = names.filter(|name| EntryId::is_entry_file(name)).collect();
+    pub fn reread<'a>(
+        &mut self,
+        tree: &dyn Tree,
+        layout: &Layout,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
+        let names: rustc_hash::FxHashSet<_> =
+            names.filter(|name| EntryId::is_entry_file(name)).collect();
         self.rows.retain(|row| !names.contains(row.name.as_str()));
         let mut listed = Vec::new();
         for name in names {
-            listed.extend(tree.kind(&layout.entries().child(name))?.map(|kind| Listed {
-                name: name.to_owned(),
-                kind,
-                stamp: None,
-            }));
+            listed.extend(
+                tree.kind(&layout.entries().child(name))?
+                    .map(|kind| Listed {
+                        name: name.to_owned(),
+                        kind,
+                        stamp: None,
+                    }),
+            );
         }
         self.add(tree, layout, listed.iter().collect());
         Ok(())
@@ -112,14 +132,21 @@ impl Rows {
             }
         }
         let order = |a: &Row, b: &Row| {
-            a.day.cmp(&b.day).then_with(|| EntryId::compare(a.id(), b.id())).then_with(|| a.name.cmp(&b.name))
+            a.day
+                .cmp(&b.day)
+                .then_with(|| EntryId::compare(a.id(), b.id()))
+                .then_with(|| a.name.cmp(&b.name))
         };
         if new.len() > FEW {
             self.rows.append(&mut new);
             self.rows.sort_by(order);
         }
         for row in new {
-            self.rows.insert(self.rows.partition_point(|other| order(other, &row).is_lt()), row);
+            self.rows.insert(
+                self.rows
+                    .partition_point(|other| order(other, &row).is_lt()),
+                row,
+            );
         }
     }
 
@@ -138,7 +165,8 @@ impl Rows {
     /// Only for a row without a problem.
     pub fn head<'a>(&'a self, row: &'a Row) -> &'a Head {
         row.head.get_or_init(|| {
-            postcard::from_bytes(&self.encoded[row.place.clone()]).expect("this version of hcl encoded it")
+            postcard::from_bytes(&self.encoded[row.place.clone()])
+                .expect("this version of hcl encoded it")
         })
     }
 
@@ -150,9 +178,14 @@ impl Rows {
 
 /// Each row with its head, encoded.
 fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8>)> {
-    let (regular, other): (Vec<&Listed>, Vec<_>) = files.iter().partition(|file| file.kind == FileKind::File);
-    let paths: Vec<_> = regular.iter().map(|file| layout.entries().child(&file.name)).collect();
-    let irregular = Err(Error::new("it is not a regular file").hint("put the entry's own text there"));
+    let (regular, other): (Vec<&Listed>, Vec<_>) =
+        files.iter().partition(|file| file.kind == FileKind::File);
+    let paths: Vec<_> = regular
+        .iter()
+        .map(|file| layout.entries().child(&file.name))
+        .collect();
+    let irregular =
+        Err(Error::new("it is not a regular file").hint("put the entry's own text there"));
     let contents: Vec<_> = regular
         .into_iter()
         .zip(tree.read_many(&paths, Limit::ENTRY))
@@ -173,7 +206,9 @@ fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8
         };
         // Whoever reports the problem names the file.
         let unnamed = |error: Error| {
-            let message = error.message.replace(layout.entries().child(&file.name).as_str(), "it");
+            let message = error
+                .message
+                .replace(layout.entries().child(&file.name).as_str(), "it");
             Problem::from_error(1, Error { message, ..error })
         };
         let parsed = content.transpose()?.map_err(unnamed).and_then(|bytes| {
@@ -193,7 +228,13 @@ fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8
                     encoded,
                 )
             }
-            Err(problem) => (Row { problem: Some(Box::new(problem)), ..row }, Vec::new()),
+            Err(problem) => (
+                Row {
+                    problem: Some(Box::new(problem)),
+                    ..row
+                },
+                Vec::new(),
+            ),
         })
     };
     // A few files are not worth starting threads for.

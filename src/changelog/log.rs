@@ -23,7 +23,10 @@ pub struct Log {
 
 impl Log {
     pub fn load(tree: &dyn Tree, layout: &Layout, cache: &Cache) -> Result<Self> {
-        Ok(Self { files: Rows::load(tree, layout, cache)?, ..Self::default() })
+        Ok(Self {
+            files: Rows::load(tree, layout, cache)?,
+            ..Self::default()
+        })
     }
 
     /// This log with the named files read again from `tree`, which has a plan laid over it.
@@ -34,7 +37,10 @@ impl Log {
         names: impl Iterator<Item = &'a str>,
     ) -> Result<Self> {
         self.files.reread(tree, layout, names)?;
-        Ok(Self { files: self.files, ..Self::default() })
+        Ok(Self {
+            files: self.files,
+            ..Self::default()
+        })
     }
 
     /// Whether no file has been added, removed or replaced since it was loaded, as by any other `hcl`.
@@ -59,12 +65,21 @@ impl Log {
     /// The entries that list a stored path, oldest first.
     pub fn listing<'a>(&'a self, path: &str) -> Vec<&'a Head> {
         let needle = memchr::memmem::Finder::new(path);
-        let likely = self.rows().iter().filter(|row| self.files.mentions(row, &needle));
-        likely.map(|row| self.head(row)).filter(|head| head.fields.files().any(|file| file == path)).collect()
+        let likely = self
+            .rows()
+            .iter()
+            .filter(|row| self.files.mentions(row, &needle));
+        likely
+            .map(|row| self.head(row))
+            .filter(|head| head.fields.files().any(|file| file == path))
+            .collect()
     }
 
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, &Problem)> {
-        self.files.rows.iter().map_while(|row| Some((row.name.as_str(), row.problem.as_deref()?)))
+        self.files
+            .rows
+            .iter()
+            .map_while(|row| Some((row.name.as_str(), row.problem.as_deref()?)))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -74,39 +89,71 @@ impl Log {
     pub fn get(&self, id: &EntryId) -> Option<&Head> {
         let rows = self.rows();
         let positions = self.positions.get_or_init(|| {
-            rows.iter().enumerate().map(|(position, row)| (EntryId::hash_of(row.id()), position)).collect()
+            rows.iter()
+                .enumerate()
+                .map(|(position, row)| (EntryId::hash_of(row.id()), position))
+                .collect()
         });
         let is_it = |row: &&Row| row.id().eq_ignore_ascii_case(id.as_str());
         let likely = &rows[*positions.get(&EntryId::hash_of(id.as_str()))?];
-        Some(likely).filter(is_it).or_else(|| rows.iter().find(is_it)).map(|row| self.head(row))
+        Some(likely)
+            .filter(is_it)
+            .or_else(|| rows.iter().find(is_it))
+            .map(|row| self.head(row))
     }
 
     /// Whether there is a file for this id, readable or not.
     pub fn has(&self, id: &EntryId) -> bool {
-        self.get(id).is_some() || self.unreadable().any(|(name, _)| EntryId::of_file(name).as_ref() == Some(id))
+        self.get(id).is_some()
+            || self
+                .unreadable()
+                .any(|(name, _)| EntryId::of_file(name).as_ref() == Some(id))
     }
 
     /// The entry that a user means by its id, its file, or any unique ending of its id.
     pub fn find(&self, typed: &str) -> Result<&Head> {
         let name = typed.trim().rsplit(['/', '\\']).next().unwrap_or_default();
-        let ending = name.strip_suffix(".md").unwrap_or(name).to_ascii_lowercase();
-        if let Some(row) = self.rows().iter().find(|row| row.id().eq_ignore_ascii_case(&ending)) {
+        let ending = name
+            .strip_suffix(".md")
+            .unwrap_or(name)
+            .to_ascii_lowercase();
+        if let Some(row) = self
+            .rows()
+            .iter()
+            .find(|row| row.id().eq_ignore_ascii_case(&ending))
+        {
             return Ok(self.head(row));
         }
         let fits = |id: &str| !ending.is_empty() && id.to_ascii_lowercase().ends_with(&ending);
-        let unreadable = self.unreadable().filter(|(name, _)| fits(name.trim_end_matches(".md")));
+        let unreadable = self
+            .unreadable()
+            .filter(|(name, _)| fits(name.trim_end_matches(".md")));
         if let Some((name, problem)) = unreadable.min_by_key(|(name, _)| name.len()) {
             return Err(problem.clone().into_error(name));
         }
-        match self.rows().iter().rev().filter(|row| fits(row.id())).map(|row| self.head(row)).collect::<Vec<_>>()[..] {
+        match self
+            .rows()
+            .iter()
+            .rev()
+            .filter(|row| fits(row.id()))
+            .map(|row| self.head(row))
+            .collect::<Vec<_>>()[..]
+        {
             [head] => Ok(head),
             [] => {
                 let nearest = text::nearest(&ending, self.rows().iter().map(Row::id));
-                let guess = nearest.map(|id| format!("did you mean {id}? ")).unwrap_or_default();
-                Err(Error::new(format!("there is no entry `{typed}`")).hint(guess + "`hcl query` lists them"))
+                let guess = nearest
+                    .map(|id| format!("did you mean {id}? "))
+                    .unwrap_or_default();
+                Err(Error::new(format!("there is no entry `{typed}`"))
+                    .hint(guess + "`hcl query` lists them"))
             }
-            ref several => Err(Error::new(format!("`{typed}` ends {} ids", several.len()))
-                .hint(format!("give more of it: {}", text::some_of(several.iter().map(|head| &head.id), 5)))),
+            ref several => Err(
+                Error::new(format!("`{typed}` ends {} ids", several.len())).hint(format!(
+                    "give more of it: {}",
+                    text::some_of(several.iter().map(|head| &head.id), 5)
+                )),
+            ),
         }
     }
 
@@ -114,29 +161,46 @@ impl Log {
     pub fn successor<'a>(&'a self, head: &'a Head) -> Option<&'a EntryId> {
         let claims = || {
             let rows = self.rows().iter().enumerate().rev();
-            rows.flat_map(|(position, row)| row.supersedes.iter().map(move |old| (old.clone(), position))).collect()
+            rows.flat_map(|(position, row)| {
+                row.supersedes
+                    .iter()
+                    .map(move |old| (old.clone(), position))
+            })
+            .collect()
         };
-        head.fields
-            .pointer()
-            .or_else(|| Some(&self.head(&self.rows()[*self.claims.get_or_init(claims).get(&head.id)?]).id))
+        head.fields.pointer().or_else(|| {
+            Some(
+                &self
+                    .head(&self.rows()[*self.claims.get_or_init(claims).get(&head.id)?])
+                    .id,
+            )
+        })
     }
 
     /// The status to show and to filter by.
     pub fn status(&self, head: &Head) -> Status {
-        if self.successor(head).is_some() { Status::Superseded } else { head.status }
+        if self.successor(head).is_some() {
+            Status::Superseded
+        } else {
+            head.status
+        }
     }
 
     /// The successor, its successor, and so on. In a cycle it ends with the entry that closes it.
     pub fn later<'a>(&'a self, head: &'a Head) -> Vec<&'a Head> {
         let mut seen = HashSet::new();
         let chain = std::iter::successors(Some(head), |head| self.get(self.successor(head)?));
-        chain.skip(1).take_while(|head| seen.insert(&head.id)).collect()
+        chain
+            .skip(1)
+            .take_while(|head| seen.insert(&head.id))
+            .collect()
     }
 
     /// This entry, the one that it corrects, and so on back to the first wording.
     pub fn wordings<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a Head> {
         let mut seen = HashSet::new();
-        let chain = std::iter::successors(Some(head), |head| self.get(head.fields.corrects.as_ref()?));
+        let chain =
+            std::iter::successors(Some(head), |head| self.get(head.fields.corrects.as_ref()?));
         chain.take_while(move |head| seen.insert(&head.id))
     }
 
@@ -146,20 +210,37 @@ impl Log {
 
     /// The files whose change an entry logs. Those that a correction only copies were changed for the first wording.
     pub fn logged_files<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a str> {
-        let copied = head.fields.corrects.as_ref().and_then(|id| self.get(id)).filter(|old| old.status == head.status);
-        head.fields.files().filter(move |path| copied.is_none_or(|old| old.fields.files().all(|other| other != *path)))
+        let copied = head
+            .fields
+            .corrects
+            .as_ref()
+            .and_then(|id| self.get(id))
+            .filter(|old| old.status == head.status);
+        head.fields.files().filter(move |path| {
+            copied.is_none_or(|old| old.fields.files().all(|other| other != *path))
+        })
     }
 
     /// Every entry that this one replaced, directly or not, oldest first.
     pub fn earlier<'a>(&'a self, head: &'a Head) -> Vec<&'a Head> {
         let mut pointing: HashMap<_, Vec<_>> = HashMap::new();
         for old in self.entries() {
-            old.fields.pointer().into_iter().for_each(|new| pointing.entry(new).or_default().push(&old.id));
+            old.fields
+                .pointer()
+                .into_iter()
+                .for_each(|new| pointing.entry(new).or_default().push(&old.id));
         }
         let (mut found, mut seen, mut next) = (vec![head], HashSet::from([&head.id]), 0);
         while let Some(new) = found.get(next).copied() {
-            let ids = pointing.remove(&new.id).into_iter().flatten().chain(&new.fields.supersedes);
-            found.extend(ids.filter(|id| seen.insert(id)).filter_map(|id| self.get(id)));
+            let ids = pointing
+                .remove(&new.id)
+                .into_iter()
+                .flatten()
+                .chain(&new.fields.supersedes);
+            found.extend(
+                ids.filter(|id| seen.insert(id))
+                    .filter_map(|id| self.get(id)),
+            );
             next += 1;
         }
         found.remove(0);
@@ -172,6 +253,7 @@ impl Log {
 pub fn read_entry(tree: &dyn Tree, layout: &Layout, id: &EntryId) -> Result<Entry> {
     let path = layout.entry(id);
     let bytes = tree.read(&path, Limit::ENTRY)?;
-    let bytes = bytes.ok_or_else(|| Error::new(format!("{path} is gone")).hint("run the command again"))?;
+    let bytes =
+        bytes.ok_or_else(|| Error::new(format!("{path} is gone")).hint("run the command again"))?;
     Entry::parse(path.name(), &bytes).map_err(|problem| problem.into_error(&path))
 }

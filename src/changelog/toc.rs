@@ -19,7 +19,9 @@ pub struct Toc {
 impl Toc {
     pub fn read(tree: &dyn Tree, layout: &Layout, log: &Log, config: &Config) -> Result<Self> {
         let present = tree.verbatim(&layout.toc(), Limit::TEXT)?;
-        let around = present.as_deref().unwrap_or(include_str!("../../templates/preamble.md"));
+        let around = present
+            .as_deref()
+            .unwrap_or(include_str!("../../templates/preamble.md"));
         let wanted = place(around, log, config).map_err(|error| error.within(layout.toc()))?;
         Ok(Self { present, wanted })
     }
@@ -32,7 +34,9 @@ impl Toc {
 
     /// Whether the file exists but `hcl` has not written to it yet.
     pub fn is_hand_kept(&self) -> bool {
-        self.present.as_deref().is_some_and(|present| matches!(Marked::find(present), Ok(None)))
+        self.present
+            .as_deref()
+            .is_some_and(|present| matches!(Marked::find(present), Ok(None)))
     }
 }
 
@@ -40,7 +44,11 @@ impl Toc {
 pub fn without_table(file: &str) -> String {
     let (mut kept, mut start, mut done) = (String::new(), None, 0);
     for (at, line) in prose_lines(file) {
-        start = if line.trim() == START { Some(at) } else { start };
+        start = if line.trim() == START {
+            Some(at)
+        } else {
+            start
+        };
         if let Some(start) = start.take_if(|_| line.trim() == END) {
             kept += &file[done..start];
             kept.extend(file[start..at].matches('\n'));
@@ -51,7 +59,8 @@ pub fn without_table(file: &str) -> String {
 }
 
 pub fn row(log: &Log, head: &Head) -> String {
-    let or_dash = |value: Option<String>| value.map_or("-".to_owned(), |value| markdown::cell(&value));
+    let or_dash =
+        |value: Option<String>| value.map_or("-".to_owned(), |value| markdown::cell(&value));
     format!(
         "| [{id}]({FOLDER}/entries/{id}.md) | {} | {} | {} | {} | {} |",
         head.date,
@@ -64,28 +73,48 @@ pub fn row(log: &Log, head: &Head) -> String {
 }
 
 pub fn table<'a>(log: &Log, entries: impl Iterator<Item = &'a Head>) -> String {
-    let header = "| id | date | status | component | phenotype | title |\n|---|---|---|---|---|---|\n";
-    entries.fold(header.to_owned(), |table, head| table + &row(log, head) + "\n")
+    let header =
+        "| id | date | status | component | phenotype | title |\n|---|---|---|---|---|---|\n";
+    entries.fold(header.to_owned(), |table, head| {
+        table + &row(log, head) + "\n"
+    })
 }
 
 /// The file with the table between its markers. Text outside them is never touched.
 fn place(file: &str, log: &Log, config: &Config) -> Result<String> {
-    let older = if config.rows == 0 { 0 } else { log.rows().len().saturating_sub(config.rows) };
+    let older = if config.rows == 0 {
+        0
+    } else {
+        log.rows().len().saturating_sub(config.rows)
+    };
     let rest = if older == 0 {
         String::new()
     } else {
-        format!("Not shown: {} before these. `hcl query` lists them all.\n\n", text::count(older, "entry"))
+        format!(
+            "Not shown: {} before these. `hcl query` lists them all.\n\n",
+            text::count(older, "entry")
+        )
     };
     let ending = text::line_ending(file);
-    let block = format!("{START}\n\n{}\n{rest}{END}", table(log, log.rows()[older..].iter().map(|row| log.head(row))))
-        .replace('\n', ending);
+    let block = format!(
+        "{START}\n\n{}\n{rest}{END}",
+        table(log, log.rows()[older..].iter().map(|row| log.head(row)))
+    )
+    .replace('\n', ending);
     if let Some(marked) = Marked::find(file)? {
         return Ok(marked.replace(file, &block));
     }
     Ok(match hand_kept_table(file, log) {
         Some(span) => [&file[..span.start], &block, &file[span.end..]].concat(),
         None if file.is_empty() => block + ending,
-        None => [file, if file.ends_with(ending) { "" } else { ending }, ending, &block, ending].concat(),
+        None => [
+            file,
+            if file.ends_with(ending) { "" } else { ending },
+            ending,
+            &block,
+            ending,
+        ]
+        .concat(),
     })
 }
 
@@ -93,20 +122,32 @@ fn place(file: &str, log: &Log, config: &Config) -> Result<String> {
 fn hand_kept_table(file: &str, log: &Log) -> Option<Range<usize>> {
     let lines = prose_lines(file);
     let tables = lines.chunk_by(|a, b| a.1.contains('|') && b.1.contains('|'));
-    tables.filter(|table| table.len() >= 2 && markdown::is_table_rule(table[1].1)).find_map(|table| {
-        let columns: Vec<_> = markdown::cells(table[0].1).iter().map(|name| plain(name)).collect();
-        let id_column = columns.iter().position(|name| matches!(name.as_str(), "id" | "entry"))?;
-        let regenerable = table[2..].iter().all(|(_, row)| {
-            let cells = markdown::cells(row);
-            let head = cells.get(id_column).and_then(|cell| log.get(&plain(cell).parse::<EntryId>().ok()?));
-            head.is_some_and(|head| {
-                cells.len() <= columns.len()
-                    && columns.iter().zip(&cells).all(|(column, cell)| restates(log, head, column, cell))
-            })
-        });
-        let (last, line) = table.last()?;
-        regenerable.then(|| table[0].0..last + line.len())
-    })
+    tables
+        .filter(|table| table.len() >= 2 && markdown::is_table_rule(table[1].1))
+        .find_map(|table| {
+            let columns: Vec<_> = markdown::cells(table[0].1)
+                .iter()
+                .map(|name| plain(name))
+                .collect();
+            let id_column = columns
+                .iter()
+                .position(|name| matches!(name.as_str(), "id" | "entry"))?;
+            let regenerable = table[2..].iter().all(|(_, row)| {
+                let cells = markdown::cells(row);
+                let head = cells
+                    .get(id_column)
+                    .and_then(|cell| log.get(&plain(cell).parse::<EntryId>().ok()?));
+                head.is_some_and(|head| {
+                    cells.len() <= columns.len()
+                        && columns
+                            .iter()
+                            .zip(&cells)
+                            .all(|(column, cell)| restates(log, head, column, cell))
+                })
+            });
+            let (last, line) = table.last()?;
+            regenerable.then(|| table[0].0..last + line.len())
+        })
 }
 
 /// Whether a cell says nothing that its entry does not.
@@ -118,17 +159,21 @@ fn restates(log: &Log, head: &Head, column: &str, written: &str) -> bool {
         || is(&head.id.file_name())
         || is(&head.title)
         || match column {
-            "date" => date::find(&cell, None)
-                .is_some_and(|found| found.span == (0..cell.len()) && found.date.is_ok_and(|date| date == head.date)),
+            "date" => date::find(&cell, None).is_some_and(|found| {
+                found.span == (0..cell.len()) && found.date.is_ok_and(|date| date == head.date)
+            }),
             "status" => {
                 is(&head.status)
                     || is(&log.status(head))
-                    || log
-                        .successor(head)
-                        .is_some_and(|id| plain(&format!("superseded-by-{id}")) == cell.replace(' ', "-"))
+                    || log.successor(head).is_some_and(|id| {
+                        plain(&format!("superseded-by-{id}")) == cell.replace(' ', "-")
+                    })
             }
             "kind" => is(&head.kind),
-            "component" => fields.component.as_ref().is_some_and(|component| is(component)),
+            "component" => fields
+                .component
+                .as_ref()
+                .is_some_and(|component| is(component)),
             "phenotype" => fields.phenotype.is_some_and(|phenotype| is(&phenotype)),
             _ => false,
         }

@@ -30,14 +30,20 @@ impl Hook {
     /// Whether the command line asks for the hook, valid or not. Exit status 2 would block the agent.
     pub fn is_called() -> bool {
         let args: Vec<_> = std::env::args_os().collect();
-        let is_command = |pair: &&[std::ffi::OsString]| pair[0] != "-C" && !pair[1].to_string_lossy().starts_with('-');
-        args.windows(2).find(is_command).is_some_and(|pair| pair[1] == "hook")
+        let is_command = |pair: &&[std::ffi::OsString]| {
+            pair[0] != "-C" && !pair[1].to_string_lossy().starts_with('-')
+        };
+        args.windows(2)
+            .find(is_command)
+            .is_some_and(|pair| pair[1] == "hook")
     }
 }
 
 /// Serve query, show, guide, new and check over MCP, on stdio
 #[derive(clap::Args)]
-#[command(after_help = "`hcl install claude` and `hcl install codex` register it.\n\nExample:\n  hcl mcp")]
+#[command(
+    after_help = "`hcl install claude` and `hcl install codex` register it.\n\nExample:\n  hcl mcp"
+)]
 pub struct Mcp {}
 
 impl Mcp {
@@ -47,8 +53,9 @@ impl Mcp {
         #[cfg(feature = "mcp")]
         return crate::agent::mcp::serve(world).map(|()| Exit::Done);
         #[cfg(not(feature = "mcp"))]
-        world().and(Err(
-            crate::error::Error::new("this build of hcl has no MCP server").hint("build it with the feature `mcp`")
-        ))
+        world().and(Err(crate::error::Error::new(
+            "this build of hcl has no MCP server",
+        )
+        .hint("build it with the feature `mcp`")))
     }
 }

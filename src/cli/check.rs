@@ -11,7 +11,9 @@ use crate::text;
 /// Reject edits to committed entries, and check the new ones
 #[derive(clap::Args)]
 #[command(mut_arg("format", formats(&["text", "json", "github"])))]
-#[command(after_help = "Examples:\n  hcl check\n  hcl check --staged\n  hcl check --base origin/main --format github")]
+#[command(
+    after_help = "Examples:\n  hcl check\n  hcl check --staged\n  hcl check --base origin/main --format github"
+)]
 pub struct Args {
     /// Check only what the next commit would change, as a git hook does
     #[arg(long, conflicts_with = "base")]
@@ -38,9 +40,17 @@ impl Args {
             );
         }
         if self.fix {
-            fix::run(&workspace, self.base.as_deref())?.iter().for_each(|done| terminal.note(done));
+            fix::run(&workspace, self.base.as_deref())?
+                .iter()
+                .for_each(|done| terminal.note(done));
         }
-        let response = check::run(&workspace, &Request { staged: self.staged, base: self.base })?;
+        let response = check::run(
+            &workspace,
+            &Request {
+                staged: self.staged,
+                base: self.base,
+            },
+        )?;
         let (found, summary) = (&response.diagnostics, summary(&response, self.staged));
         if self.output.is_json() {
             let mut report = view::diagnostics(found, &workspace.layout);
@@ -51,7 +61,13 @@ impl Args {
         } else {
             terminal.print(&(diagnostics::text(found, terminal, Some(&workspace)) + &summary))?;
         }
-        Ok(if found.iter().any(|found| found.is_error() || self.strict) { Exit::RuleBroken } else { Exit::Done })
+        Ok(
+            if found.iter().any(|found| found.is_error() || self.strict) {
+                Exit::RuleBroken
+            } else {
+                Exit::Done
+            },
+        )
     }
 }
 
@@ -59,11 +75,21 @@ fn summary(response: &Response, staged: bool) -> String {
     let compared = match response.since {
         Some(commit) => format!(
             "compared {} back to {}",
-            text::count(response.compared, if staged { "staged entry" } else { "entry" }),
+            text::count(
+                response.compared,
+                if staged { "staged entry" } else { "entry" }
+            ),
             commit.short()
         ),
         None => "compared 0 entries, as none is frozen yet".to_owned(),
     };
-    let base = response.base.map(|base| format!(" since {}", base.short())).unwrap_or_default();
-    format!("{}: {compared}; {} new{base}", diagnostics::tally(&response.diagnostics), response.new)
+    let base = response
+        .base
+        .map(|base| format!(" since {}", base.short()))
+        .unwrap_or_default();
+    format!(
+        "{}: {compared}; {} new{base}",
+        diagnostics::tally(&response.diagnostics),
+        response.new
+    )
 }

@@ -22,15 +22,21 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let read = |name: &String| -> Result<Run> {
-            let run = Run::read(&values::source(world, name)?.bytes).map_err(|error| error.within(name))?;
-            run.note.iter().for_each(|note| terminal.note(format!("{name}: {note}")));
+            let run = Run::read(&values::source(world, name)?.bytes)
+                .map_err(|error| error.within(name))?;
+            run.note
+                .iter()
+                .for_each(|note| terminal.note(format!("{name}: {note}")));
             Ok(run)
         };
         let list = |style, label: &str, names: &[String]| match names.len() {
             0 => String::new(),
             count => {
                 format!("\n{}\n", paint(style, format!("{label} ({count})")))
-                    + &names.iter().map(|name| terminal.wrap(name, "  ", "    ")).collect::<String>()
+                    + &names
+                        .iter()
+                        .map(|name| terminal.wrap(name, "  ", "    "))
+                        .collect::<String>()
             }
         };
         let run = read(&self.file)?;
@@ -54,22 +60,34 @@ impl Args {
         if self.output.is_json() {
             terminal.json(&comparison)?;
         } else {
-            let figures = [("passed", comparison.totals())].into_iter().chain(comparison.costs());
+            let figures = [("passed", comparison.totals())]
+                .into_iter()
+                .chain(comparison.costs());
             let lists = [
                 list(RED.bold(), "regressed", &comparison.regressed),
                 list(GREEN, "fixed", &comparison.fixed),
-                list(YELLOW, "failing, and not run before", &comparison.newly_failing),
+                list(
+                    YELLOW,
+                    "failing, and not run before",
+                    &comparison.newly_failing,
+                ),
                 list(YELLOW, "no longer run", &comparison.skipped),
                 list(YELLOW, "removed", &comparison.removed),
                 list(PLAIN, "added", &comparison.added),
             ];
             terminal.print(
                 &figures
-                    .map(|(name, change)| format!("{} {change}\n", paint(BOLD, format!("{name:9}"))))
+                    .map(|(name, change)| {
+                        format!("{} {change}\n", paint(BOLD, format!("{name:9}")))
+                    })
                     .chain(lists)
                     .collect::<String>(),
             )?;
         }
-        Ok(if comparison.is_worse() { Exit::RuleBroken } else { Exit::Done })
+        Ok(if comparison.is_worse() {
+            Exit::RuleBroken
+        } else {
+            Exit::Done
+        })
     }
 }

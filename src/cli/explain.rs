@@ -23,17 +23,34 @@ impl Args {
             Some(rule) if self.output.is_json() => terminal.json(rule),
             None if self.output.is_json() => terminal.json(&serde_json::json!({ "rules": all })),
             Some(rule) if self.output.is("markdown") => terminal.raw(&markdown(rule)),
-            None if self.output.is("markdown") => {
-                terminal.raw(&all.iter().map(|rule| markdown(rule)).collect::<Vec<_>>().join("\n"))
-            }
+            None if self.output.is("markdown") => terminal.raw(
+                &all.iter()
+                    .map(|rule| markdown(rule))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            ),
             Some(rule) => {
-                let parts = parts(rule).map(|(label, text)| terminal.labelled(BOLD, label, &text)).join("\n");
-                terminal.print(&format!("{} ({} by default)\n\n{parts}", paint(BOLD, rule.name), rule.default.as_str()))
+                let parts = parts(rule)
+                    .map(|(label, text)| terminal.labelled(BOLD, label, &text))
+                    .join("\n");
+                terminal.print(&format!(
+                    "{} ({} by default)\n\n{parts}",
+                    paint(BOLD, rule.name),
+                    rule.default.as_str()
+                ))
             }
             None => {
                 let row = |rule: &&Rule| {
-                    let first = rule.fires_when.split_inclusive(". ").next().unwrap_or_default();
-                    terminal.wrap(first, &format!("{:21}{:9}", rule.name, rule.default.as_str()), &" ".repeat(30))
+                    let first = rule
+                        .fires_when
+                        .split_inclusive(". ")
+                        .next()
+                        .unwrap_or_default();
+                    terminal.wrap(
+                        first,
+                        &format!("{:21}{:9}", rule.name, rule.default.as_str()),
+                        &" ".repeat(30),
+                    )
                 };
                 terminal.print(&all.iter().map(row).collect::<String>())
             }
@@ -54,6 +71,12 @@ fn parts(rule: &Rule) -> [(&'static str, String); 4] {
 }
 
 fn markdown(rule: &Rule) -> String {
-    let parts = parts(rule).map(|(label, text)| format!("- **{label}:** {text}\n")).concat();
-    format!("## `{}`\n\n- **Default:** {}\n{parts}", rule.name, rule.default.as_str())
+    let parts = parts(rule)
+        .map(|(label, text)| format!("- **{label}:** {text}\n"))
+        .concat();
+    format!(
+        "## `{}`\n\n- **Default:** {}\n{parts}",
+        rule.name,
+        rule.default.as_str()
+    )
 }

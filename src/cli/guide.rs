@@ -31,18 +31,38 @@ impl Args {
         if !workspace.has_log() {
             terminal.note("there is no log here yet; `hcl init` starts one");
         }
-        let Self { paths, component, phenotype, output } = self;
+        let Self {
+            paths,
+            component,
+            phenotype,
+            output,
+        } = self;
         let has_place = !paths.is_empty() || component.is_some();
-        let response = guide::run(&workspace, &workspace.log()?, Request { paths, component, phenotype })?;
+        let response = guide::run(
+            &workspace,
+            &workspace.log()?,
+            Request {
+                paths,
+                component,
+                phenotype,
+            },
+        )?;
         if output.is_json() {
             return terminal.json(&response).map(|()| Exit::Done);
         }
         let mut blocks = method(terminal, &response);
-        blocks.extend(has_place.then(|| listing(terminal, "Current here", &response.current, false)));
+        blocks
+            .extend(has_place.then(|| listing(terminal, "Current here", &response.current, false)));
         match phenotype {
-            Some(phenotype) => blocks.push(listing(terminal, &format!("Tried for {phenotype}"), &response.tried, true)),
+            Some(phenotype) => blocks.push(listing(
+                terminal,
+                &format!("Tried for {phenotype}"),
+                &response.tried,
+                true,
+            )),
             None => blocks.extend(
-                (response.tried.total > 0).then(|| listing(terminal, "Did not last here", &response.tried, false)),
+                (response.tried.total > 0)
+                    .then(|| listing(terminal, "Did not last here", &response.tried, false)),
             ),
         }
         terminal.print(&blocks.join("\n")).map(|()| Exit::Done)
@@ -50,15 +70,29 @@ impl Args {
 }
 
 fn method(terminal: &Terminal, response: &Response) -> Vec<String> {
-    let mut ladder = paint(BOLD, "Walk the ladder from the top. Write down why each layer cannot hold the fix.") + "\n";
+    let mut ladder = paint(
+        BOLD,
+        "Walk the ladder from the top. Write down why each layer cannot hold the fix.",
+    ) + "\n";
     for (number, rung) in (1..).zip(&response.ladder) {
-        let mark = if Some(rung.layer) == response.layer { '>' } else { ' ' };
-        ladder += &terminal.wrap(&rung.fits_when, &format!("{mark} {number} {:17} ", rung.name), &" ".repeat(22));
+        let mark = if Some(rung.layer) == response.layer {
+            '>'
+        } else {
+            ' '
+        };
+        ladder += &terminal.wrap(
+            &rung.fits_when,
+            &format!("{mark} {number} {:17} ", rung.name),
+            &" ".repeat(22),
+        );
     }
     let test = response.test.split_once("\n\n").map(|(question, points)| {
         paint(BOLD, question)
             + "\n"
-            + &points.lines().map(|point| terminal.wrap(point, "  ", "    ")).collect::<String>()
+            + &points
+                .lines()
+                .map(|point| terminal.wrap(point, "  ", "    "))
+                .collect::<String>()
     });
     std::iter::once(ladder).chain(test).collect()
 }
@@ -67,20 +101,39 @@ fn listing(terminal: &Terminal, heading: &str, listing: &Listing, with_losers: b
     let room = terminal.width.unwrap_or(120);
     let mut out = match listing.entries.len() {
         0 => paint(BOLD, format!("{heading}: nothing")),
-        shown if shown < listing.total => paint(BOLD, format!("{heading}: the newest {shown} of {}", listing.total)),
+        shown if shown < listing.total => paint(
+            BOLD,
+            format!("{heading}: the newest {shown} of {}", listing.total),
+        ),
         _ => paint(BOLD, heading),
     } + "\n";
     for entry in &listing.entries {
-        out += &terminal.wrap(&text::shorten(&format!("{} — {}", entry.id, entry.title), room - 2), "  ", "  ");
+        out += &terminal.wrap(
+            &text::shorten(&format!("{} — {}", entry.id, entry.title), room - 2),
+            "  ",
+            "  ",
+        );
         if with_losers || entry.outcome != "current" {
             out += &terminal.wrap(
-                &format!("{}{}", entry.layer.map(|layer| format!("{layer}; ")).unwrap_or_default(), entry.outcome),
+                &format!(
+                    "{}{}",
+                    entry
+                        .layer
+                        .map(|layer| format!("{layer}; "))
+                        .unwrap_or_default(),
+                    entry.outcome
+                ),
                 "    ",
                 "    ",
             );
         }
         out.extend(
-            entry.lost.iter().filter(|_| with_losers).take(2).map(|lost| terminal.wrap(lost, "    - ", "      ")),
+            entry
+                .lost
+                .iter()
+                .filter(|_| with_losers)
+                .take(2)
+                .map(|lost| terminal.wrap(lost, "    - ", "      ")),
         );
     }
     out

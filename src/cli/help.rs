@@ -10,8 +10,14 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
     ("Read the log", &["show", "why", "guide", "stats", "report"]),
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
-    ("Keep it whole", &["supersede", "index", "restore", "resolve"]),
-    ("Set up", &["init", "import", "install", "explain", "completions", "man"]),
+    (
+        "Keep it whole",
+        &["supersede", "index", "restore", "resolve"],
+    ),
+    (
+        "Set up",
+        &["init", "import", "install", "explain", "completions", "man"],
+    ),
     ("For coding agents", &["hook", "mcp"]),
 ];
 
@@ -20,8 +26,14 @@ pub fn command() -> clap::Command {
     let mut listing = String::new();
     for (group, names) in GROUPS {
         listing += &format!("{HEADING}{group}:{HEADING:#}\n");
-        for subcommand in names.iter().filter_map(|name| command.find_subcommand(name)) {
-            let about = subcommand.get_about().map(ToString::to_string).unwrap_or_default();
+        for subcommand in names
+            .iter()
+            .filter_map(|name| command.find_subcommand(name))
+        {
+            let about = subcommand
+                .get_about()
+                .map(ToString::to_string)
+                .unwrap_or_default();
             listing += &format!("  {BOLD}{:12}{BOLD:#} {about}\n", subcommand.get_name());
         }
         listing.push('\n');
@@ -56,11 +68,19 @@ mod tests {
     #[test]
     fn every_command_is_in_a_group_and_has_an_example() {
         super::command().debug_assert();
-        for command in super::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+        for command in super::command()
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set())
+        {
             let name = command.get_name();
-            assert!(super::GROUPS.iter().any(|(_, names)| names.contains(&name)), "{name}");
             assert!(
-                command.get_after_help().is_some_and(|help| help.to_string().contains(&format!("hcl {name}"))),
+                super::GROUPS.iter().any(|(_, names)| names.contains(&name)),
+                "{name}"
+            );
+            assert!(
+                command
+                    .get_after_help()
+                    .is_some_and(|help| help.to_string().contains(&format!("hcl {name}"))),
                 "{name}"
             );
         }

@@ -29,9 +29,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let source = Input { text: values::read_text(world, &self.file, Limit::TEXT)?, name: self.file };
-        let response =
-            import::run(&Workspace::open(world)?, &Request { source, order: self.date_order, dry_run: self.dry_run })?;
+        let source = Input {
+            text: values::read_text(world, &self.file, Limit::TEXT)?,
+            name: self.file,
+        };
+        let response = import::run(
+            &Workspace::open(world)?,
+            &Request {
+                source,
+                order: self.date_order,
+                dry_run: self.dry_run,
+            },
+        )?;
         if self.output.is_json() {
             terminal.json(&response)?;
         } else if response.total > 0 {
@@ -43,10 +52,16 @@ impl Args {
             } else {
                 format!("lines {}–{} are", part.from, part.to)
             };
-            terminal.note(format!("{lines} in no entry: {}", text::shorten(&part.text, 60)));
+            terminal.note(format!(
+                "{lines} in no entry: {}",
+                text::shorten(&part.text, 60)
+            ));
         }
         if response.masked > 0 {
-            terminal.note(format!("masked {}; the file itself still has them", count(response.masked, "credential")));
+            terminal.note(format!(
+                "masked {}; the file itself still has them",
+                count(response.masked, "credential")
+            ));
         }
         let before = if response.already_imported > 0 {
             format!("; {} imported before", response.already_imported)
@@ -55,7 +70,11 @@ impl Args {
         };
         terminal.note(format!(
             "{} {}{before}",
-            if self.dry_run { "would import" } else { "imported" },
+            if self.dry_run {
+                "would import"
+            } else {
+                "imported"
+            },
             count(response.total, "entry")
         ));
         Ok(Exit::Done)

@@ -24,8 +24,11 @@ impl Args {
             terminal.json(&response)?;
             return Ok(Exit::Done);
         }
-        let mut out: String =
-            response.written.iter().map(|path| format!("wrote {}\n", text::printable(path))).collect();
+        let mut out: String = response
+            .written
+            .iter()
+            .map(|path| format!("wrote {}\n", text::printable(path)))
+            .collect();
         if out.is_empty() {
             out += "the log is already set up\n";
         }
@@ -35,7 +38,11 @@ impl Args {
             "\nComponents in this tree:\n"
         };
         for (component, files) in &response.components {
-            out += &terminal.wrap(&text::some_of(files, 3), &format!("  {component:18} "), &" ".repeat(21));
+            out += &terminal.wrap(
+                &text::some_of(files, 3),
+                &format!("  {component:18} "),
+                &" ".repeat(21),
+            );
         }
         terminal.print(&out)?;
         terminal.aside("");

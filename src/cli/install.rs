@@ -7,8 +7,10 @@ use crate::ops::{Workspace, World};
 
 /// Add the git hook, the CI workflow, or skills and hooks for a coding agent
 #[derive(clap::Args)]
-#[command(after_help = "It keeps what the files already hold, and is safe to repeat.\n\n\
-    Examples:\n  hcl install git-hook claude\n  hcl install github --git-url https://example.com/hcl.git")]
+#[command(
+    after_help = "It keeps what the files already hold, and is safe to repeat.\n\n\
+    Examples:\n  hcl install git-hook claude\n  hcl install github --git-url https://example.com/hcl.git"
+)]
 pub struct Args {
     /// What to set up
     #[arg(required = true, value_name = "TARGET", value_delimiter = ',', value_parser = word::<Target>(Target::NAMES))]
@@ -28,12 +30,28 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let Self { targets, git_url, rev, dry_run, output } = self;
-        let request = Request { targets, git_url, rev, program: std::env::current_exe().ok(), dry_run };
+        let Self {
+            targets,
+            git_url,
+            rev,
+            dry_run,
+            output,
+        } = self;
+        let request = Request {
+            targets,
+            git_url,
+            rev,
+            program: std::env::current_exe().ok(),
+            dry_run,
+        };
         let response = install::run(&Workspace::open(world)?, &request)?;
         let describe = |file: &install::Written| match dry_run {
             true => {
-                format!("{}\n{}\n", paint(BOLD, format!("would write {}:", file.path)), paint(PLAIN, &file.content))
+                format!(
+                    "{}\n{}\n",
+                    paint(BOLD, format!("would write {}:", file.path)),
+                    paint(PLAIN, &file.content)
+                )
             }
             false => paint(PLAIN, format!("wrote {}", file.path)) + "\n",
         };

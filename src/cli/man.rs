@@ -14,15 +14,21 @@ impl Args {
         let (mut command, mut page) = (help::command().disable_help_subcommand(true), Vec::new());
         command.build();
         let top = Man::new(command.clone());
-        let opening =
-            [Man::render_title, Man::render_name_section, Man::render_synopsis_section, Man::render_options_section];
+        let opening = [
+            Man::render_title,
+            Man::render_name_section,
+            Man::render_synopsis_section,
+            Man::render_options_section,
+        ];
         let written = opening
             .iter()
             .try_for_each(|render| render(&top, &mut page))
             .and_then(|()| subcommands(&command, &mut page));
         written.map_err(|cause| Error::io("write", "the page", &cause))?;
         page.extend(b".SH \"EXIT STATUS\"\n0 when the job is done, 1 when a rule was broken, 2 when the job could not be done.\n");
-        terminal.raw(&String::from_utf8_lossy(&page)).map(|()| Exit::Done)
+        terminal
+            .raw(&String::from_utf8_lossy(&page))
+            .map(|()| Exit::Done)
     }
 }
 
@@ -30,9 +36,13 @@ impl Args {
 fn subcommands(parent: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
     for command in parent.get_subcommands() {
         let (man, mut own) = (Man::new(command.clone()), Vec::new());
-        [Man::render_description_section, Man::render_synopsis_section, Man::render_options_section]
-            .iter()
-            .try_for_each(|render| render(&man, &mut own))?;
+        [
+            Man::render_description_section,
+            Man::render_synopsis_section,
+            Man::render_options_section,
+        ]
+        .iter()
+        .try_for_each(|render| render(&man, &mut own))?;
         if command.get_after_help().is_some() {
             man.render_extra_section(&mut own)?;
         }
@@ -41,8 +51,12 @@ fn subcommands(parent: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()
             .replace(".SH SYNOPSIS", ".PP")
             .replace(".SH EXTRA", ".PP\n.nf");
         page.extend(
-            format!(".SH \"{}\"\n{}.fi\n", command.get_bin_name().unwrap_or_default(), own.replace(".SH ", ".SS "))
-                .bytes(),
+            format!(
+                ".SH \"{}\"\n{}.fi\n",
+                command.get_bin_name().unwrap_or_default(),
+                own.replace(".SH ", ".SS ")
+            )
+            .bytes(),
         );
         subcommands(command, page)?;
     }

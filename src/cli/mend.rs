@@ -24,9 +24,18 @@ pub struct Supersede {
 
 impl Supersede {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let supersede::Response { old, changed } = supersede::run(&Workspace::open(world)?, &self.old, &self.by)?;
-        let successor = old.superseded_by.as_ref().map(ToString::to_string).unwrap_or_default();
-        let said = format!("{} {} superseded by {successor}", old.id, if changed { "is now" } else { "was already" });
+        let supersede::Response { old, changed } =
+            supersede::run(&Workspace::open(world)?, &self.old, &self.by)?;
+        let successor = old
+            .superseded_by
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        let said = format!(
+            "{} {} superseded by {successor}",
+            old.id,
+            if changed { "is now" } else { "was already" }
+        );
         report(terminal, &self.output, &old, &[said])
     }
 }
@@ -45,10 +54,22 @@ pub struct Index {
 impl Index {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let response = index::run(&Workspace::open(world)?, self.check)?;
-        response.unreadable.iter().for_each(|note| terminal.note(note));
-        let state = if response.changed { "regenerated the index" } else { "the index is up to date" };
+        response
+            .unreadable
+            .iter()
+            .for_each(|note| terminal.note(note));
+        let state = if response.changed {
+            "regenerated the index"
+        } else {
+            "the index is up to date"
+        };
         let said = format!("{state}: {}", text::count(response.entries, "entry"));
-        report(terminal, &self.output, &json!({ "entries": response.entries, "changed": response.changed }), &[said])
+        report(
+            terminal,
+            &self.output,
+            &json!({ "entries": response.entries, "changed": response.changed }),
+            &[said],
+        )
     }
 }
 
@@ -67,7 +88,12 @@ impl Restore {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let done = restore::run(&check::find(Workspace::nearest(world)?, None)?, &self.names)?;
         let nothing = ["the work tree already holds the originals".to_owned()];
-        report(terminal, &self.output, &json!({ "done": done }), if done.is_empty() { &nothing } else { &done })
+        report(
+            terminal,
+            &self.output,
+            &json!({ "done": done }),
+            if done.is_empty() { &nothing } else { &done },
+        )
     }
 }
 
@@ -84,17 +110,34 @@ impl Resolve {
         let response = resolve::run(&Workspace::open(world)?)?;
         report(terminal, &self.output, &response, &response.done)?;
         if !response.remaining.is_empty() {
-            terminal.note(format!("still to settle by hand: {}", text::some_of(&response.remaining, 10)));
+            terminal.note(format!(
+                "still to settle by hand: {}",
+                text::some_of(&response.remaining, 10)
+            ));
         }
-        Ok(if response.log_is_settled { Exit::Done } else { Exit::RuleBroken })
+        Ok(if response.log_is_settled {
+            Exit::Done
+        } else {
+            Exit::RuleBroken
+        })
     }
 }
 
-pub fn report(terminal: &Terminal, output: &Output, json: &impl serde::Serialize, lines: &[String]) -> Result<Exit> {
+pub fn report(
+    terminal: &Terminal,
+    output: &Output,
+    json: &impl serde::Serialize,
+    lines: &[String],
+) -> Result<Exit> {
     if output.is_json() {
         terminal.json(json)?;
     } else {
-        terminal.print(&lines.iter().map(|line| terminal.wrap(line, "", "  ")).collect::<String>())?;
+        terminal.print(
+            &lines
+                .iter()
+                .map(|line| terminal.wrap(line, "", "  "))
+                .collect::<String>(),
+        )?;
     }
     Ok(Exit::Done)
 }

@@ -37,7 +37,12 @@ use terminal::Terminal;
 
 /// An append-only log of changes to an AI agent's harness, kept in git
 #[derive(Parser)]
-#[command(name = "hcl", version, arg_required_else_help = true, max_term_width = 100)]
+#[command(
+    name = "hcl",
+    version,
+    arg_required_else_help = true,
+    max_term_width = 100
+)]
 struct Cli {
     /// Start in DIR, and look for the log from there
     #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
@@ -97,15 +102,18 @@ fn world(folder: PathBuf, env: Env) -> Result<World> {
 
 /// Returns the exit status.
 fn run() -> u8 {
-    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+    let cli = match help::command()
+        .try_get_matches()
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+    {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
             return usage.exit_code() as u8;
         }
     };
-    let variables =
-        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let variables = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let env: Env = variables.filter(|(_, value)| !value.is_empty()).collect();
     let terminal = Terminal::new(cli.folder.clone(), &env);
     let dispatch = || -> Result<Exit> {

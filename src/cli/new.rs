@@ -24,7 +24,12 @@ use crate::tree::Limit;
 pub struct Args {
     /// The change, in one line
     title: Option<String>,
-    #[arg(long = "title", hide = true, conflicts_with = "title", allow_hyphen_values = true)]
+    #[arg(
+        long = "title",
+        hide = true,
+        conflicts_with = "title",
+        allow_hyphen_values = true
+    )]
     title_flag: Option<String>,
     /// Write the entry in $VISUAL or $EDITOR
     #[arg(long, conflicts_with = "dry_run")]
@@ -71,7 +76,12 @@ struct Sections {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help = Section::SmokingGun.prompt())]
     smoking_gun: Option<String>,
     /// A hypothesis, and why it won or lost; give two or more
-    #[arg(long, alias = "reasoning", value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        alias = "reasoning",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
     hypothesis: Vec<String>,
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help = Section::Change.prompt())]
     change: Option<String>,
@@ -146,10 +156,13 @@ struct Sources {
 }
 
 fn related(typed: &str) -> Result<(String, String)> {
-    let pair = typed.split_once('=').filter(|(path, why)| !path.trim().is_empty() && !crate::entry::is_null(why));
+    let pair = typed
+        .split_once('=')
+        .filter(|(path, why)| !path.trim().is_empty() && !crate::entry::is_null(why));
     let pair = pair.map(|(path, why)| (path.trim().to_owned(), why.trim().to_owned()));
     pair.ok_or_else(|| {
-        Error::new("a related file needs its reason").hint("write `--related 'PATH=why it had to change too'`")
+        Error::new("a related file needs its reason")
+            .hint("write `--related 'PATH=why it had to change too'`")
     })
 }
 
@@ -169,8 +182,13 @@ impl Args {
             })?;
             job.reload()?;
         } else if asked {
-            wizard::ask(&mut job, &workspace, terminal)
-                .map_err(|error| if dry_run { error } else { job.save_after(error) })?;
+            wizard::ask(&mut job, &workspace, terminal).map_err(|error| {
+                if dry_run {
+                    error
+                } else {
+                    job.save_after(error)
+                }
+            })?;
         }
         let filed = job.file().inspect_err(|error| {
             if json && !error.broken.is_empty() {
@@ -191,11 +209,19 @@ impl Args {
 
     fn request(self, workspace: &Workspace) -> Result<Request> {
         let world = &workspace.world;
-        let Self { sections, fields, evidence, sources, .. } = self;
+        let Self {
+            sections,
+            fields,
+            evidence,
+            sources,
+            ..
+        } = self;
         let input = |name: Option<String>, limit| {
-            name.map(|name| values::read_text(world, &name, limit).map(|text| Input { name, text })).transpose()
+            name.map(|name| values::read_text(world, &name, limit).map(|text| Input { name, text }))
+                .transpose()
         };
-        let source = |name: Option<String>| name.map(|name| values::source(world, &name)).transpose();
+        let source =
+            |name: Option<String>| name.map(|name| values::source(world, &name)).transpose();
         let texts = [
             Vec::from_iter(sections.signal),
             Vec::from_iter(sections.behavior),
@@ -241,14 +267,26 @@ impl Args {
 fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bool) {
     let entry = &filed.view;
     if !filed.warnings.is_empty() {
-        terminal.aside(&diagnostics::text(&filed.warnings, terminal, Some(workspace)));
+        terminal.aside(&diagnostics::text(
+            &filed.warnings,
+            terminal,
+            Some(workspace),
+        ));
     }
     if let (Some(component), false) = (&entry.component, asked || entry.files_changed.is_empty()) {
         let commit = entry.commit.as_ref().filter(|commit| text::is_hash(commit));
-        let commit = commit.map(|commit| format!(", from commit {commit:.7}")).unwrap_or_default();
-        terminal.note(format!("{component}: {}{commit}", text::some_of(&entry.files_changed, 5)));
+        let commit = commit
+            .map(|commit| format!(", from commit {commit:.7}"))
+            .unwrap_or_default();
+        terminal.note(format!(
+            "{component}: {}{commit}",
+            text::some_of(&entry.files_changed, 5)
+        ));
     }
-    entry.supersedes.iter().for_each(|old| terminal.note(format!("{old} is superseded by this entry")));
+    entry
+        .supersedes
+        .iter()
+        .for_each(|old| terminal.note(format!("{old} is superseded by this entry")));
     if !filed.unlogged.is_empty() {
         let from = filed
             .draft
@@ -260,19 +298,33 @@ fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bo
             text::some_of(&filed.unlogged, 5)
         ));
     }
-    if let Some(phenotype) = entry.phenotype.filter(|_| !asked && !filed.earlier.is_empty()) {
-        let earlier =
-            filed.earlier.iter().map(|earlier| format!("\n{} ({})", headline(&earlier.view), earlier.view.status));
+    if let Some(phenotype) = entry
+        .phenotype
+        .filter(|_| !asked && !filed.earlier.is_empty())
+    {
+        let earlier = filed
+            .earlier
+            .iter()
+            .map(|earlier| format!("\n{} ({})", headline(&earlier.view), earlier.view.status));
         // An observation replaces no fix, and the parts of one change do not replace each other.
         let could_replace = |old: &view::EntryView| {
             entry.kind == Kind::Change
                 && old.superseded_by.is_none()
                 && (old.date, &old.title) != (entry.date, &entry.title)
         };
-        let current = filed.earlier.iter().find(|earlier| could_replace(&earlier.view));
+        let current = filed
+            .earlier
+            .iter()
+            .find(|earlier| could_replace(&earlier.view));
         let advice = current.map(|old| {
-            format!("\nif this entry replaces that fix:\n  hcl supersede {} --by {}", old.view.id, entry.id)
+            format!(
+                "\nif this entry replaces that fix:\n  hcl supersede {} --by {}",
+                old.view.id, entry.id
+            )
         });
-        terminal.note(format!("`{phenotype}` was logged before:{}", earlier.chain(advice).collect::<String>()));
+        terminal.note(format!(
+            "`{phenotype}` was logged before:{}",
+            earlier.chain(advice).collect::<String>()
+        ));
     }
 }

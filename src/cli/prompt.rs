@@ -103,13 +103,22 @@ impl Args {
         let workspace = &Workspace::nearest(world)?;
         let broken = match self.command {
             Command::Render(render) => render.run(workspace, terminal),
-            Command::Lint { sources, strict, output } => lint(workspace, terminal, &sources, strict, &output),
-            Command::Diff { sources, base, output } => {
-                diff(workspace, terminal, &sources, &base, &output).map(|()| false)
-            }
-            Command::Drift { sources, strict, output } => {
-                drifted(&Workspace::open(world)?, terminal, &sources, &output).map(|any| any && strict)
-            }
+            Command::Lint {
+                sources,
+                strict,
+                output,
+            } => lint(workspace, terminal, &sources, strict, &output),
+            Command::Diff {
+                sources,
+                base,
+                output,
+            } => diff(workspace, terminal, &sources, &base, &output).map(|()| false),
+            Command::Drift {
+                sources,
+                strict,
+                output,
+            } => drifted(&Workspace::open(world)?, terminal, &sources, &output)
+                .map(|any| any && strict),
         }?;
         Ok(if broken { Exit::RuleBroken } else { Exit::Done })
     }
@@ -122,39 +131,60 @@ fn named(workspace: &Workspace, typed: &[String]) -> Result<Vec<(String, Named)>
         _ => Named::find(workspace, typed),
     };
     if !typed.is_empty() {
-        return typed.iter().map(|typed| Ok((typed.clone(), find(typed)?))).collect();
+        return typed
+            .iter()
+            .map(|typed| Ok((typed.clone(), find(typed)?)))
+            .collect();
     }
     let configured: Vec<_> = prompt::configured(workspace)?
         .into_iter()
         .map(|(name, source)| (name.to_owned(), Named::Here(source)))
         .collect();
     if configured.is_empty() {
-        return Err(Error::new("no prompt was named")
-            .hint("give a file, or list your prompts in the config: `prompts = [\"prompts/system.md\"]`"));
+        return Err(Error::new("no prompt was named").hint(
+            "give a file, or list your prompts in the config: `prompts = [\"prompts/system.md\"]`",
+        ));
     }
     Ok(configured)
 }
 
 impl Render {
     fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<bool> {
-        let (sources, folder) = (named(workspace, self.source.as_slice())?, &workspace.world.folder);
+        let (sources, folder) = (
+            named(workspace, self.source.as_slice())?,
+            &workspace.world.folder,
+        );
         let [(_, source)] = &sources[..] else {
-            return Err(Error::new("the config lists several prompts")
-                .hint(format!("name one: {}", text::some_of(sources.iter().map(|(name, _)| name), 10))));
+            return Err(Error::new("the config lists several prompts").hint(format!(
+                "name one: {}",
+                text::some_of(sources.iter().map(|(name, _)| name), 10)
+            )));
         };
-        let timeout = Duration::try_from_secs_f64(self.persona_timeout)
-            .map_err(|_| Error::new("the timeout is no length of time").hint("give it in seconds"))?;
+        let timeout = Duration::try_from_secs_f64(self.persona_timeout).map_err(|_| {
+            Error::new("the timeout is no length of time").hint("give it in seconds")
+        })?;
         let mut builder = Builder::of(source.body(workspace)?);
         for (tags, enabled) in [(&self.enable, true), (&self.disable, false)] {
-            tags.iter().try_for_each(|tag| builder.try_switch(tag, enabled))?;
+            tags.iter()
+                .try_for_each(|tag| builder.try_switch(tag, enabled))?;
         }
-        builder = self.persona.iter().fold(builder, |builder, file| builder.persona_file(&folder.join(file)));
+        builder = self.persona.iter().fold(builder, |builder, file| {
+            builder.persona_file(&folder.join(file))
+        });
         builder = self
             .persona_command
             .iter()
-            .fold(builder, |builder, command| builder.persona_command(command, folder, timeout));
-        builder = self.dynamic.iter().fold(builder, |builder, file| builder.dynamic_file(&folder.join(file)));
-        let prompt = self.fallback.iter().fold(builder, |builder, text| builder.fallback(text)).build();
+            .fold(builder, |builder, command| {
+                builder.persona_command(command, folder, timeout)
+            });
+        builder = self.dynamic.iter().fold(builder, |builder, file| {
+            builder.dynamic_file(&folder.join(file))
+        });
+        let prompt = self
+            .fallback
+            .iter()
+            .fold(builder, |builder, text| builder.fallback(text))
+            .build();
         prompt.notes().iter().for_each(|note| terminal.note(note));
         let text = prompt.text();
         if self.output.is_json() {
@@ -164,33 +194,65 @@ impl Render {
             terminal.json(&prompt.anthropic())?;
         } else {
             // A program gets exactly the prompt. Only a terminal needs the last line ended.
-            terminal.raw(&if std::io::IsTerminal::is_terminal(&std::io::stdout()) { text + "\n" } else { text })?;
+            terminal.raw(&if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+                text + "\n"
+            } else {
+                text
+            })?;
         }
         Ok(self.strict && !prompt.notes().is_empty())
     }
 }
 
-fn lint(workspace: &Workspace, terminal: &Terminal, sources: &[String], strict: bool, output: &Output) -> Result<bool> {
+fn lint(
+    workspace: &Workspace,
+    terminal: &Terminal,
+    sources: &[String],
+    strict: bool,
+    output: &Output,
+) -> Result<bool> {
     let (sources, mut found) = (named(workspace, sources)?, Vec::new());
     for (_, source) in &sources {
         found.extend(prompt::lint(workspace, &source.prompt(workspace)?)?);
     }
     let mut seen = std::collections::HashSet::new();
-    found.retain(|found| seen.insert((found.rule, found.path.clone(), found.line, found.message.clone())));
+    found.retain(|found| {
+        seen.insert((
+            found.rule,
+            found.path.clone(),
+            found.line,
+            found.message.clone(),
+        ))
+    });
     if output.is_json() {
         terminal.json(&view::diagnostics(&found, &workspace.layout))?;
     } else {
-        let summary = format!("{}: linted {}", diagnostics::tally(&found), text::count(sources.len(), "prompt"));
+        let summary = format!(
+            "{}: linted {}",
+            diagnostics::tally(&found),
+            text::count(sources.len(), "prompt")
+        );
         terminal.print(&(diagnostics::text(&found, terminal, Some(workspace)) + &summary))?;
     }
     Ok(found.iter().any(|found| found.is_error() || strict))
 }
 
-fn diff(workspace: &Workspace, terminal: &Terminal, typed: &[String], base: &str, output: &Output) -> Result<()> {
+fn diff(
+    workspace: &Workspace,
+    terminal: &Terminal,
+    typed: &[String],
+    base: &str,
+    output: &Output,
+) -> Result<()> {
     let sources = named(workspace, typed)?;
     let with_base = |(name, source): &(String, Named)| {
         let after = source.prompt(workspace)?;
-        prompt::compare(workspace, name.clone(), &source.prompt_at(workspace, base)?, &after)
+        prompt::compare(
+            workspace,
+            name.clone(),
+            &source.prompt_at(workspace, base)?,
+            &after,
+        )
     };
     let compared = match &sources[..] {
         [(old, before), (new, after)] if typed.len() == 2 => vec![prompt::compare(
@@ -204,14 +266,32 @@ fn diff(workspace: &Workspace, terminal: &Terminal, typed: &[String], base: &str
     if output.is_json() {
         return terminal.json(&json!({ "prompts": compared }));
     }
-    terminal.print(&compared.iter().map(|compared| describe(terminal, compared)).collect::<Vec<_>>().join("\n"))
+    terminal.print(
+        &compared
+            .iter()
+            .map(|compared| describe(terminal, compared))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
 }
 
-fn describe(terminal: &Terminal, Compared { source, diff, lint_before, lint_after }: &Compared) -> String {
+fn describe(
+    terminal: &Terminal,
+    Compared {
+        source,
+        diff,
+        lint_before,
+        lint_after,
+    }: &Compared,
+) -> String {
     if !diff.changed {
-        let is_code = crate::prompt::extract::is_code(crate::prompt::source::Source::split(source).0);
-        let verdict =
-            if is_code { "no change in the text that is known without running it" } else { "the model sees no change" };
+        let is_code =
+            crate::prompt::extract::is_code(crate::prompt::source::Source::split(source).0);
+        let verdict = if is_code {
+            "no change in the text that is known without running it"
+        } else {
+            "the model sees no change"
+        };
         return format!("{}: {verdict}\n", paint(BOLD, source));
     }
     let style = |line: &str| {
@@ -220,30 +300,74 @@ fn describe(terminal: &Terminal, Compared { source, diff, lint_before, lint_afte
             .find(|(sign, _)| line.starts_with(*sign))
             .map_or(PLAIN, |(_, style)| style)
     };
-    let lines: String = diff.diff.lines().map(|line| paint(style(line), line) + "\n").collect();
-    let sections = diff.sections.iter().filter(|section| section.changed && diff.sections.len() > 1);
-    let rows =
-        sections.map(|section| vec![text::shorten(&section.name, 28), growth(section.before, section.after)]).chain([
+    let lines: String = diff
+        .diff
+        .lines()
+        .map(|line| paint(style(line), line) + "\n")
+        .collect();
+    let sections = diff
+        .sections
+        .iter()
+        .filter(|section| section.changed && diff.sections.len() > 1);
+    let rows = sections
+        .map(|section| {
+            vec![
+                text::shorten(&section.name, 28),
+                growth(section.before, section.after),
+            ]
+        })
+        .chain([
             vec!["in all".to_owned(), growth(diff.before, diff.after)],
-            vec!["lint findings".to_owned(), format!("{lint_before} → {lint_after}")],
+            vec![
+                "lint findings".to_owned(),
+                format!("{lint_before} → {lint_after}"),
+            ],
             vec![
                 "cached prefix".to_owned(),
-                if diff.cached_prefix_changed { "changed" } else { "unchanged" }.to_owned(),
+                if diff.cached_prefix_changed {
+                    "changed"
+                } else {
+                    "unchanged"
+                }
+                .to_owned(),
             ],
         ]);
-    format!("{}\n{lines}\n{}\n", paint(BOLD, source), table::columns(terminal, rows).join("\n"))
+    format!(
+        "{}\n{lines}\n{}\n",
+        paint(BOLD, source),
+        table::columns(terminal, rows).join("\n")
+    )
 }
 
-fn drifted(workspace: &Workspace, terminal: &Terminal, typed: &[String], output: &Output) -> Result<bool> {
-    let only = if typed.is_empty() { Vec::new() } else { named(workspace, typed)? };
-    let response =
-        drift::run(workspace, &only.iter().map(|(_, source)| source.prompt(workspace)).collect::<Result<Vec<_>>>()?)?;
+fn drifted(
+    workspace: &Workspace,
+    terminal: &Terminal,
+    typed: &[String],
+    output: &Output,
+) -> Result<bool> {
+    let only = if typed.is_empty() {
+        Vec::new()
+    } else {
+        named(workspace, typed)?
+    };
+    let response = drift::run(
+        workspace,
+        &only
+            .iter()
+            .map(|(_, source)| source.prompt(workspace))
+            .collect::<Result<Vec<_>>>()?,
+    )?;
     let describe = |entry: &view::EntryView| {
-        let missing = entry.list("missing").map(|line| styled(RED, &terminal.wrap(line, "  - ", "    ")));
+        let missing = entry
+            .list("missing")
+            .map(|line| styled(RED, &terminal.wrap(line, "  - ", "    ")));
         styled(BOLD, &terminal.wrap(&headline(entry), "", "")) + &missing.collect::<String>() + "\n"
     };
     let summary = match response.total {
-        0 => format!("no drift in {} with quoted text", text::count(response.compared, "current entry")),
+        0 => format!(
+            "no drift in {} with quoted text",
+            text::count(response.compared, "current entry")
+        ),
         drifted => format!(
             "{drifted} of {} drifted; put the text back, or log the change with `hcl new --supersedes ID`",
             text::count(response.compared, "entry")
@@ -252,7 +376,10 @@ fn drifted(workspace: &Workspace, terminal: &Terminal, typed: &[String], output:
     if output.is_json() {
         terminal.json(&response)
     } else {
-        terminal.print(&(response.entries.iter().map(describe).collect::<String>() + &terminal.wrap(&summary, "", "")))
+        terminal.print(
+            &(response.entries.iter().map(describe).collect::<String>()
+                + &terminal.wrap(&summary, "", "")),
+        )
     }?;
     Ok(response.total > 0)
 }

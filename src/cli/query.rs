@@ -81,7 +81,10 @@ impl Filters {
             current: self.current,
             ..Filter::default()
         };
-        Selection { filter, files: values::paths(world, &self.file) }
+        Selection {
+            filter,
+            files: values::paths(world, &self.file),
+        }
     }
 }
 
@@ -89,26 +92,50 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let log = workspace.log()?;
-        let request =
-            Request { text: Some(self.text.join(" ")), selection: self.filters.selection(world), limit: self.limit };
-        let found = query::find(&workspace, &log, request, &|done, total| terminal.progress(done, total))?;
+        let request = Request {
+            text: Some(self.text.join(" ")),
+            selection: self.filters.selection(world),
+            limit: self.limit,
+        };
+        let found = query::find(&workspace, &log, request, &|done, total| {
+            terminal.progress(done, total)
+        })?;
         found.notes.iter().for_each(|note| terminal.note(note));
         if self.output.is_json() {
             terminal.json(&found.describe(&workspace, &log)?)?;
         } else if self.output.is("ids") {
-            terminal.raw(&found.rows.iter().flat_map(|row| [row.id(), "\n"]).collect::<String>())?;
+            terminal.raw(
+                &found
+                    .rows
+                    .iter()
+                    .flat_map(|row| [row.id(), "\n"])
+                    .collect::<String>(),
+            )?;
         } else if self.output.is("markdown") {
-            terminal.raw(&toc::table(&log, found.rows.iter().map(|row| log.head(row))))?;
+            terminal.raw(&toc::table(
+                &log,
+                found.rows.iter().map(|row| log.head(row)),
+            ))?;
         } else if found.rows.is_empty() {
             terminal.note(match log.rows().len() {
                 0 => "the log is empty; after a fix, run `hcl new`".to_owned(),
-                all => format!("no entry matches; the log has {}", text::count(all, "entry")),
+                all => format!(
+                    "no entry matches; the log has {}",
+                    text::count(all, "entry")
+                ),
             });
         } else {
-            terminal.print(&table::entries(terminal, &found.describe(&workspace, &log)?.entries))?;
+            terminal.print(&table::entries(
+                terminal,
+                &found.describe(&workspace, &log)?.entries,
+            ))?;
         }
         if found.rows.len() < found.total && !self.output.is_json() {
-            terminal.note(format!("{} of {} shown; `--limit 0` shows all", found.rows.len(), found.total));
+            terminal.note(format!(
+                "{} of {} shown; `--limit 0` shows all",
+                found.rows.len(),
+                found.total
+            ));
         }
         Ok(Exit::Done)
     }

@@ -23,22 +23,33 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let log = workspace.log()?;
-        query::unreadable(&workspace, &log).iter().for_each(|note| terminal.note(note));
+        query::unreadable(&workspace, &log)
+            .iter()
+            .for_each(|note| terminal.note(note));
         let (data, json) = (report::data(&workspace, &log)?, self.output.is_json());
-        let content = if json { format!("{data:#}\n") } else { report::page(&data) };
-        let file =
-            self.file.or_else(|| (!json && std::io::stdout().is_terminal()).then(|| "harness-report.html".to_owned()));
-        let Some(file) = file.filter(|file| file != "-") else { return terminal.raw(&content).map(|()| Exit::Done) };
-        match workspace.locate(&file).filter(|path: &RepoPath| !path.is_top()) {
+        let content = if json {
+            format!("{data:#}\n")
+        } else {
+            report::page(&data)
+        };
+        let file = self.file.or_else(|| {
+            (!json && std::io::stdout().is_terminal()).then(|| "harness-report.html".to_owned())
+        });
+        let Some(file) = file.filter(|file| file != "-") else {
+            return terminal.raw(&content).map(|()| Exit::Done);
+        };
+        match workspace
+            .locate(&file)
+            .filter(|path: &RepoPath| !path.is_top())
+        {
             // In the repository, a symlink of that name must not lead the page elsewhere.
             Some(path) => {
                 let mut plan = Plan::default();
                 plan.write(path, content);
                 plan.apply(&workspace.tree, &workspace.lock()?)?;
             }
-            None => {
-                std::fs::write(world.folder.join(&file), content).map_err(|cause| Error::io("write", &file, &cause))?
-            }
+            None => std::fs::write(world.folder.join(&file), content)
+                .map_err(|cause| Error::io("write", &file, &cause))?,
         }
         terminal.raw(&format!("{file}\n")).map(|()| Exit::Done)
     }

@@ -28,7 +28,9 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let log = workspace.log()?;
-        query::unreadable(&workspace, &log).iter().for_each(|note| terminal.note(note));
+        query::unreadable(&workspace, &log)
+            .iter()
+            .for_each(|note| terminal.note(note));
         let stats = stats::run(&workspace, &log, self.filters.selection(world))?;
         match stats.total {
             _ if self.output.is_json() => terminal.json(&stats),
@@ -44,28 +46,55 @@ fn render(terminal: &Terminal, stats: &Stats) -> String {
     let mut blocks = Vec::new();
     let mut block = |heading: String, rows: Vec<Vec<String>>| {
         if !rows.is_empty() {
-            blocks.push(format!("{}\n{}\n", paint(BOLD, heading), columns(terminal, rows).join("\n")));
+            blocks.push(format!(
+                "{}\n{}\n",
+                paint(BOLD, heading),
+                columns(terminal, rows).join("\n")
+            ));
         }
     };
-    let first_of =
-        |heading: &str, all: usize| if all > MOST { format!("{heading}: {MOST} of {all}") } else { heading.to_owned() };
+    let first_of = |heading: &str, all: usize| {
+        if all > MOST {
+            format!("{heading}: {MOST} of {all}")
+        } else {
+            heading.to_owned()
+        }
+    };
 
-    let components: BTreeSet<_> = stats.matrix.values().flat_map(|counts| counts.keys()).collect();
-    let header = std::iter::once(String::new()).chain(stats.matrix.keys().cloned()).collect();
+    let components: BTreeSet<_> = stats
+        .matrix
+        .values()
+        .flat_map(|counts| counts.keys())
+        .collect();
+    let header = std::iter::once(String::new())
+        .chain(stats.matrix.keys().cloned())
+        .collect();
     let row = |component: &String| {
         std::iter::once(component.clone())
-            .chain(stats.matrix.values().map(|counts| or_dash(counts.get(component))))
+            .chain(
+                stats
+                    .matrix
+                    .values()
+                    .map(|counts| or_dash(counts.get(component))),
+            )
             .collect()
     };
     block(
         format!("{} by component and phenotype", count(stats.total, "entry")),
-        std::iter::once(header).chain(components.into_iter().map(row)).collect(),
+        std::iter::once(header)
+            .chain(components.into_iter().map(row))
+            .collect(),
     );
 
     let layer = |layer: &LayerStats| {
         let lasted = match layer.median_days {
             Some(median) => {
-                format!("{} of {} ended, after a median of {}", layer.ended, layer.shipped, days(median.round() as i64))
+                format!(
+                    "{} of {} ended, after a median of {}",
+                    layer.ended,
+                    layer.shipped,
+                    days(median.round() as i64)
+                )
             }
             None if layer.shipped > 0 => "none has ended".to_owned(),
             None => String::new(),
@@ -77,20 +106,29 @@ fn render(terminal: &Terminal, stats: &Stats) -> String {
             lasted,
         ]
     };
-    let layers = stats
-        .layers
-        .iter()
-        .filter(|layer| layer.shipped > 0 || (layer.layer == Some(Layer::Prompt) && stats.shipped > 0));
-    block("Shipped changes by layer".to_owned(), layers.map(layer).collect());
+    let layers = stats.layers.iter().filter(|layer| {
+        layer.shipped > 0 || (layer.layer == Some(Layer::Prompt) && stats.shipped > 0)
+    });
+    block(
+        "Shipped changes by layer".to_owned(),
+        layers.map(layer).collect(),
+    );
 
     let ended = stats.ended.iter().take(MOST).map(|fix| {
         vec![
             fix.id.to_string(),
             days(fix.days),
-            format!("{}{}", fix.title, if fix.reverted { " (reverted)" } else { "" }),
+            format!(
+                "{}{}",
+                fix.title,
+                if fix.reverted { " (reverted)" } else { "" }
+            ),
         ]
     });
-    block(first_of("Fixes that did not last", stats.ended.len()), ended.collect());
+    block(
+        first_of("Fixes that did not last", stats.ended.len()),
+        ended.collect(),
+    );
     let returned = stats.recurrences.iter().map(|back| {
         vec![
             back.phenotype.to_string(),
@@ -99,7 +137,17 @@ fn render(terminal: &Terminal, stats: &Stats) -> String {
         ]
     });
     block("Came back after a fix".to_owned(), returned.collect());
-    let open = stats.open.iter().take(MOST).map(|open| vec![open.id.to_string(), days(open.days), open.title.clone()]);
-    block(first_of("Under investigation or root-cause-pending, oldest first", stats.open.len()), open.collect());
+    let open = stats
+        .open
+        .iter()
+        .take(MOST)
+        .map(|open| vec![open.id.to_string(), days(open.days), open.title.clone()]);
+    block(
+        first_of(
+            "Under investigation or root-cause-pending, oldest first",
+            stats.open.len(),
+        ),
+        open.collect(),
+    );
     blocks.join("\n")
 }

@@ -38,7 +38,9 @@ pub struct Terminal {
 impl Terminal {
     pub fn new(folder: Option<PathBuf>, env: &Env) -> Self {
         let measured = || comfy_table::Table::new().width().map(usize::from);
-        let width = measured().or_else(|| env.get("COLUMNS")?.parse().ok()).filter(|width| *width >= 20);
+        let width = measured()
+            .or_else(|| env.get("COLUMNS")?.parse().ok())
+            .filter(|width| *width >= 20);
         Self { folder, width }
     }
 
@@ -48,19 +50,36 @@ impl Terminal {
 
     /// Prints lines that [`paint`] made.
     pub fn print(&self, text: &str) -> Result<()> {
-        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        written(anstream::stdout().lock().write_all([text, end].concat().as_bytes()))
+        let end = if text.is_empty() || text.ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        written(
+            anstream::stdout()
+                .lock()
+                .write_all([text, end].concat().as_bytes()),
+        )
     }
 
     /// Prints a file's content: exactly into a pipe, and made printable on a terminal.
     pub fn raw(&self, text: &str) -> Result<()> {
         let mut stdout = std::io::stdout().lock();
-        let text = if stdout.is_terminal() { text::printable(text) } else { text.into() };
-        written(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+        let text = if stdout.is_terminal() {
+            text::printable(text)
+        } else {
+            text.into()
+        };
+        written(
+            stdout
+                .write_all(text.as_bytes())
+                .and_then(|()| stdout.flush()),
+        )
     }
 
     pub fn json(&self, value: &impl Serialize) -> Result<()> {
-        let json = serde_json::to_string_pretty(value).map_err(|cause| Error::new(cause.to_string()))?;
+        let json =
+            serde_json::to_string_pretty(value).map_err(|cause| Error::new(cause.to_string()))?;
         self.raw(&(json + "\n"))
     }
 
@@ -82,7 +101,11 @@ impl Terminal {
                 } else {
                     self.labelled(RED.bold(), "error", &error.message)
                 },
-                error.hint.as_ref().map(|hint| self.labelled(CYAN, "hint", hint)).unwrap_or_default(),
+                error
+                    .hint
+                    .as_ref()
+                    .map(|hint| self.labelled(CYAN, "hint", hint))
+                    .unwrap_or_default(),
             ]
             .concat(),
         );
@@ -92,11 +115,22 @@ impl Terminal {
     pub fn labelled(&self, style: Style, label: &str, text: &str) -> String {
         let indent = " ".repeat(label.len() - label.trim_start().len() + 2);
         let mut lines = text.lines();
-        let first = self.wrap(&format!("{label}: {}", lines.next().unwrap_or_default()), "", &indent);
-        let first = first.strip_prefix(label).map_or(first.clone(), |rest| paint(style, label) + rest);
+        let first = self.wrap(
+            &format!("{label}: {}", lines.next().unwrap_or_default()),
+            "",
+            &indent,
+        );
+        let first = first
+            .strip_prefix(label)
+            .map_or(first.clone(), |rest| paint(style, label) + rest);
         lines.fold(first, |done, line| {
-            match line.strip_prefix("  ").filter(|line| line.starts_with("hcl ") || line.starts_with("git ")) {
-                Some(command) => format!("{done}{indent}  {}\n", paint(BOLD, self.command(command))),
+            match line
+                .strip_prefix("  ")
+                .filter(|line| line.starts_with("hcl ") || line.starts_with("git "))
+            {
+                Some(command) => {
+                    format!("{done}{indent}  {}\n", paint(BOLD, self.command(command)))
+                }
                 None => done + &self.wrap(line, &indent, &indent),
             }
         })
@@ -109,7 +143,9 @@ impl Terminal {
             let mut row = indent.to_owned();
             for word in line.split_inclusive(' ') {
                 if row.trim() != indent.trim()
-                    && self.width.is_some_and(|width| row.width() + word.trim_end().width() > width)
+                    && self
+                        .width
+                        .is_some_and(|width| row.width() + word.trim_end().width() > width)
                 {
                     wrapped.extend([row.trim_end(), "\n"]);
                     (row, indent) = (rest.to_owned(), rest);
@@ -126,7 +162,10 @@ impl Terminal {
     pub fn command(&self, command: &str) -> String {
         match (&self.folder, command.split_once(' ')) {
             (Some(folder), Some((program, rest))) => {
-                format!("{program} -C {} {rest}", text::quote(&folder.to_string_lossy()))
+                format!(
+                    "{program} -C {} {rest}",
+                    text::quote(&folder.to_string_lossy())
+                )
             }
             _ => command.to_owned(),
         }
@@ -135,13 +174,19 @@ impl Terminal {
     /// A path as the user's shell must have it.
     pub fn path(&self, workspace: &Workspace, path: &RepoPath) -> String {
         let relative = workspace.relative(path);
-        self.folder.as_ref().map_or(relative.clone(), |folder| folder.join(relative).display().to_string())
+        self.folder.as_ref().map_or(relative.clone(), |folder| {
+            folder.join(relative).display().to_string()
+        })
     }
 
     /// Shows how far a long job has come.
     pub fn progress(&self, done: usize, total: usize) {
         if total >= 2000 && std::io::stderr().is_terminal() {
-            let line = if done < total { format!("indexing entries: {done} of {total}") } else { String::new() };
+            let line = if done < total {
+                format!("indexing entries: {done} of {total}")
+            } else {
+                String::new()
+            };
             let _ = write!(std::io::stderr(), "\r{line:40}\r");
         }
     }
@@ -150,7 +195,9 @@ impl Terminal {
 /// A reader that has seen enough, such as `head`, is no error.
 fn written(outcome: std::io::Result<()>) -> Result<()> {
     match outcome {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::io("write to", "stdout", &cause)),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::io("write to", "stdout", &cause))
+        }
         _ => Ok(()),
     }
 }

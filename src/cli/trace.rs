@@ -10,7 +10,9 @@ use crate::tree::{Limit, Tree};
 
 /// Read an agent's trace as numbered turns, or store it as evidence
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  hcl trace show run.jsonl --turns 6-8\n  hcl trace add run.jsonl")]
+#[command(
+    after_help = "Examples:\n  hcl trace show run.jsonl --turns 6-8\n  hcl trace add run.jsonl"
+)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -51,30 +53,63 @@ enum Command {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         match self.command {
-            Command::Show { file, turns, output } => show(world, terminal, &file, turns, &output),
-            Command::Add { file, name, turns, raw, output } => {
+            Command::Show {
+                file,
+                turns,
+                output,
+            } => show(world, terminal, &file, turns, &output),
+            Command::Add {
+                file,
+                name,
+                turns,
+                raw,
+                output,
+            } => {
                 let workspace = Workspace::open(world)?;
                 let clean = Clean::new(world, values::source(world, &file)?, turns, raw)?;
                 let stored = trace::add(&workspace, clean, name.as_deref(), turns)?;
                 stored.notes.iter().for_each(|note| terminal.note(note));
                 terminal.note(format!(
                     "{}masked {}",
-                    if stored.is_new { "" } else { "it was stored before; " },
+                    if stored.is_new {
+                        ""
+                    } else {
+                        "it was stored before; "
+                    },
                     text::count(stored.masked, "credential")
                 ));
-                if output.is_json() { terminal.json(&stored) } else { terminal.raw(&format!("{}\n", stored.name)) }
+                if output.is_json() {
+                    terminal.json(&stored)
+                } else {
+                    terminal.raw(&format!("{}\n", stored.name))
+                }
             }
         }?;
         Ok(Exit::Done)
     }
 }
 
-fn show(world: &World, terminal: &Terminal, file: &str, turns: Option<Turns>, output: &Output) -> Result<()> {
-    let workspace = Workspace::open(world).ok().filter(|_| !world.folder.join(file).is_file());
-    let source = match workspace.as_ref().and_then(|workspace| Some((workspace, trace::find(workspace, file)?))) {
-        Some((workspace, path)) => {
-            Source { name: file.to_owned(), bytes: workspace.tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default() }
-        }
+fn show(
+    world: &World,
+    terminal: &Terminal,
+    file: &str,
+    turns: Option<Turns>,
+    output: &Output,
+) -> Result<()> {
+    let workspace = Workspace::open(world)
+        .ok()
+        .filter(|_| !world.folder.join(file).is_file());
+    let source = match workspace
+        .as_ref()
+        .and_then(|workspace| Some((workspace, trace::find(workspace, file)?)))
+    {
+        Some((workspace, path)) => Source {
+            name: file.to_owned(),
+            bytes: workspace
+                .tree
+                .read(&path, Limit::EVIDENCE)?
+                .unwrap_or_default(),
+        },
         None => values::source(world, file)?,
     };
     let clean = Clean::new(world, source, turns, false)?;

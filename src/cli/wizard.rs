@@ -31,15 +31,22 @@ impl From<InquireError> for Error {
 pub fn ask(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
     ask_place(job, terminal)?;
     if job.draft.body.title.trim().is_empty() {
-        let help =
-            if job.draft.kind() == Kind::Change { "The change, in one line" } else { "What you saw, in one line" };
+        let help = if job.draft.kind() == Kind::Change {
+            "The change, in one line"
+        } else {
+            "What you saw, in one line"
+        };
         job.draft.body.title = required("Title:", help, |_| None)?;
     }
     let was_complete = job.knows_phenotype && job.draft.missing().is_empty();
     if !job.knows_phenotype {
-        let named = Phenotype::ALL.iter().map(|phenotype| format!("{phenotype:15} {}", phenotype.meaning()));
-        let choice =
-            select("What did the agent do wrong?", named.chain([format!("{:15} nothing, or none of these", "none")]))?;
+        let named = Phenotype::ALL
+            .iter()
+            .map(|phenotype| format!("{phenotype:15} {}", phenotype.meaning()));
+        let choice = select(
+            "What did the agent do wrong?",
+            named.chain([format!("{:15} nothing, or none of these", "none")]),
+        )?;
         job.draft.fields.phenotype = Phenotype::ALL.get(choice).copied();
     }
     show_earlier(job, terminal, !was_complete)?;
@@ -58,26 +65,34 @@ pub fn ask(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<
 
 /// The files that an answer names, if it is nothing but `count` of them.
 fn files_in(answer: &str, folder: &Path, count: usize) -> Option<Vec<String>> {
-    let words =
-        shlex::split(answer).filter(|words| words.len() == count).unwrap_or_else(|| vec![answer.trim().to_owned()]);
+    let words = shlex::split(answer)
+        .filter(|words| words.len() == count)
+        .unwrap_or_else(|| vec![answer.trim().to_owned()]);
     let expand = |word: String| {
         word.strip_prefix("~/")
             .zip(std::env::home_dir())
-            .map_or(word.clone(), |(rest, home)| home.join(rest).display().to_string())
+            .map_or(word.clone(), |(rest, home)| {
+                home.join(rest).display().to_string()
+            })
     };
-    Some(words.into_iter().map(expand).collect::<Vec<_>>())
-        .filter(|files| files.len() == count && files.iter().all(|file| folder.join(file).is_file()))
+    Some(words.into_iter().map(expand).collect::<Vec<_>>()).filter(|files| {
+        files.len() == count && files.iter().all(|file| folder.join(file).is_file())
+    })
 }
 
 fn ask_signal(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
-    let (traces, folder) = (job.draft.fields.trace_refs.clone(), workspace.world.folder.clone());
+    let (traces, folder) = (
+        job.draft.fields.trace_refs.clone(),
+        workspace.world.folder.clone(),
+    );
     let exempt = no_signal::is_exempt(job.draft.kind(), job.draft.status());
     let answer = required(
         "Triggering signal:",
         "The path of a trace's file; or an issue, or a metric before and after",
         move |answer| {
-            let is_evidence =
-                exempt || no_signal::Evidence::of(answer, &traces).is_any() || files_in(answer, &folder, 1).is_some();
+            let is_evidence = exempt
+                || no_signal::Evidence::of(answer, &traces).is_any()
+                || files_in(answer, &folder, 1).is_some();
             (!is_evidence).then_some("Name a trace, a figure, a link, an issue or a `command`")
         },
     )?;
@@ -96,7 +111,8 @@ fn ask_signal(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Resu
         .with_help_message("Such as 6-8. Leave this empty for its loop, or all of it")
         .with_validator(is_range)
         .prompt()?;
-    let cited = values::cited(workspace, &files[0]).and_then(|cited| job.cite(cited, turns.parse().ok()));
+    let cited =
+        values::cited(workspace, &files[0]).and_then(|cited| job.cite(cited, turns.parse().ok()));
     show_drafted(job, terminal, cited, &[Section::Signal, Section::Behavior]);
     Ok(())
 }
@@ -110,7 +126,8 @@ fn ask_result(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Resu
     match files_in(&answer, &workspace.world.folder, 2) {
         Some(files) => {
             let read = |file| values::source(&workspace.world, file);
-            let compared = read(&files[0]).and_then(|before| job.compare(&before, &read(&files[1])?));
+            let compared =
+                read(&files[0]).and_then(|before| job.compare(&before, &read(&files[1])?));
             show_drafted(job, terminal, compared, &[Section::Result]);
         }
         None => job.draft.body.set(Section::Result, &answer),
@@ -121,7 +138,11 @@ fn ask_result(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Resu
 /// After an error the section is still empty, and so is asked for again.
 fn show_drafted(job: &Job, terminal: &Terminal, outcome: Result<()>, sections: &[Section]) {
     let drafted = sections.iter().filter_map(|section| {
-        Some(terminal.labelled(DIM, &format!("  {}", section.label()), job.draft.body.get(*section)?))
+        Some(terminal.labelled(
+            DIM,
+            &format!("  {}", section.label()),
+            job.draft.body.get(*section)?,
+        ))
     });
     match outcome {
         Ok(()) => terminal.aside(&drafted.collect::<String>()),
@@ -136,22 +157,37 @@ fn ask_place(job: &mut Job, terminal: &Terminal) -> Result<()> {
         && job.draft.status() == Status::Shipped
     {
         let help = "Git shows no change that is not logged. Leave this empty to log an observation";
-        let typed = Text::new("Files that changed:").with_help_message(help).prompt()?;
-        job.set_files(typed.split(',').map(str::trim).filter(|path| !path.is_empty()))?;
+        let typed = Text::new("Files that changed:")
+            .with_help_message(help)
+            .prompt()?;
+        job.set_files(
+            typed
+                .split(',')
+                .map(str::trim)
+                .filter(|path| !path.is_empty()),
+        )?;
         if job.draft.fields.files_changed.is_empty() {
             job.draft.fields.kind = Some(Kind::Observation);
         }
     }
     if job.needs_component() {
         let mut components = job.components()?;
-        let choices =
-            components.iter().map(|(name, files)| format!("{name:18} {}", text::printable(&text::some_of(files, 2))));
+        let choices = components.iter().map(|(name, files)| {
+            format!("{name:18} {}", text::printable(&text::some_of(files, 2)))
+        });
         let choice = select("Which component holds the fix?", choices)?;
         job.choose(components.swap_remove(choice).0)?;
     }
     let fields = &job.draft.fields;
-    if let Some(component) = fields.component.as_ref().filter(|_| !fields.files_changed.is_empty()) {
-        terminal.note(format!("{component}: {}", text::some_of(&fields.files_changed, 5)));
+    if let Some(component) = fields
+        .component
+        .as_ref()
+        .filter(|_| !fields.files_changed.is_empty())
+    {
+        terminal.note(format!(
+            "{component}: {}",
+            text::some_of(&fields.files_changed, 5)
+        ));
     }
     Ok(())
 }
@@ -163,13 +199,26 @@ fn show_earlier(job: &mut Job, terminal: &Terminal, may_ask: bool) -> Result<()>
     }
     let mut shown = "\nThis has happened before. What was considered then:\n".to_owned();
     for entry in &earlier {
-        shown +=
-            &styled(BOLD, &terminal.wrap(&format!("{} ({})", headline(&entry.view), entry.view.status), "  ", "  "));
-        let lines = entry
-            .reasoning
-            .iter()
-            .flat_map(|reasoning| reasoning.lines().filter(|line| !line.trim().is_empty()).take(5));
-        shown.extend(lines.map(|line| styled(DIM, &terminal.wrap(&text::shorten(line, 240), "    ", "       "))));
+        shown += &styled(
+            BOLD,
+            &terminal.wrap(
+                &format!("{} ({})", headline(&entry.view), entry.view.status),
+                "  ",
+                "  ",
+            ),
+        );
+        let lines = entry.reasoning.iter().flat_map(|reasoning| {
+            reasoning
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .take(5)
+        });
+        shown.extend(lines.map(|line| {
+            styled(
+                DIM,
+                &terminal.wrap(&text::shorten(line, 240), "    ", "       "),
+            )
+        }));
     }
     terminal.aside(&shown);
     terminal.aside("");
@@ -180,23 +229,40 @@ fn show_earlier(job: &mut Job, terminal: &Terminal, may_ask: bool) -> Result<()>
         && job.draft.kind() == Kind::Change
         && job.draft.status() != Status::Proposed
     {
-        let choices = earlier.iter().map(|entry| text::printable(&headline(&entry.view)).into_owned());
-        let choice = select("Does this supersede one of them?", ["no".to_owned()].into_iter().chain(choices))?;
-        job.draft.fields.supersedes.extend(choice.checked_sub(1).map(|index| earlier[index].view.id.clone()));
+        let choices = earlier
+            .iter()
+            .map(|entry| text::printable(&headline(&entry.view)).into_owned());
+        let choice = select(
+            "Does this supersede one of them?",
+            ["no".to_owned()].into_iter().chain(choices),
+        )?;
+        job.draft.fields.supersedes.extend(
+            choice
+                .checked_sub(1)
+                .map(|index| earlier[index].view.id.clone()),
+        );
     }
     Ok(())
 }
 
 fn ask_hypotheses(job: &mut Job) -> Result<()> {
-    let mut hypotheses = vec![required("Hypothesis 1:", "An idea that you weighed, and why it won or lost", |_| None)?];
+    let mut hypotheses = vec![required(
+        "Hypothesis 1:",
+        "An idea that you weighed, and why it won or lost",
+        |_| None,
+    )?];
     loop {
-        job.draft.body.set(Section::Reasoning, &Section::Reasoning.join(&hypotheses));
+        job.draft
+            .body
+            .set(Section::Reasoning, &Section::Reasoning.join(&hypotheses));
         let help = if hypotheses.len() < 2 {
             "Another idea; the losers matter most when this comes back"
         } else {
             "Leave this empty to go on"
         };
-        let answer = Text::new(&format!("Hypothesis {}:", hypotheses.len() + 1)).with_help_message(help).prompt()?;
+        let answer = Text::new(&format!("Hypothesis {}:", hypotheses.len() + 1))
+            .with_help_message(help)
+            .prompt()?;
         if answer.trim().is_empty() {
             return Ok(());
         }
@@ -211,20 +277,34 @@ fn required(
 ) -> Result<String> {
     let validate = move |answer: &str| {
         let objection = match answer {
-            _ if is_placeholder(answer) => Some("This is required. Ctrl-C stops, and saves a draft"),
+            _ if is_placeholder(answer) => {
+                Some("This is required. Ctrl-C stops, and saves a draft")
+            }
             _ if !secret::find(answer).is_empty() => Some("This holds a credential; take it out"),
             _ => objection(answer),
         };
         Ok(objection.map_or(Validation::Valid, |why| Validation::Invalid(why.into())))
     };
-    Ok(Text::new(label).with_help_message(help).with_validator(validate).prompt()?)
+    Ok(Text::new(label)
+        .with_help_message(help)
+        .with_validator(validate)
+        .prompt()?)
 }
 
 /// The position of the choice. Typing narrows the list to those whose first word fits.
 fn select(question: &str, choices: impl Iterator<Item = String>) -> Result<usize> {
-    let first_word = |choice: &str| choice.split_whitespace().next().unwrap_or_default().to_owned();
+    let first_word = |choice: &str| {
+        choice
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
     let fits = |typed: &str, _: &String, choice: &str, index: usize| {
-        first_word(choice).to_lowercase().contains(&typed.to_lowercase()).then_some(-(index as i64))
+        first_word(choice)
+            .to_lowercase()
+            .contains(&typed.to_lowercase())
+            .then_some(-(index as i64))
     };
     let answer = |choice: inquire::list_option::ListOption<&String>| first_word(choice.value);
     Ok(Select::new(question, choices.collect())
@@ -237,12 +317,24 @@ fn select(question: &str, choices: impl Iterator<Item = String>) -> Result<usize
 
 /// Opens a file in the user's editor, and waits.
 pub fn edit(world: &World, file: &Path) -> Result<()> {
-    let editor = ["VISUAL", "EDITOR"].iter().find_map(|name| world.env.get(*name));
+    let editor = ["VISUAL", "EDITOR"]
+        .iter()
+        .find_map(|name| world.env.get(*name));
     let editor = editor.map_or(if cfg!(windows) { "notepad" } else { "vi" }, String::as_str);
-    let words = if Path::new(editor).is_file() { Some(vec![editor.to_owned()]) } else { shlex::split(editor) }
-        .unwrap_or_default();
-    let (program, args) = words.split_first().ok_or_else(|| Error::new(format!("`{editor}` is not a command")))?;
-    match std::process::Command::new(program).args(args).arg(file).status() {
+    let words = if Path::new(editor).is_file() {
+        Some(vec![editor.to_owned()])
+    } else {
+        shlex::split(editor)
+    }
+    .unwrap_or_default();
+    let (program, args) = words
+        .split_first()
+        .ok_or_else(|| Error::new(format!("`{editor}` is not a command")))?;
+    match std::process::Command::new(program)
+        .args(args)
+        .arg(file)
+        .status()
+    {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Error::new(format!("the editor stopped with {status}"))),
         Err(cause) => Err(Error::new(format!("cannot start `{editor}`: {cause}"))),

@@ -67,14 +67,18 @@ impl Repository<'_> {
         let mut logged = fresh;
         let trunk = Trunk::find(self.repo, self.layout, self.config);
         let fork = trunk.and_then(|trunk| trunk.fork(self.repo)).ok().flatten();
-        let commits = self.repo.log(fork.or(Some(head)), head, &self.layout.home)?;
+        let commits = self
+            .repo
+            .log(fork.or(Some(head)), head, &self.layout.home)?;
         for commit in &commits {
             logged.extend(self.logged_by(commit));
             if !is_excused(&commit.message) {
                 self.add(&mut pending, commit, &self.covered(&logged, commit))?;
             }
         }
-        pending.files.retain(|_, file| file.changed_in.is_none() || !self.is_undone(file));
+        pending
+            .files
+            .retain(|_, file| file.changed_in.is_none() || !self.is_undone(file));
 
         let is_wanted = |path: &String| match component {
             _ if !files.is_empty() => files.contains(path),
@@ -93,7 +97,12 @@ impl Repository<'_> {
             return Ok(pending);
         }
         match self.recent(head, RECENT_COMMITS, logged.clone(), &is_wanted)? {
-            Some(fix) if pending.files.is_empty() || fix.files.values().all(|file| file.before.is_some()) => Ok(fix),
+            Some(fix)
+                if pending.files.is_empty()
+                    || fix.files.values().all(|file| file.before.is_some()) =>
+            {
+                Ok(fix)
+            }
             _ if pending.files.is_empty() && !any_logged => {
                 Ok(self.recent(head, 1, logged, &|_| true)?.unwrap_or_default())
             }
@@ -111,10 +120,13 @@ impl Repository<'_> {
     ) -> Result<Option<Pending>> {
         let (mut found, mut next) = (Pending::default(), Some(head));
         for _ in 0..most {
-            let Some(commit) = next.map(|commit| self.repo.commit(commit)).transpose()? else { break };
+            let Some(commit) = next.map(|commit| self.repo.commit(commit)).transpose()? else {
+                break;
+            };
             next = self.repo.first_parent(commit.id)?;
             if is_excused(&commit.message)
-                || (next.is_none() && (commit.id != head || commit.changes.len() > LARGEST_FIRST_COMMIT))
+                || (next.is_none()
+                    && (commit.id != head || commit.changes.len() > LARGEST_FIRST_COMMIT))
             {
                 break;
             }
@@ -126,10 +138,12 @@ impl Repository<'_> {
                 return Ok(Some(found));
             }
             if commit.changes.iter().any(|change| {
-                self.layout.owns(&change.path) || covered.contains(self.layout.stored(&change.path).as_str())
+                self.layout.owns(&change.path)
+                    || covered.contains(self.layout.stored(&change.path).as_str())
             }) {
                 // The commit that an entry was written for may hold another component's part.
-                next = next.filter(|next| own.iter().any(|entry| self.commit_of(entry) == Some(*next)));
+                next = next
+                    .filter(|next| own.iter().any(|entry| self.commit_of(entry) == Some(*next)));
             }
         }
         Ok(None)
@@ -138,23 +152,39 @@ impl Repository<'_> {
     /// The changes that are logged but not committed.
     fn fresh_entries(&self, head: Option<Id>) -> Result<Vec<&Head>> {
         let folder = head
-            .map(|head| self.repo.subtree(self.repo.tree_and_parents(head)?.0, &self.layout.entries()))
+            .map(|head| {
+                self.repo
+                    .subtree(self.repo.tree_and_parents(head)?.0, &self.layout.entries())
+            })
             .transpose()?;
         let committed = self.repo.raw_tree(folder.flatten())?;
         let committed: rustc_hash::FxHashSet<_> = committed.items().map(|(name, _)| name).collect();
-        let fresh = self.log.rows().iter().filter(|row| !committed.contains(row.name.as_str()));
-        Ok(fresh.map(|row| self.log.head(row)).filter(|entry| entry.kind == Kind::Change).collect())
+        let fresh = self
+            .log
+            .rows()
+            .iter()
+            .filter(|row| !committed.contains(row.name.as_str()));
+        Ok(fresh
+            .map(|row| self.log.head(row))
+            .filter(|entry| entry.kind == Kind::Change)
+            .collect())
     }
 
     /// The uncommitted changes that are not logged, and whether there are others that are.
     fn uncommitted(&self, head: Option<Id>, fresh: &[&Head]) -> Result<(Pending, bool)> {
         let (mut pending, mut any_logged) = (Pending::default(), false);
-        for change in self.repo.work_since(head, &self.layout.home, &self.layout.folder())? {
+        for change in self
+            .repo
+            .work_since(head, &self.layout.home, &self.layout.folder())?
+        {
             let stored = self.layout.stored(&change.path);
             // A file that was saved again after its entry holds a second fix.
-            let listing = fresh.iter().filter(|entry| self.log.logged_files(entry).any(|path| path == stored));
+            let listing = fresh
+                .iter()
+                .filter(|entry| self.log.logged_files(entry).any(|path| path == stored));
             let logged_in: Vec<_> = listing.map(|entry| entry.id.clone()).collect();
-            let is_later = |id| self.tree.modified(&change.path) <= self.tree.modified(&self.layout.entry(id));
+            let is_later =
+                |id| self.tree.modified(&change.path) <= self.tree.modified(&self.layout.entry(id));
             if logged_in.iter().any(is_later) {
                 any_logged = true;
             } else if !self.layout.owns(&change.path) && change.path.name() != ".prettierignore" {
@@ -175,11 +205,11 @@ impl Repository<'_> {
     }
 
     fn logged_by(&self, commit: &Commit) -> Vec<&Head> {
-        let added = commit
-            .changes
-            .iter()
-            .filter(|change| change.status == 'A' && change.path.parent() == Some(self.layout.entries()));
-        let entries = added.filter_map(|change| self.log.get(&EntryId::of_file(change.path.name())?));
+        let added = commit.changes.iter().filter(|change| {
+            change.status == 'A' && change.path.parent() == Some(self.layout.entries())
+        });
+        let entries =
+            added.filter_map(|change| self.log.get(&EntryId::of_file(change.path.name())?));
         entries.filter(|entry| entry.kind == Kind::Change).collect()
     }
 
@@ -189,14 +219,24 @@ impl Repository<'_> {
 
     /// The files whose change in a commit these entries log. One that names an earlier commit logs only that.
     fn covered<'l>(&'l self, entries: &[&'l Head], commit: &Commit) -> HashSet<&'l str> {
-        let changed: HashSet<_> = commit.changes.iter().map(|change| self.layout.stored(&change.path)).collect();
+        let changed: HashSet<_> = commit
+            .changes
+            .iter()
+            .map(|change| self.layout.stored(&change.path))
+            .collect();
         // This walks history, so it is asked only of entries that share a file with the commit.
         let is_for_earlier = |entry: &Head| {
-            self.commit_of(entry)
-                .is_some_and(|named| named != commit.id && self.repo.contains(commit.id, named).unwrap_or(false))
+            self.commit_of(entry).is_some_and(|named| {
+                named != commit.id && self.repo.contains(commit.id, named).unwrap_or(false)
+            })
         };
-        let sharing = entries.iter().filter(|entry| entry.fields.files().any(|path| changed.contains(path)));
-        sharing.filter(|entry| !is_for_earlier(entry)).flat_map(|entry| self.log.logged_files(entry)).collect()
+        let sharing = entries
+            .iter()
+            .filter(|entry| entry.fields.files().any(|path| changed.contains(path)));
+        sharing
+            .filter(|entry| !is_for_earlier(entry))
+            .flat_map(|entry| self.log.logged_files(entry))
+            .collect()
     }
 
     /// Adds a commit that is older than all that `pending` has so far.
@@ -204,7 +244,10 @@ impl Repository<'_> {
         let before = self.repo.first_parent(commit.id)?;
         for path in commit.changes.iter().map(|change| &change.path) {
             let stored = self.layout.stored(path);
-            if path.strip(&self.layout.home).is_some() && !self.layout.owns(path) && !logged.contains(stored.as_str()) {
+            if path.strip(&self.layout.home).is_some()
+                && !self.layout.owns(path)
+                && !logged.contains(stored.as_str())
+            {
                 let file = PendingFile {
                     path: path.clone(),
                     before,
@@ -222,7 +265,12 @@ impl Repository<'_> {
     }
 
     fn is_undone(&self, file: &PendingFile) -> bool {
-        let at = |commit| self.repo.tree_at(commit).and_then(|tree| tree.read(&file.path, Limit::ENTRY)).ok();
+        let at = |commit| {
+            self.repo
+                .tree_at(commit)
+                .and_then(|tree| tree.read(&file.path, Limit::ENTRY))
+                .ok()
+        };
         at(file.before).is_some_and(|before| Some(before) == at(file.changed_in))
     }
 }

@@ -18,7 +18,11 @@ pub fn once_logged(before: &str, after: &str, logged: &[Snippet]) -> String {
     }
     let (mut added, mut removed) = (Vec::new(), HashSet::new());
     for snippet in logged {
-        for line in snippet.text.lines().filter(|line| !line.trim().is_empty() && *line != snippet::GAP.trim()) {
+        for line in snippet
+            .text
+            .lines()
+            .filter(|line| !line.trim().is_empty() && *line != snippet::GAP.trim())
+        {
             match snippet.side {
                 Side::After => added.push(line),
                 Side::Before => {
@@ -29,9 +33,15 @@ pub fn once_logged(before: &str, after: &str, logged: &[Snippet]) -> String {
         }
     }
     let [old, new] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(2))
+        .diff_slices(&old, &new);
     // What the first change wrote and the second took out again stood about where the texts differ.
-    let mut undone: Vec<_> = added.iter().copied().filter(|line| !new.contains(line)).collect();
+    let mut undone: Vec<_> = added
+        .iter()
+        .copied()
+        .filter(|line| !new.contains(line))
+        .collect();
     let mut lines = Vec::new();
     for change in diff.iter_all_changes() {
         let line = change.value();
@@ -52,7 +62,9 @@ pub fn once_logged(before: &str, after: &str, logged: &[Snippet]) -> String {
 pub fn of_change(before: &str, after: &str, place: impl Fn(usize) -> String) -> Vec<String> {
     let [before, after] = [before, after].map(|text| secret::mask(text).0);
     let [old, new] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_secs(2))
+        .diff_slices(&old, &new);
     let hunks = diff.grouped_ops(0).into_iter().filter_map(|ops| {
         let (first, last) = (ops.first()?, ops.last()?);
         let removed = old[first.old_range().start..last.old_range().end].join("\n");
@@ -61,16 +73,27 @@ pub fn of_change(before: &str, after: &str, place: impl Fn(usize) -> String) -> 
     });
     let mut hunks: Vec<_> = hunks.collect();
     if hunks.len() > MOST_HUNKS {
-        let (removed, added): (Vec<_>, Vec<_>) =
-            hunks.iter().map(|(_, removed, added)| (removed.as_str(), added.as_str())).unzip();
-        let join =
-            |parts: Vec<&str>| parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(snippet::GAP);
+        let (removed, added): (Vec<_>, Vec<_>) = hunks
+            .iter()
+            .map(|(_, removed, added)| (removed.as_str(), added.as_str()))
+            .unzip();
+        let join = |parts: Vec<&str>| {
+            parts
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join(snippet::GAP)
+        };
         hunks = vec![(hunks[0].0, join(removed), join(added))];
     }
     hunks
         .iter()
         .map(|(line, removed, added)| {
-            snippet::render(&place(*line), removed.trim_matches('\n'), added.trim_matches('\n'))
+            snippet::render(
+                &place(*line),
+                removed.trim_matches('\n'),
+                added.trim_matches('\n'),
+            )
         })
         .collect()
 }

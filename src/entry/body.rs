@@ -27,9 +27,13 @@ impl Body {
         for (number, mut line) in (first_line..).zip(text.lines()) {
             if !fences.is_code(line) {
                 if let Some((section, rest)) = Section::opened_by(line) {
-                    body.sections.entry(section).or_insert((number, String::new()));
+                    body.sections
+                        .entry(section)
+                        .or_insert((number, String::new()));
                     (current, line) = (Some(section), rest);
-                } else if let (None, None, Some((1, heading))) = (title, current, markdown::heading(line)) {
+                } else if let (None, None, Some((1, heading))) =
+                    (title, current, markdown::heading(line))
+                {
                     title = Some(heading);
                     continue;
                 } else if line.starts_with(PROMPT) && line.trim_end().ends_with("-->") {
@@ -39,9 +43,16 @@ impl Body {
                 }
             }
             let section = current.and_then(|section| body.sections.get_mut(&section));
-            section.map_or(&mut body.preamble, |(_, text)| text).extend([line, "\n"]);
+            section
+                .map_or(&mut body.preamble, |(_, text)| text)
+                .extend([line, "\n"]);
         }
-        for text in body.sections.values_mut().map(|(_, text)| text).chain([&mut body.preamble]) {
+        for text in body
+            .sections
+            .values_mut()
+            .map(|(_, text)| text)
+            .chain([&mut body.preamble])
+        {
             *text = trim(text).to_owned();
         }
         body.title = without_id(title.unwrap_or_default(), id).to_owned();
@@ -49,21 +60,28 @@ impl Body {
     }
 
     pub fn get(&self, section: Section) -> Option<&str> {
-        self.sections.get(&section).map(|(_, text)| text.as_str()).filter(|text| !text.is_empty())
+        self.sections
+            .get(&section)
+            .map(|(_, text)| text.as_str())
+            .filter(|text| !text.is_empty())
     }
 
     pub fn set(&mut self, section: Section, text: &str) {
-        self.sections.insert(section, (1, trim(&text::unix_lines(text)).to_owned()));
+        self.sections
+            .insert(section, (1, trim(&text::unix_lines(text)).to_owned()));
     }
 
     /// A section's own text, and what follows it under a heading or a label that `hcl` does not know.
     pub fn parts(&self, section: Section) -> (&str, &str) {
         let text = self.get(section).unwrap_or_default();
         // Hypotheses often start with a label.
-        let is_label =
-            |line| section != Section::Reasoning && text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line);
-        let foreign = markdown::prose_at(text)
-            .find(|(at, line)| markdown::heading(line).is_some() || (text[..*at].ends_with("\n\n") && is_label(line)));
+        let is_label = |line| {
+            section != Section::Reasoning
+                && text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line)
+        };
+        let foreign = markdown::prose_at(text).find(|(at, line)| {
+            markdown::heading(line).is_some() || (text[..*at].ends_with("\n\n") && is_label(line))
+        });
         text.split_at(foreign.map_or(text.len(), |(at, _)| at))
     }
 
@@ -73,7 +91,9 @@ impl Body {
     }
 
     pub fn sections(&self) -> impl Iterator<Item = (Section, &str)> {
-        Section::ALL.into_iter().filter_map(|section| Some((section, self.get(section)?)))
+        Section::ALL
+            .into_iter()
+            .filter_map(|section| Some((section, self.get(section)?)))
     }
 
     /// The Markdown. Each section in `ask_for` gets a prompt that says what belongs in it.
@@ -94,7 +114,14 @@ impl Body {
                 block += &format!("\n{PROMPT} {} -->", section.prompt());
             }
             match self.get(section) {
-                Some(text) => block.extend([if asked || starts_a_block(text) { "\n\n" } else { " " }, &escape(text)]),
+                Some(text) => block.extend([
+                    if asked || starts_a_block(text) {
+                        "\n\n"
+                    } else {
+                        " "
+                    },
+                    &escape(text),
+                ]),
                 None if asked => {}
                 None => continue,
             }
@@ -117,7 +144,10 @@ fn without_id<'a>(heading: &'a str, id: Option<&EntryId>) -> &'a str {
             .then_some(rest.trim_start())
     });
     rest.map_or(heading, |rest| {
-        rest.strip_prefix("--").or(rest.strip_prefix(['—', '–', '-', ':'])).unwrap_or(rest).trim()
+        rest.strip_prefix("--")
+            .or(rest.strip_prefix(['—', '–', '-', ':']))
+            .unwrap_or(rest)
+            .trim()
     })
 }
 
@@ -143,14 +173,24 @@ fn escape(text: &str) -> String {
     while let Some(line) = lines.next() {
         let mut fences = Fences::default();
         if fences_close && fences.is_code(line) {
-            let length = lines.clone().position(|line| fences.is_code(line) && !fences.is_open());
+            let length = lines
+                .clone()
+                .position(|line| fences.is_code(line) && !fences.is_open());
             fences_close = length.is_some();
             if let Some(length) = length {
-                escaped.extend(std::iter::once(line).chain(lines.by_ref().take(length + 1)).map(str::to_owned));
+                escaped.extend(
+                    std::iter::once(line)
+                        .chain(lines.by_ref().take(length + 1))
+                        .map(str::to_owned),
+                );
                 continue;
             }
         }
-        escaped.push(if is_structure(line) { format!("\\{line}") } else { line.to_owned() });
+        escaped.push(if is_structure(line) {
+            format!("\\{line}")
+        } else {
+            line.to_owned()
+        });
     }
     escaped.join("\n")
 }
@@ -185,7 +225,8 @@ mod tests {
             "\t",
             "|",
         ];
-        prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..14).prop_map(|pieces| pieces.concat())
+        prop::collection::vec(prop::sample::select(pieces.to_vec()), 1..14)
+            .prop_map(|pieces| pieces.concat())
     }
 
     proptest! {
@@ -204,11 +245,13 @@ mod tests {
 
     #[test]
     fn labels_are_read_in_every_style_but_not_in_code() {
-        let text =
-            "# t\n**RESULT:** a\n**smoking gun**: b\n## Change made\nc\n```\n**Result.** d\n```\n**Result** of it";
+        let text = "# t\n**RESULT:** a\n**smoking gun**: b\n## Change made\nc\n```\n**Result.** d\n```\n**Result** of it";
         let body = Body::parse(text, 1, None);
         assert_eq!(body.get(Section::Result), Some("a"));
         assert_eq!(body.get(Section::SmokingGun), Some("b"));
-        assert_eq!(body.get(Section::Change), Some("c\n```\n**Result.** d\n```\n**Result** of it"));
+        assert_eq!(
+            body.get(Section::Change),
+            Some("c\n```\n**Result.** d\n```\n**Result** of it")
+        );
     }
 }

@@ -50,11 +50,21 @@ impl Fields {
         let pairs = match Node::parse(&padded) {
             Ok(Node::Map(pairs)) => pairs,
             Ok(Node::Null) => Vec::new(),
-            Ok(_) => return Err(Problem::new(2, "the frontmatter is not a list of fields", hint)),
+            Ok(_) => {
+                return Err(Problem::new(
+                    2,
+                    "the frontmatter is not a list of fields",
+                    hint,
+                ));
+            }
             Err(cause) => {
                 let line = cause.location().map_or(2, |place| place.line());
                 let cause = text::shorten(&cause.to_string(), 240);
-                return Err(Problem::new(line, format!("cannot read the frontmatter: {cause}"), hint));
+                return Err(Problem::new(
+                    line,
+                    format!("cannot read the frontmatter: {cause}"),
+                    hint,
+                ));
             }
         };
         let (mut fields, mut seen) = (Self::default(), HashSet::new());
@@ -62,7 +72,9 @@ impl Fields {
             let name = yaml::plain_key(key);
             let outcome = match seen.insert(name.clone()) {
                 true => fields.set(&name, key, value),
-                false => Err(Error::new(format!("`{key}` is given twice")).hint("keep one of them")),
+                false => {
+                    Err(Error::new(format!("`{key}` is given twice")).hint("keep one of them"))
+                }
             };
             outcome.map_err(|error| Problem::from_error(key_line(text, &name), error))?;
         }
@@ -77,8 +89,11 @@ impl Fields {
                 const POINTER: &str = "superseded-by-";
                 let status = one(key, value)?.unwrap_or_default();
                 match status.split_at_checked(POINTER.len()) {
-                    Some((start, id)) if start.replace([' ', '_'], "-").eq_ignore_ascii_case(POINTER) => {
-                        (self.status, self.status_pointer) = (Some(Status::Superseded), Some(id.parse()?));
+                    Some((start, id))
+                        if start.replace([' ', '_'], "-").eq_ignore_ascii_case(POINTER) =>
+                    {
+                        (self.status, self.status_pointer) =
+                            (Some(Status::Superseded), Some(id.parse()?));
                     }
                     _ => self.status = parsed(key, value)?,
                 }
@@ -92,8 +107,12 @@ impl Fields {
                 self.supersedes = ids.map(str::parse).collect::<Result<_>>()?;
             }
             "superseded_by" => self.superseded_by = parsed(key, value)?,
-            "trace_refs" => self.trace_refs = many(key, value)?.into_iter().map(str::to_owned).collect(),
-            "files_changed" => self.files_changed = many(key, value)?.into_iter().map(path).collect(),
+            "trace_refs" => {
+                self.trace_refs = many(key, value)?.into_iter().map(str::to_owned).collect()
+            }
+            "files_changed" => {
+                self.files_changed = many(key, value)?.into_iter().map(path).collect()
+            }
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
             // Anything else under this name is a key of the user's own.
@@ -101,7 +120,9 @@ impl Fields {
             "corrects" => self.corrects = parsed(key, value)?,
             "verifies" => self.verifies = parsed(key, value)?,
             "imported_from" => self.imported_from = one(key, value)?.map(str::to_owned),
-            _ => self.unknown.push((key.to_owned(), yaml::json(&value.to_json()))),
+            _ => self
+                .unknown
+                .push((key.to_owned(), yaml::json(&value.to_json()))),
         }
         Ok(())
     }
@@ -113,7 +134,10 @@ impl Fields {
 
     /// `files_changed`, then `related_files`.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.files_changed.iter().chain(self.related_files.iter().map(|(path, _)| path)).map(String::as_str)
+        self.files_changed
+            .iter()
+            .chain(self.related_files.iter().map(|(path, _)| path))
+            .map(String::as_str)
     }
 
     /// An item for [`Self::unknown`].
@@ -123,7 +147,10 @@ impl Fields {
 
     /// The keys that `hcl` does not know.
     pub fn extra(&self) -> Map<String, Value> {
-        self.unknown.iter().map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default())).collect()
+        self.unknown
+            .iter()
+            .map(|(key, json)| (key.clone(), serde_json::from_str(json).unwrap_or_default()))
+            .collect()
     }
 
     /// The frontmatter, with its `---` lines.
@@ -134,7 +161,11 @@ impl Fields {
         fn list(values: &[impl ToString]) -> Option<String> {
             Some(format!(
                 "[{}]",
-                values.iter().filter_map(|value| word(Some(value.to_string()))).collect::<Vec<_>>().join(", ")
+                values
+                    .iter()
+                    .filter_map(|value| word(Some(value.to_string())))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             ))
         }
         let or_null = |value: Option<String>| value.or(Some("null".to_owned()));
@@ -153,34 +184,54 @@ impl Fields {
             ("trace_refs", list(&self.trace_refs)),
             ("files_changed", list(&self.files_changed)),
             ("commit", or_null(word(self.commit.as_ref()))),
-            ("commits", list(&self.commits).filter(|_| !self.commits.is_empty())),
+            (
+                "commits",
+                list(&self.commits).filter(|_| !self.commits.is_empty()),
+            ),
             ("imported_from", word(self.imported_from.as_ref())),
         ];
         let mut text = String::from("---\n");
-        text.extend(lines.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}\n", value?))));
+        text.extend(
+            lines
+                .into_iter()
+                .filter_map(|(key, value)| Some(format!("{key}: {}\n", value?))),
+        );
         if !self.related_files.is_empty() {
             text.push_str("related_files:\n");
-            let line = |(path, why): &(String, String)| format!("  {}: {}\n", yaml::scalar(path), yaml::scalar(why));
+            let line = |(path, why): &(String, String)| {
+                format!("  {}: {}\n", yaml::scalar(path), yaml::scalar(why))
+            };
             text.extend(self.related_files.iter().map(line));
         }
-        text.extend(self.unknown.iter().map(|(key, json)| format!("{}: {json}\n", yaml::scalar(key))));
+        text.extend(
+            self.unknown
+                .iter()
+                .map(|(key, json)| format!("{}: {json}\n", yaml::scalar(key))),
+        );
         text + "---\n"
     }
 }
 
 /// A list, where a scalar stands for a list of one.
 fn many<'a>(key: &str, value: &'a Node) -> Result<Vec<&'a str>> {
-    let items = if let Node::List(items) = value { items } else { std::slice::from_ref(value) };
+    let items = if let Node::List(items) = value {
+        items
+    } else {
+        std::slice::from_ref(value)
+    };
     let texts = items.iter().filter_map(|item| match item {
         Node::Null => None,
         Node::Text(text) | Node::Typed(_, text) => (!is_null(text)).then_some(Ok(text.as_str())),
-        _ => Some(Err(Error::new(format!("`{key}` must hold text")).hint("put quotes around a value that holds `: `"))),
+        _ => Some(Err(Error::new(format!("`{key}` must hold text"))
+            .hint("put quotes around a value that holds `: `"))),
     });
     texts.collect()
 }
 
 fn hashes(key: &str, value: &Node) -> Option<Vec<String>> {
-    let hashes = many(key, value).ok().filter(|_| matches!(value, Node::List(_)))?;
+    let hashes = many(key, value)
+        .ok()
+        .filter(|_| matches!(value, Node::List(_)))?;
     let are_hashes = !hashes.is_empty() && hashes.iter().all(|hash| text::is_hash(hash));
     are_hashes.then(|| hashes.into_iter().map(str::to_owned).collect())
 }
@@ -189,7 +240,8 @@ fn one<'a>(key: &str, value: &'a Node) -> Result<Option<&'a str>> {
     match many(key, value)?[..] {
         [] => Ok(None),
         [text] => Ok(Some(text)),
-        _ => Err(Error::new(format!("`{key}` takes one value")).hint("keep one; a second change needs its own entry")),
+        _ => Err(Error::new(format!("`{key}` takes one value"))
+            .hint("keep one; a second change needs its own entry")),
     }
 }
 
@@ -199,18 +251,29 @@ fn parsed<T: FromStr<Err = Error>>(key: &str, value: &Node) -> Result<Option<T>>
 
 fn path(written: &str) -> String {
     let path = written.trim().replace('\\', "/");
-    path.strip_prefix("./").map_or_else(|| path.clone(), str::to_owned)
+    path.strip_prefix("./")
+        .map_or_else(|| path.clone(), str::to_owned)
 }
 
 fn reasons(key: &str, value: &Node) -> Result<Vec<(String, String)>> {
-    let unexplained =
-        || Error::new(format!("each path in `{key}` needs a reason")).hint("write `path: why it had to change too`");
+    let unexplained = || {
+        Error::new(format!("each path in `{key}` needs a reason"))
+            .hint("write `path: why it had to change too`")
+    };
     match value {
         Node::Null => Ok(Vec::new()),
-        Node::List(maps) => Ok(maps.iter().map(|map| reasons(key, map)).collect::<Result<Vec<_>>>()?.concat()),
+        Node::List(maps) => Ok(maps
+            .iter()
+            .map(|map| reasons(key, map))
+            .collect::<Result<Vec<_>>>()?
+            .concat()),
         Node::Map(pairs) => {
-            let pair =
-                |(file, why): &(String, Node)| Ok((path(file), one(key, why)?.ok_or_else(unexplained)?.to_owned()));
+            let pair = |(file, why): &(String, Node)| {
+                Ok((
+                    path(file),
+                    one(key, why)?.ok_or_else(unexplained)?.to_owned(),
+                ))
+            };
             pairs.iter().map(pair).collect()
         }
         _ => Err(unexplained()),

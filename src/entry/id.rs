@@ -16,11 +16,16 @@ impl EntryId {
     /// Whether a file in `entries/` is meant to be an entry.
     pub fn is_entry_file(name: &str) -> bool {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-        extension.eq_ignore_ascii_case("md") && !name.starts_with('.') && !name.eq_ignore_ascii_case("readme.md")
+        extension.eq_ignore_ascii_case("md")
+            && !name.starts_with('.')
+            && !name.eq_ignore_ascii_case("readme.md")
     }
 
     pub fn of_file(name: &str) -> Option<Self> {
-        name.strip_suffix(".md")?.parse().ok().filter(|id: &Self| id.0.len() + 3 == name.len())
+        name.strip_suffix(".md")?
+            .parse()
+            .ok()
+            .filter(|id: &Self| id.0.len() + 3 == name.len())
     }
 
     pub fn file_name(&self) -> String {
@@ -33,9 +38,15 @@ impl EntryId {
 
     /// `HC` in `HC-20260314-02` and in `HC-brake-hook`.
     pub fn prefix(&self) -> Option<&str> {
-        let dated = self.0.match_indices('-').map(|(dash, _)| self.0.split_at(dash)).find(|(_, rest)| {
-            rest.as_bytes().get(1..10).is_some_and(|day| day[..8].iter().all(u8::is_ascii_digit) && day[8] == b'-')
-        });
+        let dated = self
+            .0
+            .match_indices('-')
+            .map(|(dash, _)| self.0.split_at(dash))
+            .find(|(_, rest)| {
+                rest.as_bytes()
+                    .get(1..10)
+                    .is_some_and(|day| day[..8].iter().all(u8::is_ascii_digit) && day[8] == b'-')
+            });
         let (prefix, _) = dated.or_else(|| self.0.split_once('-'))?;
         prefix.starts_with(char::is_alphabetic).then_some(prefix)
     }
@@ -44,8 +55,11 @@ impl EntryId {
     pub fn replace_in(text: &str, rename: impl Fn(&Self) -> Option<Self>) -> String {
         let words = text::regex!(r"[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*");
         let replaced = words.replace_all(text, |found: &regex::Captures| {
-            let (stem, extension) = found[0].strip_suffix(".md").map_or((&found[0], ""), |stem| (stem, ".md"));
-            rename(&Self(stem.to_owned())).map_or(found[0].to_owned(), |new| format!("{new}{extension}"))
+            let (stem, extension) = found[0]
+                .strip_suffix(".md")
+                .map_or((&found[0], ""), |stem| (stem, ".md"));
+            rename(&Self(stem.to_owned()))
+                .map_or(found[0].to_owned(), |new| format!("{new}{extension}"))
         });
         replaced.into_owned()
     }
@@ -60,15 +74,20 @@ impl FromStr for EntryId {
         if id.starts_with(char::is_alphanumeric) && id.chars().all(allowed) {
             return Ok(Self(id.to_owned()));
         }
-        Err(Error::new(format!("`{}` is not an entry's id", text::shorten(typed, 60)))
-            .hint("an id is made of letters, digits and hyphens, like ENTRY-20260314-01"))
+        Err(Error::new(format!(
+            "`{}` is not an entry's id",
+            text::shorten(typed, 60)
+        ))
+        .hint("an id is made of letters, digits and hyphens, like ENTRY-20260314-01"))
     }
 }
 
 impl EntryId {
     /// A hash in which letter case does not count.
     pub fn hash_of(id: &str) -> u64 {
-        id.bytes().fold(0, |sum, byte| (sum ^ u64::from(byte.to_ascii_uppercase())).wrapping_mul(0x100_0000_01b3))
+        id.bytes().fold(0, |sum, byte| {
+            (sum ^ u64::from(byte.to_ascii_uppercase())).wrapping_mul(0x100_0000_01b3)
+        })
     }
 
     /// The order of two ids.

@@ -32,7 +32,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(line: usize, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { line, message: message.into(), hint: hint.into() }
+        Self {
+            line,
+            message: message.into(),
+            hint: hint.into(),
+        }
     }
 
     pub fn from_error(line: usize, error: Error) -> Self {
@@ -61,12 +65,17 @@ pub struct Head {
 impl Head {
     /// The rung that the entry names, or else its component's.
     pub fn layer(&self) -> Option<Layer> {
-        self.fields.layer.or_else(|| Layer::of_component(self.fields.component.as_ref()?.as_str()))
+        self.fields
+            .layer
+            .or_else(|| Layer::of_component(self.fields.component.as_ref()?.as_str()))
     }
 
     /// The status as the file spells it.
     pub fn recorded_status(&self) -> String {
-        self.fields.status_pointer.as_ref().map_or(self.status.to_string(), |id| format!("superseded-by-{id}"))
+        self.fields
+            .status_pointer
+            .as_ref()
+            .map_or(self.status.to_string(), |id| format!("superseded-by-{id}"))
     }
 
     pub fn is_shipped_change(&self) -> bool {
@@ -75,7 +84,11 @@ impl Head {
 
     /// Whether two entries log one change, which spanned their components.
     pub fn is_part_with(&self, other: &Self) -> bool {
-        let shares_trace = self.fields.trace_refs.iter().any(|name| other.fields.trace_refs.contains(name));
+        let shares_trace = self
+            .fields
+            .trace_refs
+            .iter()
+            .any(|name| other.fields.trace_refs.contains(name));
         [self.kind, other.kind] == [Kind::Change; 2]
             && self.date == other.date
             && self.fields.component != other.fields.component
@@ -102,17 +115,27 @@ pub struct Entry {
 impl Entry {
     /// Reads the file called `name`.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
-        let text = text::decode(bytes).map_err(|error| Problem::from_error(1, error))?.into_owned();
+        let text = text::decode(bytes)
+            .map_err(|error| Problem::from_error(1, error))?
+            .into_owned();
         if frontmatter(&text).is_none() {
             let hint = "start the file with its fields between two `---` lines, as `hcl new` does";
             return Err(Problem::new(1, "there is no frontmatter", hint));
         }
         let (mut fields, body) = split(&text)?;
         let missing = |key: &str, example: &str| {
-            Problem::new(key_line(&text, key), format!("`{key}` is missing"), format!("add `{key}: {example}`"))
+            Problem::new(
+                key_line(&text, key),
+                format!("`{key}` is missing"),
+                format!("add `{key}: {example}`"),
+            )
         };
         let id = EntryId::of_file(name).ok_or_else(|| {
-            Problem::new(1, "the file's name is not an id and `.md`", "name it like ENTRY-20260314-01.md")
+            Problem::new(
+                1,
+                "the file's name is not an id and `.md`",
+                "name it like ENTRY-20260314-01.md",
+            )
         })?;
         let written = fields.id.take().ok_or_else(|| missing("id", id.as_str()))?;
         if written != id {
@@ -124,13 +147,19 @@ impl Entry {
             ));
         }
         let head = Head {
-            date: fields.date.take().ok_or_else(|| missing("date", "YYYY-MM-DD"))?,
+            date: fields
+                .date
+                .take()
+                .ok_or_else(|| missing("date", "YYYY-MM-DD"))?,
             status: fields.status.ok_or_else(|| missing("status", "shipped"))?,
             kind: fields.kind.unwrap_or(Kind::Change),
             title: body.title.clone(),
-            cause_pending: body
-                .get(Section::SmokingGun)
-                .is_some_and(|cause| cause.to_lowercase().replace(' ', "-").contains(ROOT_CAUSE_PENDING)),
+            cause_pending: body.get(Section::SmokingGun).is_some_and(|cause| {
+                cause
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .contains(ROOT_CAUSE_PENDING)
+            }),
             id,
             fields,
         };
@@ -151,13 +180,24 @@ impl Entry {
 /// Reads an entry that may be unfinished, such as a draft. `text` is decoded.
 pub fn split(text: &str) -> Result<(Fields, Body), Problem> {
     let (fields, start) = match frontmatter(text) {
-        Some((yaml, end)) => (Fields::parse(text, yaml).map_err(|problem| conflict(text).unwrap_or(problem))?, end),
+        Some((yaml, end)) => (
+            Fields::parse(text, yaml).map_err(|problem| conflict(text).unwrap_or(problem))?,
+            end,
+        ),
         None => (Fields::default(), 0),
     };
-    let mut body = Body::parse(&text[start..], text::line_at(text, start), fields.id.as_ref());
+    let mut body = Body::parse(
+        &text[start..],
+        text::line_at(text, start),
+        fields.id.as_ref(),
+    );
     if body.title.is_empty() {
-        body.title =
-            fields.extra().get("title").and_then(|title| title.as_str()).map(text::one_line).unwrap_or_default();
+        body.title = fields
+            .extra()
+            .get("title")
+            .and_then(|title| title.as_str())
+            .map(text::one_line)
+            .unwrap_or_default();
     }
     Ok((fields, body))
 }
@@ -165,12 +205,16 @@ pub fn split(text: &str) -> Result<(Fields, Body), Problem> {
 /// The problem of a file that a merge left unfinished.
 pub fn conflict(text: &str) -> Option<Problem> {
     let (line, _) = markdown::prose(text).find(|(_, line)| line.starts_with("<<<<<<< "))?;
-    text.contains("\n>>>>>>> ").then(|| Problem::new(line, "it holds conflict markers", "run `hcl resolve`"))
+    text.contains("\n>>>>>>> ")
+        .then(|| Problem::new(line, "it holds conflict markers", "run `hcl resolve`"))
 }
 
 fn key_line(text: &str, key: &str) -> usize {
     let end = frontmatter(text).map_or(0, |(yaml, _)| yaml.end);
-    text[..end].lines().position(|line| yaml::after_key(line, key).is_some()).map_or(1, |index| index + 1)
+    text[..end]
+        .lines()
+        .position(|line| yaml::after_key(line, key).is_some())
+        .map_or(1, |index| index + 1)
 }
 
 /// Dates are cached as numbers, which are much quicker to read back than text.
@@ -183,6 +227,7 @@ mod day_number {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NaiveDate, D::Error> {
-        NaiveDate::from_num_days_from_ce_opt(i32::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("no date"))
+        NaiveDate::from_num_days_from_ce_opt(i32::deserialize(deserializer)?)
+            .ok_or_else(|| D::Error::custom("no date"))
     }
 }

@@ -23,21 +23,44 @@ struct Slot {
 fn top_lines(text: &str) -> Option<(usize, impl Iterator<Item = (usize, &str)>)> {
     let (yaml, _) = frontmatter(text)?;
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let lines = move || text::lines_at(text).filter(move |(at, _)| (yaml.start..yaml.end).contains(at));
-    let (_, first) = lines().find(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with('#'))?;
-    Some((indent(first), lines().filter(move |(_, line)| indent(line) == indent(first))))
+    let lines =
+        move || text::lines_at(text).filter(move |(at, _)| (yaml.start..yaml.end).contains(at));
+    let (_, first) =
+        lines().find(|(_, line)| !line.trim().is_empty() && !line.trim().starts_with('#'))?;
+    Some((
+        indent(first),
+        lines().filter(move |(_, line)| indent(line) == indent(first)),
+    ))
 }
 
 fn slot(text: &str) -> Option<Slot> {
-    let (start, line, rest) =
-        top_lines(text)?.1.find_map(|(at, line)| Some((at, line, yaml::after_key(line, KEY)?)))?;
-    let comment = [" #", "\t#"].iter().filter_map(|mark| rest.find(mark)).min();
+    let (start, line, rest) = top_lines(text)?
+        .1
+        .find_map(|(at, line)| Some((at, line, yaml::after_key(line, KEY)?)))?;
+    let comment = [" #", "\t#"]
+        .iter()
+        .filter_map(|mark| rest.find(mark))
+        .min();
     let written = rest[..comment.unwrap_or(rest.len())].trim_end();
-    let (end, value) = (start + line.len() - rest.len() + written.len(), written.trim_start());
+    let (end, value) = (
+        start + line.len() - rest.len() + written.len(),
+        written.trim_start(),
+    );
     let wrapped = [("\"", "\""), ("'", "'"), ("[", "]")];
-    let word = wrapped.iter().find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close)).unwrap_or(value);
-    let id = if is_null(word) { None } else { Some(word.parse().ok()?) };
-    Some(Slot { line: start..start + line.len(), value: end - value.len()..end, id })
+    let word = wrapped
+        .iter()
+        .find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close))
+        .unwrap_or(value);
+    let id = if is_null(word) {
+        None
+    } else {
+        Some(word.parse().ok()?)
+    };
+    Some(Slot {
+        line: start..start + line.len(),
+        value: end - value.len()..end,
+        id,
+    })
 }
 
 fn fields(text: &str) -> Option<Fields> {
@@ -59,15 +82,30 @@ pub fn splice(text: &str, successor: Option<&EntryId>) -> Result<String> {
     let value = successor.map_or("null".to_owned(), |id| yaml::scalar(id.as_str()));
     let mut spliced = text.to_owned();
     if let Some(slot) = slot(text) {
-        spliced.replace_range(slot.value.clone(), &if slot.value.is_empty() { format!(" {value}") } else { value });
+        spliced.replace_range(
+            slot.value.clone(),
+            &if slot.value.is_empty() {
+                format!(" {value}")
+            } else {
+                value
+            },
+        );
     } else if let (Some((yaml, _)), Some((indent, _))) = (frontmatter(text), top_lines(text)) {
-        spliced.insert_str(yaml.end, &format!("{:indent$}{KEY}: {value}{}", "", text::line_ending(text)));
+        spliced.insert_str(
+            yaml.end,
+            &format!("{:indent$}{KEY}: {value}{}", "", text::line_ending(text)),
+        );
     }
-    if read(spliced.as_bytes()).as_ref() == successor && same_entry(text.as_bytes(), spliced.as_bytes()) {
+    if read(spliced.as_bytes()).as_ref() == successor
+        && same_entry(text.as_bytes(), spliced.as_bytes())
+    {
         return Ok(spliced);
     }
-    Err(Error::new(format!("`{KEY}` cannot be set without changing other text"))
-        .hint(format!("it needs frontmatter with one key a line, and `{KEY}: null` on a line of its own")))
+    Err(
+        Error::new(format!("`{KEY}` cannot be set without changing other text")).hint(format!(
+            "it needs frontmatter with one key a line, and `{KEY}: null` on a line of its own"
+        )),
+    )
 }
 
 /// Whether two files are equal, line endings and a byte order mark aside.
@@ -77,8 +115,12 @@ pub fn same_text(a: &[u8], b: &[u8]) -> bool {
 
 fn normal(bytes: &[u8]) -> Vec<u8> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let kept = bytes.iter().enumerate().filter(|(at, byte)| **byte != b'\r' || bytes.get(at + 1) != Some(&b'\n'));
-    kept.map(|(_, byte)| if *byte == b'\r' { b'\n' } else { *byte }).collect()
+    let kept = bytes
+        .iter()
+        .enumerate()
+        .filter(|(at, byte)| **byte != b'\r' || bytes.get(at + 1) != Some(&b'\n'));
+    kept.map(|(_, byte)| if *byte == b'\r' { b'\n' } else { *byte })
+        .collect()
 }
 
 /// Whether two files are equal, or differ only in where they point.
@@ -87,11 +129,14 @@ pub fn same_entry(a: &[u8], b: &[u8]) -> bool {
     if a == b {
         return true;
     }
-    let (Ok(a), Ok(b)) = (std::str::from_utf8(&a), std::str::from_utf8(&b)) else { return false };
+    let (Ok(a), Ok(b)) = (std::str::from_utf8(&a), std::str::from_utf8(&b)) else {
+        return false;
+    };
     let (in_a, in_b) = (slot(a), slot(b));
     // The line that looks like the pointer must be the pointer to a YAML reader too.
     let agrees = |text: &str, slot: &Option<Slot>| {
-        fields(text).map(|fields| fields.superseded_by == slot.as_ref().and_then(|slot| slot.id.clone()))
+        fields(text)
+            .map(|fields| fields.superseded_by == slot.as_ref().and_then(|slot| slot.id.clone()))
     };
     if agrees(a, &in_a) != agrees(b, &in_b) || agrees(a, &in_a) == Some(false) {
         return false;
@@ -104,10 +149,16 @@ pub fn same_entry(a: &[u8], b: &[u8]) -> bool {
     match (&in_a, &in_b) {
         (Some(x), Some(y)) => {
             // A value that fills an empty place brings its own spaces.
-            let gap: &[char] = if x.value.is_empty() || y.value.is_empty() { &[' ', '\t'] } else { &[] };
+            let gap: &[char] = if x.value.is_empty() || y.value.is_empty() {
+                &[' ', '\t']
+            } else {
+                &[]
+            };
             x.id != y.id
-                && a[..x.value.start].trim_end_matches(gap) == b[..y.value.start].trim_end_matches(gap)
-                && a[x.value.end..].trim_start_matches(gap) == b[y.value.end..].trim_start_matches(gap)
+                && a[..x.value.start].trim_end_matches(gap)
+                    == b[..y.value.start].trim_end_matches(gap)
+                && a[x.value.end..].trim_start_matches(gap)
+                    == b[y.value.end..].trim_start_matches(gap)
         }
         (Some(slot), None) => added(a, slot, b),
         (None, Some(slot)) => added(b, slot, a),
@@ -124,7 +175,13 @@ mod tests {
 
     /// A hand-kept entry as the text before its pointer's value, that value, and the text after it.
     fn hand_kept() -> impl Strategy<Value = [String; 3]> {
-        let others = ["# superseded_by: null\n", "note: |\n  superseded_by: null\n", "\n", "commit: 12e45  # é\n", ""];
+        let others = [
+            "# superseded_by: null\n",
+            "note: |\n  superseded_by: null\n",
+            "\n",
+            "commit: 12e45  # é\n",
+            "",
+        ];
         (
             (
                 select(&["", "\u{feff}", "\n"]),
@@ -132,16 +189,31 @@ mod tests {
                 select(others.to_vec()),
                 select(others.to_vec()),
             ),
-            select(&["superseded_by:", "superseded_by :", "\"superseded_by\":", "Superseded-By:"]),
-            select(&[(" ", "null"), ("   ", "~"), (" ", "NULL"), ("", ""), (" ", "\"\""), (" ", "[]"), (" ", "None")]),
+            select(&[
+                "superseded_by:",
+                "superseded_by :",
+                "\"superseded_by\":",
+                "Superseded-By:",
+            ]),
+            select(&[
+                (" ", "null"),
+                ("   ", "~"),
+                (" ", "NULL"),
+                ("", ""),
+                (" ", "\"\""),
+                (" ", "[]"),
+                (" ", "None"),
+            ]),
             select(&["", " ", "  # set later"]),
         )
             .prop_filter("no key twice", |((.., above, below), ..)| above != below)
-            .prop_map(|((start, ending, above, below), key, (gap, value), comment)| {
-                let before = format!("{start}---\nid: HC-1\n{above}{key}{gap}");
-                let after = format!("{comment}\n{below}---\n# T\n\nsuperseded_by: null\n");
-                [before, value.to_owned(), after].map(|part| part.replace('\n', ending))
-            })
+            .prop_map(
+                |((start, ending, above, below), key, (gap, value), comment)| {
+                    let before = format!("{start}---\nid: HC-1\n{above}{key}{gap}");
+                    let after = format!("{comment}\n{below}---\n# T\n\nsuperseded_by: null\n");
+                    [before, value.to_owned(), after].map(|part| part.replace('\n', ending))
+                },
+            )
     }
 
     proptest! {
@@ -176,9 +248,18 @@ mod tests {
     #[test]
     fn respelling_null_or_adding_a_comment_is_an_edit() {
         let entry = |line: &str| format!("---\nid: A\n{line}---\n").into_bytes();
-        assert!(!same_entry(&entry("superseded_by: null\n"), &entry("superseded_by: ~\n")));
+        assert!(!same_entry(
+            &entry("superseded_by: null\n"),
+            &entry("superseded_by: ~\n")
+        ));
         assert!(!same_entry(&entry(""), &entry("superseded_by: null\n")));
-        assert!(!same_entry(&entry(""), &entry("superseded_by: B # and more\n")));
-        assert!(!same_entry(&entry("superseded_by: null\n"), &entry("superseded_by: B \n")));
+        assert!(!same_entry(
+            &entry(""),
+            &entry("superseded_by: B # and more\n")
+        ));
+        assert!(!same_entry(
+            &entry("superseded_by: null\n"),
+            &entry("superseded_by: B \n")
+        ));
     }
 }

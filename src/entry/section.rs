@@ -22,23 +22,53 @@ pub enum Section {
 use Section::*;
 
 impl Section {
-    pub const ALL: [Self; 9] = [Signal, Behavior, SmokingGun, Reasoning, Change, Result, Test, Risk, FollowUps];
+    pub const ALL: [Self; 9] = [
+        Signal, Behavior, SmokingGun, Reasoning, Change, Result, Test, Risk, FollowUps,
+    ];
 
     fn words(self) -> [&'static str; 3] {
         match self {
-            Signal => ["Triggering signal", "--signal", "A trace and its turns, or a metric before and after"],
-            Behavior => {
-                ["Behavior observed", "--behavior", "What the agent did: tool arguments, stop reason, turns, tokens"]
-            }
-            SmokingGun => {
-                ["Smoking gun", "--smoking-gun", "The one line that made the failure inevitable, or root-cause-pending"]
-            }
-            Reasoning => ["Reasoning considered", "--hypothesis", "Two or more hypotheses, and why the losers lost"],
-            Change => ["Change made", "--change", "What you changed, in plain words, with file:line"],
-            Result => ["Result", "--result", "The targeted check, the suite, the cost, and whether anything regressed"],
-            Test => ["Regression test pinned", "--test", "A path, or \"none, because …\""],
+            Signal => [
+                "Triggering signal",
+                "--signal",
+                "A trace and its turns, or a metric before and after",
+            ],
+            Behavior => [
+                "Behavior observed",
+                "--behavior",
+                "What the agent did: tool arguments, stop reason, turns, tokens",
+            ],
+            SmokingGun => [
+                "Smoking gun",
+                "--smoking-gun",
+                "The one line that made the failure inevitable, or root-cause-pending",
+            ],
+            Reasoning => [
+                "Reasoning considered",
+                "--hypothesis",
+                "Two or more hypotheses, and why the losers lost",
+            ],
+            Change => [
+                "Change made",
+                "--change",
+                "What you changed, in plain words, with file:line",
+            ],
+            Result => [
+                "Result",
+                "--result",
+                "The targeted check, the suite, the cost, and whether anything regressed",
+            ],
+            Test => [
+                "Regression test pinned",
+                "--test",
+                "A path, or \"none, because …\"",
+            ],
             Risk => ["Risk / watch-list", "--risk", "What might regress later"],
-            FollowUps => ["Follow-ups", "--follow-up", "Linked entries and open questions"],
+            FollowUps => [
+                "Follow-ups",
+                "--follow-up",
+                "Linked entries and open questions",
+            ],
         }
     }
 
@@ -81,7 +111,10 @@ impl Section {
 
     /// The list items or paragraphs of a section's text.
     pub fn items(text: &str) -> impl Iterator<Item = &str> {
-        text::regex!(r"(?m)^ ?(?:[-*+]|[0-9]+[.)]) |\n\n").split(text).map(str::trim).filter(|item| !item.is_empty())
+        text::regex!(r"(?m)^ ?(?:[-*+]|[0-9]+[.)]) |\n\n")
+            .split(text)
+            .map(str::trim)
+            .filter(|item| !item.is_empty())
     }
 
     pub fn is_label(heading: &str) -> bool {
@@ -95,10 +128,21 @@ impl Section {
             _ => {
                 let (label, rest) = line.strip_prefix("**")?.split_once("**")?;
                 let closed = label.ends_with(['.', ':']) || rest.trim().is_empty();
-                (label, if closed { rest } else { rest.strip_prefix([':', '.'])? })
+                (
+                    label,
+                    if closed {
+                        rest
+                    } else {
+                        rest.strip_prefix([':', '.'])?
+                    },
+                )
             }
         };
-        let letters: String = label.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let letters: String = label
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect();
         let section = match letters.as_str() {
             "triggeringsignal" => Signal,
             "behaviorobserved" | "behaviourobserved" => Behavior,
@@ -117,12 +161,31 @@ impl Section {
 
 /// Whether a text says nothing: empty, "TODO", a comment, or `<what goes here>`.
 pub fn is_placeholder(text: &str) -> bool {
-    const FILLERS: [&str; 9] = ["", "todo", "tbd", "tba", "fixme", "xxx", "na", "wip", "placeholder"];
+    const FILLERS: [&str; 9] = [
+        "",
+        "todo",
+        "tbd",
+        "tba",
+        "fixme",
+        "xxx",
+        "na",
+        "wip",
+        "placeholder",
+    ];
     let text = text.trim();
-    let uncommented = text::regex!(r"(?s)<!--.*?-->|^<[a-zA-Z][a-zA-Z ,'-]*>$|^TODO:[^\n]*$").replace_all(text, "");
+    let uncommented = text::regex!(r"(?s)<!--.*?-->|^<[a-zA-Z][a-zA-Z ,'-]*>$|^TODO:[^\n]*$")
+        .replace_all(text, "");
     uncommented.lines().all(|line| {
-        let line = line.trim_start().trim_start_matches(char::is_numeric).strip_prefix(". ").unwrap_or(line);
-        let letters: String = line.chars().filter(|c| c.is_alphanumeric()).take(16).collect();
+        let line = line
+            .trim_start()
+            .trim_start_matches(char::is_numeric)
+            .strip_prefix(". ")
+            .unwrap_or(line);
+        let letters: String = line
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .take(16)
+            .collect();
         FILLERS.contains(&letters.to_lowercase().as_str())
     })
 }

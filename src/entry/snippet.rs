@@ -22,7 +22,11 @@ pub struct Snippet {
 
 pub fn render(place: &str, before: &str, after: &str) -> String {
     let place = markdown::code(place);
-    format!("Before, {place}:\n\n{}\n\nAfter, {place}:\n\n{}", markdown::fenced(before), markdown::fenced(after))
+    format!(
+        "Before, {place}:\n\n{}\n\nAfter, {place}:\n\n{}",
+        markdown::fenced(before),
+        markdown::fenced(after)
+    )
 }
 
 const SIZE: &str = "Rendered size of ";
@@ -38,7 +42,8 @@ pub fn has_size(change: &str) -> bool {
 
 /// Change made as its author's words, and the snippets that `hcl new` put below them.
 pub fn split(change: &str) -> (&str, &str) {
-    let start = markdown::prose_at(change).find(|(_, line)| line.starts_with("Before, `") && line.ends_with("`:"));
+    let start = markdown::prose_at(change)
+        .find(|(_, line)| line.starts_with("Before, `") && line.ends_with("`:"));
     let (words, snippets) = change.split_at(start.map_or(change.len(), |(offset, _)| offset));
     (words.trim_end(), snippets)
 }
@@ -49,13 +54,27 @@ pub fn read(change: &str) -> Vec<Snippet> {
     while let Some(line) = lines.next() {
         let mut fences = Fences::default();
         if !fences.is_code(line) {
-            caption = if line.trim().is_empty() { caption } else { line };
+            caption = if line.trim().is_empty() {
+                caption
+            } else {
+                line
+            };
             continue;
         }
-        let content: Vec<_> = lines.by_ref().take_while(|line| fences.is_code(line) && fences.is_open()).collect();
-        let place = text::regex!(r"`([^`]+?)(?::[0-9]+)?`").captures(caption).map(|parts| parts[1].to_owned());
-        let mut add =
-            |side, lines: Vec<&str>| snippets.push(Snippet { side, place: place.clone(), text: lines.join("\n") });
+        let content: Vec<_> = lines
+            .by_ref()
+            .take_while(|line| fences.is_code(line) && fences.is_open())
+            .collect();
+        let place = text::regex!(r"`([^`]+?)(?::[0-9]+)?`")
+            .captures(caption)
+            .map(|parts| parts[1].to_owned());
+        let mut add = |side, lines: Vec<&str>| {
+            snippets.push(Snippet {
+                side,
+                place: place.clone(),
+                text: lines.join("\n"),
+            })
+        };
         if markdown::fence(line).is_some_and(|(_, _, info)| info.trim() == "diff") {
             for (side, sign, header) in [(Side::Before, '-', "--- "), (Side::After, '+', "+++ ")] {
                 add(
@@ -68,7 +87,14 @@ pub fn read(change: &str) -> Vec<Snippet> {
                 );
             }
         } else if let Some(word) = text::regex!(r"(?i-u)\b(?:before|after)\b").find(caption) {
-            add(if word.as_str().eq_ignore_ascii_case("before") { Side::Before } else { Side::After }, content);
+            add(
+                if word.as_str().eq_ignore_ascii_case("before") {
+                    Side::Before
+                } else {
+                    Side::After
+                },
+                content,
+            );
         }
         caption = "";
     }

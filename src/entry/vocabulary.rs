@@ -48,7 +48,9 @@ impl Phenotype {
 
 /// The ways in which people write "no value".
 pub fn is_null(word: &str) -> bool {
-    ["", "~", "null", "none", "n/a", "-", "—"].iter().any(|null| word.trim().eq_ignore_ascii_case(null))
+    ["", "~", "null", "none", "n/a", "-", "—"]
+        .iter()
+        .any(|null| word.trim().eq_ignore_ascii_case(null))
 }
 
 /// Where a fix lives. The set is open.
@@ -83,11 +85,17 @@ impl FromStr for Component {
     fn from_str(typed: &str) -> Result<Self, Error> {
         let name = typed.trim().to_lowercase();
         if name.is_empty() || name.contains(|c: char| c == ',' || c.is_control()) {
-            return Err(Error::new(format!("`{name}` is not the name of one component"))
-                .hint("name one component, and write another entry for each other one"));
+            return Err(
+                Error::new(format!("`{name}` is not the name of one component"))
+                    .hint("name one component, and write another entry for each other one"),
+            );
         }
         let hyphenated = name.replace(['_', ' '], "-");
-        Ok(Self(if Self::BUILT_IN.contains(&hyphenated.as_str()) { hyphenated } else { name }))
+        Ok(Self(if Self::BUILT_IN.contains(&hyphenated.as_str()) {
+            hyphenated
+        } else {
+            name
+        }))
     }
 }
 

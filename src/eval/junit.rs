@@ -14,28 +14,53 @@ pub fn read(text: &str) -> Option<Result<Run>> {
     }
     let document = Document::parse_with_options(
         text.trim_start(),
-        ParsingOptions { allow_dtd: true, ..ParsingOptions::default() },
+        ParsingOptions {
+            allow_dtd: true,
+            ..ParsingOptions::default()
+        },
     );
     let end = || format!(", at line {}", text.lines().count());
     let placed = |cause: roxmltree::Error| {
-        damaged(if cause.to_string().contains(" at ") { cause.to_string() } else { cause.to_string() + &end() })
+        damaged(if cause.to_string().contains(" at ") {
+            cause.to_string()
+        } else {
+            cause.to_string() + &end()
+        })
     };
     Some(document.map_err(placed).map(|document| {
-        let attempts = document.descendants().filter(|node| node.has_tag_name("testcase"));
+        let attempts = document
+            .descendants()
+            .filter(|node| node.has_tag_name("testcase"));
         let seconds = total(attempts.map(|case| case.attribute("time")?.parse().ok()));
-        let cases = document.descendants().flat_map(last_attempts).map(case).collect();
-        Run { format: "junit", cases, seconds, ..Run::default() }
+        let cases = document
+            .descendants()
+            .flat_map(last_attempts)
+            .map(case)
+            .collect();
+        Run {
+            format: "junit",
+            cases,
+            seconds,
+            ..Run::default()
+        }
     }))
 }
 
 /// A suite's cases without their earlier attempts. pytest writes each rerun as a case with no outcome, which would read
 /// as a pass, and with a renamed report only the suite's count gives that away.
 fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
-    let mut cases: Vec<_> = suite.children().filter(|node| node.has_tag_name("testcase")).collect();
+    let mut cases: Vec<_> = suite
+        .children()
+        .filter(|node| node.has_tag_name("testcase"))
+        .collect();
     let name = |case: &Node<'a, 't>| ["classname", "name"].map(|key| case.attribute(key));
     let last: HashMap<_, _> = cases.iter().map(|case| (name(case), case.id())).collect();
-    let stated = suite.attribute("tests").and_then(|count| count.parse::<usize>().ok());
-    let is_pytest = suite.parent().is_some_and(|report| report.attribute("name") == Some("pytest tests"));
+    let stated = suite
+        .attribute("tests")
+        .and_then(|count| count.parse::<usize>().ok());
+    let is_pytest = suite
+        .parent()
+        .is_some_and(|report| report.attribute("name") == Some("pytest tests"));
     if is_pytest || stated.is_some_and(|stated| (last.len()..cases.len()).contains(&stated)) {
         cases.retain(|case| last[&name(case)] == case.id());
     }
@@ -43,9 +68,15 @@ fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
 }
 
 fn case(node: Node) -> Case {
-    let has = |tags: &[&str]| node.children().any(|child| tags.contains(&child.tag_name().name()));
+    let has = |tags: &[&str]| {
+        node.children()
+            .any(|child| tags.contains(&child.tag_name().name()))
+    };
     let outcome = match node.attribute("status").map(str::to_lowercase).as_deref() {
-        _ if node.children().any(|child| child.has_tag_name("skipped") && child.attribute("type") == Some("todo")) => {
+        _ if node.children().any(|child| {
+            child.has_tag_name("skipped") && child.attribute("type") == Some("todo")
+        }) =>
+        {
             Outcome::Skipped
         }
         _ if has(&["failure", "error"]) => Outcome::Failed,
@@ -61,9 +92,18 @@ fn case(node: Node) -> Case {
         .collect();
     parts.dedup();
     // Some runners end a suite's name with the time of the run.
-    let suites =
-        node.ancestors().filter(|node| node.has_tag_name("testsuite")).filter_map(|suite| suite.attribute("name"));
-    let mut suites: Vec<_> = suites.map(|name| crate::text::regex!(r"-[0-9]{14}$").replace(name, "")).collect();
+    let suites = node
+        .ancestors()
+        .filter(|node| node.has_tag_name("testsuite"))
+        .filter_map(|suite| suite.attribute("name"));
+    let mut suites: Vec<_> = suites
+        .map(|name| crate::text::regex!(r"-[0-9]{14}$").replace(name, ""))
+        .collect();
     suites.reverse();
-    Case { name: parts.join("::"), scope: suites.join(" / "), prompt: None, outcome }
+    Case {
+        name: parts.join("::"),
+        scope: suites.join(" / "),
+        prompt: None,
+        outcome,
+    }
 }

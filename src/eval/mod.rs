@@ -66,8 +66,10 @@ impl Run {
             Self::read_text(&crate::text::decode_lossy(bytes))?
         };
         if run.cases.is_empty() {
-            return Err(Error::new(format!("it is {}, but holds no case", run.format))
-                .hint("see whether the run finished, and logs its cases"));
+            return Err(
+                Error::new(format!("it is {}, but holds no case", run.format))
+                    .hint("see whether the run finished, and logs its cases"),
+            );
         }
         Ok(run)
     }
@@ -81,15 +83,23 @@ impl Run {
             Some('<') => junit::read(text).unwrap_or_else(|| Err(unknown())),
             Some('{' | '[') => {
                 let document = json::parse(text).map_err(json::damaged)?;
-                inspect::read(&document).or_else(|| promptfoo::read(&document)).unwrap_or_else(|| Err(unknown()))
+                inspect::read(&document)
+                    .or_else(|| promptfoo::read(&document))
+                    .unwrap_or_else(|| Err(unknown()))
             }
             _ => Err(unknown()),
         }
     }
 
     pub fn summary(&self) -> Summary {
-        let count = |outcome| self.cases.iter().filter(|case| case.outcome == outcome).count();
-        let [passed, failed, skipped] = [Outcome::Passed, Outcome::Failed, Outcome::Skipped].map(count);
+        let count = |outcome| {
+            self.cases
+                .iter()
+                .filter(|case| case.outcome == outcome)
+                .count()
+        };
+        let [passed, failed, skipped] =
+            [Outcome::Passed, Outcome::Failed, Outcome::Skipped].map(count);
         let rounded = |figure: Option<f64>| figure.map(|figure| (figure * 1e9).round() / 1e9);
         let (format, total) = (self.format, self.cases.len());
         Summary {
@@ -105,8 +115,16 @@ impl Run {
     }
 
     pub fn failures(&self) -> Vec<String> {
-        let named = compare::names(self, &self.prompts, &compare::ambiguous(&[(self, &self.prompts)]));
-        named.into_iter().filter(|(_, outcome)| *outcome == Outcome::Failed).map(|(name, _)| name).collect()
+        let named = compare::names(
+            self,
+            &self.prompts,
+            &compare::ambiguous(&[(self, &self.prompts)]),
+        );
+        named
+            .into_iter()
+            .filter(|(_, outcome)| *outcome == Outcome::Failed)
+            .map(|(name, _)| name)
+            .collect()
     }
 }
 

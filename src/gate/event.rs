@@ -25,7 +25,10 @@ pub fn read(repo: &Repo, env: &Env, head: Id) -> Result<Option<Event>> {
         })
     };
     let push = |before: Option<&str>| -> Result<_> {
-        let Some(before) = before.and_then(Id::parse).and_then(|id| repo.find(&id.to_string())) else {
+        let Some(before) = before
+            .and_then(Id::parse)
+            .and_then(|id| repo.find(&id.to_string()))
+        else {
             return Ok(None);
         };
         Ok(repo.contains(head, before)?.then_some(Event::Push(before)))
@@ -33,17 +36,29 @@ pub fn read(repo: &Repo, env: &Env, head: Id) -> Result<Option<Event>> {
     match var("GITHUB_EVENT_NAME") {
         Some("pull_request") => {
             let parents = repo.tree_and_parents(head)?.1;
-            let tip = payload(env)?["pull_request"]["head"]["sha"].as_str().and_then(Id::parse);
-            let target = fetched(&format!("origin/{}", var("GITHUB_BASE_REF").unwrap_or("HEAD")));
-            let made_by_github = |second| tip == Some(second) || var("GITHUB_SHA").and_then(Id::parse) == Some(head);
+            let tip = payload(env)?["pull_request"]["head"]["sha"]
+                .as_str()
+                .and_then(Id::parse);
+            let target = fetched(&format!(
+                "origin/{}",
+                var("GITHUB_BASE_REF").unwrap_or("HEAD")
+            ));
+            let made_by_github =
+                |second| tip == Some(second) || var("GITHUB_SHA").and_then(Id::parse) == Some(head);
             Ok(Some(Event::Merge(match parents[..] {
-                [first, second] if tip != Some(head) && (made_by_github(second) || target.is_err()) => first,
+                [first, second]
+                    if tip != Some(head) && (made_by_github(second) || target.is_err()) =>
+                {
+                    first
+                }
                 _ => target?,
             })))
         }
-        Some("merge_group") => {
-            Ok(Some(Event::Merge(fetched(payload(env)?["merge_group"]["base_sha"].as_str().unwrap_or("`base_sha`"))?)))
-        }
+        Some("merge_group") => Ok(Some(Event::Merge(fetched(
+            payload(env)?["merge_group"]["base_sha"]
+                .as_str()
+                .unwrap_or("`base_sha`"),
+        )?))),
         Some("push") => push(payload(env)?["before"].as_str()),
         _ => match var("CI_MERGE_REQUEST_DIFF_BASE_SHA") {
             Some(base) => Ok(Some(Event::Merge(fetched(base)?))),
@@ -53,7 +68,10 @@ pub fn read(repo: &Repo, env: &Env, head: Id) -> Result<Option<Event>> {
 }
 
 fn payload(env: &Env) -> Result<Value> {
-    let Some(path) = env.get("GITHUB_EVENT_PATH") else { return Ok(Value::Null) };
-    serde_json::from_slice(&read_file(Path::new(path), path, Limit::TEXT)?)
-        .map_err(|cause| Error::new(format!("cannot read the event in {path}: {cause}")).hint("pass `--base REV`"))
+    let Some(path) = env.get("GITHUB_EVENT_PATH") else {
+        return Ok(Value::Null);
+    };
+    serde_json::from_slice(&read_file(Path::new(path), path, Limit::TEXT)?).map_err(|cause| {
+        Error::new(format!("cannot read the event in {path}: {cause}")).hint("pass `--base REV`")
+    })
 }

@@ -18,8 +18,12 @@ const FOLDERS: [&str; 2] = [ENTRIES, TRACES];
 
 /// Whether the ledger follows a file of one of the two folders.
 pub fn key(folder: &str, name: &str) -> Option<Key> {
-    (if folder == ENTRIES { EntryId::is_entry_file(name) } else { !name.starts_with('.') })
-        .then(|| [folder, name].concat())
+    (if folder == ENTRIES {
+        EntryId::is_entry_file(name)
+    } else {
+        !name.starts_with('.')
+    })
+    .then(|| [folder, name].concat())
 }
 
 /// One way of reading history.
@@ -57,16 +61,35 @@ impl History<'_> {
     /// The ledger of each of `tips`.
     pub fn ledgers(&self, tips: &[Id]) -> Result<HashMap<Id, Ledger>> {
         let shallow = self.repo.shallow_boundary();
-        let cache = if shallow.is_empty() { self.cache.within("history") } else { Cache::default() };
-        let settings = digest(format!("{:?}", (&self.homes, &self.along, self.baseline)).as_bytes());
+        let cache = if shallow.is_empty() {
+            self.cache.within("history")
+        } else {
+            Cache::default()
+        };
+        let settings =
+            digest(format!("{:?}", (&self.homes, &self.along, self.baseline)).as_bytes());
         let name = |commit: Id| format!("{settings:016x}-{commit}");
-        let cached: HashSet<_> = cache.names().iter().filter_map(|name| Id::parse(name.rsplit('-').next()?)).collect();
+        let cached: HashSet<_> = cache
+            .names()
+            .iter()
+            .filter_map(|name| Id::parse(name.rsplit('-').next()?))
+            .collect();
         let mut ledgers = HashMap::new();
-        let mut walk =
-            Walk { history: self, shallow, nodes: HashMap::new(), trees: VecDeque::new(), logs: HashMap::new() };
+        let mut walk = Walk {
+            history: self,
+            shallow,
+            nodes: HashMap::new(),
+            trees: VecDeque::new(),
+            logs: HashMap::new(),
+        };
         let steps = walk.steps(tips, |commit| {
-            let ledger = cached.contains(&commit).then(|| cache.load::<Ledger>(&name(commit))).flatten();
-            ledger.map(|ledger| ledgers.insert(commit, ledger)).is_some()
+            let ledger = cached
+                .contains(&commit)
+                .then(|| cache.load::<Ledger>(&name(commit)))
+                .flatten();
+            ledger
+                .map(|ledger| ledgers.insert(commit, ledger))
+                .is_some()
         })?;
 
         // A ledger is handed on to its last reader, so a straight run of commits copies nothing.
@@ -75,23 +98,39 @@ impl History<'_> {
             *readers.entry(*commit).or_default() += 1;
         }
         let blobs = Blobs::new(self.repo);
-        for Step { commit, parents, mut changes, passed_over, earlier_homes } in steps {
+        for Step {
+            commit,
+            parents,
+            mut changes,
+            passed_over,
+            earlier_homes,
+        } in steps
+        {
             let mut parents = parents.iter().filter_map(|parent| {
                 let left = readers.get_mut(parent)?;
                 *left -= 1;
-                if *left == 0 { ledgers.remove(parent) } else { ledgers.get(parent).cloned() }
+                if *left == 0 {
+                    ledgers.remove(parent)
+                } else {
+                    ledgers.get(parent).cloned()
+                }
             });
             let mut ledger = parents.next().unwrap_or_default();
             for other in parents {
-                Merge { changes: &mut changes, commit: Some(commit), blobs: &blobs }.join(&mut ledger, other)?;
+                Merge {
+                    changes: &mut changes,
+                    commit: Some(commit),
+                    blobs: &blobs,
+                }
+                .join(&mut ledger, other)?;
             }
             for (key, blob, parent) in passed_over {
-                Merge { changes: &mut changes, commit: Some(commit), blobs: &blobs }.account_for(
-                    &mut ledger,
-                    key,
-                    blob,
-                    parent,
-                )?;
+                Merge {
+                    changes: &mut changes,
+                    commit: Some(commit),
+                    blobs: &blobs,
+                }
+                .account_for(&mut ledger, key, blob, parent)?;
             }
             ledger.earlier_homes.extend(earlier_homes);
             if !changes.is_empty() {
@@ -160,15 +199,34 @@ impl Walk<'_> {
             let mut step = self.step(commit, parents)?;
             if let Some(baseline) = baseline {
                 if after_baseline.is_none() {
-                    let after = tips.iter().map(|tip| repo.commits_after(baseline, *tip, false));
-                    after_baseline = Some(after.collect::<Result<Vec<_>>>()?.concat().into_iter().collect());
+                    let after = tips
+                        .iter()
+                        .map(|tip| repo.commits_after(baseline, *tip, false));
+                    after_baseline = Some(
+                        after
+                            .collect::<Result<Vec<_>>>()?
+                            .concat()
+                            .into_iter()
+                            .collect(),
+                    );
                 }
                 // A branch that forked before the baseline brings only its own changes.
-                let older = |commit: &Id| after_baseline.as_ref().is_some_and(|after| !after.contains(commit));
+                let older = |commit: &Id| {
+                    after_baseline
+                        .as_ref()
+                        .is_some_and(|after| !after.contains(commit))
+                };
                 if older(&commit) && commit != baseline {
-                    step = Step { commit, parents: vec![baseline], ..Step::default() };
+                    step = Step {
+                        commit,
+                        parents: vec![baseline],
+                        ..Step::default()
+                    };
                 }
-                step.parents.iter_mut().filter(|parent| older(parent)).for_each(|parent| *parent = baseline);
+                step.parents
+                    .iter_mut()
+                    .filter(|parent| older(parent))
+                    .for_each(|parent| *parent = baseline);
             }
             let parents = step.parents.clone();
             tasks.push(Task::Emit(step));
@@ -179,47 +237,88 @@ impl Walk<'_> {
 
     fn step(&mut self, commit: Id, parents: Vec<Id>) -> Result<Step> {
         let (History { repo, homes, .. }, node) = (self.history, self.node(commit)?);
-        let mut before = parents.iter().map(|parent| self.node(*parent)).collect::<Result<Vec<_>>>()?;
+        let mut before = parents
+            .iter()
+            .map(|parent| self.node(*parent))
+            .collect::<Result<Vec<_>>>()?;
         if before.is_empty() {
-            before.push(Rc::new(Node { parents: Vec::new(), folders: vec![[None; 2]; homes.len()], has_log: false }));
+            before.push(Rc::new(Node {
+                parents: Vec::new(),
+                folders: vec![[None; 2]; homes.len()],
+                has_log: false,
+            }));
         }
         let (mut changes, mut earlier_homes) = (Changes::new(), Vec::new());
         for (index, home) in homes.iter().enumerate() {
             for (slot, folder) in FOLDERS.into_iter().enumerate() {
                 let new = node.folders[index][slot];
-                for old in before.iter().map(|parent| parent.folders[index][slot]).filter(|old| *old != new) {
+                for old in before
+                    .iter()
+                    .map(|parent| parent.folders[index][slot])
+                    .filter(|old| *old != new)
+                {
                     for (name, mut item) in changed_items(&*self.tree(old)?, &*self.tree(new)?) {
                         if homes.len() > 1 {
                             item = self.first_holder(&node, slot, &name)?;
                         }
-                        changes.extend(key(folder, &name).map(|key| (key, item.and_then(Item::file))));
+                        changes
+                            .extend(key(folder, &name).map(|key| (key, item.and_then(Item::file))));
                     }
                 }
             }
             let has_entries = |node: &Node| node.folders[index][0].is_some();
-            let gains = |has: &dyn Fn(&Node) -> bool| has(&node) && !before.iter().any(|parent| has(parent));
-            if let Some(parent) =
-                parents.first().filter(|_| gains(&has_entries) || (index == 0 && gains(&|node| node.has_log)))
+            let gains = |has: &dyn Fn(&Node) -> bool| {
+                has(&node) && !before.iter().any(|parent| has(parent))
+            };
+            if let Some(parent) = parents
+                .first()
+                .filter(|_| gains(&has_entries) || (index == 0 && gains(&|node| node.has_log)))
             {
                 let born = moves::entries_at(repo, Some(commit), home)?;
-                earlier_homes.extend(moves::earlier_homes(repo, *parent, &repo.tree_at(Some(commit))?, home, &born)?);
+                earlier_homes.extend(moves::earlier_homes(
+                    repo,
+                    *parent,
+                    &repo.tree_at(Some(commit))?,
+                    home,
+                    &born,
+                )?);
             }
         }
         let mut passed_over = Vec::new();
-        for other in node.parents.iter().skip(parents.len()).filter(|_| !parents.is_empty()) {
-            let (merged, theirs) = (self.tree(node.folders[0][0])?, self.node(*other)?.folders[0][0]);
+        for other in node
+            .parents
+            .iter()
+            .skip(parents.len())
+            .filter(|_| !parents.is_empty())
+        {
+            let (merged, theirs) = (
+                self.tree(node.folders[0][0])?,
+                self.node(*other)?.folders[0][0],
+            );
             let differing = changed_items(&merged, &*self.tree(theirs)?).into_iter();
             passed_over
-                .extend(differing.filter_map(|(name, item)| Some((key(ENTRIES, &name)?, item?.file()?, *other))));
+                .extend(differing.filter_map(|(name, item)| {
+                    Some((key(ENTRIES, &name)?, item?.file()?, *other))
+                }));
         }
-        Ok(Step { commit, parents, changes, passed_over, earlier_homes })
+        Ok(Step {
+            commit,
+            parents,
+            changes,
+            passed_over,
+            earlier_homes,
+        })
     }
 
     /// While a log is being moved, the newest home that has a file speaks for it.
     fn first_holder(&mut self, node: &Node, slot: usize, name: &str) -> Result<Option<Item>> {
         node.folders
             .iter()
-            .find_map(|folders| self.tree(folders[slot]).map(|tree| tree.get(name)).transpose())
+            .find_map(|folders| {
+                self.tree(folders[slot])
+                    .map(|tree| tree.get(name))
+                    .transpose()
+            })
             .transpose()
     }
 
@@ -236,14 +335,27 @@ impl Walk<'_> {
             if let Some(log) = log.filter(|log| !self.logs.contains_key(log)) {
                 let tree = repo.raw_tree(Some(log))?;
                 // An `entries/` that holds only a `.gitkeep` is no log yet: a moved one may still arrive.
-                let [entries, traces] =
-                    FOLDERS.map(|folder| tree.get(folder.trim_end_matches('/')).and_then(Item::folder));
-                let any = self.tree(entries)?.items().any(|(name, _)| EntryId::is_entry_file(&name));
+                let [entries, traces] = FOLDERS.map(|folder| {
+                    tree.get(folder.trim_end_matches('/'))
+                        .and_then(Item::folder)
+                });
+                let any = self
+                    .tree(entries)?
+                    .items()
+                    .any(|(name, _)| EntryId::is_entry_file(&name));
                 self.logs.insert(log, [entries.filter(|_| any), traces]);
             }
             folders.push(log.map_or([None; 2], |log| self.logs[&log]));
         }
-        Ok(self.nodes.entry(commit).or_insert(Rc::new(Node { parents, folders, has_log })).clone())
+        Ok(self
+            .nodes
+            .entry(commit)
+            .or_insert(Rc::new(Node {
+                parents,
+                folders,
+                has_log,
+            }))
+            .clone())
     }
 
     fn tree(&mut self, id: Option<Id>) -> Result<Rc<RawTree>> {
@@ -262,7 +374,9 @@ fn merges_in(message: &str, trunk: &str) -> bool {
     let subject = regex!(
         r"^Merge (?:branch '|remote-tracking branch '(?:refs/remotes/)?[^/']+/)([^']+)'(?: of | into [^']|\n|$)"
     );
-    subject.captures(message).is_some_and(|parts| parts[1] == *trunk)
+    subject
+        .captures(message)
+        .is_some_and(|parts| parts[1] == *trunk)
 }
 
 pub fn shallow_error(boundary: Id) -> Error {

@@ -71,8 +71,15 @@ struct Shard {
 
 impl Shard {
     fn records(&self) -> &BTreeMap<Key, Record> {
-        let decode = || postcard::from_bytes(&self.encoded).expect("this version of hcl encoded it");
-        self.records.get_or_init(|| if self.encoded.is_empty() { BTreeMap::new() } else { decode() })
+        let decode =
+            || postcard::from_bytes(&self.encoded).expect("this version of hcl encoded it");
+        self.records.get_or_init(|| {
+            if self.encoded.is_empty() {
+                BTreeMap::new()
+            } else {
+                decode()
+            }
+        })
     }
 
     fn edit(self: &mut Rc<Self>) -> &mut BTreeMap<Key, Record> {
@@ -86,9 +93,9 @@ impl Shard {
 impl Serialize for Shard {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.encoded.is_empty() {
-            true => {
-                serializer.serialize_bytes(&postcard::to_stdvec(self.records()).map_err(serde::ser::Error::custom)?)
-            }
+            true => serializer.serialize_bytes(
+                &postcard::to_stdvec(self.records()).map_err(serde::ser::Error::custom)?,
+            ),
             false => serializer.serialize_bytes(&self.encoded),
         }
     }
@@ -96,7 +103,10 @@ impl Serialize for Shard {
 
 impl<'de> Deserialize<'de> for Shard {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { encoded: serde_bytes::deserialize(deserializer)?, records: OnceCell::new() })
+        Ok(Self {
+            encoded: serde_bytes::deserialize(deserializer)?,
+            records: OnceCell::new(),
+        })
     }
 }
 
@@ -133,7 +143,9 @@ impl Ledger {
     }
 
     pub fn set(&mut self, key: &str, record: Record) {
-        self.shards[shard_of(key)].edit().insert(key.to_owned(), record);
+        self.shards[shard_of(key)]
+            .edit()
+            .insert(key.to_owned(), record);
     }
 
     pub fn remove(&mut self, key: &str) {
@@ -145,23 +157,38 @@ impl Ledger {
     }
 
     pub fn has_entries(&self) -> bool {
-        self.records().any(|(key, record)| key.starts_with(ENTRIES) && record.current.is_some())
+        self.records()
+            .any(|(key, record)| key.starts_with(ENTRIES) && record.current.is_some())
     }
 
     /// This ledger's records that `other` lacks or has differently.
     pub fn differing(&self, other: &Self) -> Vec<(Key, Record)> {
-        let unshared = self.shards.iter().zip(&other.shards).filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs));
+        let unshared = self
+            .shards
+            .iter()
+            .zip(&other.shards)
+            .filter(|(ours, theirs)| !Rc::ptr_eq(ours, theirs));
         let differing = unshared.flat_map(|(ours, theirs)| {
-            ours.records().iter().filter(|(key, record)| theirs.records().get(*key) != Some(record))
+            ours.records()
+                .iter()
+                .filter(|(key, record)| theirs.records().get(*key) != Some(record))
         });
-        differing.map(|(key, record)| (key.clone(), record.clone())).collect()
+        differing
+            .map(|(key, record)| (key.clone(), record.clone()))
+            .collect()
     }
 
     /// The changes that lead from here to a whole listing of files.
     pub fn changes_to(&self, files: &HashMap<Key, Id>) -> Changes {
-        let gone = self.records().filter(|(key, record)| record.current.is_some() && !files.contains_key(*key));
-        let moved = files.iter().filter(|(key, blob)| self.get(key).and_then(|record| record.current) != Some(**blob));
-        gone.map(|(key, _)| (key.clone(), None)).chain(moved.map(|(key, blob)| (key.clone(), Some(*blob)))).collect()
+        let gone = self
+            .records()
+            .filter(|(key, record)| record.current.is_some() && !files.contains_key(*key));
+        let moved = files
+            .iter()
+            .filter(|(key, blob)| self.get(key).and_then(|record| record.current) != Some(**blob));
+        gone.map(|(key, _)| (key.clone(), None))
+            .chain(moved.map(|(key, blob)| (key.clone(), Some(*blob))))
+            .collect()
     }
 
     /// Takes one step: a commit, or the state being checked when `commit` is `None`.
@@ -170,7 +197,13 @@ impl Ledger {
         let mut touched = std::mem::take(&mut self.dangling);
         for (key, current) in changes {
             if let Some(record) = self.get(key) {
-                self.set(key, Record { current: *current, ..record.clone() });
+                self.set(
+                    key,
+                    Record {
+                        current: *current,
+                        ..record.clone()
+                    },
+                );
                 touched.insert(key.clone());
             } else if let Some(original) = *current {
                 self.since = self.since.or(commit.filter(|_| key.starts_with(ENTRIES)));
@@ -192,11 +225,15 @@ impl Ledger {
                 );
             }
         }
-        touched.iter().try_for_each(|key| self.examine(key, commit, blobs))
+        touched
+            .iter()
+            .try_for_each(|key| self.examine(key, commit, blobs))
     }
 
     pub fn examine(&mut self, key: &str, commit: Option<Id>, blobs: &Blobs) -> Result<()> {
-        let Some(mut record) = self.get(key).cloned() else { return Ok(()) };
+        let Some(mut record) = self.get(key).cloned() else {
+            return Ok(());
+        };
         let was = record.standing;
         record.standing = match record.current {
             None => Standing::Removed,
@@ -208,9 +245,13 @@ impl Ledger {
                     Standing::Edited
                 }
             }
-            Some(current) if current == record.original && record.flip.is_none() => Standing::Intact,
+            Some(current) if current == record.original && record.flip.is_none() => {
+                Standing::Intact
+            }
             Some(current) => match (blobs.entry(record.original)?, blobs.entry(current)?) {
-                (Some(original), Some(current)) => self.compare(key, &mut record, &original, &current, blobs)?,
+                (Some(original), Some(current)) => {
+                    self.compare(key, &mut record, &original, &current, blobs)?
+                }
                 _ => Standing::Edited,
             },
         };
@@ -253,9 +294,17 @@ impl Ledger {
     }
 
     /// Whether `successor` is there, and following the pointers from it never comes back.
-    fn leads_somewhere(&self, key: &str, text: &[u8], successor: &EntryId, blobs: &Blobs) -> Result<bool> {
+    fn leads_somewhere(
+        &self,
+        key: &str,
+        text: &[u8],
+        successor: &EntryId,
+        blobs: &Blobs,
+    ) -> Result<bool> {
         let name = &key[ENTRIES.len()..];
-        let mut behind = Entry::parse(name, text).map(|entry| entry.head.fields.supersedes).unwrap_or_default();
+        let mut behind = Entry::parse(name, text)
+            .map(|entry| entry.head.fields.supersedes)
+            .unwrap_or_default();
         behind.extend(EntryId::of_file(name));
         let (mut next, mut seen) = (Some(successor.clone()), BTreeSet::new());
         while let Some(id) = next.filter(|id| !seen.contains(id)) {
@@ -271,8 +320,11 @@ impl Ledger {
 
     fn present(&self, id: &EntryId) -> Option<Id> {
         let key = key_of(id);
-        let in_any_case =
-            || self.records().find(|(other, _)| other.eq_ignore_ascii_case(&key)).map(|(_, record)| record);
+        let in_any_case = || {
+            self.records()
+                .find(|(other, _)| other.eq_ignore_ascii_case(&key))
+                .map(|(_, record)| record)
+        };
         self.get(&key).or_else(in_any_case)?.current
     }
 }
@@ -286,14 +338,19 @@ pub struct Blobs<'r> {
 
 impl<'r> Blobs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, loose: HashMap::new() }
+        Self {
+            repo,
+            loose: HashMap::new(),
+        }
     }
 
     /// `None` for one that is over the limit: it then equals only itself.
     pub fn entry(&self, id: Id) -> Result<Option<Vec<u8>>> {
         match self.loose.get(&id) {
             Some(bytes) => Ok(bytes.clone()),
-            None => (self.repo.blob_size(id)? <= Limit::ENTRY.bytes()).then(|| self.repo.blob(id)).transpose(),
+            None => (self.repo.blob_size(id)? <= Limit::ENTRY.bytes())
+                .then(|| self.repo.blob(id))
+                .transpose(),
         }
     }
 
@@ -303,11 +360,18 @@ impl<'r> Blobs<'r> {
 
     /// The pointer that a record must keep.
     pub fn first_pointer(&self, record: &Record) -> Result<Option<EntryId>> {
-        record.flip.clone().map_or_else(|| self.pointer(record.original), |flip| Ok(Some(flip)))
+        record
+            .flip
+            .clone()
+            .map_or_else(|| self.pointer(record.original), |flip| Ok(Some(flip)))
     }
 
     /// Whether two blobs are one entry, wherever each points.
     pub fn same_entry(&self, a: Id, b: Id) -> Result<bool> {
-        Ok(a == b || self.entry(a)?.zip(self.entry(b)?).is_some_and(|(a, b)| pointer::same_entry(&a, &b)))
+        Ok(a == b
+            || self
+                .entry(a)?
+                .zip(self.entry(b)?)
+                .is_some_and(|(a, b)| pointer::same_entry(&a, &b)))
     }
 }

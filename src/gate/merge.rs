@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::ledger::{Blobs, Changes, ENTRIES, Key, Ledger, Record, Standing, TRACES, id_of, key_of};
+use super::ledger::{
+    Blobs, Changes, ENTRIES, Key, Ledger, Record, Standing, TRACES, id_of, key_of,
+};
 use crate::entry::{EntryId, pointer};
 use crate::error::Result;
 use crate::git::Id;
@@ -27,7 +29,9 @@ impl Merge<'_> {
         let mut collisions = Vec::new();
         for (key, their) in theirs.differing(ours) {
             let our = ours.get(&key);
-            self.changes.entry(key.clone()).or_insert(our.unwrap_or(&their).current);
+            self.changes
+                .entry(key.clone())
+                .or_insert(our.unwrap_or(&their).current);
             if let Some(our) = our
                 && self.collide(&key, our, &their)?
             {
@@ -35,10 +39,9 @@ impl Merge<'_> {
             }
         }
         if !collisions.is_empty()
-            || self
-                .changes
-                .keys()
-                .any(|key| key.starts_with(TRACES) && theirs.get(key).is_none() && ours.get(key).is_none())
+            || self.changes.keys().any(|key| {
+                key.starts_with(TRACES) && theirs.get(key).is_none() && ours.get(key).is_none()
+            })
         {
             self.renumber(&mut theirs, ours, &collisions)?;
             self.renumber(ours, &mut theirs, &collisions)?;
@@ -59,18 +62,31 @@ impl Merge<'_> {
 
     /// Where only first parents are read, a merge must still keep the entries and flips that its other parent has. That
     /// parent may well be the trunk: `git pull` and a push put it there.
-    pub fn account_for(&mut self, ledger: &mut Ledger, key: Key, theirs: Id, parent: Id) -> Result<()> {
-        let merged =
-            self.changes.get(&key).copied().unwrap_or_else(|| ledger.get(&key).and_then(|record| record.current));
+    pub fn account_for(
+        &mut self,
+        ledger: &mut Ledger,
+        key: Key,
+        theirs: Id,
+        parent: Id,
+    ) -> Result<()> {
+        let merged = self
+            .changes
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| ledger.get(&key).and_then(|record| record.current));
         let is_dropped = match (ledger.get(&key), merged) {
             (None, None) => true,
             // `hcl resolve` may have changed the ids in it.
             (None, Some(merged)) => {
-                let is_id = |id: &EntryId| ledger.get(&key_of(id)).is_some() || self.changes.contains_key(&key_of(id));
+                let is_id = |id: &EntryId| {
+                    ledger.get(&key_of(id)).is_some() || self.changes.contains_key(&key_of(id))
+                };
                 !pointer::same_entry(&self.blanked(theirs, is_id)?, &self.blanked(merged, is_id)?)
             }
             (Some(record), merged) => {
-                let is_unflipped = merged.map_or(Ok(None), |merged| self.blobs.pointer(merged))?.is_none();
+                let is_unflipped = merged
+                    .map_or(Ok(None), |merged| self.blobs.pointer(merged))?
+                    .is_none();
                 is_unflipped
                     && self.blobs.pointer(theirs)?.is_some()
                     && self.blobs.same_entry(record.original, theirs)?
@@ -78,7 +94,10 @@ impl Merge<'_> {
         };
         if is_dropped {
             // A flip counts only beside its successor, which this merge brings.
-            let added = self.changes.iter().filter(|(key, blob)| blob.is_some() && ledger.get(key).is_none());
+            let added = self
+                .changes
+                .iter()
+                .filter(|(key, blob)| blob.is_some() && ledger.get(key).is_none());
             let successor = self.blobs.pointer(theirs)?.as_ref().map(key_of);
             let mut before: Changes = added
                 .filter(|(key, _)| Some(*key) == successor.as_ref())
@@ -93,8 +112,10 @@ impl Merge<'_> {
 
     /// A blob with some of the ids in it made alike.
     fn blanked(&self, blob: Id, is_blanked: impl Fn(&EntryId) -> bool) -> Result<Vec<u8>> {
-        let (text, blank) =
-            (String::from_utf8_lossy(&self.blobs.entry(blob)?.unwrap_or_default()).into_owned(), "0".parse().ok());
+        let (text, blank) = (
+            String::from_utf8_lossy(&self.blobs.entry(blob)?.unwrap_or_default()).into_owned(),
+            "0".parse().ok(),
+        );
         Ok(EntryId::replace_in(&text, |id| blank.clone().filter(|_| is_blanked(id))).into_bytes())
     }
 
@@ -104,21 +125,34 @@ impl Merge<'_> {
 
     fn collide(&self, key: &str, a: &Record, b: &Record) -> Result<bool> {
         let settled = a.retired.contains(&b.original) || b.retired.contains(&a.original);
-        Ok(key.starts_with(ENTRIES) && !settled && !self.blobs.same_entry(a.original, b.original)?)
+        Ok(key.starts_with(ENTRIES)
+            && !settled
+            && !self.blobs.same_entry(a.original, b.original)?)
     }
 
     fn keeps(&self, key: &str, record: &Record) -> Result<bool> {
-        self.merged(key).map_or(Ok(false), |merged| self.blobs.same_entry(record.original, merged))
+        self.merged(key).map_or(Ok(false), |merged| {
+            self.blobs.same_entry(record.original, merged)
+        })
     }
 
     fn join_records(&self, key: &str, mut kept: Record, mut other: Record) -> Result<Record> {
         if key.starts_with(TRACES) {
             let agree = kept.original == other.original && other.standing == Standing::Intact;
-            let standing = if agree { kept.standing } else { Standing::Edited };
-            return Ok(Record { standing, blame: kept.blame.or(other.blame), ..kept });
+            let standing = if agree {
+                kept.standing
+            } else {
+                Standing::Edited
+            };
+            return Ok(Record {
+                standing,
+                blame: kept.blame.or(other.blame),
+                ..kept
+            });
         }
         let collide = self.collide(key, &kept, &other)?;
-        let outdated = other.retired.contains(&kept.original) && !kept.retired.contains(&other.original);
+        let outdated =
+            other.retired.contains(&kept.original) && !kept.retired.contains(&other.original);
         if outdated || (collide && self.keeps(key, &other)?) {
             std::mem::swap(&mut kept, &mut other);
         }
@@ -129,8 +163,15 @@ impl Merge<'_> {
             && (kept.original, &kept.flip) != (other.original, &other.flip)
         {
             // Where both sides superseded it, the merge chooses. The base's choice is enforced at the end.
-            let (ours, theirs) = (self.blobs.first_pointer(&kept)?, self.blobs.first_pointer(&other)?);
-            let chosen = self.merged(key).map(|merged| self.blobs.pointer(merged)).transpose()?.flatten();
+            let (ours, theirs) = (
+                self.blobs.first_pointer(&kept)?,
+                self.blobs.first_pointer(&other)?,
+            );
+            let chosen = self
+                .merged(key)
+                .map(|merged| self.blobs.pointer(merged))
+                .transpose()?
+                .flatten();
             if theirs.is_some() && (ours.is_none() || chosen == theirs) {
                 kept.flip = theirs;
             }
@@ -144,22 +185,40 @@ impl Merge<'_> {
     }
 
     /// Rewrites `side` for the entries that gave up their ids to `other` and that the merge holds under new ones.
-    fn renumber(&mut self, side: &mut Ledger, other: &mut Ledger, collisions: &[Key]) -> Result<()> {
+    fn renumber(
+        &mut self,
+        side: &mut Ledger,
+        other: &mut Ledger,
+        collisions: &[Key],
+    ) -> Result<()> {
         let renames = self.renames(side, other, collisions)?;
         let mut accepted = Vec::new();
-        for (key, mut record) in side.differing(other).into_iter().filter(|_| !renames.is_empty()) {
+        for (key, mut record) in side
+            .differing(other)
+            .into_iter()
+            .filter(|_| !renames.is_empty())
+        {
             let new_id = id_of(&key).and_then(|id| renames.get(&id));
             let new_key = new_id.map_or(key.clone(), key_of);
-            record.flip = record.flip.map(|id| renames.get(&id).cloned().unwrap_or(id));
+            record.flip = record
+                .flip
+                .map(|id| renames.get(&id).cloned().unwrap_or(id));
             let own = key.starts_with(ENTRIES) && (new_id.is_some() || other.get(&key).is_none());
-            if let Some(merged) = self.merged(&new_key).filter(|merged| own && *merged != record.original)
-                && let Some((original, now)) = self.blobs.entry(record.original)?.zip(self.blobs.entry(merged)?)
+            if let Some(merged) = self
+                .merged(&new_key)
+                .filter(|merged| own && *merged != record.original)
+                && let Some((original, now)) = self
+                    .blobs
+                    .entry(record.original)?
+                    .zip(self.blobs.entry(merged)?)
                 && let expected = relink(&original, &renames)
                 && expected != original
                 && pointer::same_entry(&expected, &now)
             {
                 record.flip = record.flip.or_else(|| pointer::read(&expected));
-                record.retired.push(std::mem::replace(&mut record.original, merged));
+                record
+                    .retired
+                    .push(std::mem::replace(&mut record.original, merged));
                 record.added_in = self.commit;
             } else if new_id.is_some() {
                 continue;
@@ -172,7 +231,9 @@ impl Merge<'_> {
                 other.set(&key, winner);
                 side.remove(&key);
             }
-            self.changes.entry(new_key.clone()).or_insert(record.current);
+            self.changes
+                .entry(new_key.clone())
+                .or_insert(record.current);
             side.set(&new_key, record);
         }
         Ok(())
@@ -181,15 +242,17 @@ impl Merge<'_> {
     /// Pairs each trace that lost its name with a file new in the merge that has its bytes.
     fn trace_renames(&self, side: &Ledger, other: &Ledger) -> Renames {
         let traces = || {
-            self.changes.iter().filter_map(|(key, blob)| Some((key, key.strip_prefix(TRACES)?.parse().ok()?, *blob)))
+            self.changes.iter().filter_map(|(key, blob)| {
+                Some((key, key.strip_prefix(TRACES)?.parse().ok()?, *blob))
+            })
         };
         let renamed = traces().filter_map(|(key, name, merged)| {
-            let lost = side
-                .get(key)?
-                .current
-                .filter(|lost| merged == other.get(key).and_then(|winner| winner.current) && merged != Some(*lost))?;
-            let (_, new, _) = traces()
-                .find(|(key, _, blob)| *blob == Some(lost) && side.get(key).is_none() && other.get(key).is_none())?;
+            let lost = side.get(key)?.current.filter(|lost| {
+                merged == other.get(key).and_then(|winner| winner.current) && merged != Some(*lost)
+            })?;
+            let (_, new, _) = traces().find(|(key, _, blob)| {
+                *blob == Some(lost) && side.get(key).is_none() && other.get(key).is_none()
+            })?;
             Some((name, new))
         });
         renamed.collect()
@@ -198,14 +261,30 @@ impl Merge<'_> {
     /// Pairs each entry that lost its id with a file new in the merge that has its text, ids aside.
     fn renames(&self, side: &Ledger, other: &Ledger, collisions: &[Key]) -> Result<Renames> {
         let is_fresh = |key: &&Key| side.get(key).is_none() && other.get(key).is_none();
-        let mut fresh: Vec<_> =
-            self.changes.keys().filter(is_fresh).filter_map(|key| id_of(key).zip(self.merged(key))).collect();
+        let mut fresh: Vec<_> = self
+            .changes
+            .keys()
+            .filter(is_fresh)
+            .filter_map(|key| id_of(key).zip(self.merged(key)))
+            .collect();
         let mut renames = self.trace_renames(side, other);
-        let ids = fresh.iter().map(|(id, _)| id.clone()).chain(collisions.iter().filter_map(|key| id_of(key)));
-        let ids: HashSet<_> = ids.chain(renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()])).collect();
+        let ids = fresh
+            .iter()
+            .map(|(id, _)| id.clone())
+            .chain(collisions.iter().filter_map(|key| id_of(key)));
+        let ids: HashSet<_> = ids
+            .chain(
+                renames
+                    .iter()
+                    .flat_map(|(old, new)| [old.clone(), new.clone()]),
+            )
+            .collect();
         let blanked = |blob| self.blanked(blob, |id| ids.contains(id));
         for key in collisions {
-            let (Some(loser), Some(winner), Some(id)) = (side.get(key), other.get(key), id_of(key)) else { continue };
+            let (Some(loser), Some(winner), Some(id)) = (side.get(key), other.get(key), id_of(key))
+            else {
+                continue;
+            };
             if !self.keeps(key, winner)? {
                 continue;
             }

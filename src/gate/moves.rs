@@ -24,8 +24,12 @@ type Entries = HashMap<String, Id>;
 
 pub fn entries_at(repo: &Repo, commit: Option<Id>, home: &RepoPath) -> Result<Entries> {
     let items = repo.tree_at(commit)?.items(&Layout::at(home).entries())?;
-    let files = items.iter().filter(|(name, _)| EntryId::is_entry_file(name));
-    Ok(files.filter_map(|(name, item)| Some((name.clone(), item.file()?))).collect())
+    let files = items
+        .iter()
+        .filter(|(name, _)| EntryId::is_entry_file(name));
+    Ok(files
+        .filter_map(|(name, item)| Some((name.clone(), item.file()?)))
+        .collect())
 }
 
 /// The logs that the one at `home` continues. It has the entries `born` in `tree`, and none in `parent`.
@@ -52,21 +56,37 @@ pub fn earlier_homes(
             let copied = old.keys().all(stays);
             // Two logs of one repository soon have an id in common.
             let keeps_title = |(name, blob): (&String, &Id)| {
-                let title = |bytes: Option<Vec<u8>>| Some(Entry::parse(name, &bytes?).ok()?.head.title);
+                let title =
+                    |bytes: Option<Vec<u8>>| Some(Entry::parse(name, &bytes?).ok()?.head.title);
                 title(repo.blob(*blob).ok())
-                    == title(tree.read(&Layout::at(home).entries().child(name), Limit::ENTRY).ok().flatten())
+                    == title(
+                        tree.read(&Layout::at(home).entries().child(name), Limit::ENTRY)
+                            .ok()
+                            .flatten(),
+                    )
             };
             let likeness = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
                 3
-            } else if old.keys().all(|name| born.contains_key(name)) && old.iter().any(keeps_title) {
+            } else if old.keys().all(|name| born.contains_key(name)) && old.iter().any(keeps_title)
+            {
                 2
             } else {
                 usize::from(age == 0 && !old.keys().any(stays))
             };
-            found.extend((likeness > 0 && !old.is_empty()).then_some((likeness, EarlierHome { home: other, copied })));
+            found.extend((likeness > 0 && !old.is_empty()).then_some((
+                likeness,
+                EarlierHome {
+                    home: other,
+                    copied,
+                },
+            )));
         }
         if let Some(best) = found.iter().map(|(likeness, _)| *likeness).max() {
-            return Ok(found.into_iter().filter(|(likeness, _)| *likeness == best).map(|(_, home)| home).collect());
+            return Ok(found
+                .into_iter()
+                .filter(|(likeness, _)| *likeness == best)
+                .map(|(_, home)| home)
+                .collect());
         }
         commit = repo.first_parent(at)?;
     }
@@ -74,7 +94,11 @@ pub fn earlier_homes(
 }
 
 /// The folders below a tree that hold a log.
-fn homes_in(repo: &Repo, tree: Id, known: &mut HashMap<Id, Vec<RepoPath>>) -> Result<Vec<RepoPath>> {
+fn homes_in(
+    repo: &Repo,
+    tree: Id,
+    known: &mut HashMap<Id, Vec<RepoPath>>,
+) -> Result<Vec<RepoPath>> {
     if let Some(homes) = known.get(&tree) {
         return Ok(homes.clone());
     }
@@ -83,7 +107,9 @@ fn homes_in(repo: &Repo, tree: Id, known: &mut HashMap<Id, Vec<RepoPath>>) -> Re
         match item.folder() {
             Some(_) if name == FOLDER => homes.push(RepoPath::top()),
             Some(folder) => homes.extend(
-                homes_in(repo, folder, known)?.iter().map(|home| RepoPath::top().child(&name).child(home.as_str())),
+                homes_in(repo, folder, known)?
+                    .iter()
+                    .map(|home| RepoPath::top().child(&name).child(home.as_str())),
             ),
             None => {}
         }

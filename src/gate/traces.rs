@@ -24,10 +24,22 @@ pub fn faults<'a>(
     let layout = Layout::at(&history.homes[0]);
     let mut cited: HashMap<String, Vec<&Record>> = HashMap::new();
     for head in entries {
-        for path in head.fields.trace_refs.iter().filter_map(|name| layout.trace(name)) {
+        for path in head
+            .fields
+            .trace_refs
+            .iter()
+            .filter_map(|name| layout.trace(name))
+        {
             let key = path.seen_from(&layout.folder());
-            if is_touched(&key) && ledger.get(&key).is_none_or(|trace| trace.standing != Standing::Intact) {
-                cited.entry(key).or_default().extend(ledger.get(&key_of(&head.id)));
+            if is_touched(&key)
+                && ledger
+                    .get(&key)
+                    .is_none_or(|trace| trace.standing != Standing::Intact)
+            {
+                cited
+                    .entry(key)
+                    .or_default()
+                    .extend(ledger.get(&key_of(&head.id)));
             }
         }
     }
@@ -35,26 +47,42 @@ pub fn faults<'a>(
     for (key, mut entries) in cited {
         entries.sort_by_key(|entry| entry.order);
         let commits: Vec<_> = entries.iter().filter_map(|entry| entry.added_in).collect();
-        let record = ledger.get(&key).filter(|trace| trace.added_in.is_some() && !commits.is_empty());
+        let record = ledger
+            .get(&key)
+            .filter(|trace| trace.added_in.is_some() && !commits.is_empty());
         let versions = versions(history, &key, &commits)?;
         // Of several, the trunk's keeps the name.
-        let held = [protected, ledger].into_iter().filter_map(|ledger| ledger.get(&key)?.current);
-        let mut candidates = held.filter(|blob| versions.contains(blob)).chain(versions.first().copied());
+        let held = [protected, ledger]
+            .into_iter()
+            .filter_map(|ledger| ledger.get(&key)?.current);
+        let mut candidates = held
+            .filter(|blob| versions.contains(blob))
+            .chain(versions.first().copied());
         // The trace may have been committed after its entry.
-        let Some(frozen) = candidates.next().or(record.map(|trace| trace.original)) else { continue };
+        let Some(frozen) = candidates.next().or(record.map(|trace| trace.original)) else {
+            continue;
+        };
         let original = history.repo.blob(frozen)?;
         let mut wanted = vec![(key.clone(), frozen, original.clone())];
         for blob in versions {
             let text = history.repo.blob(blob)?;
-            wanted.extend((!same_text(&text, &original)).then(|| (displaced(&key, blob), blob, text)));
+            wanted.extend(
+                (!same_text(&text, &original)).then(|| (displaced(&key, blob), blob, text)),
+            );
         }
         for (name, blob, text) in wanted {
-            if ledger.get(&name).is_some_and(|trace| trace.current == Some(blob)) {
+            if ledger
+                .get(&name)
+                .is_some_and(|trace| trace.current == Some(blob))
+            {
                 continue;
             }
             let path = layout.folder().child(&name);
             let is_kept = || -> Result<bool> {
-                Ok(state.tree().read(&path, Limit::EVIDENCE)?.is_some_and(|now| same_text(&now, &text))
+                Ok(state
+                    .tree()
+                    .read(&path, Limit::EVIDENCE)?
+                    .is_some_and(|now| same_text(&now, &text))
                     || (!state.is_staged() && history.repo.id_when_added(&path)? == Some(blob)))
             };
             let standing = match state.tree().kind(&path)? {
@@ -75,8 +103,17 @@ fn versions(history: &History, key: &str, commits: &[Id]) -> Result<Vec<Id>> {
     let (mut firsts, mut blobs) = (Vec::new(), Vec::new());
     'commits: for commit in commits {
         let tree = history.repo.tree_at(Some(*commit))?;
-        let items = history.homes.iter().map(|home| tree.item(&Layout::at(home).folder().child(key)));
-        let Some(blob) = items.collect::<Result<Vec<_>>>()?.into_iter().find_map(|item| item?.file()) else { continue };
+        let items = history
+            .homes
+            .iter()
+            .map(|home| tree.item(&Layout::at(home).folder().child(key)));
+        let Some(blob) = items
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .find_map(|item| item?.file())
+        else {
+            continue;
+        };
         if !blobs.contains(&blob) {
             for first in &firsts {
                 if history.repo.contains(*commit, *first)? {

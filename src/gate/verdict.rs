@@ -55,19 +55,33 @@ impl Fault {
     ) -> Result<Vec<Self>> {
         let mut faults = Vec::new();
         for (blob, merge) in &record.lost {
-            faults.push(Self { lost: Some(*blob), ..Self::new(key.to_owned(), Standing::Removed, Vec::new(), *merge) });
+            faults.push(Self {
+                lost: Some(*blob),
+                ..Self::new(key.to_owned(), Standing::Removed, Vec::new(), *merge)
+            });
         }
-        let original = blobs.entry(record.original)?.map_or_else(|| blobs.repo.blob(record.original), Ok)?;
+        let original = blobs
+            .entry(record.original)?
+            .map_or_else(|| blobs.repo.blob(record.original), Ok)?;
         if record.standing == Standing::Intact
-            || (record.standing == Standing::Removed && is_misnamed_copy(key, &original, ledger, blobs)?)
+            || (record.standing == Standing::Removed
+                && is_misnamed_copy(key, &original, ledger, blobs)?)
         {
             return Ok(faults);
         }
-        let flipped = record.flip.as_ref().zip(std::str::from_utf8(&original).ok());
-        let flipped = flipped.and_then(|(successor, text)| pointer::splice(text, Some(successor)).ok());
+        let flipped = record
+            .flip
+            .as_ref()
+            .zip(std::str::from_utf8(&original).ok());
+        let flipped =
+            flipped.and_then(|(successor, text)| pointer::splice(text, Some(successor)).ok());
         let expected = flipped.map_or(original, String::into_bytes);
         faults.push(Self {
-            found: record.current.map(|current| blobs.entry(current)).transpose()?.flatten(),
+            found: record
+                .current
+                .map(|current| blobs.entry(current))
+                .transpose()?
+                .flatten(),
             added_in: record.added_in,
             published,
             ..Self::new(key.to_owned(), record.standing, expected, record.blame)
@@ -76,7 +90,11 @@ impl Fault {
     }
 
     pub(super) fn original(&self) -> Option<Head> {
-        Some(Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected).ok()?.head)
+        Some(
+            Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected)
+                .ok()?
+                .head,
+        )
     }
 
     pub fn path(&self, layout: &Layout) -> RepoPath {
@@ -85,19 +103,29 @@ impl Fault {
 
     /// What to write to the work tree to mend it.
     pub fn restored(&self, repo: &Repo, layout: &Layout) -> Result<Vec<u8>> {
-        self.trace.map_or_else(|| Ok(self.expected.clone()), |blob| repo.checked_out(blob, &self.path(layout)))
+        self.trace.map_or_else(
+            || Ok(self.expected.clone()),
+            |blob| repo.checked_out(blob, &self.path(layout)),
+        )
     }
 
     /// The entry's id, or the trace's name.
     pub fn name(&self) -> &str {
-        self.key.strip_prefix(TRACES).unwrap_or_else(|| self.key[ENTRIES.len()..].trim_end_matches(".md"))
+        self.key
+            .strip_prefix(TRACES)
+            .unwrap_or_else(|| self.key[ENTRIES.len()..].trim_end_matches(".md"))
     }
 
     pub fn diagnostic(&self, repo: &Repo, layout: &Layout) -> Diagnostic {
         let (name, path) = (self.name(), self.path(layout));
-        let pointing = |bytes: &[u8]| pointer::read(bytes).map_or("null".to_owned(), |id| id.to_string());
+        let pointing =
+            |bytes: &[u8]| pointer::read(bytes).map_or("null".to_owned(), |id| id.to_string());
         let now = self.found.as_deref().map(pointing).unwrap_or_default();
-        let (line, diff) = self.found.as_deref().map(|found| difference(&self.expected, found)).unzip();
+        let (line, diff) = self
+            .found
+            .as_deref()
+            .map(|found| difference(&self.expected, found))
+            .unzip();
         let at = |rule: &crate::diagnostic::Rule, message: String| Diagnostic {
             commit: self.blame.map(|commit| commit.to_string()),
             diff: diff.clone(),
@@ -183,48 +211,86 @@ impl Fault {
 
     /// The command that logs a `git revert`. It states only what git knows, and leaves the cause pending.
     fn reversal(&self, repo: &Repo) -> Option<String> {
-        let commit = self
-            .blame
-            .filter(|commit| repo.message(*commit).is_ok_and(|message| message.contains("This reverts commit")));
+        let commit = self.blame.filter(|commit| {
+            repo.message(*commit)
+                .is_ok_and(|message| message.contains("This reverts commit"))
+        });
         let signal = match commit {
             Some(commit) => format!("`git revert`, in commit {}", commit.short()),
             None => format!("`git revert {}`", repo.reference("REVERT_HEAD")?.short()),
         };
-        let head = self.original().filter(|head| head.fields.pointer().is_none())?;
-        let (title, behavior) =
-            (format!("Revert: {}", head.title), format!("The change that {} logged was taken back.", head.id));
+        let head = self
+            .original()
+            .filter(|head| head.fields.pointer().is_none())?;
+        let (title, behavior) = (
+            format!("Revert: {}", head.title),
+            format!("The change that {} logged was taken back.", head.id),
+        );
         let [title, signal, behavior] = [&title, &signal, &behavior].map(|word| text::quote(word));
         let fields = &head.fields;
-        let copied = (fields.component.iter().map(|name| format!("--component={name}")))
-            .chain(fields.phenotype.map(|name| format!("--phenotype={name}")))
-            .chain(fields.files_changed.iter().map(|path| format!("--file={path}")))
-            .chain(fields.related_files.iter().map(|(path, why)| format!("--related={path}={why}")));
+        let copied = (fields
+            .component
+            .iter()
+            .map(|name| format!("--component={name}")))
+        .chain(fields.phenotype.map(|name| format!("--phenotype={name}")))
+        .chain(
+            fields
+                .files_changed
+                .iter()
+                .map(|path| format!("--file={path}")),
+        )
+        .chain(
+            fields
+                .related_files
+                .iter()
+                .map(|(path, why)| format!("--related={path}={why}")),
+        );
         Some(format!(
             "hcl new {title} --kind observation --status reverted --supersedes {} --signal {signal} --behavior {behavior}{}",
             head.id,
-            copied.map(|flag| format!(" {}", text::quote(&flag))).collect::<String>()
+            copied
+                .map(|flag| format!(" {}", text::quote(&flag)))
+                .collect::<String>()
         ))
     }
 }
 
 /// Whether a file was only ever another entry under a wrong name, so that renaming it back loses nothing.
 fn is_misnamed_copy(key: &str, text: &[u8], ledger: &Ledger, blobs: &Blobs) -> Result<bool> {
-    let id = text::decode(text).ok().and_then(|text| entry::split(&text).ok()?.0.id);
+    let id = text::decode(text)
+        .ok()
+        .and_then(|text| entry::split(&text).ok()?.0.id);
     let proper = id.as_ref().map(key_of).filter(|proper| proper != key);
-    let Some(record) = proper.and_then(|proper| ledger.get(&proper)) else { return Ok(false) };
-    Ok(blobs.entry(record.original)?.is_some_and(|original| pointer::same_entry(&original, text)))
+    let Some(record) = proper.and_then(|proper| ledger.get(&proper)) else {
+        return Ok(false);
+    };
+    Ok(blobs
+        .entry(record.original)?
+        .is_some_and(|original| pointer::same_entry(&original, text)))
 }
 
 /// The first line that differs, and the changed lines as in a diff.
 fn difference(expected: &[u8], found: &[u8]) -> (usize, String) {
     const MOST_LINES: usize = 12;
-    let [expected, found] = [expected, found]
-        .map(|bytes| text::unix_lines(&secret::mask(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')).0));
-    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&expected, &found);
-    let first = diff.iter_all_changes().take_while(|change| change.tag() == ChangeTag::Equal).count() + 1;
-    let changed = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
-    let mut lines: Vec<_> =
-        changed.map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches('\n'))).collect();
+    let [expected, found] = [expected, found].map(|bytes| {
+        text::unix_lines(
+            &secret::mask(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')).0,
+        )
+    });
+    let diff = TextDiff::configure()
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_lines(&expected, &found);
+    let first = diff
+        .iter_all_changes()
+        .take_while(|change| change.tag() == ChangeTag::Equal)
+        .count()
+        + 1;
+    let changed = diff
+        .iter_all_changes()
+        .filter(|change| change.tag() != ChangeTag::Equal);
+    let mut lines: Vec<_> = changed
+        .map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches('\n')))
+        .collect();
     if lines.len() > MOST_LINES {
         let more = lines.split_off(MOST_LINES).len();
         lines.push(format!(" … and {}", text::count(more, "more line")));

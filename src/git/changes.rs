@@ -21,56 +21,108 @@ pub struct Commit {
     pub changes: Vec<Change>,
 }
 
-const RAW: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff"];
+const RAW: [&str; 5] = [
+    "--raw",
+    "-z",
+    "--no-abbrev",
+    "--no-renames",
+    "--no-ext-diff",
+];
 
 impl Repo {
     pub(super) fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
         let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
-        self.raw(&["diff-index", "--cached", "--ita-invisible-in-index", &commit])
+        self.raw(&[
+            "diff-index",
+            "--cached",
+            "--ita-invisible-in-index",
+            &commit,
+        ])
     }
 
     /// The unmerged files, each with its blob in the common ancestor, on our side and on theirs.
     pub fn conflicts(&self) -> Result<BTreeMap<RepoPath, [Option<Id>; 3]>> {
         let mut conflicts: BTreeMap<_, [Option<Id>; 3]> = BTreeMap::new();
-        for row in fields(&self.run(&["ls-files", "--unmerged", "-z"])?).map(String::from_utf8_lossy) {
-            let Some((facts, path)) = row.split_once('\t') else { continue };
-            let [_, blob, stage] = facts.split(' ').collect::<Vec<_>>()[..] else { continue };
+        for row in
+            fields(&self.run(&["ls-files", "--unmerged", "-z"])?).map(String::from_utf8_lossy)
+        {
+            let Some((facts, path)) = row.split_once('\t') else {
+                continue;
+            };
+            let [_, blob, stage] = facts.split(' ').collect::<Vec<_>>()[..] else {
+                continue;
+            };
             let side = ["1", "2", "3"].iter().position(|known| *known == stage);
-            side.into_iter()
-                .for_each(|side| conflicts.entry(RepoPath::top().child(path)).or_default()[side] = Id::parse(blob));
+            side.into_iter().for_each(|side| {
+                conflicts.entry(RepoPath::top().child(path)).or_default()[side] = Id::parse(blob)
+            });
         }
         Ok(conflicts)
     }
 
     /// How the files on disk below `folder` differ from a commit, untracked ones included and `except` left out.
-    pub fn work_since(&self, commit: Option<Id>, folder: &RepoPath, except: &RepoPath) -> Result<Vec<Change>> {
+    pub fn work_since(
+        &self,
+        commit: Option<Id>,
+        folder: &RepoPath,
+        except: &RepoPath,
+    ) -> Result<Vec<Change>> {
         let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
         let paths = [literal(folder), format!(":(exclude,literal){except}")];
         let paths = paths.each_ref().map(String::as_str);
-        let untracked =
-            self.start(&[&["ls-files", "-z", "--others", "--exclude-standard", "--"], &paths[..]].concat())?;
-        let output = self.run(&[&["diff-index", "--numstat"], &RAW[..], &[&commit, "--"], &paths].concat())?;
+        let untracked = self.start(
+            &[
+                &["ls-files", "-z", "--others", "--exclude-standard", "--"],
+                &paths[..],
+            ]
+            .concat(),
+        )?;
+        let output = self.run(
+            &[
+                &["diff-index", "--numstat"],
+                &RAW[..],
+                &[&commit, "--"],
+                &paths,
+            ]
+            .concat(),
+        )?;
         let (rows, untracked) = (fields(&output).collect::<Vec<_>>(), untracked()?);
-        let (raw, counts) =
-            rows.split_at(2 * rows.chunks_exact(2).take_while(|pair| pair[0].starts_with(b":")).count());
+        let (raw, counts) = rows.split_at(
+            2 * rows
+                .chunks_exact(2)
+                .take_while(|pair| pair[0].starts_with(b":"))
+                .count(),
+        );
         // Unlike `--raw`, `--numstat` leaves out a file that was only touched.
-        let differing: HashSet<_> =
-            counts.iter().filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2)).collect();
+        let differing: HashSet<_> = counts
+            .iter()
+            .filter_map(|row| row.splitn(3, |byte| *byte == b'\t').nth(2))
+            .collect();
         let mut changes: Vec<_> = raw
             .chunks_exact(2)
             .filter(|pair| differing.contains(pair[1]))
             .filter_map(|pair| change(pair[0], pair[1]))
             .collect();
         let item = Some(Item::new(b"100644", Id::default()));
-        changes.extend(fields(&untracked).map(|path| Change { path: RepoPath::from_git(path), item, status: '?' }));
+        changes.extend(fields(&untracked).map(|path| Change {
+            path: RepoPath::from_git(path),
+            item,
+            status: '?',
+        }));
         Ok(changes)
     }
 
     /// What a commit changed, from its first parent.
     pub fn commit(&self, id: Id) -> Result<Commit> {
-        let parent = self.first_parent(id)?.map_or_else(|| self.empty_tree(), Ok)?;
+        let parent = self
+            .first_parent(id)?
+            .map_or_else(|| self.empty_tree(), Ok)?;
         let changes = self.raw(&["diff-tree", "-r", &parent.to_string(), &id.to_string()])?;
-        Ok(Commit { id, message: self.message(id)?, changes })
+        Ok(Commit {
+            id,
+            message: self.message(id)?,
+            changes,
+        })
     }
 
     /// The commits that `tip` has and `known` lacks, newest first, without merges.
@@ -79,12 +131,24 @@ impl Repo {
             return Ok(Vec::new());
         }
         let range = known.map_or(tip.to_string(), |known| format!("{known}..{tip}"));
-        let options = ["log", "--no-merges", "--full-history", "--topo-order", "--root", "--no-follow", "--format=%H"];
+        let options = [
+            "log",
+            "--no-merges",
+            "--full-history",
+            "--topo-order",
+            "--root",
+            "--no-follow",
+            "--format=%H",
+        ];
         let output = self.run(&[&options[..], &RAW, &[&range, "--", &literal(path)]].concat())?;
         let (mut commits, mut fields) = (Vec::<Commit>::new(), fields(&output));
         while let Some(field) = fields.next() {
             if let Some(id) = Id::parse(String::from_utf8_lossy(field).trim()) {
-                commits.push(Commit { id, message: self.message(id)?, changes: Vec::new() });
+                commits.push(Commit {
+                    id,
+                    message: self.message(id)?,
+                    changes: Vec::new(),
+                });
             } else if let (Some(commit), Some(path)) = (commits.last_mut(), fields.next()) {
                 commit.changes.extend(change(field, path));
             }
@@ -94,20 +158,33 @@ impl Repo {
 
     /// The files below `folder` that git tracks or would track.
     pub fn files(&self, folder: &RepoPath) -> Result<Vec<RepoPath>> {
-        let listed =
-            self.run(&["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &literal(folder)])?;
+        let listed = self.run(&[
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            "--",
+            &literal(folder),
+        ])?;
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
     /// Whether a sparse checkout keeps any file below `folder` off the disk.
     pub fn leaves_out(&self, folder: &RepoPath) -> Result<bool> {
-        Ok(fields(&self.run(&["ls-files", "-z", "-t", "--", &literal(folder)])?).any(|row| row.starts_with(b"S")))
+        Ok(
+            fields(&self.run(&["ls-files", "-z", "-t", "--", &literal(folder)])?)
+                .any(|row| row.starts_with(b"S")),
+        )
     }
 
     fn raw(&self, command: &[&str]) -> Result<Vec<Change>> {
         let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"]].concat())?;
         let fields: Vec<_> = fields(&output).collect();
-        Ok(fields.chunks_exact(2).filter_map(|pair| change(pair[0], pair[1])).collect())
+        Ok(fields
+            .chunks_exact(2)
+            .filter_map(|pair| change(pair[0], pair[1]))
+            .collect())
     }
 }
 
@@ -116,13 +193,22 @@ pub(super) fn literal(path: &RepoPath) -> String {
 }
 
 pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
+    output
+        .split(|byte| *byte == 0)
+        .filter(|field| !field.is_empty())
 }
 
 /// Reads `:old-mode new-mode old-id new-id status`.
 fn change(header: &[u8], path: &[u8]) -> Option<Change> {
     let header = String::from_utf8_lossy(header);
-    let [_, mode, _, after, status] = header.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-    let item = (mode != "000000").then(|| Item::new(mode.as_bytes(), Id::parse(after).unwrap_or_default()));
-    Some(Change { path: RepoPath::from_git(path), item, status: status.chars().next()? })
+    let [_, mode, _, after, status] = header.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let item = (mode != "000000")
+        .then(|| Item::new(mode.as_bytes(), Id::parse(after).unwrap_or_default()));
+    Some(Change {
+        path: RepoPath::from_git(path),
+        item,
+        status: status.chars().next()?,
+    })
 }

@@ -13,7 +13,10 @@ impl Id {
     pub(super) fn from_bytes(raw: &[u8]) -> Option<Self> {
         let mut bytes = [0; 32];
         bytes.get_mut(..raw.len())?.copy_from_slice(raw);
-        Some(Self { bytes, length: raw.len() as u8 })
+        Some(Self {
+            bytes,
+            length: raw.len() as u8,
+        })
     }
 
     /// Reads a whole hash. All zeros, git's way to say "none", is `None`.
@@ -21,9 +24,13 @@ impl Id {
         if !matches!(hex.len(), 40 | 64) {
             return None;
         }
-        let mut id = Self { length: (hex.len() / 2) as u8, ..Self::default() };
+        let mut id = Self {
+            length: (hex.len() / 2) as u8,
+            ..Self::default()
+        };
         for (byte, pair) in id.bytes.iter_mut().zip(hex.as_bytes().chunks(2)) {
-            *byte = (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;
+            *byte =
+                (char::from(pair[0]).to_digit(16)? << 4 | char::from(pair[1]).to_digit(16)?) as u8;
         }
         (id.bytes != [0; 32]).then_some(id)
     }
@@ -53,7 +60,9 @@ impl From<git2::Oid> for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.as_bytes().iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        self.as_bytes()
+            .iter()
+            .try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 
@@ -71,6 +80,7 @@ impl Serialize for Id {
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_bytes(<&[u8]>::deserialize(deserializer)?).ok_or_else(|| serde::de::Error::custom("not a hash"))
+        Self::from_bytes(<&[u8]>::deserialize(deserializer)?)
+            .ok_or_else(|| serde::de::Error::custom("not a hash"))
     }
 }

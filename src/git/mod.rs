@@ -39,17 +39,30 @@ impl Repo {
                 .and_then(|mut repo| repo.set_workdir(Path::new(top), false).map(|()| repo)),
             _ => git2::Repository::open_ext(folder, git2::RepositoryOpenFlags::empty(), [""; 0]),
         };
-        let outside =
-            || Error::new(format!("{} is not in a git work tree", folder.display())).hint("run `git init` there first");
+        let outside = || {
+            Error::new(format!("{} is not in a git work tree", folder.display()))
+                .hint("run `git init` there first")
+        };
         let inner = opened.map_err(|cause| match cause.code() {
             git2::ErrorCode::NotFound => outside(),
-            git2::ErrorCode::Owner => Error::new(cause.message())
-                .hint("if you trust it, run `git config --global --add safe.directory` with that path"),
+            git2::ErrorCode::Owner => Error::new(cause.message()).hint(
+                "if you trust it, run `git config --global --add safe.directory` with that path",
+            ),
             _ => cause.into(),
         })?;
-        let top = inner.workdir().and_then(|top| top.canonicalize().ok()).filter(|top| folder.starts_with(top));
-        let merging = env.keys().filter_map(|name| Id::parse(name.strip_prefix("GITHEAD_")?)).collect();
-        Ok(Self { top: top.ok_or_else(outside)?, inner, merging })
+        let top = inner
+            .workdir()
+            .and_then(|top| top.canonicalize().ok())
+            .filter(|top| folder.starts_with(top));
+        let merging = env
+            .keys()
+            .filter_map(|name| Id::parse(name.strip_prefix("GITHEAD_")?))
+            .collect();
+        Ok(Self {
+            top: top.ok_or_else(outside)?,
+            inner,
+            merging,
+        })
     }
 
     pub fn top(&self) -> &Path {
@@ -68,17 +81,24 @@ impl Repo {
 
     /// The tops of all work trees of this repository.
     pub fn work_trees(&self) -> Vec<PathBuf> {
-        let linked = std::fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let linked = std::fs::read_dir(self.common_dir().join("worktrees"))
+            .into_iter()
+            .flatten()
+            .flatten();
         let linked = linked.filter_map(|folder| {
             let dot_git = std::fs::read_to_string(folder.path().join("gitdir")).ok()?;
             Some(folder.path().join(dot_git.trim_end()).parent()?.to_owned())
         });
-        linked.chain(self.common_dir().parent().map(Path::to_owned)).collect()
+        linked
+            .chain(self.common_dir().parent().map(Path::to_owned))
+            .collect()
     }
 
     /// Where git looks for hooks, `core.hooksPath` included.
     pub fn hooks_folder(&self) -> Result<PathBuf> {
-        Ok(self.top.join(self.run_text(&["rev-parse", "--git-path", "hooks"])?))
+        Ok(self
+            .top
+            .join(self.run_text(&["rev-parse", "--git-path", "hooks"])?))
     }
 
     pub fn stage(&self, paths: &[RepoPath]) -> Result<()> {
@@ -91,12 +111,21 @@ impl Repo {
 
     /// The blob that `git add` would make of a file. It has other bytes than the file under a filter such as LFS.
     pub fn id_when_added(&self, path: &RepoPath) -> Result<Option<Id>> {
-        Ok(Id::parse(&self.run_text(&["hash-object", "--", path.as_str()])?))
+        Ok(Id::parse(&self.run_text(&[
+            "hash-object",
+            "--",
+            path.as_str(),
+        ])?))
     }
 
     /// The file that `git checkout` would make of a blob.
     pub fn checked_out(&self, blob: Id, path: &RepoPath) -> Result<Vec<u8>> {
-        self.run(&["cat-file", "--filters", &format!("--path={path}"), &blob.to_string()])
+        self.run(&[
+            "cat-file",
+            "--filters",
+            &format!("--path={path}"),
+            &blob.to_string(),
+        ])
     }
 
     /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
@@ -107,25 +136,46 @@ impl Repo {
     /// Starts `git`, and returns the way to wait for its output.
     fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
         let mut git = Command::new("git");
-        git.args(["--no-optional-locks", "--no-replace-objects", "-c", "log.showSignature=false"]).args(args);
+        git.args([
+            "--no-optional-locks",
+            "--no-replace-objects",
+            "-c",
+            "log.showSignature=false",
+        ])
+        .args(args);
         git.current_dir(&self.top)
             .env("GIT_DIR", self.git_dir())
             .env("GIT_WORK_TREE", ".")
             .env_remove("GIT_LITERAL_PATHSPECS");
         let failed = |cause| Error::new(format!("cannot run git: {cause}")).hint("install git");
         let (child, name) = (
-            git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(failed)?,
+            git.stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .map_err(failed)?,
             args[0].to_owned(),
         );
         Ok(move || {
             let output = child.wait_with_output().map_err(failed)?;
-            let said = || format!("`git {name}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-            if output.status.success() { Ok(output.stdout) } else { Err(Error::new(said()).hint(DAMAGED)) }
+            let said = || {
+                format!(
+                    "`git {name}` failed: {}",
+                    String::from_utf8_lossy(&output.stderr).trim()
+                )
+            };
+            if output.status.success() {
+                Ok(output.stdout)
+            } else {
+                Err(Error::new(said()).hint(DAMAGED))
+            }
         })
     }
 
     fn run_text(&self, args: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.run(args)?).trim_end().to_owned())
+        Ok(String::from_utf8_lossy(&self.run(args)?)
+            .trim_end()
+            .to_owned())
     }
 }
 

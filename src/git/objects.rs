@@ -24,7 +24,11 @@ impl Item {
             [b'1', b'0', ..] => FileKind::File,
             _ => FileKind::Other,
         };
-        Self { id, kind, is_link: mode == b"120000" }
+        Self {
+            id,
+            kind,
+            is_link: mode == b"120000",
+        }
     }
 
     pub fn file(self) -> Option<Id> {
@@ -54,7 +58,11 @@ impl RawTree {
         let end = self.row_end(start)?;
         let (label, hash) = self.bytes[start..end].split_at(end - start - self.hash_length);
         let space = memchr::memchr(b' ', label)?;
-        Some((&label[space + 1..label.len() - 1], Item::new(&label[..space], Id::from_bytes(hash)?), end))
+        Some((
+            &label[space + 1..label.len() - 1],
+            Item::new(&label[..space], Id::from_bytes(hash)?),
+            end,
+        ))
     }
 
     fn rows(&self, mut next: usize) -> impl Iterator<Item = (&[u8], Item, usize)> {
@@ -62,11 +70,14 @@ impl RawTree {
     }
 
     pub fn items(&self) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, Item)> {
-        self.rows(0).map(|(name, item, _)| (String::from_utf8_lossy(name), item))
+        self.rows(0)
+            .map(|(name, item, _)| (String::from_utf8_lossy(name), item))
     }
 
     pub fn get(&self, name: &str) -> Option<Item> {
-        self.rows(0).find(|row| row.0 == name.as_bytes()).map(|row| row.1)
+        self.rows(0)
+            .find(|row| row.0 == name.as_bytes())
+            .map(|row| row.1)
     }
 }
 
@@ -74,14 +85,27 @@ impl RawTree {
 pub fn changed_items(old: &RawTree, new: &RawTree) -> BTreeMap<String, Option<Item>> {
     const BLOCK: usize = 256;
     let equal = |(a, b): &(&[u8], &[u8])| a == b;
-    let prefix = old.bytes.chunks_exact(BLOCK).zip(new.bytes.chunks_exact(BLOCK)).take_while(equal).count() * BLOCK;
-    let suffix = old.bytes.rchunks_exact(BLOCK).zip(new.bytes.rchunks_exact(BLOCK)).take_while(equal).count() * BLOCK;
+    let prefix = old
+        .bytes
+        .chunks_exact(BLOCK)
+        .zip(new.bytes.chunks_exact(BLOCK))
+        .take_while(equal)
+        .count()
+        * BLOCK;
+    let suffix = old
+        .bytes
+        .rchunks_exact(BLOCK)
+        .zip(new.bytes.rchunks_exact(BLOCK))
+        .take_while(equal)
+        .count()
+        * BLOCK;
     let mut start = 0;
     while let Some(end) = old.row_end(start).filter(|end| *end <= prefix) {
         start = end;
     }
     let (mut in_old, mut in_new, mut changed) = (start, start, BTreeMap::new());
-    while old.bytes.len() - in_old != new.bytes.len() - in_new || old.bytes.len() - in_old > suffix {
+    while old.bytes.len() - in_old != new.bytes.len() - in_new || old.bytes.len() - in_old > suffix
+    {
         let (before, after) = (old.row(in_old), new.row(in_new));
         let order = match (before, after) {
             (Some(before), Some(after)) => sort_key(before).cmp(sort_key(after)),
@@ -89,12 +113,20 @@ pub fn changed_items(old: &RawTree, new: &RawTree) -> BTreeMap<String, Option<It
             (None, Some(_)) => Ordering::Greater,
             (None, None) => break,
         };
-        let (before, after) = (before.filter(|_| order.is_le()), after.filter(|_| order.is_ge()));
-        (in_old, in_new) = (before.map_or(in_old, |row| row.2), after.map_or(in_new, |row| row.2));
+        let (before, after) = (
+            before.filter(|_| order.is_le()),
+            after.filter(|_| order.is_ge()),
+        );
+        (in_old, in_new) = (
+            before.map_or(in_old, |row| row.2),
+            after.map_or(in_new, |row| row.2),
+        );
         let now = after.map(|row| row.1);
         if let Some((name, ..)) = after.or(before).filter(|_| before.map(|row| row.1) != now) {
             // A file that became a folder sorts elsewhere, and is seen twice.
-            let slot: &mut Option<Item> = changed.entry(String::from_utf8_lossy(name).into_owned()).or_default();
+            let slot: &mut Option<Item> = changed
+                .entry(String::from_utf8_lossy(name).into_owned())
+                .or_default();
             *slot = now.or(*slot);
         }
     }
@@ -128,27 +160,41 @@ impl Repo {
 
     /// The tree with this id; the empty tree for `None`.
     pub fn raw_tree(&self, id: Option<Id>) -> Result<RawTree> {
-        let Some(id) = id else { return Ok(RawTree::default()) };
-        Ok(RawTree { bytes: self.object(id, "tree")?, hash_length: id.oid()?.as_bytes().len() })
+        let Some(id) = id else {
+            return Ok(RawTree::default());
+        };
+        Ok(RawTree {
+            bytes: self.object(id, "tree")?,
+            hash_length: id.oid()?.as_bytes().len(),
+        })
     }
 
     /// A commit's tree and parents as the object records them, whatever grafts and replacements say.
     pub fn tree_and_parents(&self, commit: Id) -> Result<(Id, Vec<Id>)> {
         let bytes = self.object(commit, "commit")?;
         let mut lines = bytes.split(|byte| *byte == b'\n');
-        let id = |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);
+        let id =
+            |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);
         let tree = lines.next().and_then(|line| id(line, b"tree "));
-        let tree = tree.ok_or_else(|| Error::new(format!("commit {commit} is damaged")).hint(DAMAGED))?;
+        let tree =
+            tree.ok_or_else(|| Error::new(format!("commit {commit} is damaged")).hint(DAMAGED))?;
         Ok((tree, lines.map_while(|line| id(line, b"parent ")).collect()))
     }
 
     pub fn first_parent(&self, commit: Id) -> Result<Option<Id>> {
-        Ok(self.tree_and_parents(commit)?.1.first().copied().filter(|_| !self.shallow_boundary().contains(&commit)))
+        Ok(self
+            .tree_and_parents(commit)?
+            .1
+            .first()
+            .copied()
+            .filter(|_| !self.shallow_boundary().contains(&commit)))
     }
 
     /// The folder at `path` below a tree.
     pub fn subtree(&self, tree: Id, path: &RepoPath) -> Result<Option<Id>> {
-        path.parts().try_fold(Some(tree), |tree, name| Ok(self.raw_tree(tree)?.get(name).and_then(Item::folder)))
+        path.parts().try_fold(Some(tree), |tree, name| {
+            Ok(self.raw_tree(tree)?.get(name).and_then(Item::folder))
+        })
     }
 
     pub fn hasher(&self) -> Hasher {
@@ -156,7 +202,10 @@ impl Repo {
     }
 
     pub(super) fn empty_tree(&self) -> Result<Id> {
-        Ok(git2::Oid::hash_object_ext(git2::ObjectType::Tree, &[], self.inner.object_format())?.into())
+        Ok(
+            git2::Oid::hash_object_ext(git2::ObjectType::Tree, &[], self.inner.object_format())?
+                .into(),
+        )
     }
 }
 
@@ -181,8 +230,13 @@ mod tests {
     use super::*;
 
     fn tree(files: &BTreeMap<u16, u8>) -> RawTree {
-        let row = |(name, hash): (&u16, &u8)| [format!("100644 E-{name:04}.md\0").as_bytes(), &[*hash; 20]].concat();
-        RawTree { bytes: files.iter().flat_map(row).collect(), hash_length: 20 }
+        let row = |(name, hash): (&u16, &u8)| {
+            [format!("100644 E-{name:04}.md\0").as_bytes(), &[*hash; 20]].concat()
+        };
+        RawTree {
+            bytes: files.iter().flat_map(row).collect(),
+            hash_length: 20,
+        }
     }
 
     proptest! {

@@ -13,7 +13,9 @@ pub type Renames = Vec<(RepoPath, RepoPath)>;
 impl Repo {
     /// The commit that wrote a line of the work tree; `None` if it is not committed.
     pub fn blame(&self, path: &RepoPath, line: usize) -> Result<Option<Id>> {
-        if !self.tree_at(self.head()?)?.exists(path) && !self.staged_renames()?.iter().any(|(_, new)| new == path) {
+        if !self.tree_at(self.head()?)?.exists(path)
+            && !self.staged_renames()?.iter().any(|(_, new)| new == path)
+        {
             return Ok(None);
         }
         let range = format!("{line},{line}");
@@ -33,13 +35,18 @@ impl Repo {
     }
 
     pub fn staged_renames(&self) -> Result<Renames> {
-        self.head()?.map_or(Ok(Vec::new()), |head| self.renames(&["diff-index", "--cached", &head.to_string()]))
+        self.head()?.map_or(Ok(Vec::new()), |head| {
+            self.renames(&["diff-index", "--cached", &head.to_string()])
+        })
     }
 
     /// The name that a staged file had in a commit.
     pub fn name_in(&self, commit: Id, path: &RepoPath) -> Result<RepoPath> {
         let renames = self.renames(&["diff-index", "--cached", &commit.to_string()])?;
-        Ok(renames.into_iter().find(|(_, new)| new == path).map_or_else(|| path.clone(), |(old, _)| old))
+        Ok(renames
+            .into_iter()
+            .find(|(_, new)| new == path)
+            .map_or_else(|| path.clone(), |(old, _)| old))
     }
 
     /// The renames that took these paths away, and those that followed. Looking only at the commits that deleted
@@ -49,18 +56,34 @@ impl Repo {
         let mut asked: BTreeSet<_> = gone.iter().cloned().collect();
         while !gone.is_empty() {
             let batch = gone.split_off(gone.len().saturating_sub(200));
-            let (head, paths) = (head.to_string(), batch.iter().map(literal).collect::<Vec<_>>());
-            let log =
-                ["log", "--full-history", "--no-follow", "--no-renames", "--diff-filter=D", "--format=%H", &head, "--"];
-            let commits =
-                self.run_text(&log.into_iter().chain(paths.iter().map(String::as_str)).collect::<Vec<_>>())?;
+            let (head, paths) = (
+                head.to_string(),
+                batch.iter().map(literal).collect::<Vec<_>>(),
+            );
+            let log = [
+                "log",
+                "--full-history",
+                "--no-follow",
+                "--no-renames",
+                "--diff-filter=D",
+                "--format=%H",
+                &head,
+                "--",
+            ];
+            let commits = self.run_text(
+                &log.into_iter()
+                    .chain(paths.iter().map(String::as_str))
+                    .collect::<Vec<_>>(),
+            )?;
             for commit in commits.lines().filter(|line| Id::parse(line).is_some()) {
                 for (old, new) in self
                     .renames(&["diff-tree", "-r", "--no-commit-id", commit])?
                     .into_iter()
                     .filter(|(old, _)| batch.contains(old))
                 {
-                    gone.extend((!tree.exists(&new) && asked.insert(new.clone())).then(|| new.clone()));
+                    gone.extend(
+                        (!tree.exists(&new) && asked.insert(new.clone())).then(|| new.clone()),
+                    );
                     found.push((old, new));
                 }
             }
@@ -69,8 +92,18 @@ impl Repo {
     }
 
     fn renames(&self, diff: &[&str]) -> Result<Renames> {
-        let output = self.run(&[&diff[..1], &["-M", "--diff-filter=R", "--name-status", "-z"], &diff[1..]].concat())?;
+        let output = self.run(
+            &[
+                &diff[..1],
+                &["-M", "--diff-filter=R", "--name-status", "-z"],
+                &diff[1..],
+            ]
+            .concat(),
+        )?;
         let fields: Vec<_> = fields(&output).collect();
-        Ok(fields.chunks_exact(3).map(|row| (RepoPath::from_git(row[1]), RepoPath::from_git(row[2]))).collect())
+        Ok(fields
+            .chunks_exact(3)
+            .map(|row| (RepoPath::from_git(row[1]), RepoPath::from_git(row[2])))
+            .collect())
     }
 }

@@ -17,39 +17,72 @@ impl Repo {
 
     /// `None` when `HEAD` is detached.
     pub fn branch(&self) -> Option<String> {
-        Some(self.symbolic_target("HEAD")?.strip_prefix("refs/heads/")?.to_owned())
+        Some(
+            self.symbolic_target("HEAD")?
+                .strip_prefix("refs/heads/")?
+                .to_owned(),
+        )
     }
 
     pub fn symbolic_target(&self, name: &str) -> Option<String> {
-        Some(self.inner.find_reference(name).ok()?.symbolic_target().ok()??.to_owned())
+        Some(
+            self.inner
+                .find_reference(name)
+                .ok()?
+                .symbolic_target()
+                .ok()??
+                .to_owned(),
+        )
     }
 
     /// The commit that a full reference name points to.
     pub fn reference(&self, name: &str) -> Option<Id> {
-        Some(self.inner.find_reference(name).ok()?.peel_to_commit().ok()?.id().into())
+        Some(
+            self.inner
+                .find_reference(name)
+                .ok()?
+                .peel_to_commit()
+                .ok()?
+                .id()
+                .into(),
+        )
     }
 
     /// The commit that a revision names.
     pub fn find(&self, revision: &str) -> Option<Id> {
-        Some(self.inner.revparse_single(revision).ok()?.peel_to_commit().ok()?.id().into())
+        Some(
+            self.inner
+                .revparse_single(revision)
+                .ok()?
+                .peel_to_commit()
+                .ok()?
+                .id()
+                .into(),
+        )
     }
 
     /// The commit whose hash starts with these digits. A branch of that name is not it.
     pub fn find_hash(&self, digits: &str) -> Option<Id> {
-        self.find(digits)
-            .filter(|id| crate::text::is_hash(digits) && id.to_string().starts_with(&digits.to_lowercase()))
+        self.find(digits).filter(|id| {
+            crate::text::is_hash(digits) && id.to_string().starts_with(&digits.to_lowercase())
+        })
     }
 
     pub fn resolve(&self, revision: &str) -> Result<Id> {
         self.find(revision).ok_or_else(|| {
-            Error::new(format!("`{revision}` names no commit here")).hint("check its spelling, or `git fetch` it first")
+            Error::new(format!("`{revision}` names no commit here"))
+                .hint("check its spelling, or `git fetch` it first")
         })
     }
 
     /// The commits that are being merged into `HEAD`.
     pub fn merge_heads(&self) -> Vec<Id> {
         let written = self.ids_in(&self.git_dir().join("MERGE_HEAD"));
-        if written.is_empty() { self.merging.clone() } else { written }
+        if written.is_empty() {
+            self.merging.clone()
+        } else {
+            written
+        }
     }
 
     /// The commits whose parents a shallow clone lacks.
@@ -60,17 +93,30 @@ impl Repo {
     /// The tip of the branch that is being rebased.
     pub fn rebased_tip(&self) -> Option<Id> {
         let folders = ["rebase-merge", "rebase-apply"].iter();
-        folders.flat_map(|folder| self.ids_in(&self.git_dir().join(folder).join("orig-head"))).next()
+        folders
+            .flat_map(|folder| self.ids_in(&self.git_dir().join(folder).join("orig-head")))
+            .next()
     }
 
     fn ids_in(&self, file: &std::path::Path) -> Vec<Id> {
-        std::fs::read_to_string(file).unwrap_or_default().lines().filter_map(Id::parse).collect()
+        std::fs::read_to_string(file)
+            .unwrap_or_default()
+            .lines()
+            .filter_map(Id::parse)
+            .collect()
     }
 
     /// The tips of all local and remote-tracking branches, and `HEAD`.
     pub fn tips(&self) -> Result<HashSet<Id>> {
-        let branches = self.inner.references()?.flatten().filter(|branch| branch.is_branch() || branch.is_remote());
-        Ok(branches.filter_map(|branch| branch.target().map(Id::from)).chain(self.head()?).collect())
+        let branches = self
+            .inner
+            .references()?
+            .flatten()
+            .filter(|branch| branch.is_branch() || branch.is_remote());
+        Ok(branches
+            .filter_map(|branch| branch.target().map(Id::from))
+            .chain(self.head()?)
+            .collect())
     }
 
     /// The best common ancestor of `other` and a merge of `heads`.
@@ -78,7 +124,10 @@ impl Repo {
         if heads.is_empty() || heads.contains(&other) {
             return Ok(heads.contains(&other).then_some(other));
         }
-        let commits = std::iter::once(&other).chain(heads).map(|id| id.oid()).collect::<Result<Vec<_>, _>>()?;
+        let commits = std::iter::once(&other)
+            .chain(heads)
+            .map(|id| id.oid())
+            .collect::<Result<Vec<_>, _>>()?;
         match self.inner.merge_base_many(&commits) {
             Ok(base) => Ok(Some(base.into())),
             Err(cause) if cause.code() == git2::ErrorCode::NotFound => Ok(None),
@@ -94,11 +143,22 @@ impl Repo {
     /// The commits that `tip` has and `known` lacks, newest first.
     pub fn commits_after(&self, known: Id, tip: Id, first_parents: bool) -> Result<Vec<Id>> {
         let range = format!("{known}..{tip}");
-        let order = if first_parents { "--first-parent" } else { "--topo-order" };
-        Ok(self.run_text(&["rev-list", order, &range, "--"])?.lines().filter_map(Id::parse).collect())
+        let order = if first_parents {
+            "--first-parent"
+        } else {
+            "--topo-order"
+        };
+        Ok(self
+            .run_text(&["rev-list", order, &range, "--"])?
+            .lines()
+            .filter_map(Id::parse)
+            .collect())
     }
 
     pub fn message(&self, commit: Id) -> Result<String> {
-        Ok(String::from_utf8_lossy(self.inner.find_commit(commit.oid()?)?.message_bytes()).into_owned())
+        Ok(
+            String::from_utf8_lossy(self.inner.find_commit(commit.oid()?)?.message_bytes())
+                .into_owned(),
+        )
     }
 }

@@ -23,13 +23,24 @@ pub struct StoredTree<'r> {
 impl Repo {
     /// A commit's files; none for `None`.
     pub fn tree_at(&self, commit: Option<Id>) -> Result<StoredTree<'_>> {
-        let top = commit.map(|commit| self.tree_and_parents(commit)).transpose()?.map(|(tree, _)| tree);
-        Ok(StoredTree { repo: self, top, staged: Vec::new(), folders: RefCell::default() })
+        let top = commit
+            .map(|commit| self.tree_and_parents(commit))
+            .transpose()?
+            .map(|(tree, _)| tree);
+        Ok(StoredTree {
+            repo: self,
+            top,
+            staged: Vec::new(),
+            folders: RefCell::default(),
+        })
     }
 
     pub fn staged_tree(&self) -> Result<StoredTree<'_>> {
         let head = self.head()?;
-        Ok(StoredTree { staged: self.staged_since(head)?, ..self.tree_at(head)? })
+        Ok(StoredTree {
+            staged: self.staged_since(head)?,
+            ..self.tree_at(head)?
+        })
     }
 }
 
@@ -42,25 +53,40 @@ impl StoredTree<'_> {
         if let Some(items) = self.folders.borrow().get(folder) {
             return Ok(items.clone());
         }
-        let tree = self.top.map(|top| self.repo.subtree(top, folder)).transpose()?.flatten();
+        let tree = self
+            .top
+            .map(|top| self.repo.subtree(top, folder))
+            .transpose()?
+            .flatten();
         let mut items = FxHashMap::default();
         let raw = self.repo.raw_tree(tree)?;
         items.reserve(raw.items().count() + self.staged.len());
         items.extend(raw.items().map(|(name, item)| (name.into_owned(), item)));
         for change in &self.staged {
-            let Some(below) = change.path.strip(folder) else { continue };
+            let Some(below) = change.path.strip(folder) else {
+                continue;
+            };
             match (below.split_once('/'), change.item) {
                 (None, Some(item)) => items.insert(below.to_owned(), item),
                 (None, None) => items.remove(below),
-                (Some((name, _)), Some(_)) => items.insert(name.to_owned(), Item::new(b"40000", Id::default())),
+                (Some((name, _)), Some(_)) => {
+                    items.insert(name.to_owned(), Item::new(b"40000", Id::default()))
+                }
                 (Some(_), None) => None,
             };
         }
-        Ok(self.folders.borrow_mut().entry(folder.clone()).or_insert(Rc::new(items)).clone())
+        Ok(self
+            .folders
+            .borrow_mut()
+            .entry(folder.clone())
+            .or_insert(Rc::new(items))
+            .clone())
     }
 
     pub fn item(&self, path: &RepoPath) -> Result<Option<Item>> {
-        let Some(folder) = path.parent() else { return Ok(None) };
+        let Some(folder) = path.parent() else {
+            return Ok(None);
+        };
         Ok(self.items(&folder)?.get(path.name()).copied())
     }
 }
@@ -76,7 +102,11 @@ impl Tree for StoredTree<'_> {
     }
 
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
-        Ok(if path.is_top() { Some(FileKind::Folder) } else { self.item(path)?.map(|item| item.kind) })
+        Ok(if path.is_top() {
+            Some(FileKind::Folder)
+        } else {
+            self.item(path)?.map(|item| item.kind)
+        })
     }
 
     fn read(&self, path: &RepoPath, limit: Limit) -> Result<Option<Vec<u8>>> {
@@ -84,7 +114,9 @@ impl Tree for StoredTree<'_> {
         let mut current = Some(path.clone());
         for _ in 0..MOST_LINKS {
             let Some(at) = current else { break };
-            let Some(item) = self.item(&at)? else { return Ok(None) };
+            let Some(item) = self.item(&at)? else {
+                return Ok(None);
+            };
             if item.kind != FileKind::File && !item.is_link {
                 break;
             }
@@ -93,8 +125,13 @@ impl Tree for StoredTree<'_> {
             if !item.is_link {
                 return Ok(Some(bytes));
             }
-            current = at.parent().and_then(|folder| folder.join(&String::from_utf8_lossy(&bytes)));
+            current = at
+                .parent()
+                .and_then(|folder| folder.join(&String::from_utf8_lossy(&bytes)));
         }
-        Err(Error::new(format!("{path} is not a regular file of the repository")).hint("replace it with one"))
+        Err(
+            Error::new(format!("{path} is not a regular file of the repository"))
+                .hint("replace it with one"),
+        )
     }
 }

@@ -35,11 +35,20 @@ pub struct Split {
 pub fn split(text: &str, order: Option<Order>) -> Result<Split> {
     let lines: Vec<_> = text.lines().collect();
     let (start, headings) = outline::read(&lines);
-    let dated_headings =
-        headings.iter().any(|heading| heading.any(&|heading| dates::find(&heading.text, order).is_some()));
-    let mut splitter = Splitter { lines: &lines, order, dated_headings, split: Split::default(), problems: Vec::new() };
+    let dated_headings = headings
+        .iter()
+        .any(|heading| heading.any(&|heading| dates::find(&heading.text, order).is_some()));
+    let mut splitter = Splitter {
+        lines: &lines,
+        order,
+        dated_headings,
+        split: Split::default(),
+        problems: Vec::new(),
+    };
     splitter.loose(0..start);
-    headings.iter().for_each(|heading| splitter.section(heading, headings.len() == 1));
+    headings
+        .iter()
+        .for_each(|heading| splitter.section(heading, headings.len() == 1));
     if splitter.problems.is_empty() {
         return Ok(splitter.split);
     }
@@ -59,9 +68,14 @@ impl Splitter<'_> {
     /// `is_title` says that the heading stands over the whole file.
     fn section(&mut self, heading: &Heading, is_title: bool) {
         let holds_entries = |heading: &Heading| {
-            self.date_of(heading).is_some() || rows::any(&self.lines[heading.own.clone()], self.order)
+            self.date_of(heading).is_some()
+                || rows::any(&self.lines[heading.own.clone()], self.order)
         };
-        let below = heading.children.iter().filter(|child| child.any(&holds_entries)).count();
+        let below = heading
+            .children
+            .iter()
+            .filter(|child| child.any(&holds_entries))
+            .count();
         let in_heading = dates::find(&heading.text, self.order);
         let is_container = match &in_heading {
             Some(found) => {
@@ -69,36 +83,69 @@ impl Splitter<'_> {
                 let tells_its_own = !is_only_a_day(&without(&heading.text, &found.span).0)
                     && own.iter().any(|line| line.contains(char::is_alphanumeric))
                     && !rows::any(own, self.order);
-                let all_dated = heading.children.iter().all(|child| dates::find(&child.text, self.order).is_some());
+                let all_dated = heading
+                    .children
+                    .iter()
+                    .all(|child| dates::find(&child.text, self.order).is_some());
                 below > 0 && (is_title || (all_dated && !tells_its_own))
             }
-            None => self.date_of(heading).is_none() || (below > 0 && (is_title || below == heading.children.len())),
+            None => {
+                self.date_of(heading).is_none()
+                    || (below > 0 && (is_title || below == heading.children.len()))
+            }
         };
         if is_container {
             self.loose(heading.line..heading.own.end);
-            return heading.children.iter().for_each(|child| self.section(child, false));
+            return heading
+                .children
+                .iter()
+                .for_each(|child| self.section(child, false));
         }
-        let Some((line, found)) = self.date_of(heading) else { return };
-        let Some(date) = self.accept(line, found) else { return };
+        let Some((line, found)) = self.date_of(heading) else {
+            return;
+        };
+        let Some(date) = self.accept(line, found) else {
+            return;
+        };
         let (title, written) = match &in_heading {
             Some(found) => without(&heading.text, &found.span),
             None => (heading.text.clone(), String::new()),
         };
         let only_a_day = in_heading.is_some() && is_only_a_day(&title);
-        let is_plain = written.is_empty() || (written == date.to_string() && (!only_a_day || title.is_empty()));
+        let is_plain = written.is_empty()
+            || (written == date.to_string() && (!only_a_day || title.is_empty()));
         let kept = (!is_plain).then(|| heading.text.clone());
-        if !only_a_day || heading.children.is_empty() || heading.children.iter().all(|child| is_category(&child.text)) {
+        if !only_a_day
+            || heading.children.is_empty()
+            || heading
+                .children
+                .iter()
+                .all(|child| is_category(&child.text))
+        {
             let text = self.text(heading.own.start..heading.end);
-            let title = if only_a_day { first_words(&text).unwrap_or(heading.text.clone()) } else { title };
-            return self.split.pieces.push(Piece { line: heading.line + 1, date, title, text, heading: kept });
+            let title = if only_a_day {
+                first_words(&text).unwrap_or(heading.text.clone())
+            } else {
+                title
+            };
+            return self.split.pieces.push(Piece {
+                line: heading.line + 1,
+                date,
+                title,
+                text,
+                heading: kept,
+            });
         }
         // Text between the day and its first entry introduces that entry.
         let mut introduction = self.text(heading.own.clone());
         for child in &heading.children {
-            let text = [std::mem::take(&mut introduction), self.text(child.own.start..child.end)]
-                .join("\n\n")
-                .trim_matches('\n')
-                .to_owned();
+            let text = [
+                std::mem::take(&mut introduction),
+                self.text(child.own.start..child.end),
+            ]
+            .join("\n\n")
+            .trim_matches('\n')
+            .to_owned();
             self.split.pieces.push(Piece {
                 line: child.line + 1,
                 date,
@@ -114,18 +161,30 @@ impl Splitter<'_> {
         const LONGEST_DATELINE: usize = 48;
         let own = &self.lines[heading.own.clone()];
         let below = || {
-            let lines = heading.own.clone().zip(own).filter(|(_, line)| !line.trim().is_empty()).take(4);
+            let lines = heading
+                .own
+                .clone()
+                .zip(own)
+                .filter(|(_, line)| !line.trim().is_empty())
+                .take(4);
             // Where other headings are dated, a date in a sentence is only a mention.
-            let datelines = lines.filter(|(_, line)| !self.dated_headings || line.len() <= LONGEST_DATELINE);
+            let datelines =
+                lines.filter(|(_, line)| !self.dated_headings || line.len() <= LONGEST_DATELINE);
             datelines
                 .filter(|_| !rows::any(own, self.order) && !is_category(&heading.text))
                 .find_map(|(index, line)| Some((index, dates::find(line, self.order)?.date)))
         };
-        dates::find(&heading.text, self.order).map(|found| (heading.line, found.date)).or_else(below)
+        dates::find(&heading.text, self.order)
+            .map(|found| (heading.line, found.date))
+            .or_else(below)
     }
 
     fn accept(&mut self, index: usize, date: Result<NaiveDate>) -> Option<NaiveDate> {
-        date.map_err(|error| self.problems.push(format!("line {}: {}", index + 1, error.message))).ok()
+        date.map_err(|error| {
+            self.problems
+                .push(format!("line {}: {}", index + 1, error.message))
+        })
+        .ok()
     }
 
     /// Text under no entry's heading. Its dated rows are entries, and the rest is reported.
@@ -151,11 +210,17 @@ impl Splitter<'_> {
     fn unplaced(&mut self, range: Range<usize>) {
         let mut worded = range.filter(|index| self.lines[*index].contains(char::is_alphanumeric));
         let first = worded.next();
-        self.split.unplaced.extend(first.map(|first| first + 1..worded.next_back().unwrap_or(first) + 2));
+        self.split
+            .unplaced
+            .extend(first.map(|first| first + 1..worded.next_back().unwrap_or(first) + 2));
     }
 
     fn text(&self, range: Range<usize>) -> String {
-        self.lines[range].join("\n").trim_start_matches('\n').trim_end().to_owned()
+        self.lines[range]
+            .join("\n")
+            .trim_start_matches('\n')
+            .trim_end()
+            .to_owned()
     }
 }
 
@@ -165,12 +230,26 @@ fn without(line: &str, date: &Range<usize>) -> (String, String) {
     let (mut before, mut after) = (&line[..date.start], &line[date.end..]);
     while let Some((open, close)) = ["()", "[]", "（）", "**", "__", "``"]
         .iter()
-        .find_map(|pair| before.strip_suffix(pair.chars().next()?).zip(after.strip_prefix(pair.chars().last()?)))
+        .find_map(|pair| {
+            before
+                .strip_suffix(pair.chars().next()?)
+                .zip(after.strip_prefix(pair.chars().last()?))
+        })
     {
         (before, after) = (open, close);
     }
-    let parts = [before.trim_matches(wrapping), after.trim_start_matches(wrapping).trim_start_matches('：').trim()];
-    let title = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" — ");
+    let parts = [
+        before.trim_matches(wrapping),
+        after
+            .trim_start_matches(wrapping)
+            .trim_start_matches('：')
+            .trim(),
+    ];
+    let title = parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" — ");
     (title, line[date.clone()].to_owned())
 }
 
@@ -188,6 +267,13 @@ fn is_category(heading: &str) -> bool {
 }
 
 fn first_words(text: &str) -> Option<String> {
-    let line = text.lines().find(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric))?;
-    Some(text::shorten(line.trim_start_matches(['-', '*', '+', '>', ' ']).replace("**", "").as_str(), 80))
+    let line = text
+        .lines()
+        .find(|line| !line.starts_with('#') && line.contains(char::is_alphanumeric))?;
+    Some(text::shorten(
+        line.trim_start_matches(['-', '*', '+', '>', ' '])
+            .replace("**", "")
+            .as_str(),
+        80,
+    ))
 }

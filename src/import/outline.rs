@@ -27,20 +27,34 @@ impl Heading {
 /// Where the first heading is, and the outermost headings.
 pub fn read(lines: &[&str]) -> (usize, Vec<Heading>) {
     let (mut fences, mut flat) = (Fences::default(), Vec::<Heading>::new());
-    for (index, line) in lines.iter().enumerate().filter(|(_, line)| !fences.is_code(line)) {
+    for (index, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| !fences.is_code(line))
+    {
         let starts_block = index == 0 || lines[index - 1].trim().is_empty();
         let underline = lines
             .get(index + 1)
             .map(|next| next.trim_end())
-            .filter(|next| starts_block && next.len() >= 3 && line.starts_with(char::is_alphanumeric));
-        let underlined = underline.and_then(|next| ['=', '-'].iter().position(|mark| next.chars().all(|c| c == *mark)));
-        let (level, text, height) =
-            match (markdown::heading(line.trim_start_matches(' ')).filter(|_| !line.starts_with("    ")), underlined) {
-                (Some((level, text)), _) => (level, text, 1),
-                (None, Some(position)) => (position + 1, line.trim(), 2),
-                (None, None) => continue,
-            };
-        flat.last_mut().into_iter().for_each(|previous| previous.own.end = index);
+            .filter(|next| {
+                starts_block && next.len() >= 3 && line.starts_with(char::is_alphanumeric)
+            });
+        let underlined = underline.and_then(|next| {
+            ['=', '-']
+                .iter()
+                .position(|mark| next.chars().all(|c| c == *mark))
+        });
+        let (level, text, height) = match (
+            markdown::heading(line.trim_start_matches(' ')).filter(|_| !line.starts_with("    ")),
+            underlined,
+        ) {
+            (Some((level, text)), _) => (level, text, 1),
+            (None, Some(position)) => (position + 1, line.trim(), 2),
+            (None, None) => continue,
+        };
+        flat.last_mut()
+            .into_iter()
+            .for_each(|previous| previous.own.end = index);
         flat.push(Heading {
             level,
             text: regex!(r" +#+$").replace(text, "").into_owned(),
@@ -56,11 +70,17 @@ pub fn read(lines: &[&str]) -> (usize, Vec<Heading>) {
         while let Some(child) = outermost.pop_if(|next| next.level > heading.level) {
             heading.children.push(child);
         }
-        heading.end = heading.children.last().map_or(heading.own.end, |last| last.end);
+        heading.end = heading
+            .children
+            .last()
+            .map_or(heading.own.end, |last| last.end);
         outermost.push(heading);
     }
     outermost.reverse();
-    (outermost.first().map_or(lines.len(), |first| first.line), outermost)
+    (
+        outermost.first().map_or(lines.len(), |first| first.line),
+        outermost,
+    )
 }
 
 /// Release tools write a patch's heading smaller than a feature release's, and "Bug Fixes" as large as the patch's.
@@ -71,12 +91,18 @@ fn level_releases(headings: &mut [Heading]) {
             .find(&heading.text)
             .is_some_and(|version| dates::find(&heading.text[version.end()..], None).is_some())
     };
-    let top = headings.iter().filter(|heading| is_release(heading)).map(|heading| heading.level).min();
+    let top = headings
+        .iter()
+        .filter(|heading| is_release(heading))
+        .map(|heading| heading.level)
+        .min();
     let mut dated = None;
     for heading in headings {
         heading.level = top.filter(|_| is_release(heading)).unwrap_or(heading.level);
         match dated {
-            Some(level) if heading.level == level && is_category(&heading.text) => heading.level += 1,
+            Some(level) if heading.level == level && is_category(&heading.text) => {
+                heading.level += 1
+            }
             _ if is_dated(heading) => dated = Some(heading.level),
             _ => dated = dated.filter(|level| heading.level > *level),
         }

@@ -25,7 +25,11 @@ pub fn any(lines: &[&str], order: Option<Order>) -> bool {
 
 pub fn read(lines: &[&str], order: Option<Order>) -> Vec<Row> {
     let (mut rows, mut fences, mut columns) = (Vec::new(), Fences::default(), None);
-    for (index, line) in lines.iter().enumerate().filter(|(_, line)| !fences.is_code(line)) {
+    for (index, line) in lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| !fences.is_code(line))
+    {
         if !line.contains('|') {
             columns = None;
         }
@@ -48,15 +52,25 @@ fn table_row(names: &[String], line: &str, order: Option<Order>) -> Option<Row> 
     const SLACK: usize = 16;
     let cells = markdown::cells(line);
     let dated = |(column, cell): (usize, &String)| {
-        Some((column, dates::find(cell, order).filter(|found| cell.len() <= found.span.len() + SLACK)?))
+        Some((
+            column,
+            dates::find(cell, order).filter(|found| cell.len() <= found.span.len() + SLACK)?,
+        ))
     };
     let name = |column: usize| names.get(column).map_or("", |name| name.trim_matches('*'));
-    let is_for_dates = |column| regex!(r"(?i)^(?:dat[aeu]|day|when|fecha|дата|日期|日付|날짜)").is_match(name(column));
-    let (date_column, found) =
-        cells.iter().enumerate().filter_map(dated).min_by_key(|(column, _)| !is_for_dates(*column))?;
-    let others = || (0..cells.len()).filter(|column| *column != date_column && !cells[*column].is_empty());
-    let named =
-        others().find(|column| regex!(r"(?i)^(?:title|change|summary|what|description)").is_match(name(*column)));
+    let is_for_dates = |column| {
+        regex!(r"(?i)^(?:dat[aeu]|day|when|fecha|дата|日期|日付|날짜)").is_match(name(column))
+    };
+    let (date_column, found) = cells
+        .iter()
+        .enumerate()
+        .filter_map(dated)
+        .min_by_key(|(column, _)| !is_for_dates(*column))?;
+    let others =
+        || (0..cells.len()).filter(|column| *column != date_column && !cells[*column].is_empty());
+    let named = others().find(|column| {
+        regex!(r"(?i)^(?:title|change|summary|what|description)").is_match(name(*column))
+    });
     let title = named.or_else(|| others().max_by_key(|column| cells[*column].len()))?;
     // An empty cell keeps its column's name, which may stand nowhere else.
     let items = (0..cells.len().max(names.len())).filter_map(|column| {
@@ -76,10 +90,22 @@ fn table_row(names: &[String], line: &str, order: Option<Order>) -> Option<Row> 
 }
 
 fn list_item(lines: &[&str], index: usize, order: Option<Order>) -> Option<Row> {
-    let item = lines[index].strip_prefix(['-', '*', '+'])?.strip_prefix(' ')?;
-    let found = dates::find(item, order).filter(|found| !item[..found.span.start].contains(char::is_alphanumeric))?;
+    let item = lines[index]
+        .strip_prefix(['-', '*', '+'])?
+        .strip_prefix(' ')?;
+    let found = dates::find(item, order)
+        .filter(|found| !item[..found.span.start].contains(char::is_alphanumeric))?;
     let title = Some(super::without(item, &found.span).0).filter(|title| !title.is_empty())?;
-    let more = lines[index + 1..].iter().take_while(|line| line.starts_with([' ', '\t']) || line.is_empty()).count();
+    let more = lines[index + 1..]
+        .iter()
+        .take_while(|line| line.starts_with([' ', '\t']) || line.is_empty())
+        .count();
     let text = lines[index..=index + more].join("\n").trim_end().to_owned();
-    Some(Row { lines: index..index + more + 1, header: 0, date: found.date, title: text::shorten(&title, 100), text })
+    Some(Row {
+        lines: index..index + more + 1,
+        header: 0,
+        date: found.date,
+        title: text::shorten(&title, 100),
+        text,
+    })
 }

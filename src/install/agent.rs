@@ -23,9 +23,10 @@ impl Settings<'_> {
         let handlers = json!([{"type": "command", "command": command}]);
         self.edit_json(file, |root| {
             let hooks = root.object_value_or_create("hooks")?;
-            for (event, group) in
-                [("PreToolUse", json!({"matcher": matcher, "hooks": handlers})), ("Stop", json!({"hooks": handlers}))]
-            {
+            for (event, group) in [
+                ("PreToolUse", json!({"matcher": matcher, "hooks": handlers})),
+                ("Stop", json!({"hooks": handlers})),
+            ] {
                 let groups = hooks.array_value_or_create(event)?;
                 let known = groups.to_serde_value()?;
                 if !known
@@ -42,7 +43,10 @@ impl Settings<'_> {
     }
 
     pub fn mcp_json(&mut self) -> Result<()> {
-        let (server, layout) = (json!({"command": "hcl", "args": self.mcp_arguments()}), self.layout);
+        let (server, layout) = (
+            json!({"command": "hcl", "args": self.mcp_arguments()}),
+            self.layout,
+        );
         self.edit_json(".mcp.json", |root| {
             let servers = root.object_value_or_create("mcpServers")?;
             if let Some(name) = server_name(&servers.to_serde_value()?, layout) {
@@ -72,7 +76,11 @@ impl Settings<'_> {
     }
 
     fn mcp_arguments(&self) -> Vec<&str> {
-        if self.layout.home.is_top() { vec!["mcp"] } else { vec!["-C", self.layout.home.as_str(), "mcp"] }
+        if self.layout.home.is_top() {
+            vec!["mcp"]
+        } else {
+            vec!["-C", self.layout.home.as_str(), "mcp"]
+        }
     }
 
     /// `change` gives `None` where a key has a value of another kind than it needs.
@@ -93,15 +101,23 @@ impl Settings<'_> {
         })
     }
 
-    fn edit(&mut self, file: &str, change: impl FnOnce(&str) -> Result<String, String>) -> Result<()> {
+    fn edit(
+        &mut self,
+        file: &str,
+        change: impl FnOnce(&str) -> Result<String, String>,
+    ) -> Result<()> {
         let path = RepoPath::top().child(file);
         let before = self.tree.verbatim(&path, Limit::TEXT)?.unwrap_or_default();
         let text = before.trim_start_matches('\u{feff}');
         let after = change(text).map_err(|why| {
-            Error::new(format!("cannot read {file}: {}", why.trim())).hint("mend it; nothing was written")
+            Error::new(format!("cannot read {file}: {}", why.trim()))
+                .hint("mend it; nothing was written")
         })?;
         if after != text {
-            self.plan.write(path, [&before[..before.len() - text.len()], &after].concat());
+            self.plan.write(
+                path,
+                [&before[..before.len() - text.len()], &after].concat(),
+            );
         }
         Ok(())
     }
@@ -111,22 +127,35 @@ impl Settings<'_> {
 fn server_name(servers: &Value, layout: &Layout) -> Option<String> {
     let serves_log = |(name, server): (&String, &Value)| {
         let arguments = server["args"].items();
-        let home = arguments.iter().skip_while(|word| **word != "-C").nth(1).map(Loose::text).unwrap_or_default();
+        let home = arguments
+            .iter()
+            .skip_while(|word| **word != "-C")
+            .nth(1)
+            .map(Loose::text)
+            .unwrap_or_default();
         name.starts_with("hcl")
             && server.to_string().contains("hcl")
-            && RepoPath::top().join(&home).is_none_or(|home| home == layout.home)
+            && RepoPath::top()
+                .join(&home)
+                .is_none_or(|home| home == layout.home)
     };
-    let mut names = std::iter::once("hcl".to_owned()).chain((2..).map(|number| format!("hcl-{number}")));
+    let mut names =
+        std::iter::once("hcl".to_owned()).chain((2..).map(|number| format!("hcl-{number}")));
     let is_there = servers.as_object().into_iter().flatten().any(serves_log);
-    names.find(|name| servers.get(name).is_none()).filter(|_| !is_there)
+    names
+        .find(|name| servers.get(name).is_none())
+        .filter(|_| !is_there)
 }
 
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
         other => CstInputValue::String(other.text()),
     }
 }

@@ -20,12 +20,23 @@ pub struct Hooks<'a> {
 
 impl Hooks<'_> {
     /// `has_left` says of a log's folder that `HEAD` has it and the work tree does not.
-    pub fn plan(&self, has_left: &dyn Fn(&RepoPath) -> bool, layout: &Layout, plan: &mut Plan) -> Result<()> {
-        let place =
-            if layout.home.is_top() { String::new() } else { format!(" -C {}", text::quote(layout.home.as_str())) };
+    pub fn plan(
+        &self,
+        has_left: &dyn Fn(&RepoPath) -> bool,
+        layout: &Layout,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let place = if layout.home.is_top() {
+            String::new()
+        } else {
+            format!(" -C {}", text::quote(layout.home.as_str()))
+        };
         let check = format!("{place} check --staged");
         let program = self.program.map_or("hcl".to_owned(), |path| {
-            format!("\"$(command -v hcl || echo {})\"", text::quote(&path.to_string_lossy().replace('\\', "/")))
+            format!(
+                "\"$(command -v hcl || echo {})\"",
+                text::quote(&path.to_string_lossy().replace('\\', "/"))
+            )
         });
         let log = text::quote(layout.folder().as_str()).into_owned();
         // A branch from before the log has nothing to check. One that deletes the log has.
@@ -35,14 +46,22 @@ impl Hooks<'_> {
         );
         for path in HOOKS.map(|name| self.folder.child(name)) {
             let kind = self.tree.kind(&path)?;
-            let existing = if kind == Some(FileKind::File) { self.tree.read(&path, Limit::TEXT)? } else { None };
-            let written = existing.as_deref().and_then(|bytes| std::str::from_utf8(bytes).ok());
+            let existing = if kind == Some(FileKind::File) {
+                self.tree.read(&path, Limit::TEXT)?
+            } else {
+                None
+            };
+            let written = existing
+                .as_deref()
+                .and_then(|bytes| std::str::from_utf8(bytes).ok());
             let pruned = written.map(|script| without_gone_logs(script, has_left));
             let script = pruned.as_deref();
             let runs = self.husky || self.tree.is_executable(&path);
             let runs_check = |line: &str| {
                 !line.trim_start().starts_with('#')
-                    && ["hcl", ")\""].iter().any(|end| line.contains(&format!("{end}{check}")))
+                    && ["hcl", ")\""]
+                        .iter()
+                        .any(|end| line.contains(&format!("{end}{check}")))
             };
             match (kind, script) {
                 (_, Some(script)) if runs && script.lines().any(runs_check) => {
@@ -61,18 +80,32 @@ impl Hooks<'_> {
                     let (shebang, rest) = script.split_at(first);
                     plan.write(
                         path.clone(),
-                        [shebang, if first == 0 || shebang.ends_with('\n') { "" } else { "\n" }, &block, rest].concat(),
+                        [
+                            shebang,
+                            if first == 0 || shebang.ends_with('\n') {
+                                ""
+                            } else {
+                                "\n"
+                            },
+                            &block,
+                            rest,
+                        ]
+                        .concat(),
                     );
                 }
                 (None, _) => plan.write(path.clone(), format!("#!/bin/sh\n{block}")),
                 (Some(FileKind::Folder), _) => {
-                    return Err(Error::new(format!("{path} is a folder")).hint("move it out of the way"));
+                    return Err(
+                        Error::new(format!("{path} is a folder")).hint("move it out of the way")
+                    );
                 }
                 _ => {
                     let kept = self.set_aside(&path, existing, plan)?;
                     plan.replace(
                         path.clone(),
-                        format!("#!/bin/sh\n{block}if [ -x {kept} ]; then exec {kept} \"$@\"; fi\n"),
+                        format!(
+                            "#!/bin/sh\n{block}if [ -x {kept} ]; then exec {kept} \"$@\"; fi\n"
+                        ),
                     );
                 }
             }
@@ -82,13 +115,24 @@ impl Hooks<'_> {
     }
 
     /// Keeps a hook that cannot take a line of shell, and returns the shell word that names it.
-    fn set_aside(&self, path: &RepoPath, content: Option<Vec<u8>>, plan: &mut Plan) -> Result<String> {
+    fn set_aside(
+        &self,
+        path: &RepoPath,
+        content: Option<Vec<u8>>,
+        plan: &mut Plan,
+    ) -> Result<String> {
         let name = match content {
-            None => std::fs::read_link(self.tree.absolute(path)).map_err(|cause| Error::io("read", path, &cause))?,
+            None => std::fs::read_link(self.tree.absolute(path))
+                .map_err(|cause| Error::io("read", path, &cause))?,
             Some(content) => {
                 let kept = self.folder.child(&format!("{}.before-hcl", path.name()));
-                if self.tree.read(&kept, Limit::TEXT)?.is_some_and(|other| other != content) {
-                    return Err(Error::new(format!("{kept} is in the way")).hint("move it, or merge it with the hook"));
+                if self
+                    .tree
+                    .read(&kept, Limit::TEXT)?
+                    .is_some_and(|other| other != content)
+                {
+                    return Err(Error::new(format!("{kept} is in the way"))
+                        .hint("move it, or merge it with the hook"));
                 }
                 plan.write(kept.clone(), content);
                 if self.tree.is_executable(path) {
@@ -97,17 +141,27 @@ impl Hooks<'_> {
                 kept.name().into()
             }
         };
-        let beside = if name.is_absolute() { "" } else { "\"$(dirname \"$0\")\"/" };
+        let beside = if name.is_absolute() {
+            ""
+        } else {
+            "\"$(dirname \"$0\")\"/"
+        };
         Ok(format!("{beside}{}", text::quote(&name.to_string_lossy())))
     }
 }
 
 /// A block for a log that has moved would fail the commit that moves it. One for another branch's log must stay.
 fn without_gone_logs(script: &str, has_left: &dyn Fn(&RepoPath) -> bool) -> String {
-    let blocks = text::regex!(r"(?m)^# hcl: reject edits.*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n");
+    let blocks = text::regex!(
+        r"(?m)^# hcl: reject edits.*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n"
+    );
     let kept = blocks.replace_all(script, |block: &regex::Captures| {
         let log = shlex::split(&block[1]).unwrap_or_default().concat();
-        if has_left(&RepoPath::top().child(&log)) { String::new() } else { block[0].to_owned() }
+        if has_left(&RepoPath::top().child(&log)) {
+            String::new()
+        } else {
+            block[0].to_owned()
+        }
     });
     kept.into_owned()
 }
@@ -115,5 +169,7 @@ fn without_gone_logs(script: &str, has_left: &dyn Fn(&RepoPath) -> bool) -> Stri
 fn is_shell(script: &str) -> bool {
     let first = script.lines().next().unwrap_or_default();
     !first.starts_with("#!")
-        || first.split(['/', ' ']).any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh"))
+        || first
+            .split(['/', ' '])
+            .any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh"))
 }

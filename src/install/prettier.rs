@@ -14,9 +14,23 @@ pub fn keep_off(tree: &dyn Tree, layout: &Layout, plan: &mut Plan) -> Result<()>
         let path = folder.child(".prettierignore");
         let before = tree.verbatim(&path, Limit::TEXT)?.unwrap_or_default();
         let (mut after, ending) = (before.clone(), text::line_ending(&before));
-        for line in [layout.folder().seen_from(&folder) + "/", layout.toc().seen_from(&folder)] {
-            if !before.lines().any(|known| known.trim().trim_matches('/') == line.trim_matches('/')) {
-                after.extend([if after.is_empty() || after.ends_with('\n') { "" } else { ending }, &line, ending]);
+        for line in [
+            layout.folder().seen_from(&folder) + "/",
+            layout.toc().seen_from(&folder),
+        ] {
+            if !before
+                .lines()
+                .any(|known| known.trim().trim_matches('/') == line.trim_matches('/'))
+            {
+                after.extend([
+                    if after.is_empty() || after.ends_with('\n') {
+                        ""
+                    } else {
+                        ending
+                    },
+                    &line,
+                    ending,
+                ]);
             }
         }
         if after != before {
@@ -27,13 +41,15 @@ pub fn keep_off(tree: &dyn Tree, layout: &Layout, plan: &mut Plan) -> Result<()>
 }
 
 fn uses_prettier(tree: &dyn Tree, folder: &RepoPath) -> Result<bool> {
-    let has_config = tree
-        .list(folder)?
-        .iter()
-        .any(|file| file.name.starts_with(".prettier") || file.name.starts_with("prettier.config."));
+    let has_config = tree.list(folder)?.iter().any(|file| {
+        file.name.starts_with(".prettier") || file.name.starts_with("prettier.config.")
+    });
     let mentions = |name| {
         tree.text(&folder.child(name), Limit::ENTRY)
             .is_ok_and(|text| text.is_some_and(|text| text.contains("prettier")))
     };
-    Ok(has_config || ["package.json", ".pre-commit-config.yaml"].into_iter().any(mentions))
+    Ok(has_config
+        || ["package.json", ".pre-commit-config.yaml"]
+            .into_iter()
+            .any(mentions))
 }

@@ -25,28 +25,58 @@ pub struct Response {
 /// With `only`, just the entries of those prompts are looked at.
 pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
     let (log, layout) = (workspace.log()?, &workspace.layout);
-    let configured =
-        prompt::configured(workspace)?.into_iter().map(|(_, source)| prompt::read(&workspace.tree, &source));
-    let prompts = if only.is_empty() { configured.collect::<Result<_>>()? } else { only.to_vec() };
-    let rendered = Words::of(&prompts.iter().map(Prompt::text).collect::<Vec<_>>().join("\n"));
+    let configured = prompt::configured(workspace)?
+        .into_iter()
+        .map(|(_, source)| prompt::read(&workspace.tree, &source));
+    let prompts = if only.is_empty() {
+        configured.collect::<Result<_>>()?
+    } else {
+        only.to_vec()
+    };
+    let rendered = Words::of(
+        &prompts
+            .iter()
+            .map(Prompt::text)
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
     let renames = renames::of(workspace, &log)?;
     let mut files: HashMap<String, Option<Words>> = HashMap::new();
     let (mut replaced, mut entries, mut compared) = (String::new(), Vec::new(), 0);
-    let newest_first = log.entries().rev().filter(|head| head.status != Status::Proposed);
-    let newest_first = newest_first.map(|head| workspace.entry(&head.id)).collect::<Result<Vec<_>>>()?;
+    let newest_first = log
+        .entries()
+        .rev()
+        .filter(|head| head.status != Status::Proposed);
+    let newest_first = newest_first
+        .map(|head| workspace.entry(&head.id))
+        .collect::<Result<Vec<_>>>()?;
     let befores: Vec<_> = newest_first.iter().map(replaced_by).collect();
     for (position, entry) in newest_first.iter().enumerate() {
         let head = &entry.head;
         let change = entry.body.get(Section::Change).unwrap_or_default();
-        let after = snippet::read(change).into_iter().filter(|snippet| snippet.side == Side::After);
+        let after = snippet::read(change)
+            .into_iter()
+            .filter(|snippet| snippet.side == Side::After);
         let is_current = head.is_shipped_change()
             && log.successor(head).is_none()
-            && head.fields.component.as_ref().is_some_and(Component::is_prompt_text);
+            && head
+                .fields
+                .component
+                .as_ref()
+                .is_some_and(Component::is_prompt_text);
         // Within a day, numbers say little of the order: a merge may have given an earlier entry a higher one.
-        let older = newest_first[position + 1..].iter().zip(&befores[position + 1..]);
+        let older = newest_first[position + 1..]
+            .iter()
+            .zip(&befores[position + 1..]);
         let beside: String = older
             .take_while(|(other, _)| is_current && other.head.date == head.date)
-            .filter(|(other, _)| other.head.fields.files().any(|path| head.fields.files().any(|own| own == path)))
+            .filter(|(other, _)| {
+                other
+                    .head
+                    .fields
+                    .files()
+                    .any(|path| head.fields.files().any(|own| own == path))
+            })
             .map(|(_, before)| before.as_str())
             .collect();
         let (mut missing, mut looked) = (Vec::new(), false);
@@ -59,11 +89,15 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
                 .filter_map(|name| layout.resolve(name))
                 .any(|path| prompts.iter().any(|prompt| prompt.files().contains(&path)));
             // Text that was taken from a rendered prompt must be in one. Its file may be there and no longer included.
-            let mut haystacks =
-                Vec::from_iter((is_part || (!prompts.is_empty() && snippet::has_size(change))).then_some(&rendered));
+            let mut haystacks = Vec::from_iter(
+                (is_part || (!prompts.is_empty() && snippet::has_size(change)))
+                    .then_some(&rendered),
+            );
             if !snippet::has_size(change) || prompts.is_empty() {
                 for name in &names {
-                    files.entry(name.clone()).or_insert_with(|| content(workspace, name));
+                    files
+                        .entry(name.clone())
+                        .or_insert_with(|| content(workspace, name));
                 }
                 haystacks.extend(names.iter().filter_map(|name| files[name].as_ref()));
             }
@@ -72,30 +106,53 @@ pub fn run(workspace: &Workspace, only: &[Prompt]) -> Result<Response> {
             }
             looked = true;
             let lines: Vec<_> = snippet.text.lines().collect();
-            for (at, &line) in lines.iter().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric)) {
+            for (at, &line) in lines
+                .iter()
+                .enumerate()
+                .filter(|(_, line)| line.contains(char::is_alphanumeric))
+            {
                 let words = Words::of(line).flat;
-                let (must_start, must_end) =
-                    (starts_sentence(line, lines[..at].last().copied()), ends_open(line, lines.get(at + 1).copied()));
+                let (must_start, must_end) = (
+                    starts_sentence(line, lines[..at].last().copied()),
+                    ends_open(line, lines.get(at + 1).copied()),
+                );
                 let stands = |part: &str| {
-                    let (at_start, at_end) = (must_start && words.starts_with(part), must_end && words.ends_with(part));
-                    haystacks.iter().any(|text| text.holds(part, at_start, at_end))
+                    let (at_start, at_end) = (
+                        must_start && words.starts_with(part),
+                        must_end && words.ends_with(part),
+                    );
+                    haystacks
+                        .iter()
+                        .any(|text| text.holds(part, at_start, at_end))
                 };
-                if ![&replaced, &beside].iter().any(|replaced| is_explained(&words, stands, replaced)) {
+                if ![&replaced, &beside]
+                    .iter()
+                    .any(|replaced| is_explained(&words, stands, replaced))
+                {
                     missing.push(line.to_owned());
                 }
             }
         }
         compared += usize::from(looked);
-        entries.extend((!missing.is_empty()).then(|| EntryView::new(head, &log, layout).with("missing", missing)));
+        entries.extend(
+            (!missing.is_empty())
+                .then(|| EntryView::new(head, &log, layout).with("missing", missing)),
+        );
         replaced += &befores[position];
     }
-    Ok(Response { total: entries.len(), entries, compared })
+    Ok(Response {
+        total: entries.len(),
+        entries,
+        compared,
+    })
 }
 
 /// The file that a snippet's caption names, or else all of its entry's.
 fn places<'a>(entry: &'a Entry, snippet: &'a Snippet) -> impl Iterator<Item = &'a str> {
     let named = snippet.place.as_deref();
-    named.into_iter().chain(entry.head.fields.files().filter(move |_| named.is_none()))
+    named
+        .into_iter()
+        .chain(entry.head.fields.files().filter(move |_| named.is_none()))
 }
 
 /// Empty for a file that was deleted, and `None` for a prompt that git never held.
@@ -128,7 +185,8 @@ impl Words {
         let (mut flat, mut line_ends) = (" ".to_owned(), HashSet::new());
         for line in secret::mask(text).0.lines() {
             let line = line.trim_start().strip_prefix('>').unwrap_or(line);
-            let spaced = text::regex!(r"([\u{3000}-\u{9fff}\u{ff00}-\u{ffef}])").replace_all(line, " $1 ");
+            let spaced =
+                text::regex!(r"([\u{3000}-\u{9fff}\u{ff00}-\u{ffef}])").replace_all(line, " $1 ");
             flat.extend(spaced.split_whitespace().flat_map(|word| [word, " "]));
             line_ends.insert(flat.len());
         }
@@ -147,14 +205,19 @@ impl Words {
 
 /// Whether a text stops in mid-sentence.
 fn goes_on(text: &str) -> bool {
-    text.trim_end().ends_with(|last: char| last.is_alphanumeric() || ",，、".contains(last))
+    text.trim_end()
+        .ends_with(|last: char| last.is_alphanumeric() || ",，、".contains(last))
 }
 
 /// Whether a line began a sentence, so that words put in front of it are a change and no re-wrapping.
 fn starts_sentence(line: &str, previous: Option<&str>) -> bool {
     match previous {
-        Some(previous) => previous.trim_end().ends_with(['.', '!', '?', '。', '！', '？']),
-        None => line.trim_start().starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase()),
+        Some(previous) => previous
+            .trim_end()
+            .ends_with(['.', '!', '?', '。', '！', '？']),
+        None => line
+            .trim_start()
+            .starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase()),
     }
 }
 
@@ -163,7 +226,8 @@ fn ends_open(line: &str, next: Option<&str>) -> bool {
     /// The last line of a snippet may be followed by more of its paragraph, if it is long enough to have been wrapped.
     const WRAPPED: usize = 60;
     let starts_block = |next| text::regex!(r"^\s*(?:$|[-*+#] |[0-9]+[.)] )").is_match(next);
-    line.trim_end().ends_with(char::is_alphanumeric) && next.map_or(line.len() < WRAPPED, starts_block)
+    line.trim_end().ends_with(char::is_alphanumeric)
+        && next.map_or(line.len() < WRAPPED, starts_block)
 }
 
 /// The text before an entry's change, with a line for each snippet.
@@ -179,10 +243,14 @@ fn replaced_by(entry: &Entry) -> String {
 /// It is still there, or a later entry quotes it as what it replaced. After re-wrapping, that may be only a part of it.
 fn is_explained(line: &str, stands: impl Fn(&str) -> bool, replaced: &str) -> bool {
     let is_in = |part: &str| replaced.contains(part) || stands(part);
-    let mut halves = line.match_indices(' ').map(|(at, _)| (&line[..=at], &line[at..]));
+    let mut halves = line
+        .match_indices(' ')
+        .map(|(at, _)| (&line[..=at], &line[at..]));
     is_in(line)
         || halves.any(|(start, end)| {
             (replaced.contains(&format!("{start}\n")) && is_in(end) && start != " ")
-                || (replaced.contains(&format!("\n{end}")) || replaced.starts_with(end)) && is_in(start) && end != " "
+                || (replaced.contains(&format!("\n{end}")) || replaced.starts_with(end))
+                    && is_in(start)
+                    && end != " "
         })
 }

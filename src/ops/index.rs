@@ -19,8 +19,15 @@ pub fn run(workspace: &Workspace, check_only: bool) -> Result<Response> {
     let changed = plan.paths().next().is_some();
     if changed && check_only {
         let found = stale_index::RULE.at(workspace.layout.toc(), 1, "the index is out of date");
-        return Err(Error::refused("", vec![found.hint("regenerate it").run("hcl index")]));
+        return Err(Error::refused(
+            "",
+            vec![found.hint("regenerate it").run("hcl index")],
+        ));
     }
     plan.apply(&workspace.tree, &lock)?;
-    Ok(Response { entries: log.rows().len(), changed, unreadable: super::query::unreadable(workspace, &log) })
+    Ok(Response {
+        entries: log.rows().len(),
+        changed,
+        unreadable: super::query::unreadable(workspace, &log),
+    })
 }

@@ -48,13 +48,19 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         }
     }
     let mut written = Vec::new();
-    for (tree, plan) in [(&workspace.tree, &plan)].into_iter().chain(outside.iter().map(|(tree, plan)| (tree, plan))) {
+    for (tree, plan) in [(&workspace.tree, &plan)]
+        .into_iter()
+        .chain(outside.iter().map(|(tree, plan)| (tree, plan)))
+    {
         for path in plan.paths() {
             let file = tree.absolute(path);
             let shown = RepoPath::below(workspace.tree.top(), &file)
                 .map_or(file.display().to_string(), |path| workspace.relative(&path));
             let content = plan.over(tree).read(path, Limit::TEXT)?.unwrap_or_default();
-            written.push(Written { path: shown, content: String::from_utf8_lossy(&content).into_owned() });
+            written.push(Written {
+                path: shown,
+                content: String::from_utf8_lossy(&content).into_owned(),
+            });
         }
         if !request.dry_run {
             plan.apply(tree, &lock)?;
@@ -64,35 +70,77 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
 }
 
 /// Hooks that are not among the repository's files get a tree and a plan of their own.
-fn git_hook(workspace: &Workspace, request: &Request, plan: &mut Plan) -> Result<Option<(WorkTree, Plan)>> {
+fn git_hook(
+    workspace: &Workspace,
+    request: &Request,
+    plan: &mut Plan,
+) -> Result<Option<(WorkTree, Plan)>> {
     let repo = workspace.repo()?;
     let (folder, committed) = (repo.hooks_folder()?, repo.tree_at(repo.head()?)?);
     let has_left = |log: &RepoPath| committed.exists(log) && !workspace.tree.exists(log);
-    let inside = RepoPath::below(workspace.tree.top(), &folder).filter(|path| path.parts().all(|part| part != ".git"));
+    let inside = RepoPath::below(workspace.tree.top(), &folder)
+        .filter(|path| path.parts().all(|part| part != ".git"));
     if let Some(folder) = inside {
-        let husky = folder.ancestors().take(2).find(|folder| folder.name() == ".husky");
-        let hooks =
-            Hooks { tree: &workspace.tree, husky: husky.is_some(), folder: husky.unwrap_or(folder), program: None };
-        return hooks.plan(&has_left, &workspace.layout, plan).map(|()| None);
+        let husky = folder
+            .ancestors()
+            .take(2)
+            .find(|folder| folder.name() == ".husky");
+        let hooks = Hooks {
+            tree: &workspace.tree,
+            husky: husky.is_some(),
+            folder: husky.unwrap_or(folder),
+            program: None,
+        };
+        return hooks
+            .plan(&has_left, &workspace.layout, plan)
+            .map(|()| None);
     }
-    let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
-    let tree = WorkTree::new(existing.canonicalize().map_err(|cause| Error::io("enter", folder.display(), &cause))?);
-    let (folder, mut plan) = (RepoPath::below(existing, &folder).unwrap_or_default(), Plan::default());
-    Hooks { tree: &tree, folder, husky: false, program: request.program.as_deref() }.plan(
-        &has_left,
-        &workspace.layout,
-        &mut plan,
-    )?;
+    let existing = folder
+        .ancestors()
+        .find(|folder| folder.exists())
+        .unwrap_or(&folder);
+    let tree = WorkTree::new(
+        existing
+            .canonicalize()
+            .map_err(|cause| Error::io("enter", folder.display(), &cause))?,
+    );
+    let (folder, mut plan) = (
+        RepoPath::below(existing, &folder).unwrap_or_default(),
+        Plan::default(),
+    );
+    Hooks {
+        tree: &tree,
+        folder,
+        husky: false,
+        program: request.program.as_deref(),
+    }
+    .plan(&has_left, &workspace.layout, &mut plan)?;
     Ok(Some((tree, plan)))
 }
 
 /// These go to the top of the repository, where agents are started.
-fn coding_agent(workspace: &Workspace, agent: Target, plan: &mut Plan, notes: &mut Vec<String>) -> Result<()> {
+fn coding_agent(
+    workspace: &Workspace,
+    agent: Target,
+    plan: &mut Plan,
+    notes: &mut Vec<String>,
+) -> Result<()> {
     let planned = plan.paths().count();
-    let folder = RepoPath::top().child(if agent == Target::Claude { ".claude/skills" } else { ".agents/skills" });
+    let folder = RepoPath::top().child(if agent == Target::Claude {
+        ".claude/skills"
+    } else {
+        ".agents/skills"
+    });
     let kept = skills::plan(&workspace.tree, &folder, plan)?;
-    notes.extend(kept.iter().map(|path| format!("{path} has been edited, and is kept; delete it to get a new one")));
-    let mut settings = Settings { tree: &workspace.tree, layout: &workspace.layout, plan };
+    notes
+        .extend(kept.iter().map(|path| {
+            format!("{path} has been edited, and is kept; delete it to get a new one")
+        }));
+    let mut settings = Settings {
+        tree: &workspace.tree,
+        layout: &workspace.layout,
+        plan,
+    };
     let advice = match agent {
         Target::Claude => {
             settings.hooks(".claude/settings.json", "claude", "Edit|Write")?;
@@ -110,20 +158,48 @@ fn coding_agent(workspace: &Workspace, agent: Target, plan: &mut Plan, notes: &m
     Ok(())
 }
 
-fn workflow(workspace: &Workspace, request: &Request, plan: &mut Plan, notes: &mut Vec<String>) -> Result<()> {
-    let (path, trunk) = (github::path(&workspace.layout), workspace.trunk()?.name.unwrap_or("main".to_owned()));
-    let source = Source { url: request.git_url.as_deref(), rev: request.rev.as_deref().unwrap_or("HEAD") };
+fn workflow(
+    workspace: &Workspace,
+    request: &Request,
+    plan: &mut Plan,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    let (path, trunk) = (
+        github::path(&workspace.layout),
+        workspace.trunk()?.name.unwrap_or("main".to_owned()),
+    );
+    let source = Source {
+        url: request.git_url.as_deref(),
+        rev: request.rev.as_deref().unwrap_or("HEAD"),
+    };
     let fresh = github::workflow(&workspace.layout, workspace.config()?, &trunk, &source)?;
     let existing = workspace.tree.verbatim(&path, Limit::TEXT)?;
-    if existing.as_ref().is_some_and(|existing| !crate::text::regex!(r"hcl\b.* (?:check|verify)").is_match(existing)) {
-        return Err(Error::new(format!("{path} is another workflow: it does not run `hcl check`"))
-            .hint("rename it, then run this again"));
+    if existing.as_ref().is_some_and(|existing| {
+        !crate::text::regex!(r"hcl\b.* (?:check|verify)").is_match(existing)
+    }) {
+        return Err(Error::new(format!(
+            "{path} is another workflow: it does not run `hcl check`"
+        ))
+        .hint("rename it, then run this again"));
     }
     let given = [("HCL_GIT_URL", &request.git_url), ("HCL_REV", &request.rev)];
-    let given: Vec<_> = given.into_iter().filter(|(_, value)| value.is_some()).map(|(key, _)| key).collect();
-    let text = existing.as_ref().map_or(fresh.clone(), |existing| github::with_source(existing, &fresh, &given));
-    if crate::text::unix_lines(&github::with_source(&text, &fresh, &["HCL_GIT_URL", "HCL_REV"])) != fresh {
-        notes.push(format!("{path} differs from what hcl would write, and is kept; delete it to get a new one"));
+    let given: Vec<_> = given
+        .into_iter()
+        .filter(|(_, value)| value.is_some())
+        .map(|(key, _)| key)
+        .collect();
+    let text = existing.as_ref().map_or(fresh.clone(), |existing| {
+        github::with_source(existing, &fresh, &given)
+    });
+    if crate::text::unix_lines(&github::with_source(
+        &text,
+        &fresh,
+        &["HCL_GIT_URL", "HCL_REV"],
+    )) != fresh
+    {
+        notes.push(format!(
+            "{path} differs from what hcl would write, and is kept; delete it to get a new one"
+        ));
     }
     if text.contains("vars.HCL_GIT_URL") {
         notes.push(

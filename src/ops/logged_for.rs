@@ -21,17 +21,30 @@ pub fn entries(
     commit: Option<Id>,
     path: &RepoPath,
 ) -> Result<HashSet<EntryId>> {
-    let (repo, added) = (workspace.repo()?, workspace.gate(workspace.config()?)?.commits()?);
+    let (repo, added) = (
+        workspace.repo()?,
+        workspace.gate(workspace.config()?)?.commits()?,
+    );
     let is_linked = |head: &Head| {
-        added.get(&head.id).copied() == commit || (commit.is_some() && named(repo, head).contains(&commit))
+        added.get(&head.id).copied() == commit
+            || (commit.is_some() && named(repo, head).contains(&commit))
     };
-    let linked = heads
-        .iter()
-        .filter(|head| log.wordings(head).filter(|wording| log.logged_files(wording).next().is_some()).any(is_linked));
+    let linked = heads.iter().filter(|head| {
+        log.wordings(head)
+            .filter(|wording| log.logged_files(wording).next().is_some())
+            .any(is_linked)
+    });
     let mut found: HashSet<_> = linked.map(|head| head.id.clone()).collect();
-    let Some((commit, tip)) = commit.zip(repo.head()?).filter(|_| found.is_empty()) else { return Ok(found) };
+    let Some((commit, tip)) = commit.zip(repo.head()?).filter(|_| found.is_empty()) else {
+        return Ok(found);
+    };
 
-    let distances: HashMap<_, _> = repo.commits_after(commit, tip, false)?.into_iter().rev().zip(0..).collect();
+    let distances: HashMap<_, _> = repo
+        .commits_after(commit, tip, false)?
+        .into_iter()
+        .rev()
+        .zip(0..)
+        .collect();
     let later = heads.iter().filter_map(|head| {
         let first = log.first_wording(head);
         let added = *added.get(&first.id)?;
@@ -75,7 +88,13 @@ fn named(repo: &Repo, head: &Head) -> Vec<Option<Id>> {
 fn was_left_behind(workspace: &Workspace, added: Id, commit: Id, path: &RepoPath) -> Result<bool> {
     let repo = workspace.repo()?;
     let paths = |commit| {
-        repo.commit(commit).map(|commit| commit.changes.into_iter().map(|change| change.path).collect::<Vec<_>>())
+        repo.commit(commit).map(|commit| {
+            commit
+                .changes
+                .into_iter()
+                .map(|change| change.path)
+                .collect::<Vec<_>>()
+        })
     };
     let is_log = |path: &RepoPath| workspace.layout.owns(path);
     let previous = repo.first_parent(added)?;
@@ -95,8 +114,12 @@ fn was_left_behind(workspace: &Workspace, added: Id, commit: Id, path: &RepoPath
 fn was_renumbered(workspace: &Workspace, head: &Head, commit: Id) -> Result<bool> {
     let (repo, layout) = (workspace.repo()?, &workspace.layout);
     let (tree, changes) = (repo.tree_at(Some(commit))?, repo.commit(commit)?.changes);
-    let new = changes.iter().filter(|change| change.status == 'A' && layout.owns(&change.path));
-    let mut new = new.filter_map(|change| read_entry(&tree, layout, &EntryId::of_file(change.path.name())?).ok());
+    let new = changes
+        .iter()
+        .filter(|change| change.status == 'A' && layout.owns(&change.path));
+    let mut new = new.filter_map(|change| {
+        read_entry(&tree, layout, &EntryId::of_file(change.path.name())?).ok()
+    });
     Ok(new.any(|entry| (entry.head.date, &entry.head.title) == (head.date, &head.title)))
 }
 
@@ -109,7 +132,12 @@ fn was_rebased(repo: &Repo, head: &Head, added: Id, commit: Id, path: &RepoPath)
         return Ok(false);
     }
     let between = repo.log(Some(commit), added, path)?;
-    let became_it =
-        |old: &Option<Id>| old.map_or(between.is_empty(), |old| repo.message(old).ok() == repo.message(commit).ok());
-    Ok(between.len() < gone.len() && between.iter().all(|other| other.id != added) && gone.iter().any(became_it))
+    let became_it = |old: &Option<Id>| {
+        old.map_or(between.is_empty(), |old| {
+            repo.message(old).ok() == repo.message(commit).ok()
+        })
+    };
+    Ok(between.len() < gone.len()
+        && between.iter().all(|other| other.id != added)
+        && gone.iter().any(became_it))
 }

@@ -25,7 +25,11 @@ pub fn configured(workspace: &Workspace) -> Result<Vec<(&str, Source)>> {
     let prompts = workspace.config()?.prompts.iter();
     prompts
         .map(|written| {
-            Ok((written.as_str(), stored(workspace, written).map_err(|error| error.within(workspace.layout.config()))?))
+            Ok((
+                written.as_str(),
+                stored(workspace, written)
+                    .map_err(|error| error.within(workspace.layout.config()))?,
+            ))
         })
         .collect()
 }
@@ -34,14 +38,23 @@ pub fn configured(workspace: &Workspace) -> Result<Vec<(&str, Source)>> {
 pub fn stored(workspace: &Workspace, written: &str) -> Result<Source> {
     let (file, name) = Source::split(written);
     let path = workspace.layout.resolve(file).ok_or_else(|| {
-        Error::new(format!("the prompt {file} is outside the repository")).hint("give its path from the log's folder")
+        Error::new(format!("the prompt {file} is outside the repository"))
+            .hint("give its path from the log's folder")
     })?;
-    Ok(Source { path, name: name.map(str::to_owned) })
+    Ok(Source {
+        path,
+        name: name.map(str::to_owned),
+    })
 }
 
 /// The prompt without a fallback: one that is not there is empty.
 pub fn read(tree: &dyn Tree, source: &Source) -> Result<Prompt> {
-    Files { tree, prefix: Path::new("") }.read(source).map(bare)
+    Files {
+        tree,
+        prefix: Path::new(""),
+    }
+    .read(source)
+    .map(bare)
 }
 
 fn bare(body: Body) -> Prompt {
@@ -51,17 +64,32 @@ fn bare(body: Body) -> Prompt {
 impl Named {
     pub fn find(workspace: &Workspace, typed: &str) -> Result<Self> {
         let place = Place::find(&workspace.world.folder, typed, &workspace.world.env)?;
-        Ok(match crate::tree::RepoPath::below(workspace.tree.top(), &place.tree.absolute(&place.source.path)) {
-            Some(path) if place.tree.top() == workspace.tree.top() => Self::Here(Source { path, ..place.source }),
-            _ => Self::Elsewhere(Box::new(place)),
-        })
+        Ok(
+            match crate::tree::RepoPath::below(
+                workspace.tree.top(),
+                &place.tree.absolute(&place.source.path),
+            ) {
+                Some(path) if place.tree.top() == workspace.tree.top() => Self::Here(Source {
+                    path,
+                    ..place.source
+                }),
+                _ => Self::Elsewhere(Box::new(place)),
+            },
+        )
     }
 
     pub fn body(&self, workspace: &Workspace) -> Result<Body> {
-        let own = Files { tree: &workspace.tree, prefix: Path::new("") };
+        let own = Files {
+            tree: &workspace.tree,
+            prefix: Path::new(""),
+        };
         match self {
             Self::Here(source) => own.read(source),
-            Self::Elsewhere(place) => Files { tree: &place.tree, prefix: place.tree.top() }.read(&place.source),
+            Self::Elsewhere(place) => Files {
+                tree: &place.tree,
+                prefix: place.tree.top(),
+            }
+            .read(&place.source),
             Self::Stdin(text) => Ok(own.of_text(text, "stdin", &workspace.here)),
         }
     }
@@ -70,7 +98,11 @@ impl Named {
         let body = self.body(workspace)?;
         let is_missing = body.is_missing;
         let prompt = bare(body);
-        if is_missing { Err(Error::new(&prompt.notes()[0]).hint("check the path")) } else { Ok(prompt) }
+        if is_missing {
+            Err(Error::new(&prompt.notes()[0]).hint("check the path"))
+        } else {
+            Ok(prompt)
+        }
     }
 
     /// As a commit has it. A string that the file did not have yet is empty.
@@ -81,11 +113,24 @@ impl Named {
             Self::Stdin(_) => (None, None),
         };
         let (repo, source) = repo.zip(source).ok_or_else(|| {
-            Error::new("git holds no earlier version of this prompt").hint("give two sources to compare")
+            Error::new("git holds no earlier version of this prompt")
+                .hint("give two sources to compare")
         })?;
-        let commit = if revision == "HEAD" { repo.head()? } else { Some(repo.resolve(revision)?) };
-        let path = commit.map_or(Ok(source.path.clone()), |commit| repo.name_in(commit, &source.path))?;
-        Ok(read_or_empty(&repo.tree_at(commit)?, &Source { path, ..source.clone() }))
+        let commit = if revision == "HEAD" {
+            repo.head()?
+        } else {
+            Some(repo.resolve(revision)?)
+        };
+        let path = commit.map_or(Ok(source.path.clone()), |commit| {
+            repo.name_in(commit, &source.path)
+        })?;
+        Ok(read_or_empty(
+            &repo.tree_at(commit)?,
+            &Source {
+                path,
+                ..source.clone()
+            },
+        ))
     }
 }
 
@@ -106,7 +151,12 @@ pub struct Compared {
     pub lint_after: usize,
 }
 
-pub fn compare(workspace: &Workspace, source: String, before: &Prompt, after: &Prompt) -> Result<Compared> {
+pub fn compare(
+    workspace: &Workspace,
+    source: String,
+    before: &Prompt,
+    after: &Prompt,
+) -> Result<Compared> {
     Ok(Compared {
         source,
         diff: Diff::of(before, after),

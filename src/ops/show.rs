@@ -22,15 +22,37 @@ pub fn run(workspace: &Workspace, id: &str) -> Result<Response> {
     let head = log.find(id)?;
     let entry = workspace.entry(&head.id)?;
     let views = |heads: Vec<&Head>| {
-        heads.into_iter().map(|head| EntryView::new(head, &log, &workspace.layout)).collect::<Vec<_>>()
+        heads
+            .into_iter()
+            .map(|head| EntryView::new(head, &log, &workspace.layout))
+            .collect::<Vec<_>>()
     };
     let (earlier, later) = (views(log.earlier(head)), views(log.later(head)));
-    let wordings: Vec<_> = log.wordings(head).map(|wording| Some(&wording.id)).collect();
-    let verifications =
-        views(log.entries().filter(|other| wordings.contains(&other.fields.verifies.as_ref())).collect());
+    let wordings: Vec<_> = log
+        .wordings(head)
+        .map(|wording| Some(&wording.id))
+        .collect();
+    let verifications = views(
+        log.entries()
+            .filter(|other| wordings.contains(&other.fields.verifies.as_ref()))
+            .collect(),
+    );
     let added_in = workspace.repo().ok().and_then(|repo| {
-        let commit = workspace.gate(workspace.config().ok()?).ok()?.commits().ok()?.remove(&head.id)?;
-        Some((commit.to_string(), repo.message(commit).ok()?.lines().next().unwrap_or_default().to_owned()))
+        let commit = workspace
+            .gate(workspace.config().ok()?)
+            .ok()?
+            .commits()
+            .ok()?
+            .remove(&head.id)?;
+        Some((
+            commit.to_string(),
+            repo.message(commit)
+                .ok()?
+                .lines()
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        ))
     });
     let ids = |views: &[EntryView]| views.iter().map(|view| view.id.clone()).collect::<Vec<_>>();
     let view = EntryView::with_sections(&entry, &log, &workspace.layout)
@@ -38,5 +60,12 @@ pub fn run(workspace: &Workspace, id: &str) -> Result<Response> {
         .with("later", ids(&later))
         .with("verified_by", ids(&verifications))
         .with("added_in", added_in.as_ref().map(|(hash, _)| hash));
-    Ok(Response { entry, view, earlier, later, verifications, added_in })
+    Ok(Response {
+        entry,
+        view,
+        earlier,
+        later,
+        verifications,
+        added_in,
+    })
 }

@@ -12,7 +12,10 @@ use crate::query::stats::Stats;
 pub fn run(workspace: &Workspace, log: &Log, selection: Selection) -> Result<Stats> {
     let mut filter = selection.resolve(workspace, log)?;
     // A correction counts on the day of its first wording.
-    let days = filter.since.take().unwrap_or(NaiveDate::MIN)..=filter.until.take().unwrap_or(NaiveDate::MAX);
+    let days = filter.since.take().unwrap_or(NaiveDate::MIN)
+        ..=filter.until.take().unwrap_or(NaiveDate::MAX);
     let is_in_time = |head: &Head| days.contains(&log.first_wording(head).date);
-    Ok(Stats::of(log, workspace.world.today, |head| is_in_time(head) && filter.admits(log, head)))
+    Ok(Stats::of(log, workspace.world.today, |head| {
+        is_in_time(head) && filter.admits(log, head)
+    }))
 }

@@ -15,7 +15,9 @@ pub fn run(workspace: &Workspace, old: &str, new: &str) -> Result<Response> {
     let log = workspace.log()?;
     let refuse = |objection| Error::refused("nothing was changed", vec![objection]);
     let old = log.find(old)?.clone();
-    let new = log.find(new).map_err(|error| refuse(flip::unknown(error)))?;
+    let new = log
+        .find(new)
+        .map_err(|error| refuse(flip::unknown(error)))?;
     let (mut plan, changed) = (Plan::default(), old.fields.pointer() != Some(&new.id));
     if changed {
         flip::objection(&log, &old, new).map_or(Ok(()), |objection| Err(refuse(objection)))?;
@@ -23,5 +25,8 @@ pub fn run(workspace: &Workspace, old: &str, new: &str) -> Result<Response> {
     }
     let log = workspace.with_toc(log, &mut plan)?;
     plan.apply(&workspace.tree, &lock)?;
-    Ok(Response { old: EntryView::new(log.get(&old.id).unwrap_or(&old), &log, &workspace.layout), changed })
+    Ok(Response {
+        old: EntryView::new(log.get(&old.id).unwrap_or(&old), &log, &workspace.layout),
+        changed,
+    })
 }

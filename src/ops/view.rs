@@ -37,17 +37,32 @@ const OWN_KEYS: [&str; 4] = ["title", "recorded_status", "path", "sections"];
 impl EntryView {
     pub fn new(head: &Head, log: &Log, layout: &Layout) -> Self {
         let fields = &head.fields;
-        let related: Map<_, _> = fields.related_files.iter().map(|(path, why)| (path.clone(), json!(why))).collect();
+        let related: Map<_, _> = fields
+            .related_files
+            .iter()
+            .map(|(path, why)| (path.clone(), json!(why)))
+            .collect();
         let optional = [
-            ("related_files", json!((!related.is_empty()).then_some(related))),
-            ("commits", json!(Some(&fields.commits).filter(|commits| !commits.is_empty()))),
+            (
+                "related_files",
+                json!((!related.is_empty()).then_some(related)),
+            ),
+            (
+                "commits",
+                json!(Some(&fields.commits).filter(|commits| !commits.is_empty())),
+            ),
             ("corrects", json!(fields.corrects)),
             ("verifies", json!(fields.verifies)),
             ("imported_from", json!(fields.imported_from)),
         ];
-        let set =
-            optional.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.to_owned(), value));
-        let unknown = fields.extra().into_iter().filter(|(key, _)| !OWN_KEYS.contains(&key.as_str()));
+        let set = optional
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.to_owned(), value));
+        let unknown = fields
+            .extra()
+            .into_iter()
+            .filter(|(key, _)| !OWN_KEYS.contains(&key.as_str()));
         Self {
             id: head.id.clone(),
             date: head.date,
@@ -69,10 +84,17 @@ impl EntryView {
     }
 
     pub fn with_sections(entry: &Entry, log: &Log, layout: &Layout) -> Self {
-        let sections: Map<_, _> =
-            entry.body.sections().map(|(section, text)| (section.label().to_owned(), json!(text))).collect();
+        let sections: Map<_, _> = entry
+            .body
+            .sections()
+            .map(|(section, text)| (section.label().to_owned(), json!(text)))
+            .collect();
         let view = Self::new(&entry.head, log, layout).with("sections", sections);
-        if entry.body.preamble.is_empty() { view } else { view.with("text", &entry.body.preamble) }
+        if entry.body.preamble.is_empty() {
+            view
+        } else {
+            view.with("text", &entry.body.preamble)
+        }
     }
 
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
@@ -81,7 +103,12 @@ impl EntryView {
     }
 
     pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.more.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+        self.more
+            .get(key)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -92,7 +119,9 @@ impl EntryView {
 /// `{"diagnostics": […]}`, with paths as entries store them.
 pub fn diagnostics(found: &[Diagnostic], layout: &Layout) -> Value {
     let view = |found: &Diagnostic| {
-        let inside = RepoPath::top().join(&found.path).filter(|path| !path.is_top());
+        let inside = RepoPath::top()
+            .join(&found.path)
+            .filter(|path| !path.is_top());
         let mut view = json!({
             "rule": found.rule,
             "severity": found.severity,

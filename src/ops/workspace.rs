@@ -38,14 +38,22 @@ impl Workspace {
     /// The nearest log at or above the starting folder.
     pub fn open(world: &World) -> Result<Self> {
         let workspace = Self::nearest(world)?;
-        if workspace.has_log() { Ok(workspace) } else { Err(workspace.no_log()) }
+        if workspace.has_log() {
+            Ok(workspace)
+        } else {
+            Err(workspace.no_log())
+        }
     }
 
     /// As [`Self::open`], but for the starting folder where there is no log.
     pub fn nearest(world: &World) -> Result<Self> {
         Self::new(world, |start, top| {
             let inside = |folder: &&Path| top.is_none_or(|top| folder.starts_with(top));
-            start.ancestors().take_while(inside).find(|folder| holds_log(folder)).unwrap_or(start)
+            start
+                .ancestors()
+                .take_while(inside)
+                .find(|folder| holds_log(folder))
+                .unwrap_or(start)
         })
     }
 
@@ -54,7 +62,10 @@ impl Workspace {
         Self::new(world, |start, _| start)
     }
 
-    fn new(world: &World, find_home: impl for<'a> Fn(&'a Path, Option<&Path>) -> &'a Path) -> Result<Self> {
+    fn new(
+        world: &World,
+        find_home: impl for<'a> Fn(&'a Path, Option<&Path>) -> &'a Path,
+    ) -> Result<Self> {
         let start = world.folder.canonicalize().map_err(|cause| {
             Error::io("enter", world.folder.display(), &cause)
                 .hint("check the path. If a git hook names it and the log has moved, run `hcl install git-hook` in its new folder")
@@ -65,7 +76,9 @@ impl Workspace {
         let top = top.unwrap_or(home).to_owned();
         Ok(Self {
             world: world.clone(),
-            layout: Layout { home: RepoPath::below(&top, home).unwrap_or_default() },
+            layout: Layout {
+                home: RepoPath::below(&top, home).unwrap_or_default(),
+            },
             here: RepoPath::below(&top, &start).unwrap_or_default(),
             tree: WorkTree::new(top),
             repo,
@@ -93,10 +106,14 @@ impl Workspace {
 
     fn settings(&self) -> Result<&(Config, Levels)> {
         let load = || {
-            Config::load(&self.tree, &self.layout)
-                .and_then(|config| Levels::new(&config, &self.layout).map(|levels| (config, levels)))
+            Config::load(&self.tree, &self.layout).and_then(|config| {
+                Levels::new(&config, &self.layout).map(|levels| (config, levels))
+            })
         };
-        self.settings.get_or_init(load).as_ref().map_err(Clone::clone)
+        self.settings
+            .get_or_init(load)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn config(&self) -> Result<&Config> {
@@ -117,8 +134,14 @@ impl Workspace {
     /// This log's cache in this work tree. `HCL_NO_CACHE` turns it off.
     pub fn cache(&self) -> Cache {
         let name = format!("{:016x}", digest(self.layout.home.as_str().as_bytes()));
-        let repo = self.repo.as_ref().ok().filter(|_| !self.world.env.contains_key("HCL_NO_CACHE"));
-        repo.map_or_else(Cache::default, |repo| Cache::at(repo.git_dir().join("hcl").join(name)))
+        let repo = self
+            .repo
+            .as_ref()
+            .ok()
+            .filter(|_| !self.world.env.contains_key("HCL_NO_CACHE"));
+        repo.map_or_else(Cache::default, |repo| {
+            Cache::at(repo.git_dir().join("hcl").join(name))
+        })
     }
 
     pub fn log(&self) -> Result<Log> {
@@ -133,13 +156,22 @@ impl Workspace {
     /// One lock serves all work trees of a repository, since they share the entries' numbers.
     pub fn lock(&self) -> Result<Lock> {
         match &self.repo {
-            Ok(repo) => Lock::take(repo.common_dir(), Some(repo.git_dir().join("hcl").join("scratch"))),
+            Ok(repo) => Lock::take(
+                repo.common_dir(),
+                Some(repo.git_dir().join("hcl").join("scratch")),
+            ),
             Err(_) => Lock::take(self.tree.top(), None),
         }
     }
 
     pub fn gate<'a>(&'a self, config: &'a Config) -> Result<Gate<'a>> {
-        Ok(Gate { repo: self.repo()?, layout: &self.layout, config, env: &self.world.env, cache: self.cache() })
+        Ok(Gate {
+            repo: self.repo()?,
+            layout: &self.layout,
+            config,
+            env: &self.world.env,
+            cache: self.cache(),
+        })
     }
 
     pub fn trunk(&self) -> Result<Trunk> {
@@ -148,8 +180,14 @@ impl Workspace {
 
     /// The log as it will be after `plan`, which gains the index that goes with it.
     pub fn with_toc(&self, log: Log, plan: &mut Plan) -> Result<Log> {
-        let entries = plan.paths().filter(|path| path.parent() == Some(self.layout.entries()));
-        let log = log.reread(&plan.over(&self.tree), &self.layout, entries.map(RepoPath::name))?;
+        let entries = plan
+            .paths()
+            .filter(|path| path.parent() == Some(self.layout.entries()));
+        let log = log.reread(
+            &plan.over(&self.tree),
+            &self.layout,
+            entries.map(RepoPath::name),
+        )?;
         if self.keeps_toc()? {
             self.plan_toc(&log, plan)?;
         }
@@ -177,19 +215,29 @@ impl Workspace {
             return self.here.join(typed);
         }
         let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        RepoPath::below(self.tree.top(), path).or_else(|| RepoPath::below(self.tree.top(), &real()?))
+        RepoPath::below(self.tree.top(), path)
+            .or_else(|| RepoPath::below(self.tree.top(), &real()?))
     }
 
     /// A path from the command line as an entry stores it. A name that is no path here, such as that of a prompt kept
     /// elsewhere, stays as it was typed.
     pub fn stored(&self, typed: &str) -> String {
-        let is_there =
-            |path: &RepoPath| self.tree.exists(path) || path.parent().is_some_and(|folder| self.tree.exists(&folder));
-        let from_home = self.layout.resolve(typed).filter(|path| self.tree.exists(path));
+        let is_there = |path: &RepoPath| {
+            self.tree.exists(path)
+                || path
+                    .parent()
+                    .is_some_and(|folder| self.tree.exists(&folder))
+        };
+        let from_home = self
+            .layout
+            .resolve(typed)
+            .filter(|path| self.tree.exists(path));
         let path = self.locate(typed).filter(|path| {
-            !typed.contains("://") && (self.tree.exists(path) || (from_home.is_none() && is_there(path)))
+            !typed.contains("://")
+                && (self.tree.exists(path) || (from_home.is_none() && is_there(path)))
         });
-        path.or(from_home).map_or(typed.to_owned(), |path| self.layout.stored(&path))
+        path.or(from_home)
+            .map_or(typed.to_owned(), |path| self.layout.stored(&path))
     }
 
     /// A path as an argument to `hcl` in the starting folder.
@@ -206,7 +254,11 @@ impl Workspace {
 fn holds_log(folder: &Path) -> bool {
     let log = folder.join(FOLDER);
     log.is_dir()
-        && [log.join("entries"), log.join("config.toml"), folder.join("HARNESS_CHANGELOG.md")]
-            .iter()
-            .any(|part| part.exists())
+        && [
+            log.join("entries"),
+            log.join("config.toml"),
+            folder.join("HARNESS_CHANGELOG.md"),
+        ]
+        .iter()
+        .any(|part| part.exists())
 }

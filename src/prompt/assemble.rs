@@ -49,7 +49,10 @@ pub(crate) struct Part {
 
 impl Builder {
     pub(crate) fn of(body: Body) -> Self {
-        Self { body, ..Self::default() }
+        Self {
+            body,
+            ..Self::default()
+        }
     }
 
     /// Sets the body's text. Sections follow it.
@@ -60,7 +63,13 @@ impl Builder {
 
     /// Reads the body from `FILE`, `FILE#NAME` or a folder of sections, with its includes.
     pub fn source(mut self, source: &str) -> Self {
-        let read = |place: Place| Files { tree: &place.tree, prefix: place.tree.top() }.read(&place.source);
+        let read = |place: Place| {
+            Files {
+                tree: &place.tree,
+                prefix: place.tree.top(),
+            }
+            .read(&place.source)
+        };
         match Place::find(Path::new("."), source, &Default::default()).and_then(read) {
             Ok(mut body) => {
                 body.sections.append(&mut self.body.sections);
@@ -85,18 +94,32 @@ impl Builder {
     }
 
     pub(crate) fn try_switch(&mut self, tag: &str, enabled: bool) -> Result<()> {
-        let (mut left, mut tags): (Vec<_>, Vec<_>) = (self.body.sections.iter_mut().collect(), Vec::new());
-        while let Some(Section { tag: own, enabled: state, subsections, .. }) = left.pop() {
+        let (mut left, mut tags): (Vec<_>, Vec<_>) =
+            (self.body.sections.iter_mut().collect(), Vec::new());
+        while let Some(Section {
+            tag: own,
+            enabled: state,
+            subsections,
+            ..
+        }) = left.pop()
+        {
             *state = if own == tag { enabled } else { *state };
             tags.push(own.as_str());
             left.extend(subsections);
         }
-        if tags.contains(&tag) { Ok(()) } else { Err(text::unknown("section", tag, &tags)) }
+        if tags.contains(&tag) {
+            Ok(())
+        } else {
+            Err(text::unknown("section", tag, &tags))
+        }
     }
 
     /// The persona follows the body, and is never cached.
     pub fn persona(self, text: &str) -> Self {
-        Self { persona: Lines::of(text, "persona", 1).trim(), ..self }
+        Self {
+            persona: Lines::of(text, "persona", 1).trim(),
+            ..self
+        }
     }
 
     pub fn persona_file(self, path: &Path) -> Self {
@@ -130,7 +153,10 @@ impl Builder {
 
     /// What stands in when there is neither a body nor a persona.
     pub fn fallback(self, text: &str) -> Self {
-        Self { fallback: Some(text.to_owned()), ..self }
+        Self {
+            fallback: Some(text.to_owned()),
+            ..self
+        }
     }
 
     fn note(mut self, note: String) -> Self {
@@ -139,28 +165,62 @@ impl Builder {
     }
 
     pub fn build(self) -> Prompt {
-        let Self { body: Body { mut lines, sections, mut found, .. }, persona, dynamic, fallback } = self;
+        let Self {
+            body:
+                Body {
+                    mut lines,
+                    sections,
+                    mut found,
+                    ..
+                },
+            persona,
+            dynamic,
+            fallback,
+        } = self;
         let wrapped = |with_dynamic| {
-            section::render(&sections, with_dynamic).between(&["<system_prompt>", ""], &["", "</system_prompt>"])
+            section::render(&sections, with_dynamic)
+                .between(&["<system_prompt>", ""], &["", "</system_prompt>"])
         };
         let mut kind = "body";
         if lines.is_blank() && wrapped(true).is_blank() && persona.is_blank() {
-            found.notes.push("there is neither a body nor a persona, so the fallback stands in".to_owned());
-            (kind, lines) = ("fallback", Lines::of(fallback.as_deref().unwrap_or(FALLBACK), "fallback", 1));
+            found.notes.push(
+                "there is neither a body nor a persona, so the fallback stands in".to_owned(),
+            );
+            (kind, lines) = (
+                "fallback",
+                Lines::of(fallback.as_deref().unwrap_or(FALLBACK), "fallback", 1),
+            );
         }
         let mut parts = Vec::from_iter(by_file(kind, &lines, true));
         section_parts(&sections, true, &mut parts);
         parts.extend(
-            by_file("persona", &persona, false)
-                .chain(dynamic.iter().flat_map(|lines| by_file("dynamic", lines, false))),
+            by_file("persona", &persona, false).chain(
+                dynamic
+                    .iter()
+                    .flat_map(|lines| by_file("dynamic", lines, false)),
+            ),
         );
 
         let body = |with_dynamic| Lines::join([lines.clone(), wrapped(with_dynamic)], &[""]);
         let dynamic = Lines::join(dynamic, &[""]);
         Prompt {
             cached: body(false).text(),
-            uncached: Lines::join([persona.clone(), section::render_dynamic(&sections), dynamic.clone()], &[""]).text(),
-            lines: Lines::join([Lines::join([body(true), persona], &["", "---", ""]), dynamic], &[""]),
+            uncached: Lines::join(
+                [
+                    persona.clone(),
+                    section::render_dynamic(&sections),
+                    dynamic.clone(),
+                ],
+                &[""],
+            )
+            .text(),
+            lines: Lines::join(
+                [
+                    Lines::join([body(true), persona], &["", "---", ""]),
+                    dynamic,
+                ],
+                &[""],
+            ),
             parts,
             found,
         }
@@ -170,12 +230,20 @@ impl Builder {
 fn read(path: &Path) -> Result<Lines> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
     let bytes = read_file(path, &name, Limit::TEXT)?;
-    Ok(Lines::of(&text::decode(&bytes).map_err(|error| error.within(&name))?, &name, 1).trim())
+    Ok(Lines::of(
+        &text::decode(&bytes).map_err(|error| error.within(&name))?,
+        &name,
+        1,
+    )
+    .trim())
 }
 
 fn by_file(kind: &'static str, lines: &Lines, cached: bool) -> impl Iterator<Item = Part> {
-    let runs =
-        lines.0.chunk_by(|a, b| a.1.file == b.1.file).map(|run| Lines(run.to_vec())).filter(|run| !run.is_blank());
+    let runs = lines
+        .0
+        .chunk_by(|a, b| a.1.file == b.1.file)
+        .map(|run| Lines(run.to_vec()))
+        .filter(|run| !run.is_blank());
     runs.map(move |run| Part {
         kind,
         source: run.0[0].1.file.to_string(),
@@ -187,9 +255,14 @@ fn by_file(kind: &'static str, lines: &Lines, cached: bool) -> impl Iterator<Ite
 
 fn section_parts(sections: &[Section], cached: bool, parts: &mut Vec<Part>) {
     for section in section::in_order(sections) {
-        let (cached, title) = (cached && !section.dynamic, section.title.as_ref().unwrap_or(&section.tag));
-        parts
-            .extend(by_file("section", &section.lines, cached).map(|part| Part { title: Some(title.clone()), ..part }));
+        let (cached, title) = (
+            cached && !section.dynamic,
+            section.title.as_ref().unwrap_or(&section.tag),
+        );
+        parts.extend(by_file("section", &section.lines, cached).map(|part| Part {
+            title: Some(title.clone()),
+            ..part
+        }));
         section_parts(&section.subsections, cached, parts);
     }
 }
@@ -211,7 +284,8 @@ impl Prompt {
 
     /// The `system` array of Anthropic's API: the static text with a cache breakpoint, then the rest.
     pub fn anthropic(&self) -> Value {
-        let first = json!({"type": "text", "text": self.cached, "cache_control": {"type": "ephemeral"}});
+        let first =
+            json!({"type": "text", "text": self.cached, "cache_control": {"type": "ephemeral"}});
         [first, json!({"type": "text", "text": self.uncached})]
             .into_iter()
             .filter(|block| block["text"] != "")

@@ -29,24 +29,43 @@ pub struct SectionSizes {
 impl Diff {
     pub fn of(before: &Prompt, after: &Prompt) -> Self {
         let texts = [before, after].map(Prompt::text);
-        let [old, new] = texts.each_ref().map(|text| if text.is_empty() { String::new() } else { format!("{text}\n") });
+        let [old, new] = texts.each_ref().map(|text| {
+            if text.is_empty() {
+                String::new()
+            } else {
+                format!("{text}\n")
+            }
+        });
         let diff = TextDiff::configure()
             .timeout(Duration::from_secs(5))
             .diff_lines(&old, &new)
             .unified_diff()
             .context_radius(2)
             .to_string();
-        let [was, is] = [before, after].map(|prompt| lint::Document::read(&prompt.lines).sections());
+        let [was, is] =
+            [before, after].map(|prompt| lint::Document::read(&prompt.lines).sections());
         let text = |sections: &[(String, String)], name: &str| {
-            sections.iter().find(|section| section.0 == name).map(|section| section.1.clone()).unwrap_or_default()
+            sections
+                .iter()
+                .find(|section| section.0 == name)
+                .map(|section| section.1.clone())
+                .unwrap_or_default()
         };
         let names = is
             .iter()
-            .chain(was.iter().filter(|(name, _)| is.iter().all(|(other, _)| other != name)))
+            .chain(
+                was.iter()
+                    .filter(|(name, _)| is.iter().all(|(other, _)| other != name)),
+            )
             .map(|(name, _)| name);
         let sizes = |name: &String| {
             let (old, new) = (text(&was, name), text(&is, name));
-            SectionSizes { name: name.clone(), before: Size::of(&old), after: Size::of(&new), changed: old != new }
+            SectionSizes {
+                name: name.clone(),
+                before: Size::of(&old),
+                after: Size::of(&new),
+                changed: old != new,
+            }
         };
         Self {
             changed: old != new,
@@ -62,6 +81,12 @@ impl Diff {
 /// Such as "120 → 160 characters (+40, about +10 tokens)".
 pub fn growth(before: Size, after: Size) -> String {
     let delta = |old: usize, new: usize| new as i64 - old as i64;
-    let (characters, tokens) = (delta(before.characters, after.characters), delta(before.tokens, after.tokens));
-    format!("{} → {} characters ({characters:+}, about {tokens:+} tokens)", before.characters, after.characters)
+    let (characters, tokens) = (
+        delta(before.characters, after.characters),
+        delta(before.tokens, after.tokens),
+    );
+    format!(
+        "{} → {} characters ({characters:+}, about {tokens:+} tokens)",
+        before.characters, after.characters
+    )
 }

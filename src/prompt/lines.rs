@@ -20,13 +20,25 @@ impl Lines {
         Self(
             (first..)
                 .zip(text.split('\n'))
-                .map(|(line, text)| (text.to_owned(), Origin { file: file.clone(), line }))
+                .map(|(line, text)| {
+                    (
+                        text.to_owned(),
+                        Origin {
+                            file: file.clone(),
+                            line,
+                        },
+                    )
+                })
                 .collect(),
         )
     }
 
     pub fn text(&self) -> String {
-        self.0.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join("\n")
+        self.0
+            .iter()
+            .map(|(text, _)| text.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn is_blank(&self) -> bool {
@@ -35,13 +47,25 @@ impl Lines {
 
     pub fn trim_end(mut self) -> Self {
         while self.0.pop_if(|(text, _)| text.trim().is_empty()).is_some() {}
-        self.0.last_mut().into_iter().for_each(|(text, _)| text.truncate(text.trim_end().len()));
+        self.0
+            .last_mut()
+            .into_iter()
+            .for_each(|(text, _)| text.truncate(text.trim_end().len()));
         self
     }
 
     pub fn trim_start(mut self) -> Self {
-        self.0.drain(..self.0.iter().take_while(|(text, _)| text.trim().is_empty()).count());
-        self.0.first_mut().into_iter().for_each(|(text, _)| *text = text.trim_start().to_owned());
+        self.0.drain(
+            ..self
+                .0
+                .iter()
+                .take_while(|(text, _)| text.trim().is_empty())
+                .count(),
+        );
+        self.0
+            .first_mut()
+            .into_iter()
+            .for_each(|(text, _)| *text = text.trim_start().to_owned());
         self
     }
 
@@ -54,9 +78,11 @@ impl Lines {
         let mut joined = Self::default();
         for part in parts.into_iter().filter(|part| !part.is_blank()) {
             let origin = joined.0.last().map(|(_, origin)| origin.clone());
-            joined
-                .0
-                .extend(origin.iter().flat_map(|origin| between.iter().map(|line| (line.to_string(), origin.clone()))));
+            joined.0.extend(origin.iter().flat_map(|origin| {
+                between
+                    .iter()
+                    .map(|line| (line.to_string(), origin.clone()))
+            }));
             joined.0.extend(part.0);
         }
         joined
@@ -64,9 +90,15 @@ impl Lines {
 
     /// These lines between others that `hcl` adds. Nothing stays nothing.
     pub fn between(self, above: &[&str], below: &[&str]) -> Self {
-        let Some(((_, first), (_, last))) = self.0.first().cloned().zip(self.0.last().cloned()) else { return self };
+        let Some(((_, first), (_, last))) = self.0.first().cloned().zip(self.0.last().cloned())
+        else {
+            return self;
+        };
         let added = |lines: &[&str], origin: Origin| {
-            lines.iter().map(|line| (line.to_string(), origin.clone())).collect::<Vec<_>>()
+            lines
+                .iter()
+                .map(|line| (line.to_string(), origin.clone()))
+                .collect::<Vec<_>>()
         };
         Self([added(above, first), self.0, added(below, last)].concat())
     }
@@ -81,7 +113,13 @@ pub struct Size {
 
 impl Size {
     pub fn of(text: &str) -> Self {
-        let (characters, ascii) = (text.chars().count(), text.bytes().filter(u8::is_ascii).count());
-        Self { characters, tokens: ascii.div_ceil(4) + characters - ascii }
+        let (characters, ascii) = (
+            text.chars().count(),
+            text.bytes().filter(u8::is_ascii).count(),
+        );
+        Self {
+            characters,
+            tokens: ascii.div_ceil(4) + characters - ascii,
+        }
     }
 }

@@ -13,7 +13,11 @@ pub fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, Strin
     let outcome = || -> io::Result<Result<String, String>> {
         // Files, since a process that the command leaves behind would keep a pipe open.
         let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+        let (shell, flag) = if cfg!(windows) {
+            ("cmd", "/C")
+        } else {
+            ("sh", "-c")
+        };
         let mut command = Command::new(shell);
         command
             .args([flag, line])
@@ -39,7 +43,11 @@ pub fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, Strin
             }
             std::thread::sleep(Duration::from_millis(5));
         };
-        let output = if status.success() { &mut stdout } else { &mut stderr };
+        let output = if status.success() {
+            &mut stdout
+        } else {
+            &mut stderr
+        };
         output.rewind()?;
         let text = read_stream(output, "its output", Limit::TEXT)
             .and_then(|bytes| Ok(text::decode(&bytes)?.into_owned()))
@@ -58,7 +66,10 @@ pub fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, Strin
 
 fn stop(child: &mut Child) {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::KILL,
+    );
     let _ = child.kill();
     let _ = child.wait();
 }

@@ -26,11 +26,15 @@ impl Priority {
     ];
 
     pub(super) fn parse(typed: &str) -> Result<Self> {
-        let named =
-            Self::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(typed.trim())).map(|(_, priority)| *priority);
+        let named = Self::NAMED
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(typed.trim()))
+            .map(|(_, priority)| *priority);
         named
             .or(u32::from_str(typed.trim()).ok().map(Self))
-            .ok_or_else(|| crate::text::unknown("priority", typed, &Self::NAMED.map(|(name, _)| name)))
+            .ok_or_else(|| {
+                crate::text::unknown("priority", typed, &Self::NAMED.map(|(name, _)| name))
+            })
     }
 }
 
@@ -62,7 +66,9 @@ impl Section {
     }
 
     pub(super) fn of(tag: &str, lines: Lines) -> Self {
-        let tag = tag.trim().replace(|c: char| c.is_whitespace() || "<>\"/".contains(c), "_");
+        let tag = tag
+            .trim()
+            .replace(|c: char| c.is_whitespace() || "<>\"/".contains(c), "_");
         Self {
             tag,
             title: None,
@@ -102,20 +108,38 @@ pub(super) fn in_order(sections: &[Section]) -> Vec<&Section> {
 }
 
 pub(super) fn render(sections: &[Section], with_dynamic: bool) -> Lines {
-    let wanted = in_order(sections).into_iter().filter(|section| with_dynamic || !section.dynamic);
-    Lines::join(wanted.map(|section| render_one(section, with_dynamic)), &[""])
+    let wanted = in_order(sections)
+        .into_iter()
+        .filter(|section| with_dynamic || !section.dynamic);
+    Lines::join(
+        wanted.map(|section| render_one(section, with_dynamic)),
+        &[""],
+    )
 }
 
 fn render_one(section: &Section, with_dynamic: bool) -> Lines {
     let Section { tag, priority, .. } = section;
-    let content = Lines::join([section.lines.clone(), render(&section.subsections, with_dynamic)], &[""]);
-    content.between(&[&format!("<{tag} priority=\"{priority}\">")], &[&format!("</{tag}>")])
+    let content = Lines::join(
+        [
+            section.lines.clone(),
+            render(&section.subsections, with_dynamic),
+        ],
+        &[""],
+    );
+    content.between(
+        &[&format!("<{tag} priority=\"{priority}\">")],
+        &[&format!("</{tag}>")],
+    )
 }
 
 /// What [`render`] leaves out without `with_dynamic`.
 pub(super) fn render_dynamic(sections: &[Section]) -> Lines {
     let part = |section: &Section| {
-        if section.dynamic { render_one(section, true) } else { render_dynamic(&section.subsections) }
+        if section.dynamic {
+            render_one(section, true)
+        } else {
+            render_dynamic(&section.subsections)
+        }
     };
     Lines::join(in_order(sections).into_iter().map(part), &[""])
 }

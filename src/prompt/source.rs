@@ -70,20 +70,31 @@ impl Files<'_> {
         }
         let Some(text) = self.tree.text(path, Limit::TEXT)? else {
             body.found.notes.push(format!("there is no file {file}"));
-            return Ok(Body { is_missing: true, ..body });
+            return Ok(Body {
+                is_missing: true,
+                ..body
+            });
         };
         let lines = match &source.name {
             None if !extract::holds_strings(&file) => Lines::of(&text, &file, 1),
-            name => extract::string(&text, &file, name.as_deref()).map_err(|error| error.within(&file))?,
+            name => extract::string(&text, &file, name.as_deref())
+                .map_err(|error| error.within(&file))?,
         };
-        body.lines = include::expand(lines, self, &path.parent().unwrap_or_default(), &mut body.found).trim();
+        body.lines = include::expand(
+            lines,
+            self,
+            &path.parent().unwrap_or_default(),
+            &mut body.found,
+        )
+        .trim();
         Ok(body)
     }
 
     /// A text from elsewhere, whose includes are relative to `folder`.
     pub fn of_text(&self, text: &str, name: &str, folder: &RepoPath) -> Body {
         let mut body = Body::default();
-        body.lines = include::expand(Lines::of(text, name, 1), self, folder, &mut body.found).trim();
+        body.lines =
+            include::expand(Lines::of(text, name, 1), self, folder, &mut body.found).trim();
         body
     }
 
@@ -91,26 +102,36 @@ impl Files<'_> {
         let mut children = self.tree.list(folder)?;
         children.sort_by(|a, b| a.name.cmp(&b.name));
         let mut sections = Vec::new();
-        for child in children.iter().filter(|child| child.kind != FileKind::Folder && !child.name.starts_with('.')) {
-            let Some((stem, _)) =
-                child.name.rsplit_once('.').filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+        for child in children
+            .iter()
+            .filter(|child| child.kind != FileKind::Folder && !child.name.starts_with('.'))
+        {
+            let Some((stem, _)) = child
+                .name
+                .rsplit_once('.')
+                .filter(|(_, extension)| extension.eq_ignore_ascii_case("md"))
             else {
                 continue;
             };
             let path = folder.child(&child.name);
             found.files.push(path.clone());
             let text = self.tree.text(&path, Limit::TEXT)?.unwrap_or_default();
-            let mut section =
-                self.section(&path, stem, &text, found).map_err(|error| error.within(self.name(&path)))?;
+            let mut section = self
+                .section(&path, stem, &text, found)
+                .map_err(|error| error.within(self.name(&path)))?;
             if self.tree.kind(&folder.child(stem))? == Some(FileKind::Folder) {
                 section.subsections = self.sections(&folder.child(stem), found)?;
             }
             sections.push(section);
         }
-        for child in children.iter().filter(|child| child.kind == FileKind::Folder) {
+        for child in children
+            .iter()
+            .filter(|child| child.kind == FileKind::Folder)
+        {
             let inside = folder.child(&child.name);
-            let is_left_out =
-                |file: &Listed| file.name.ends_with(".md") && !found.files.contains(&inside.child(&file.name));
+            let is_left_out = |file: &Listed| {
+                file.name.ends_with(".md") && !found.files.contains(&inside.child(&file.name))
+            };
             if !child.name.starts_with('.') && self.tree.list(&inside)?.iter().any(is_left_out) {
                 let name = self.name(&inside);
                 found
@@ -121,40 +142,65 @@ impl Files<'_> {
         Ok(sections)
     }
 
-    fn section(&self, path: &RepoPath, stem: &str, text: &str, found: &mut Found) -> Result<Section> {
+    fn section(
+        &self,
+        path: &RepoPath,
+        stem: &str,
+        text: &str,
+        found: &mut Found,
+    ) -> Result<Section> {
         const KEYS: [&str; 5] = ["title", "tag", "priority", "enabled", "dynamic"];
         let (yaml, start) = crate::markdown::frontmatter(text).unwrap_or_default();
         let settings = match extract::yaml(&("\n".to_owned() + &text[yaml]))? {
             Value::Mapping(settings) => settings,
             Value::Null => Default::default(),
             _ => {
-                return Err(
-                    Error::new("its frontmatter is not a list of settings").hint("write one `key: value` a line")
-                );
+                return Err(Error::new("its frontmatter is not a list of settings")
+                    .hint("write one `key: value` a line"));
             }
         };
         let word = |value: &Value| {
-            value
-                .as_str()
-                .map_or_else(|| serde_yaml::to_string(value).unwrap_or_default().trim().to_owned(), str::to_owned)
+            value.as_str().map_or_else(
+                || {
+                    serde_yaml::to_string(value)
+                        .unwrap_or_default()
+                        .trim()
+                        .to_owned()
+                },
+                str::to_owned,
+            )
         };
         let settings: Vec<_> = settings
             .iter()
             .filter(|(_, value)| !value.is_null())
             .map(|(key, value)| (word(key).to_lowercase(), word(value)))
             .collect();
-        let setting = |key: &str| settings.iter().find(|(known, _)| known == key).map(|(_, value)| value.as_str());
+        let setting = |key: &str| {
+            settings
+                .iter()
+                .find(|(known, _)| known == key)
+                .map(|(_, value)| value.as_str())
+        };
         let switch = |key, default| match setting(key).map(str::to_lowercase).as_deref() {
             None => Ok(default),
             Some("true" | "yes" | "on") => Ok(true),
             Some("false" | "no" | "off") => Ok(false),
-            Some(other) => Err(text::unknown(&format!("value for `{key}`,"), other, &["true", "false"])),
+            Some(other) => Err(text::unknown(
+                &format!("value for `{key}`,"),
+                other,
+                &["true", "false"],
+            )),
         };
-        for (key, _) in settings.iter().filter(|(key, _)| !KEYS.contains(&key.as_str())) {
-            found.notes.extend(
-                text::nearest(key, KEYS)
-                    .map(|near| format!("{}: `{key}` is no setting; did you mean `{near}`?", self.name(path))),
-            );
+        for (key, _) in settings
+            .iter()
+            .filter(|(key, _)| !KEYS.contains(&key.as_str()))
+        {
+            found.notes.extend(text::nearest(key, KEYS).map(|near| {
+                format!(
+                    "{}: `{key}` is no setting; did you mean `{near}`?",
+                    self.name(path)
+                )
+            }));
         }
         let lines = Lines::of(&text[start..], &self.name(path), text::line_at(text, start));
         let mut section = Section::of(
@@ -163,7 +209,10 @@ impl Files<'_> {
         );
         section.title = setting("title").map(str::to_owned);
         let priority = setting("priority").map_or(Ok(Priority::MEDIUM), Priority::parse)?;
-        Ok(section.priority(priority).enabled(switch("enabled", true)?).dynamic(switch("dynamic", false)?))
+        Ok(section
+            .priority(priority)
+            .enabled(switch("enabled", true)?)
+            .dynamic(switch("dynamic", false)?))
     }
 }
 
@@ -176,14 +225,35 @@ pub struct Place {
 
 impl Place {
     pub fn find(folder: &Path, written: &str, env: &Env) -> Result<Self> {
-        let (file, name) = if folder.join(written).exists() { (written, None) } else { Source::split(written) };
-        let path = std::path::absolute(folder.join(file)).map_err(|cause| Error::io("find", file, &cause))?;
-        let near = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-        let real: PathBuf = near.canonicalize().map_err(|cause| Error::io("enter", near.display(), &cause))?;
+        let (file, name) = if folder.join(written).exists() {
+            (written, None)
+        } else {
+            Source::split(written)
+        };
+        let path = std::path::absolute(folder.join(file))
+            .map_err(|cause| Error::io("find", file, &cause))?;
+        let near = path
+            .ancestors()
+            .find(|folder| folder.is_dir())
+            .unwrap_or(&path);
+        let real: PathBuf = near
+            .canonicalize()
+            .map_err(|cause| Error::io("enter", near.display(), &cause))?;
         let repo = Repo::open(&real, env).ok();
         let tree = WorkTree::new(repo.as_ref().map_or(real.as_path(), Repo::top).to_owned());
-        let path = RepoPath::below(tree.top(), &real.join(path.strip_prefix(near).unwrap_or(&path)));
-        let path = path.ok_or_else(|| Error::new(format!("there is no file {file}")).hint("check the path"))?;
-        Ok(Self { tree, repo, source: Source { path, name: name.map(str::to_owned) } })
+        let path = RepoPath::below(
+            tree.top(),
+            &real.join(path.strip_prefix(near).unwrap_or(&path)),
+        );
+        let path = path
+            .ok_or_else(|| Error::new(format!("there is no file {file}")).hint("check the path"))?;
+        Ok(Self {
+            tree,
+            repo,
+            source: Source {
+                path,
+                name: name.map(str::to_owned),
+            },
+        })
     }
 }

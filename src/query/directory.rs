@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde_bytes::{ByteBuf, Bytes};
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    DirectoryLock, FileHandle, Lock, MmapDirectory, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
+    DirectoryLock, FileHandle, Lock, MmapDirectory, OwnedBytes, RamDirectory, WatchCallback,
+    WatchHandle, WritePtr,
 };
 use tantivy::{Directory, Index};
 
@@ -22,31 +23,56 @@ pub struct Packed(Arc<HashMap<PathBuf, OwnedBytes>>);
 
 impl Packed {
     pub fn load(cache: &Cache) -> Option<Self> {
-        let mapped = MmapDirectory::open(cache.folder()?).ok()?.open_read(Path::new(CACHED)).ok()?.read_bytes().ok()?;
-        let files = postcard::from_bytes::<Vec<(&Path, &Bytes)>>(Cache::verify(CACHED, &mapped)?).ok()?;
+        let mapped = MmapDirectory::open(cache.folder()?)
+            .ok()?
+            .open_read(Path::new(CACHED))
+            .ok()?
+            .read_bytes()
+            .ok()?;
+        let files =
+            postcard::from_bytes::<Vec<(&Path, &Bytes)>>(Cache::verify(CACHED, &mapped)?).ok()?;
         let slice = |content: &Bytes| {
             let start = content.as_ptr().addr() - mapped.as_ptr().addr();
             mapped.slice(start..start + content.len())
         };
-        Some(Self(Arc::new(files.into_iter().map(|(name, content)| (name.to_owned(), slice(content))).collect())))
+        Some(Self(Arc::new(
+            files
+                .into_iter()
+                .map(|(name, content)| (name.to_owned(), slice(content)))
+                .collect(),
+        )))
     }
 
     pub fn store(index: &Index, cache: &Cache) {
-        let names = index.directory().list_managed_files().into_iter().chain([PathBuf::from(".managed.json")]);
-        let files = names
-            .filter_map(|name| index.directory().atomic_read(&name).ok().map(|content| (name, ByteBuf::from(content))));
+        let names = index
+            .directory()
+            .list_managed_files()
+            .into_iter()
+            .chain([PathBuf::from(".managed.json")]);
+        let files = names.filter_map(|name| {
+            index
+                .directory()
+                .atomic_read(&name)
+                .ok()
+                .map(|content| (name, ByteBuf::from(content)))
+        });
         cache.store(CACHED, &files.collect::<Vec<_>>());
     }
 
     /// A copy in memory that can be written to.
     pub fn unpack(&self) -> Option<Index> {
         let directory = RamDirectory::create();
-        self.0.iter().try_for_each(|(name, content)| directory.atomic_write(name, content)).ok()?;
+        self.0
+            .iter()
+            .try_for_each(|(name, content)| directory.atomic_write(name, content))
+            .ok()?;
         Index::open(directory).ok()
     }
 
     fn get(&self, path: &Path) -> Result<&OwnedBytes, OpenReadError> {
-        self.0.get(path).ok_or_else(|| OpenReadError::FileDoesNotExist(path.to_owned()))
+        self.0
+            .get(path)
+            .ok_or_else(|| OpenReadError::FileDoesNotExist(path.to_owned()))
     }
 }
 
@@ -83,7 +109,10 @@ impl Directory for Packed {
     }
 
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        Err(OpenWriteError::wrap_io_error(io::ErrorKind::ReadOnlyFilesystem.into(), path.to_owned()))
+        Err(OpenWriteError::wrap_io_error(
+            io::ErrorKind::ReadOnlyFilesystem.into(),
+            path.to_owned(),
+        ))
     }
 
     fn atomic_write(&self, _: &Path, _: &[u8]) -> io::Result<()> {

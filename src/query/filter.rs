@@ -25,18 +25,47 @@ pub struct Filter {
 
 impl Filter {
     pub fn matches_file(&self, path: &str) -> bool {
-        let mut names = std::iter::once(path).chain(self.renames.get(path).into_iter().flatten().map(String::as_str));
+        let mut names = std::iter::once(path).chain(
+            self.renames
+                .get(path)
+                .into_iter()
+                .flatten()
+                .map(String::as_str),
+        );
         names.any(|name| self.files.iter().any(|matcher| matcher.matches(name)))
     }
 
     /// The entries that it admits, newest first. Those that their rows can decide are not decoded.
     pub fn select<'a>(&self, log: &'a Log) -> Vec<&'a Row> {
-        let Self { phenotypes, components, kinds, statuses, layers, files, renames: _, traces, since, until, current } =
-            self;
-        let lists = [components.len(), kinds.len(), statuses.len(), layers.len(), files.len(), traces.len()];
+        let Self {
+            phenotypes,
+            components,
+            kinds,
+            statuses,
+            layers,
+            files,
+            renames: _,
+            traces,
+            since,
+            until,
+            current,
+        } = self;
+        let lists = [
+            components.len(),
+            kinds.len(),
+            statuses.len(),
+            layers.len(),
+            files.len(),
+            traces.len(),
+        ];
         let needs_head = lists != [0; 6] || since.or(*until).is_some() || *current;
-        let rows = log.rows().iter().rev().filter(|row| phenotypes.is_empty() || phenotypes.contains(&row.phenotype));
-        rows.filter(|row| !needs_head || self.admits(log, log.head(row))).collect()
+        let rows = log
+            .rows()
+            .iter()
+            .rev()
+            .filter(|row| phenotypes.is_empty() || phenotypes.contains(&row.phenotype));
+        rows.filter(|row| !needs_head || self.admits(log, log.head(row)))
+            .collect()
     }
 
     pub fn admits(&self, log: &Log, head: &Head) -> bool {
@@ -50,7 +79,12 @@ impl Filter {
             && any(&self.statuses, |status| *status == log.status(head))
             && any(&self.layers, |layer| Some(*layer) == head.layer())
             && (self.files.is_empty() || fields.files().any(|path| self.matches_file(path)))
-            && any(&self.traces, |wanted| fields.trace_refs.iter().any(|cited| is_same_trace(wanted, cited)))
+            && any(&self.traces, |wanted| {
+                fields
+                    .trace_refs
+                    .iter()
+                    .any(|cited| is_same_trace(wanted, cited))
+            })
             && self.since.is_none_or(|since| head.date >= since)
             && self.until.is_none_or(|until| head.date <= until)
             && !(self.current && log.successor(head).is_some())
@@ -59,9 +93,15 @@ impl Filter {
 
 /// A trace goes by its whole reference, its file's name, or its conversation's id.
 fn is_same_trace(wanted: &str, cited: &str) -> bool {
-    let [wanted, cited] =
-        [wanted, cited].map(|name| name.rsplit(['/', '\\']).next().filter(|last| !last.is_empty()).unwrap_or(name));
-    cited.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    let [wanted, cited] = [wanted, cited].map(|name| {
+        name.rsplit(['/', '\\'])
+            .next()
+            .filter(|last| !last.is_empty())
+            .unwrap_or(name)
+    });
+    cited
+        .strip_prefix(wanted)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// A path, a file's name, a folder or a glob.
@@ -74,8 +114,14 @@ pub struct FileMatcher {
 impl FileMatcher {
     /// `paths` are stored paths. `name` is what was typed, if that could be in any folder.
     pub fn new(paths: Vec<String>, name: Option<&str>) -> Self {
-        let patterns = paths.iter().map(|path| format!("/{path}")).chain(name.map(str::to_owned));
-        Self { globs: Globs::new(patterns.collect()).ok(), paths }
+        let patterns = paths
+            .iter()
+            .map(|path| format!("/{path}"))
+            .chain(name.map(str::to_owned));
+        Self {
+            globs: Globs::new(patterns.collect()).ok(),
+            paths,
+        }
     }
 
     pub fn matches(&self, path: &str) -> bool {
@@ -85,7 +131,12 @@ impl FileMatcher {
                     .strip_prefix(folder.trim_end_matches('/'))
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.paths.iter().any(|wanted| holds(wanted, path) || holds(path, wanted))
-            || self.globs.as_ref().is_some_and(|globs| globs.hit(path).is_some())
+        self.paths
+            .iter()
+            .any(|wanted| holds(wanted, path) || holds(path, wanted))
+            || self
+                .globs
+                .as_ref()
+                .is_some_and(|globs| globs.hit(path).is_some())
     }
 }

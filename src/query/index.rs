@@ -8,7 +8,9 @@ use std::collections::HashSet;
 
 use tantivy::directory::RamDirectory;
 use tantivy::query::{Bm25StatisticsProvider, EnableScoring, PhraseQuery, Query, TermQuery};
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::store::Compressor;
 use tantivy::{DocSet, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
@@ -31,7 +33,8 @@ pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 impl From<tantivy::TantivyError> for Error {
     fn from(cause: tantivy::TantivyError) -> Self {
-        Error::new(format!("the search failed: {cause}")).hint("delete `hcl/` in the git directory, and search again")
+        Error::new(format!("the search failed: {cause}"))
+            .hint("delete `hcl/` in the git directory, and search again")
     }
 }
 
@@ -42,30 +45,57 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn open(tree: &dyn Tree, layout: &Layout, log: &Log, cache: &Cache, progress: Progress) -> Result<Self> {
+    pub fn open(
+        tree: &dyn Tree,
+        layout: &Layout,
+        log: &Log,
+        cache: &Cache,
+        progress: Progress,
+    ) -> Result<Self> {
         let packed = Packed::load(cache);
-        let known = packed.clone().and_then(|packed| Self::read(&tantivy::Index::open(packed).ok()?).ok());
-        let keys = || known.iter().flat_map(|known| known.keys.iter().flatten().flatten().copied());
+        let known = packed
+            .clone()
+            .and_then(|packed| Self::read(&tantivy::Index::open(packed).ok()?).ok());
+        let keys = || {
+            known
+                .iter()
+                .flat_map(|known| known.keys.iter().flatten().flatten().copied())
+        };
         // The keys are hashes, so equal sums are equal sets.
-        if keys().fold(0, u64::wrapping_add) == log.rows().iter().map(|row| row.digest).fold(0, u64::wrapping_add)
+        if keys().fold(0, u64::wrapping_add)
+            == log
+                .rows()
+                .iter()
+                .map(|row| row.digest)
+                .fold(0, u64::wrapping_add)
             && let Some(known) = known
         {
             return Ok(known);
         }
-        let (index, mut outdated) = match packed.filter(|_| known.is_some()).and_then(|packed| packed.unpack()) {
+        let (index, mut outdated) = match packed
+            .filter(|_| known.is_some())
+            .and_then(|packed| packed.unpack())
+        {
             Some(index) => (index, keys().collect()),
             None => (create()?, HashSet::new()),
         };
         index.tokenizers().register("stemmed", words::stemmed());
-        index.tokenizers().register("as-written", words::as_written());
-        let missing: Vec<_> = log.rows().iter().filter(|row| !outdated.remove(&row.digest)).collect();
+        index
+            .tokenizers()
+            .register("as-written", words::as_written());
+        let missing: Vec<_> = log
+            .rows()
+            .iter()
+            .filter(|row| !outdated.remove(&row.digest))
+            .collect();
         let mut writer: IndexWriter = index.writer_with_num_threads(1, 50_000_000)?;
         for key in outdated {
             writer.delete_term(Term::from_field_u64(KEY, key));
         }
         for (number, batch) in missing.chunks(500).enumerate() {
             progress(number * 500, missing.len());
-            documents(tree, layout, batch).try_for_each(|document| writer.add_document(document).map(drop))?;
+            documents(tree, layout, batch)
+                .try_for_each(|document| writer.add_document(document).map(drop))?;
         }
         writer.commit()?;
         writer.wait_merging_threads()?;
@@ -75,27 +105,44 @@ impl Index {
     }
 
     fn read(index: &tantivy::Index) -> Result<Self> {
-        let searcher = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
+        let searcher = index
+            .reader_builder()
+            .reload_policy(ReloadPolicy::Manual)
+            .try_into()?
+            .searcher();
         let keys = searcher.segment_readers().iter().map(|segment| {
             let column = segment.fast_fields().u64("key")?;
-            Ok((0..segment.max_doc()).map(|doc| column.first(doc).filter(|_| !segment.is_deleted(doc))).collect())
+            Ok((0..segment.max_doc())
+                .map(|doc| column.first(doc).filter(|_| !segment.is_deleted(doc)))
+                .collect())
         });
-        Ok(Self { keys: keys.collect::<Result<_>>()?, searcher })
+        Ok(Self {
+            keys: keys.collect::<Result<_>>()?,
+            searcher,
+        })
     }
 
     /// Reports the key and BM25 score of each document that has these stems in a row, once for each field.
     pub fn find(&self, stems: &[String], mut found: impl FnMut(u64, f32)) -> Result<()> {
         for (field, weight) in WEIGHTS {
-            let terms: Vec<_> = stems.iter().map(|stem| Term::from_field_text(field, stem)).collect();
+            let terms: Vec<_> = stems
+                .iter()
+                .map(|stem| Term::from_field_text(field, stem))
+                .collect();
             let query: Box<dyn Query> = match &terms[..] {
                 [] => continue,
                 [term] => Box::new(TermQuery::new(term.clone(), IndexRecordOption::WithFreqs)),
                 _ => Box::new(PhraseQuery::new(terms)),
             };
-            let scorer = query.weight(EnableScoring::enabled_from_statistics_provider(self, &self.searcher))?;
+            let scorer = query.weight(EnableScoring::enabled_from_statistics_provider(
+                self,
+                &self.searcher,
+            ))?;
             for (segment, keys) in self.searcher.segment_readers().iter().zip(&self.keys) {
                 scorer.for_each(segment, &mut |doc, score| {
-                    keys[doc as usize].into_iter().for_each(|key| found(key, weight * score))
+                    keys[doc as usize]
+                        .into_iter()
+                        .for_each(|key| found(key, weight * score))
                 })?;
             }
         }
@@ -107,15 +154,26 @@ impl Index {
         let mut near = Vec::new();
         for segment in self.searcher.segment_readers() {
             let words = segment.inverted_index(SPELLINGS)?;
-            let mut stream = words.terms().stream().map_err(tantivy::TantivyError::from)?;
+            let mut stream = words
+                .terms()
+                .stream()
+                .map_err(tantivy::TantivyError::from)?;
             while let Some((known, _)) = stream.next() {
                 let known = String::from_utf8_lossy(known);
-                if known.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(&known, word) == 1 {
-                    near.push((self.doc_freq(&Term::from_field_text(SPELLINGS, &known))?, known.into_owned()));
+                if known.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(&known, word) == 1
+                {
+                    near.push((
+                        self.doc_freq(&Term::from_field_text(SPELLINGS, &known))?,
+                        known.into_owned(),
+                    ));
                 }
             }
         }
-        Ok(near.into_iter().filter(|(count, _)| *count > 0).max().map(|(_, word)| word))
+        Ok(near
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .max()
+            .map(|(_, word)| word))
     }
 }
 
@@ -124,7 +182,10 @@ impl Bm25StatisticsProvider for Index {
     fn total_num_tokens(&self, field: Field) -> tantivy::Result<u64> {
         let segments = self.searcher.segment_readers().iter().map(|segment| {
             let lengths = segment.get_fieldnorms_reader(field)?;
-            Ok(segment.doc_ids_alive().map(|doc| u64::from(lengths.fieldnorm(doc))).sum::<u64>())
+            Ok(segment
+                .doc_ids_alive()
+                .map(|doc| u64::from(lengths.fieldnorm(doc)))
+                .sum::<u64>())
         });
         segments.sum()
     }
@@ -135,9 +196,15 @@ impl Bm25StatisticsProvider for Index {
 
     fn doc_freq(&self, term: &Term) -> tantivy::Result<u64> {
         let segments = self.searcher.segment_readers().iter().map(|segment| {
-            let postings = segment.inverted_index(term.field())?.read_postings(term, IndexRecordOption::Basic)?;
+            let postings = segment
+                .inverted_index(term.field())?
+                .read_postings(term, IndexRecordOption::Basic)?;
             Ok(postings.map_or(0, |mut docs| {
-                u64::from(segment.alive_bitset().map_or(docs.doc_freq(), |alive| docs.count(alive)))
+                u64::from(
+                    segment
+                        .alive_bitset()
+                        .map_or(docs.doc_freq(), |alive| docs.count(alive)),
+                )
             }))
         });
         segments.sum()
@@ -146,44 +213,93 @@ impl Bm25StatisticsProvider for Index {
 
 fn create() -> Result<tantivy::Index> {
     let text = |analyzer, detail| {
-        TextOptions::default()
-            .set_indexing_options(TextFieldIndexing::default().set_tokenizer(analyzer).set_index_option(detail))
+        TextOptions::default().set_indexing_options(
+            TextFieldIndexing::default()
+                .set_tokenizer(analyzer)
+                .set_index_option(detail),
+        )
     };
     let mut schema = Schema::builder();
     schema.add_u64_field("key", INDEXED | FAST);
-    schema.add_text_field("title", text("stemmed", IndexRecordOption::WithFreqsAndPositions));
-    schema.add_text_field("body", text("stemmed", IndexRecordOption::WithFreqsAndPositions));
+    schema.add_text_field(
+        "title",
+        text("stemmed", IndexRecordOption::WithFreqsAndPositions),
+    );
+    schema.add_text_field(
+        "body",
+        text("stemmed", IndexRecordOption::WithFreqsAndPositions),
+    );
     schema.add_text_field("spellings", text("as-written", IndexRecordOption::Basic));
-    let settings = IndexSettings { docstore_compression: Compressor::None, ..IndexSettings::default() };
-    Ok(tantivy::Index::create(RamDirectory::create(), schema.build(), settings)?)
+    let settings = IndexSettings {
+        docstore_compression: Compressor::None,
+        ..IndexSettings::default()
+    };
+    Ok(tantivy::Index::create(
+        RamDirectory::create(),
+        schema.build(),
+        settings,
+    )?)
 }
 
-fn documents(tree: &dyn Tree, layout: &Layout, rows: &[&Row]) -> impl Iterator<Item = TantivyDocument> {
-    let paths: Vec<_> = rows.iter().map(|row| layout.entries().child(&row.name)).collect();
-    tree.read_many(&paths, Limit::ENTRY).into_iter().zip(paths).filter_map(|(bytes, path)| {
-        let bytes = bytes.ok()??;
-        let entry = Entry::parse(path.name(), &bytes).ok()?;
-        let mut document = TantivyDocument::new();
-        document.add_u64(KEY, digest(&bytes));
-        let titles = [entry.head.id.to_string(), entry.head.title.clone()].map(|title| (TITLE, title));
-        for (field, text) in titles.into_iter().chain(passages(&entry).map(|passage| (BODY, passage))) {
-            document.add_text(field, &text);
-            document.add_text(SPELLINGS, &text);
-        }
-        Some(document)
-    })
+fn documents(
+    tree: &dyn Tree,
+    layout: &Layout,
+    rows: &[&Row],
+) -> impl Iterator<Item = TantivyDocument> {
+    let paths: Vec<_> = rows
+        .iter()
+        .map(|row| layout.entries().child(&row.name))
+        .collect();
+    tree.read_many(&paths, Limit::ENTRY)
+        .into_iter()
+        .zip(paths)
+        .filter_map(|(bytes, path)| {
+            let bytes = bytes.ok()??;
+            let entry = Entry::parse(path.name(), &bytes).ok()?;
+            let mut document = TantivyDocument::new();
+            document.add_u64(KEY, digest(&bytes));
+            let titles =
+                [entry.head.id.to_string(), entry.head.title.clone()].map(|title| (TITLE, title));
+            for (field, text) in titles
+                .into_iter()
+                .chain(passages(&entry).map(|passage| (BODY, passage)))
+            {
+                document.add_text(field, &text);
+                document.add_text(SPELLINGS, &text);
+            }
+            Some(document)
+        })
 }
 
 /// What an entry says, without the keys and labels that every entry has.
 pub fn passages(entry: &Entry) -> impl Iterator<Item = String> {
     let fields = &entry.head.fields;
-    let prose = entry.body.sections().map(|(_, text)| text).chain([entry.body.preamble.as_str()]).chain(fields.files());
-    let values = fields
-        .trace_refs
+    let prose = entry
+        .body
+        .sections()
+        .map(|(_, text)| text)
+        .chain([entry.body.preamble.as_str()])
+        .chain(fields.files());
+    let values = fields.trace_refs.iter().chain(&fields.commit).chain(
+        fields
+            .related_files
+            .iter()
+            .chain(&fields.unknown)
+            .map(|(_, value)| value),
+    );
+    let links = fields
+        .supersedes
         .iter()
-        .chain(&fields.commit)
-        .chain(fields.related_files.iter().chain(&fields.unknown).map(|(_, value)| value));
-    let links = fields.supersedes.iter().chain(&fields.verifies).map(ToString::to_string);
-    let names = fields.component.iter().map(ToString::to_string).chain(fields.phenotype.map(|name| name.to_string()));
-    prose.map(str::to_owned).chain(values.cloned()).chain(links).chain(names)
+        .chain(&fields.verifies)
+        .map(ToString::to_string);
+    let names = fields
+        .component
+        .iter()
+        .map(ToString::to_string)
+        .chain(fields.phenotype.map(|name| name.to_string()));
+    prose
+        .map(str::to_owned)
+        .chain(values.cloned())
+        .chain(links)
+        .chain(names)
 }

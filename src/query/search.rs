@@ -39,14 +39,22 @@ struct Clause {
 impl Search<'_> {
     /// Looks for all the words; then with typos corrected; then for most of the words.
     pub fn run<'a>(&self, text: &str, candidates: Vec<&'a Row>) -> Result<Found<'a>> {
-        let found = |entries, text: &str, note| Ok(Found { entries, text: text.to_owned(), note });
+        let found = |entries, text: &str, note| {
+            Ok(Found {
+                entries,
+                text: text.to_owned(),
+                note,
+            })
+        };
         let all = clauses(text);
         if all.is_empty() {
             let holds = |row: &&Row| {
                 let head = self.log.head(row);
                 let entry = read_entry(self.tree, self.layout, &head.id);
                 head.title.contains(text.trim())
-                    || entry.is_ok_and(|entry| passages(&entry).any(|passage| passage.contains(text.trim())))
+                    || entry.is_ok_and(|entry| {
+                        passages(&entry).any(|passage| passage.contains(text.trim()))
+                    })
             };
             return found(candidates.into_iter().filter(holds).collect(), text, None);
         }
@@ -60,13 +68,17 @@ impl Search<'_> {
             let corrected = clauses(&respelled);
             let entries = rank(&index, &candidates, &corrected, corrected.len())?;
             if !entries.is_empty() {
-                return found(entries, &respelled, Some(format!("nothing matches `{text}`; showing `{respelled}`")));
+                return found(
+                    entries,
+                    &respelled,
+                    Some(format!("nothing matches `{text}`; showing `{respelled}`")),
+                );
             }
         }
         let loose = loosen(all);
         let entries = rank(&index, &candidates, &loose, loose.len() / 2 + 1)?;
-        let note =
-            (!entries.is_empty()).then(|| "no entry has all of that; showing those with most of the words".to_owned());
+        let note = (!entries.is_empty())
+            .then(|| "no entry has all of that; showing those with most of the words".to_owned());
         found(entries, text, note)
     }
 }
@@ -77,8 +89,15 @@ fn clauses(text: &str) -> Vec<Clause> {
     for (position, part) in parts.iter().enumerate() {
         // A quote without its partner is only punctuation.
         let quoted = position % 2 == 1 && position + 1 < parts.len();
-        for run in if quoted { vec![*part] } else { part.split_whitespace().collect() } {
-            let stems: Vec<_> = words::split(&mut analyzer, run).into_iter().map(|token| token.text).collect();
+        for run in if quoted {
+            vec![*part]
+        } else {
+            part.split_whitespace().collect()
+        } {
+            let stems: Vec<_> = words::split(&mut analyzer, run)
+                .into_iter()
+                .map(|token| token.text)
+                .collect();
             clauses.extend((!stems.is_empty()).then_some(Clause { stems, quoted }));
         }
     }
@@ -90,13 +109,21 @@ fn clauses(text: &str) -> Vec<Clause> {
 fn loosen(clauses: Vec<Clause>) -> Vec<Clause> {
     let mut loose = Vec::new();
     for Clause { stems, quoted } in clauses {
-        let is_id = stems.iter().any(|stem| stem.len() == 8 && stem.bytes().all(|byte| byte.is_ascii_digit()));
-        let size = match stems.iter().all(|stem| stem.starts_with(words::stands_alone)) {
+        let is_id = stems
+            .iter()
+            .any(|stem| stem.len() == 8 && stem.bytes().all(|byte| byte.is_ascii_digit()));
+        let size = match stems
+            .iter()
+            .all(|stem| stem.starts_with(words::stands_alone))
+        {
             _ if quoted || is_id => stems.len(),
             true => stems.len().min(2),
             false => 1,
         };
-        for part in stems.windows(size).map(|stems| Clause { stems: stems.to_vec(), quoted }) {
+        for part in stems.windows(size).map(|stems| Clause {
+            stems: stems.to_vec(),
+            quoted,
+        }) {
             if !loose.contains(&part) {
                 loose.push(part);
             }
@@ -106,7 +133,12 @@ fn loosen(clauses: Vec<Clause>) -> Vec<Clause> {
 }
 
 /// The candidates that meet every quoted clause and `needed` clauses in all. Equal scores keep their order.
-fn rank<'a>(index: &Index, candidates: &[&'a Row], clauses: &[Clause], needed: usize) -> Result<Vec<&'a Row>> {
+fn rank<'a>(
+    index: &Index,
+    candidates: &[&'a Row],
+    clauses: &[Clause],
+    needed: usize,
+) -> Result<Vec<&'a Row>> {
     #[derive(Default)]
     struct Tally {
         score: f32,
@@ -127,8 +159,10 @@ fn rank<'a>(index: &Index, candidates: &[&'a Row], clauses: &[Clause], needed: u
     }
     let quoted = clauses.iter().filter(|clause| clause.quoted).count();
     tallies.retain(|_, tally| tally.met >= needed && tally.quoted == quoted);
-    let mut ranked: Vec<_> =
-        candidates.iter().filter_map(|row| Some((tallies.get(&row.digest)?.score, *row))).collect();
+    let mut ranked: Vec<_> = candidates
+        .iter()
+        .filter_map(|row| Some((tallies.get(&row.digest)?.score, *row)))
+        .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(ranked.into_iter().map(|(_, row)| row).collect())
 }
@@ -137,11 +171,12 @@ fn rank<'a>(index: &Index, candidates: &[&'a Row], clauses: &[Clause], needed: u
 fn respell(index: &Index, text: &str) -> Result<String> {
     const MOST_TYPOS: usize = 3;
     let (mut respelled, mut tries) = (text.to_owned(), 0);
-    let tokens =
-        words::split(&mut words::as_written(), text).into_iter().zip(words::split(&mut words::stemmed(), text));
-    for (word, stem) in
-        tokens.rev().filter(|(word, _)| word.text.chars().count() >= 4 && word.text.chars().all(char::is_alphabetic))
-    {
+    let tokens = words::split(&mut words::as_written(), text)
+        .into_iter()
+        .zip(words::split(&mut words::stemmed(), text));
+    for (word, stem) in tokens.rev().filter(|(word, _)| {
+        word.text.chars().count() >= 4 && word.text.chars().all(char::is_alphabetic)
+    }) {
         let mut known = false;
         index.find(&[stem.text], |_, _| known = true)?;
         tries += usize::from(!known);
@@ -159,24 +194,48 @@ fn respell(index: &Index, text: &str) -> Result<String> {
 pub fn excerpt(entry: &Entry, text: &str) -> String {
     const LENGTH: usize = 140;
     const LEAD: usize = 30;
-    let wanted: HashSet<_> = clauses(text).into_iter().flat_map(|clause| clause.stems).collect();
+    let wanted: HashSet<_> = clauses(text)
+        .into_iter()
+        .flat_map(|clause| clause.stems)
+        .collect();
     let mut analyzer = words::stemmed();
     let mut best = (0, String::new());
     for passage in passages(entry).map(|passage| text::one_line(&passage)) {
         let mut hits = words::split(&mut analyzer, &passage);
         hits.retain(|token| wanted.contains(&token.text));
-        let starts = hits.iter().map(|hit| hit.offset_from).take(200).chain(passage.find(text.trim()));
+        let starts = hits
+            .iter()
+            .map(|hit| hit.offset_from)
+            .take(200)
+            .chain(passage.find(text.trim()));
         for start in starts {
-            let near = hits.iter().filter(|hit| (start..start + LENGTH - LEAD).contains(&hit.offset_from));
+            let near = hits
+                .iter()
+                .filter(|hit| (start..start + LENGTH - LEAD).contains(&hit.offset_from));
             let score = 1 + near.map(|hit| &hit.text).collect::<HashSet<_>>().len();
             if score > best.0 {
                 let lead = passage.floor_char_boundary(start.saturating_sub(LEAD));
-                let from =
-                    if lead == 0 { 0 } else { passage[lead..start].find(' ').map_or(lead, |space| lead + space + 1) };
-                best =
-                    (score, format!("{}{}", if from > 0 { "…" } else { "" }, text::shorten(&passage[from..], LENGTH)));
+                let from = if lead == 0 {
+                    0
+                } else {
+                    passage[lead..start]
+                        .find(' ')
+                        .map_or(lead, |space| lead + space + 1)
+                };
+                best = (
+                    score,
+                    format!(
+                        "{}{}",
+                        if from > 0 { "…" } else { "" },
+                        text::shorten(&passage[from..], LENGTH)
+                    ),
+                );
             }
         }
     }
-    if best.0 == 0 { text::shorten(&passages(entry).next().unwrap_or_default(), LENGTH) } else { best.1 }
+    if best.0 == 0 {
+        text::shorten(&passages(entry).next().unwrap_or_default(), LENGTH)
+    } else {
+        best.1
+    }
 }

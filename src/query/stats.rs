@@ -69,10 +69,19 @@ pub struct Event<'a> {
 
 /// The log without the entries that were corrected, oldest first.
 pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>> {
-    let corrected: HashSet<_> = log.entries().filter_map(|head| head.fields.corrects.as_ref()).collect();
-    let event = |head: &'a Head| Event { head, first: log.first_wording(head) };
-    let mut events: Vec<_> =
-        log.entries().filter(|head| !corrected.contains(&head.id) && admits(head)).map(event).collect();
+    let corrected: HashSet<_> = log
+        .entries()
+        .filter_map(|head| head.fields.corrects.as_ref())
+        .collect();
+    let event = |head: &'a Head| Event {
+        head,
+        first: log.first_wording(head),
+    };
+    let mut events: Vec<_> = log
+        .entries()
+        .filter(|head| !corrected.contains(&head.id) && admits(head))
+        .map(event)
+        .collect();
     events.sort_by_key(|event| event.first.order());
     events
 }
@@ -98,7 +107,11 @@ impl Event<'_> {
         if !self.is_fix() {
             return None;
         }
-        let next = if self.is_taken_back() { self.head } else { log.get(log.successor(self.head)?)? };
+        let next = if self.is_taken_back() {
+            self.head
+        } else {
+            log.get(log.successor(self.head)?)?
+        };
         let (head, days) = (self.head, (next.date - self.first.date).num_days().max(0));
         Some(Ended {
             id: head.id.clone(),
@@ -116,18 +129,33 @@ impl Stats {
         let events = events(log, admits);
         let mut matrix: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for fields in events.iter().map(|event| &event.head.fields) {
-            let [phenotype, component] =
-                [fields.phenotype.map(Phenotype::as_str), fields.component.as_ref().map(|name| name.as_str())]
-                    .map(|name| name.unwrap_or("none").to_owned());
-            *matrix.entry(phenotype).or_default().entry(component).or_default() += 1;
+            let [phenotype, component] = [
+                fields.phenotype.map(Phenotype::as_str),
+                fields.component.as_ref().map(|name| name.as_str()),
+            ]
+            .map(|name| name.unwrap_or("none").to_owned());
+            *matrix
+                .entry(phenotype)
+                .or_default()
+                .entry(component)
+                .or_default() += 1;
         }
         let mut ended: Vec<_> = events.iter().filter_map(|event| event.ended(log)).collect();
         ended.sort_by_key(|fix| fix.days);
-        let fixes: Vec<_> = events.iter().filter(|event| event.is_fix()).map(|event| event.head.layer()).collect();
+        let fixes: Vec<_> = events
+            .iter()
+            .filter(|event| event.is_fix())
+            .map(|event| event.head.layer())
+            .collect();
         let layer = |layer: Option<Layer>| {
             let shipped = fixes.iter().filter(|fix| **fix == layer).count();
-            let days: Vec<_> = ended.iter().filter(|fix| fix.layer == layer).map(|fix| fix.days as f64).collect();
-            let median_days = (!days.is_empty()).then(|| (days[(days.len() - 1) / 2] + days[days.len() / 2]) / 2.0);
+            let days: Vec<_> = ended
+                .iter()
+                .filter(|fix| fix.layer == layer)
+                .map(|fix| fix.days as f64)
+                .collect();
+            let median_days = (!days.is_empty())
+                .then(|| (days[(days.len() - 1) / 2] + days[days.len() / 2]) / 2.0);
             LayerStats {
                 layer,
                 shipped,
@@ -136,18 +164,28 @@ impl Stats {
                 median_days,
             }
         };
-        let layers =
-            Layer::ALL.iter().copied().map(Some).chain(fixes.contains(&None).then_some(None)).map(layer).collect();
+        let layers = Layer::ALL
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(fixes.contains(&None).then_some(None))
+            .map(layer)
+            .collect();
         let is_open = |event: &&Event| {
-            !matches!(log.status(event.head), Status::Superseded | Status::Reverted)
-                && (event.head.status == Status::Investigating || event.head.cause_pending)
+            !matches!(
+                log.status(event.head),
+                Status::Superseded | Status::Reverted
+            ) && (event.head.status == Status::Investigating || event.head.cause_pending)
         };
-        let open = events.iter().filter(is_open).map(|Event { head, first }| Open {
-            id: head.id.clone(),
-            title: head.title.clone(),
-            days: (today - first.date).num_days().max(0),
-            root_cause_pending: head.cause_pending,
-        });
+        let open = events
+            .iter()
+            .filter(is_open)
+            .map(|Event { head, first }| Open {
+                id: head.id.clone(),
+                title: head.title.clone(),
+                days: (today - first.date).num_days().max(0),
+                root_cause_pending: head.cause_pending,
+            });
         Self {
             total: events.len(),
             matrix,
@@ -165,12 +203,19 @@ impl Stats {
 fn recurrences(events: &[Event]) -> Vec<Recurrence> {
     let of = |phenotype: &Phenotype| {
         let (mut standing, mut found): (Option<&Event>, Option<Recurrence>) = (None, None);
-        for event in events.iter().filter(|event| event.head.fields.phenotype == Some(*phenotype)) {
-            let is_sighting =
-                event.is_fix() || (event.head.kind == Kind::Observation && event.head.status != Status::Reverted);
-            if let Some(fix) = standing.take_if(|fix| is_sighting && !fix.first.is_part_with(event.first)) {
-                let (times, days) =
-                    (found.map_or(1, |found| found.times + 1), (event.first.date - fix.first.date).num_days());
+        for event in events
+            .iter()
+            .filter(|event| event.head.fields.phenotype == Some(*phenotype))
+        {
+            let is_sighting = event.is_fix()
+                || (event.head.kind == Kind::Observation && event.head.status != Status::Reverted);
+            if let Some(fix) =
+                standing.take_if(|fix| is_sighting && !fix.first.is_part_with(event.first))
+            {
+                let (times, days) = (
+                    found.map_or(1, |found| found.times + 1),
+                    (event.first.date - fix.first.date).num_days(),
+                );
                 found = Some(Recurrence {
                     phenotype: *phenotype,
                     times,

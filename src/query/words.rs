@@ -1,20 +1,29 @@
 //! Splits text into searchable words, the same way for entries and for queries.
 
-use tantivy::tokenizer::{AsciiFoldingFilter, Language, Stemmer, TextAnalyzer, Token, TokenStream, Tokenizer};
+use tantivy::tokenizer::{
+    AsciiFoldingFilter, Language, Stemmer, TextAnalyzer, Token, TokenStream, Tokenizer,
+};
 
 const LONGEST_WORD: usize = 64;
 
 pub fn as_written() -> TextAnalyzer {
-    TextAnalyzer::builder(Words).filter(AsciiFoldingFilter).build()
+    TextAnalyzer::builder(Words)
+        .filter(AsciiFoldingFilter)
+        .build()
 }
 
 pub fn stemmed() -> TextAnalyzer {
-    TextAnalyzer::builder(Words).filter(AsciiFoldingFilter).filter(Stemmer::new(Language::English)).build()
+    TextAnalyzer::builder(Words)
+        .filter(AsciiFoldingFilter)
+        .filter(Stemmer::new(Language::English))
+        .build()
 }
 
 pub fn split(analyzer: &mut TextAnalyzer, text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    analyzer.token_stream(text).process(&mut |token| tokens.push(token.clone()));
+    analyzer
+        .token_stream(text)
+        .process(&mut |token| tokens.push(token.clone()));
     tokens
 }
 
@@ -41,25 +50,38 @@ impl Tokenizer for Words {
     type TokenStream<'a> = Stream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
-        Stream { text, token: Token::default() }
+        Stream {
+            text,
+            token: Token::default(),
+        }
     }
 }
 
 impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
         let done = self.token.offset_to;
-        let Some((skipped, first)) = self.text[done..].char_indices().find(|(_, c)| c.is_alphanumeric()) else {
+        let Some((skipped, first)) = self.text[done..]
+            .char_indices()
+            .find(|(_, c)| c.is_alphanumeric())
+        else {
             return false;
         };
         let rest = &self.text[done + skipped..];
         let ends_word = |c: char| !(c.is_alphanumeric() || is_accent(c)) || stands_alone(c);
-        let mut length =
-            if stands_alone(first) { first.len_utf8() } else { rest.find(ends_word).unwrap_or(rest.len()) };
+        let mut length = if stands_alone(first) {
+            first.len_utf8()
+        } else {
+            rest.find(ends_word).unwrap_or(rest.len())
+        };
         // `C++` and `C#` are not `C`.
-        let sign =
-            ["++", "#"].into_iter().find(|sign| length == 1 && first.is_alphabetic() && rest[1..].starts_with(sign));
+        let sign = ["++", "#"]
+            .into_iter()
+            .find(|sign| length == 1 && first.is_alphabetic() && rest[1..].starts_with(sign));
         length += sign.map_or(0, str::len);
-        let letters = rest[..length].chars().filter(|c| !is_accent(*c)).take(LONGEST_WORD);
+        let letters = rest[..length]
+            .chars()
+            .filter(|c| !is_accent(*c))
+            .take(LONGEST_WORD);
         self.token.text.clear();
         self.token.text.extend(letters.flat_map(char::to_lowercase));
         (self.token.offset_from, self.token.offset_to) = (done + skipped, done + skipped + length);

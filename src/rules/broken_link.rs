@@ -22,21 +22,48 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     ];
     for (key, id) in links {
         if let Some(id) = id.filter(|id| !log.has(id) && !head.fields.supersedes.contains(id)) {
-            found.push(context.at_field(&RULE, entry, key, format!("`{key}` names {id}, and there is no such entry")));
+            found.push(context.at_field(
+                &RULE,
+                entry,
+                key,
+                format!("`{key}` names {id}, and there is no such entry"),
+            ));
         }
     }
     let later = log.later(head);
-    if later.iter().any(|next| next.id == head.id || head.fields.supersedes.contains(&next.id)) {
-        let key = if head.fields.pointer().is_some() { "superseded_by" } else { "supersedes" };
+    if later
+        .iter()
+        .any(|next| next.id == head.id || head.fields.supersedes.contains(&next.id))
+    {
+        let key = if head.fields.pointer().is_some() {
+            "superseded_by"
+        } else {
+            "supersedes"
+        };
         let message = format!("{} supersedes itself, directly or round a cycle", head.id);
-        found
-            .push(context.at_field(&RULE, entry, key, message).hint("only a later entry can supersede an earlier one"));
+        found.push(
+            context
+                .at_field(&RULE, entry, key, message)
+                .hint("only a later entry can supersede an earlier one"),
+        );
         return found;
     }
-    for old in head.fields.supersedes.iter().filter_map(|id| log.get(id)).filter(|old| old.fields.pointer().is_none()) {
-        let message = format!("it supersedes {}, whose `superseded_by` is still null", old.id);
+    for old in head
+        .fields
+        .supersedes
+        .iter()
+        .filter_map(|id| log.get(id))
+        .filter(|old| old.fields.pointer().is_none())
+    {
+        let message = format!(
+            "it supersedes {}, whose `superseded_by` is still null",
+            old.id
+        );
         found.push(
-            context.at_field(&RULE, entry, "supersedes", message).hint("complete the flip").run("hcl check --fix"),
+            context
+                .at_field(&RULE, entry, "supersedes", message)
+                .hint("complete the flip")
+                .run("hcl check --fix"),
         );
     }
     found

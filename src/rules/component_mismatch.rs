@@ -15,18 +15,36 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let fields = &entry.head.fields;
-    let Some(named) = &fields.component else { return Vec::new() };
+    let Some(named) = &fields.component else {
+        return Vec::new();
+    };
     let names = context.mapping.names();
     if !names.contains(&named.as_str()) {
         let unknown = text::unknown("component", named.as_str(), &names);
-        let hint = format!("{}; or add it to `[components]` in the config", unknown.hint.unwrap_or_default());
-        return vec![context.at_field(&RULE, entry, "component", unknown.message).hint(hint)];
+        let hint = format!(
+            "{}; or add it to `[components]` in the config",
+            unknown.hint.unwrap_or_default()
+        );
+        return vec![
+            context
+                .at_field(&RULE, entry, "component", unknown.message)
+                .hint(hint),
+        ];
     }
     // Beside an unmapped file, an eval says nothing about where the fix lives.
-    let cover = context.mapping.cover(fields.files_changed.iter().map(String::as_str));
-    let unmapped = fields.files_changed.iter().any(|path| context.mapping.of(path).is_empty());
+    let cover = context
+        .mapping
+        .cover(fields.files_changed.iter().map(String::as_str));
+    let unmapped = fields
+        .files_changed
+        .iter()
+        .any(|path| context.mapping.of(path).is_empty());
     let fits = cover.common.contains(&named)
-        || (unmapped && fields.files_changed.iter().all(|path| context.mapping.goes_with(path, named)));
+        || (unmapped
+            && fields
+                .files_changed
+                .iter()
+                .all(|path| context.mapping.goes_with(path, named)));
     let report = |actual| {
         context.at_field(
             &RULE,

@@ -14,14 +14,19 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    context.wording(&RULE, entry, Section::Reasoning, "only one hypothesis was considered", |reasoning| {
-        entry.head.kind == Kind::Change && !weighs_several(reasoning)
-    })
+    context.wording(
+        &RULE,
+        entry,
+        Section::Reasoning,
+        "only one hypothesis was considered",
+        |reasoning| entry.head.kind == Kind::Change && !weighs_several(reasoning),
+    )
 }
 
 fn weighs_several(reasoning: &str) -> bool {
-    let items =
-        markdown::prose(reasoning).filter(|(_, line)| regex!(r"^ ?(?:[-*+]|[0-9]+[.)]) ").is_match(line)).count();
+    let items = markdown::prose(reasoning)
+        .filter(|(_, line)| regex!(r"^ ?(?:[-*+]|[0-9]+[.)]) ").is_match(line))
+        .count();
     let counted = regex!(
         r"(?i-u)\((?:b|2|ii)\)|(?:^| )(?:b|2)[.)] |\b(?:h2|(?:hypothesis|option) (?:2|b)|second(?:ly)?,|alternatively)"
     );

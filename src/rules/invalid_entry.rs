@@ -15,7 +15,8 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn report(path: RepoPath, problem: &Problem) -> Diagnostic {
-    RULE.at(path, problem.line, &problem.message).hint(&problem.hint)
+    RULE.at(path, problem.line, &problem.message)
+        .hint(&problem.hint)
 }
 
 /// Faults that leave an entry readable. The loader finds the others.
@@ -36,16 +37,42 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         "the title is missing",
         "give one line that names the change: `hcl new TITLE`",
     );
-    let needs_component = head.kind != Kind::Observation && !head.is_imported() && head.fields.verifies.is_none();
-    let hint = format!("name where the fix lives with `--component`: {}", context.mapping.names().join(", "));
-    flag(needs_component && head.fields.component.is_none(), "component", "`component` is missing", &hint);
+    let needs_component =
+        head.kind != Kind::Observation && !head.is_imported() && head.fields.verifies.is_none();
+    let hint = format!(
+        "name where the fix lives with `--component`: {}",
+        context.mapping.names().join(", ")
+    );
+    flag(
+        needs_component && head.fields.component.is_none(),
+        "component",
+        "`component` is missing",
+        &hint,
+    );
     let bare = head.status == Status::Superseded && head.fields.status_pointer.is_none();
-    flag(bare, "status", "`superseded` is not a status to store", "write `shipped`; `superseded_by` tells the rest");
+    flag(
+        bare,
+        "status",
+        "`superseded` is not a status to store",
+        "write `shipped`; `superseded_by` tells the rest",
+    );
     let frontmatter = &entry.text[..entry.text.len() - entry.prose().len()];
-    for found in text::regex!(r#"(?m)^[^#"'\n]*(?::|-|[a-zA-Z,\[])[ \t]+(#[0-9]+)"#).captures_iter(frontmatter) {
-        let message = format!("`{}` is not in quotes, so YAML reads it as a comment", &found[1]);
+    for found in text::regex!(r#"(?m)^[^#"'\n]*(?::|-|[a-zA-Z,\[])[ \t]+(#[0-9]+)"#)
+        .captures_iter(frontmatter)
+    {
+        let message = format!(
+            "`{}` is not in quotes, so YAML reads it as a comment",
+            &found[1]
+        );
         let line = text::line_at(frontmatter, found.get_match().end());
-        problems.push(Problem::new(line, message, format!("put the value in quotes: \"{}\"", &found[1])));
+        problems.push(Problem::new(
+            line,
+            message,
+            format!("put the value in quotes: \"{}\"", &found[1]),
+        ));
     }
-    problems.iter().map(|problem| report(context.layout.entry(&head.id), problem)).collect()
+    problems
+        .iter()
+        .map(|problem| report(context.layout.entry(&head.id), problem))
+        .collect()
 }

@@ -16,8 +16,11 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let layers =
-        || regex!(r"(?i-u)\b(?:verif|validat|hook|schema|description|skill|sub[ -]?agent|ladder|layers? [1-6])");
+    let layers = || {
+        regex!(
+            r"(?i-u)\b(?:verif|validat|hook|schema|description|skill|sub[ -]?agent|ladder|layers? [1-6])"
+        )
+    };
     context.wording(
         &RULE,
         entry,

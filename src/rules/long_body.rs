@@ -16,8 +16,11 @@ const LONGEST: usize = 40;
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     // The title is no prose, and neither are the captions of snippets.
-    let caption = |line: &str| (line.starts_with("Before, `") || line.starts_with("After, `")) && line.ends_with("`:");
-    let prose = markdown::prose(entry.prose()).filter(|(_, line)| !line.trim().is_empty() && !caption(line));
+    let caption = |line: &str| {
+        (line.starts_with("Before, `") || line.starts_with("After, `")) && line.ends_with("`:")
+    };
+    let prose = markdown::prose(entry.prose())
+        .filter(|(_, line)| !line.trim().is_empty() && !caption(line));
     let lines = prose.count().saturating_sub(1);
     let report = || {
         RULE.at(

@@ -13,15 +13,34 @@ pub const RULE: Rule = Rule {
 
 /// The required sections that say nothing. Snippets alone do not say what was changed.
 pub fn missing(body: &Body, kind: Kind, status: Status) -> Vec<Section> {
-    let empty = |section: &Section| body.get(*section).is_none_or(|text| is_placeholder(snippet::split(text).0));
-    Section::ALL.into_iter().filter(|section| section.is_required(kind, status)).filter(empty).collect()
+    let empty = |section: &Section| {
+        body.get(*section)
+            .is_none_or(|text| is_placeholder(snippet::split(text).0))
+    };
+    Section::ALL
+        .into_iter()
+        .filter(|section| section.is_required(kind, status))
+        .filter(empty)
+        .collect()
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let report = |section: Section| {
-        let state = if entry.body.get(section).is_some() { "says nothing yet" } else { "is missing" };
-        let found = context.at_section(&RULE, entry, section, format!("{} {state}", section.label()));
+        let state = if entry.body.get(section).is_some() {
+            "says nothing yet"
+        } else {
+            "is missing"
+        };
+        let found = context.at_section(
+            &RULE,
+            entry,
+            section,
+            format!("{} {state}", section.label()),
+        );
         found.hint(format!("{}: {}", section.flag(), section.prompt()))
     };
-    missing(&entry.body, entry.head.kind, entry.head.status).into_iter().map(report).collect()
+    missing(&entry.body, entry.head.kind, entry.head.status)
+        .into_iter()
+        .map(report)
+        .collect()
 }

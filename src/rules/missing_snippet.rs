@@ -16,7 +16,12 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let head = &entry.head;
-    let is_prompt = head.kind == Kind::Change && head.fields.component.as_ref().is_some_and(Component::is_prompt_text);
+    let is_prompt = head.kind == Kind::Change
+        && head
+            .fields
+            .component
+            .as_ref()
+            .is_some_and(Component::is_prompt_text);
     context.wording(
         &RULE,
         entry,
@@ -24,7 +29,11 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         "a prompt change does not quote the text before and after",
         |change| {
             let is_inline = || regex!(r#"(?is)before\W*[:"“`].*after\W*[:"“`]"#).is_match(change);
-            let quoted = |side| snippet::read(change).iter().any(|snippet| snippet.side == side);
+            let quoted = |side| {
+                snippet::read(change)
+                    .iter()
+                    .any(|snippet| snippet.side == side)
+            };
             is_prompt && !((quoted(Side::Before) && quoted(Side::After)) || is_inline())
         },
     )

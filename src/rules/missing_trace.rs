@@ -13,9 +13,26 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let missing = |name: &&String| context.layout.trace(name).is_some_and(|path| !context.tree.exists(&path));
-    let report = |name| {
-        context.at_field(&RULE, entry, "trace_refs", format!("{name} is not under {}/", context.layout.traces()))
+    let missing = |name: &&String| {
+        context
+            .layout
+            .trace(name)
+            .is_some_and(|path| !context.tree.exists(&path))
     };
-    entry.head.fields.trace_refs.iter().filter(missing).map(report).collect()
+    let report = |name| {
+        context.at_field(
+            &RULE,
+            entry,
+            "trace_refs",
+            format!("{name} is not under {}/", context.layout.traces()),
+        )
+    };
+    entry
+        .head
+        .fields
+        .trace_refs
+        .iter()
+        .filter(missing)
+        .map(report)
+        .collect()
 }

@@ -57,12 +57,32 @@ pub struct ChangedFile {
 }
 
 impl Context<'_> {
-    fn at_field(&self, rule: &Rule, entry: &Entry, key: &str, message: impl Into<String>) -> Diagnostic {
-        rule.at(self.layout.entry(&entry.head.id), entry.line_of(key), message)
+    fn at_field(
+        &self,
+        rule: &Rule,
+        entry: &Entry,
+        key: &str,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        rule.at(
+            self.layout.entry(&entry.head.id),
+            entry.line_of(key),
+            message,
+        )
     }
 
-    fn at_section(&self, rule: &Rule, entry: &Entry, section: Section, message: impl Into<String>) -> Diagnostic {
-        rule.at(self.layout.entry(&entry.head.id), entry.body.line_of(section), message)
+    fn at_section(
+        &self,
+        rule: &Rule,
+        entry: &Entry,
+        section: Section,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        rule.at(
+            self.layout.entry(&entry.head.id),
+            entry.body.line_of(section),
+            message,
+        )
     }
 
     /// Reports a section that is filled in and whose wording `is_faulty`. An empty one is `missing-section`'s business.
@@ -74,8 +94,14 @@ impl Context<'_> {
         message: &str,
         is_faulty: impl Fn(&str) -> bool,
     ) -> Vec<Diagnostic> {
-        let faulty = entry.body.get(section).filter(|text| !is_placeholder(text) && is_faulty(text));
-        faulty.map(|_| self.at_section(rule, entry, section, message)).into_iter().collect()
+        let faulty = entry
+            .body
+            .get(section)
+            .filter(|text| !is_placeholder(text) && is_faulty(text));
+        faulty
+            .map(|_| self.at_section(rule, entry, section, message))
+            .into_iter()
+            .collect()
     }
 }
 
@@ -98,36 +124,66 @@ const RULES: &[(&Rule, Check)] = &[
     (&history::TRACE_EDITED, Check::History),
     (&invalid_entry::RULE, Check::Entry(invalid_entry::check)),
     (&broken_link::RULE, Check::Entry(broken_link::check)),
-    (&multiple_components::RULE, Check::Authored(multiple_components::check)),
+    (
+        &multiple_components::RULE,
+        Check::Authored(multiple_components::check),
+    ),
     (&no_files::RULE, Check::Authored(no_files::check)),
-    (&missing_section::RULE, Check::Authored(missing_section::check)),
+    (
+        &missing_section::RULE,
+        Check::Authored(missing_section::check),
+    ),
     (&no_signal::RULE, Check::Authored(no_signal::check)),
     (&missing_trace::RULE, Check::Entry(missing_trace::check)),
     (&secret::RULE, Check::Entry(secret::check)),
     (&stale_index::RULE, Check::Change(stale_index::check)),
-    (&unlogged_change::RULE, Check::Change(unlogged_change::check)),
-    (&component_mismatch::RULE, Check::Authored(component_mismatch::check)),
+    (
+        &unlogged_change::RULE,
+        Check::Change(unlogged_change::check),
+    ),
+    (
+        &component_mismatch::RULE,
+        Check::Authored(component_mismatch::check),
+    ),
     (&unknown_file::RULE, Check::Authored(unknown_file::check)),
     (&unknown_entry::RULE, Check::Entry(unknown_entry::check)),
     (&weak_signal::RULE, Check::Authored(weak_signal::check)),
-    (&few_hypotheses::RULE, Check::Authored(few_hypotheses::check)),
+    (
+        &few_hypotheses::RULE,
+        Check::Authored(few_hypotheses::check),
+    ),
     (&vague_cause::RULE, Check::Authored(vague_cause::check)),
     (&silent_result::RULE, Check::Authored(silent_result::check)),
     (&unpinned_test::RULE, Check::Authored(unpinned_test::check)),
-    (&missing_snippet::RULE, Check::Authored(missing_snippet::check)),
-    (&ladder_skipped::RULE, Check::Authored(ladder_skipped::check)),
+    (
+        &missing_snippet::RULE,
+        Check::Authored(missing_snippet::check),
+    ),
+    (
+        &ladder_skipped::RULE,
+        Check::Authored(ladder_skipped::check),
+    ),
     (&long_body::RULE, Check::Authored(long_body::check)),
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
 ];
 
 /// The log's rules, then those of `hcl prompt lint`.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().map(|(rule, _)| *rule).chain(crate::prompt::lint::rules())
+    RULES
+        .iter()
+        .map(|(rule, _)| *rule)
+        .chain(crate::prompt::lint::rules())
 }
 
 pub fn named(typed: &str) -> Result<&'static Rule> {
     let name = typed.trim().to_lowercase().replace('_', "-");
-    let unknown = || text::unknown("rule", typed, &all().map(|rule| rule.name).collect::<Vec<_>>());
+    let unknown = || {
+        text::unknown(
+            "rule",
+            typed,
+            &all().map(|rule| rule.name).collect::<Vec<_>>(),
+        )
+    };
     all().find(|rule| rule.name == name).ok_or_else(unknown)
 }
 
@@ -138,13 +194,22 @@ pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
         Check::Authored(check) if !entry.head.is_imported() => check(context, entry),
         _ => Vec::new(),
     };
-    context.new.iter().flat_map(|entry| RULES.iter().flat_map(move |(_, kind)| check(entry, kind))).collect()
+    context
+        .new
+        .iter()
+        .flat_map(|entry| RULES.iter().flat_map(move |(_, kind)| check(entry, kind)))
+        .collect()
 }
 
 /// What the rules say of the index and of the files that changed.
 pub fn check_change(context: &Context) -> Result<Vec<Diagnostic>> {
-    let found =
-        RULES.iter().filter_map(|(_, kind)| if let Check::Change(check) = kind { Some(check(context)) } else { None });
+    let found = RULES.iter().filter_map(|(_, kind)| {
+        if let Check::Change(check) = kind {
+            Some(check(context))
+        } else {
+            None
+        }
+    });
     Ok(found.collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -158,24 +223,44 @@ impl Levels {
             let name = named(typed).map_err(placed)?.name;
             if history::is_fixed(name) && *severity != Severity::Error {
                 let error = Error::new(format!("`{name}` is always an error"));
-                return Err(placed(error.hint("remove the line; `baseline` accepts an old edit")));
+                return Err(placed(
+                    error.hint("remove the line; `baseline` accepts an old edit"),
+                ));
             }
             Ok((name, *severity))
         };
-        config.rules.iter().map(level).collect::<Result<_>>().map(Self)
+        config
+            .rules
+            .iter()
+            .map(level)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// Sets each finding's severity, drops those that are off, and puts errors first.
     pub fn apply(&self, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
         for diagnostic in &mut found {
-            let Some(level) = self.0.get(diagnostic.rule) else { continue };
+            let Some(level) = self.0.get(diagnostic.rule) else {
+                continue;
+            };
             // A rule that is an error by default may still judge a finding to be only a warning.
-            let softened = all().any(|rule| rule.name == diagnostic.rule && rule.default < diagnostic.severity);
-            diagnostic.severity = if softened { diagnostic.severity.max(*level) } else { *level };
+            let softened = all()
+                .any(|rule| rule.name == diagnostic.rule && rule.default < diagnostic.severity);
+            diagnostic.severity = if softened {
+                diagnostic.severity.max(*level)
+            } else {
+                *level
+            };
         }
         // Another rule may quote the value that holds a credential.
-        if found.iter().any(|diagnostic| diagnostic.rule == secret::RULE.name) {
-            for text in found.iter_mut().flat_map(|diagnostic| [&mut diagnostic.message, &mut diagnostic.hint]) {
+        if found
+            .iter()
+            .any(|diagnostic| diagnostic.rule == secret::RULE.name)
+        {
+            for text in found
+                .iter_mut()
+                .flat_map(|diagnostic| [&mut diagnostic.message, &mut diagnostic.hint])
+            {
                 *text = crate::secret::mask(text).0.into_owned();
             }
         }

@@ -16,18 +16,30 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let fields = &entry.head.fields;
-    let cover = context.mapping.cover(fields.files_changed.iter().map(String::as_str));
+    let cover = context
+        .mapping
+        .cover(fields.files_changed.iter().map(String::as_str));
     if !cover.is_split() {
         return Vec::new();
     }
-    let message = format!("the files span {} components: {}", cover.groups.len(), cover.describe());
-    let split = cover
-        .groups
-        .iter()
-        .map(|(component, files)| format!("\n--component {component} --file {}", text::quote(&files.join(","))));
+    let message = format!(
+        "the files span {} components: {}",
+        cover.groups.len(),
+        cover.describe()
+    );
+    let split = cover.groups.iter().map(|(component, files)| {
+        format!(
+            "\n--component {component} --file {}",
+            text::quote(&files.join(","))
+        )
+    });
     let hint = format!(
         "write one entry for each, by adding its flags to `hcl new`:{}\nor, where one fix forced the other edit, list that file with `--related PATH=WHY`",
         split.collect::<String>()
     );
-    vec![context.at_field(&RULE, entry, "files_changed", message).hint(hint)]
+    vec![
+        context
+            .at_field(&RULE, entry, "files_changed", message)
+            .hint(hint),
+    ]
 }

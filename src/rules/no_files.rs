@@ -13,5 +13,12 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let fires = entry.head.is_shipped_change() && entry.head.fields.files_changed.is_empty();
-    Vec::from_iter(fires.then(|| context.at_field(&RULE, entry, "files_changed", "a shipped change lists no file")))
+    Vec::from_iter(fires.then(|| {
+        context.at_field(
+            &RULE,
+            entry,
+            "files_changed",
+            "a shipped change lists no file",
+        )
+    }))
 }

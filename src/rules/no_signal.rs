@@ -24,8 +24,8 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn of(signal: &str, trace_refs: &[String]) -> Self {
-        let cited =
-            !trace_refs.is_empty() && regex!(r"(?i-u)trace|turn|transcript|conversation|session").is_match(signal);
+        let cited = !trace_refs.is_empty()
+            && regex!(r"(?i-u)trace|turn|transcript|conversation|session").is_match(signal);
         let trace = cited
             || trace_refs.iter().any(|name| !name.contains("://") && signal.contains(name.as_str()))
             || regex!(r"(?-u)(?:^|[ `(])[\w./-]+\.(?:txt|jsonl|traj)\b|\b(?:conv|trace|session)[-_ ][\w-]*[0-9]")
@@ -38,10 +38,15 @@ impl Evidence {
             r"(?x-u) [a-z]+://[!-~] | [\#!][0-9]+ | \b[A-Z]{2,}-[0-9]+ | (?i:issue|ticket|incident|pr)\ [0-9]+ | \w::\w
             | \w\.(?:json|xml|log|eval|csv|py|ts)\b | \b[a-z_-]*[0-9][0-9a-f]{6,}\b"
         );
-        let command =
-            regex!(r#"`[^`]*[^`\s][^`]*`|(?m)^\s*\$ \S|["'“][a-z][a-z./]* [^"'”]*(?:-{1,2}[a-z]|[a-z]/[a-z])"#);
+        let command = regex!(
+            r#"`[^`]*[^`\s][^`]*`|(?m)^\s*\$ \S|["'“][a-z][a-z./]* [^"'”]*(?:-{1,2}[a-z]|[a-z]/[a-z])"#
+        );
         let figure = regex!(r"(?:^|[^A-Za-z0-9_.-]|[^A-Za-z0-9][-.])[0-9]").is_match(&signal);
-        Self { trace, reference: reference.is_match(&signal) || command.is_match(&signal), figure }
+        Self {
+            trace,
+            reference: reference.is_match(&signal) || command.is_match(&signal),
+            figure,
+        }
     }
 
     pub fn is_any(&self) -> bool {
@@ -60,6 +65,9 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         entry,
         Section::Signal,
         "the signal names nothing that someone else could look at",
-        |signal| !is_exempt(head.kind, head.status) && !Evidence::of(signal, &head.fields.trace_refs).is_any(),
+        |signal| {
+            !is_exempt(head.kind, head.status)
+                && !Evidence::of(signal, &head.fields.trace_refs).is_any()
+        },
     )
 }

@@ -22,7 +22,11 @@ pub fn scan(path: &RepoPath, content: &str) -> Vec<Diagnostic> {
             format!("this looks like a credential ({})", found.kind),
         )
     };
-    secret::find(content).iter().take(MOST).map(report).collect()
+    secret::find(content)
+        .iter()
+        .take(MOST)
+        .map(report)
+        .collect()
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

@@ -16,7 +16,14 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let said = regex!(
         r"(?i-u)regress|\b(?:nothing else|no other|broke|unchanged|unaffected|still pass|worse|no new fail|side[ -]effect)"
     );
-    context.wording(&RULE, entry, Section::Result, "Result does not say whether anything regressed", |result| {
-        Section::Result.is_required(entry.head.kind, entry.head.status) && !said.is_match(result)
-    })
+    context.wording(
+        &RULE,
+        entry,
+        Section::Result,
+        "Result does not say whether anything regressed",
+        |result| {
+            Section::Result.is_required(entry.head.kind, entry.head.status)
+                && !said.is_match(result)
+        },
+    )
 }

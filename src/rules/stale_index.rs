@@ -26,15 +26,31 @@ pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
     let unlisted = context.new.iter().map(|entry| &entry.head).find(|head| {
         let row = toc::row(context.log, head);
         wanted.contains(row.as_str())
-            && !if hand_kept { present.contains(head.id.as_str()) } else { rows.contains(row.as_str()) }
+            && !if hand_kept {
+                present.contains(head.id.as_str())
+            } else {
+                rows.contains(row.as_str())
+            }
     });
-    let line = present.lines().zip(toc.wanted.lines()).take_while(|(a, b)| a == b).count() + 1;
-    let message = unlisted
-        .map_or("the index is out of date".to_owned(), |head| format!("the row of {} is missing or wrong", head.id));
-    let severity =
-        if unlisted.is_some() && context.config.update == Update::Always { Severity::Error } else { Severity::Warning };
+    let line = present
+        .lines()
+        .zip(toc.wanted.lines())
+        .take_while(|(a, b)| a == b)
+        .count()
+        + 1;
+    let message = unlisted.map_or("the index is out of date".to_owned(), |head| {
+        format!("the row of {} is missing or wrong", head.id)
+    });
+    let severity = if unlisted.is_some() && context.config.update == Update::Always {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
     Ok(vec![Diagnostic {
         severity,
-        ..RULE.at(context.layout.toc(), line, message).hint("regenerate it").run("hcl index")
+        ..RULE
+            .at(context.layout.toc(), line, message)
+            .hint("regenerate it")
+            .run("hcl index")
     }])
 }

@@ -12,7 +12,20 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let report =
-        |id| context.at_field(&RULE, entry, "supersedes", format!("it supersedes {id}, which is not in this log"));
-    entry.head.fields.supersedes.iter().filter(|id| !context.log.has(id)).map(report).collect()
+    let report = |id| {
+        context.at_field(
+            &RULE,
+            entry,
+            "supersedes",
+            format!("it supersedes {id}, which is not in this log"),
+        )
+    };
+    entry
+        .head
+        .fields
+        .supersedes
+        .iter()
+        .filter(|id| !context.log.has(id))
+        .map(report)
+        .collect()
 }

@@ -19,14 +19,27 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
                 || context.changed.iter().any(|file| file.path == path)
         })
     };
-    let corrected = entry.head.fields.corrects.as_ref().and_then(|id| context.log.get(id));
-    let known =
-        |stored: &&str| known(stored) || corrected.is_some_and(|old| old.fields.files().any(|path| path == *stored));
-    // A proposal may name a file that it would have added, and a reversal one that is gone again.
-    let unknown = entry
+    let corrected = entry
         .head
         .fields
-        .files()
-        .filter(|path| !matches!(entry.head.status, Status::Proposed | Status::Reverted) && !known(path));
-    unknown.map(|path| context.at_field(&RULE, entry, "files_changed", format!("there is no file {path}"))).collect()
+        .corrects
+        .as_ref()
+        .and_then(|id| context.log.get(id));
+    let known = |stored: &&str| {
+        known(stored) || corrected.is_some_and(|old| old.fields.files().any(|path| path == *stored))
+    };
+    // A proposal may name a file that it would have added, and a reversal one that is gone again.
+    let unknown = entry.head.fields.files().filter(|path| {
+        !matches!(entry.head.status, Status::Proposed | Status::Reverted) && !known(path)
+    });
+    unknown
+        .map(|path| {
+            context.at_field(
+                &RULE,
+                entry,
+                "files_changed",
+                format!("there is no file {path}"),
+            )
+        })
+        .collect()
 }

@@ -31,15 +31,31 @@ fn logged_further_in(context: &Context) -> Vec<String> {
         let layout = Layout::at(&path.parent()?.parent()?.parent()?);
         let id = EntryId::of_file(path.name()).filter(|id| layout.entry(id) == *path)?;
         let fields = read_entry(context.tree, &layout, &id).ok()?.head.fields;
-        let paths = fields.files().filter(|_| fields.corrects.is_none()).filter_map(|stored| layout.resolve(stored));
-        Some(paths.map(|path| context.layout.stored(&path)).collect::<Vec<_>>())
+        let paths = fields
+            .files()
+            .filter(|_| fields.corrects.is_none())
+            .filter_map(|stored| layout.resolve(stored));
+        Some(
+            paths
+                .map(|path| context.layout.stored(&path))
+                .collect::<Vec<_>>(),
+        )
     };
-    context.changed.iter().filter(|file| file.added).filter_map(|file| files(&file.path)).flatten().collect()
+    context
+        .changed
+        .iter()
+        .filter(|file| file.added)
+        .filter_map(|file| files(&file.path))
+        .flatten()
+        .collect()
 }
 
 pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
     let inner = logged_further_in(context);
-    let listed = context.new.iter().flat_map(|entry| context.log.logged_files(&entry.head));
+    let listed = context
+        .new
+        .iter()
+        .flat_map(|entry| context.log.logged_files(&entry.head));
     let listed: HashSet<_> = listed.chain(inner.iter().map(String::as_str)).collect();
     let changed: Vec<_> = context
         .changed
@@ -47,18 +63,26 @@ pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
         .filter(|file| !file.excused)
         .map(|file| (context.layout.stored(&file.path), file))
         .collect();
-    let cover = context.mapping.cover(changed.iter().map(|(stored, _)| stored.as_str()));
+    let cover = context
+        .mapping
+        .cover(changed.iter().map(|(stored, _)| stored.as_str()));
     let is_listed = |path: &str| {
         listed.contains(path)
-            || path.match_indices('/').any(|(end, _)| listed.contains(&path[..end]) || listed.contains(&path[..=end]))
+            || path
+                .match_indices('/')
+                .any(|(end, _)| listed.contains(&path[..end]) || listed.contains(&path[..=end]))
     };
     let mut found = Vec::new();
     for (component, paths) in &cover.groups {
-        for (stored, file) in
-            changed.iter().filter(|(stored, _)| paths.contains(&stored.as_str()) && !is_listed(stored))
+        for (stored, file) in changed
+            .iter()
+            .filter(|(stored, _)| paths.contains(&stored.as_str()) && !is_listed(stored))
         {
             let message = format!("{stored} ({component}) changed, and no new entry lists it");
-            found.push(Diagnostic { commit: file.commit.clone(), ..RULE.at(&file.path, 1, message) });
+            found.push(Diagnostic {
+                commit: file.commit.clone(),
+                ..RULE.at(&file.path, 1, message)
+            });
         }
     }
     Ok(found)

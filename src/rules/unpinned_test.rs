@@ -13,14 +13,29 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let exists = |word: &str| {
-        let path = context.layout.resolve(word.trim_end_matches('.')).filter(|path| *path != context.layout.home);
+        let path = context
+            .layout
+            .resolve(word.trim_end_matches('.'))
+            .filter(|path| *path != context.layout.home);
         // A bare word such as "tests" is prose, even where a folder has that name.
-        word.trim_end_matches('.').contains(['/', '.']) && path.is_some_and(|path| context.tree.exists(&path))
+        word.trim_end_matches('.').contains(['/', '.'])
+            && path.is_some_and(|path| context.tree.exists(&path))
     };
-    context.wording(&RULE, entry, Section::Test, "the regression test is not a file here", |test| {
-        let mut words = test.split(|c: char| c.is_whitespace() || "`'\"()[],;:#".contains(c));
-        let mut said = test.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-        let is_excused = said.next().is_some_and(|word| word.eq_ignore_ascii_case("none")) && said.nth(1).is_some();
-        !is_excused && !exists(test) && !words.any(exists)
-    })
+    context.wording(
+        &RULE,
+        entry,
+        Section::Test,
+        "the regression test is not a file here",
+        |test| {
+            let mut words = test.split(|c: char| c.is_whitespace() || "`'\"()[],;:#".contains(c));
+            let mut said = test
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|word| !word.is_empty());
+            let is_excused = said
+                .next()
+                .is_some_and(|word| word.eq_ignore_ascii_case("none"))
+                && said.nth(1).is_some();
+            !is_excused && !exists(test) && !words.any(exists)
+        },
+    )
 }

@@ -18,7 +18,11 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
           (?:weird|strange|odd|dumb|stupid|lazy|flaky|random|stubborn|moody|crazy)
         | \b(?:model|llm|agent)\ (?:just\ )?(?:got|was|is)\ confused(?:\.|$) | \bfor\ some\ reason\b | \bbad\ day\b | \bmodel\ quirk"
     );
-    context.wording(&RULE, entry, Section::SmokingGun, "the smoking gun blames the model's mood", |cause| {
-        mood.is_match(cause)
-    })
+    context.wording(
+        &RULE,
+        entry,
+        Section::SmokingGun,
+        "the smoking gun blames the model's mood",
+        |cause| mood.is_match(cause),
+    )
 }

@@ -17,12 +17,18 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let head = &entry.head;
-    let Some(signal) = entry.body.get(Section::Signal).filter(|_| !is_exempt(head.kind, head.status)) else {
+    let Some(signal) = entry
+        .body
+        .get(Section::Signal)
+        .filter(|_| !is_exempt(head.kind, head.status))
+    else {
         return Vec::new();
     };
     if let Some(message) = missing_turn(context, entry, signal) {
         return vec![
-            context.at_section(&RULE, entry, Section::Signal, message).hint("`hcl trace show NAME` numbers the turns"),
+            context
+                .at_section(&RULE, entry, Section::Signal, message)
+                .hint("`hcl trace show NAME` numbers the turns"),
         ];
     }
     let evidence = Evidence::of(signal, &head.fields.trace_refs);
@@ -34,7 +40,11 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let message = match evidence {
         _ if turns || delta.is_match(signal) => return Vec::new(),
         Evidence { trace: true, .. } => "the signal names a trace but not its turns",
-        Evidence { figure: true, reference: false, .. } => "the signal has a figure but nothing to compare it with",
+        Evidence {
+            figure: true,
+            reference: false,
+            ..
+        } => "the signal has a figure but nothing to compare it with",
         _ => return Vec::new(),
     };
     vec![context.at_section(&RULE, entry, Section::Signal, message)]
@@ -45,18 +55,34 @@ fn missing_turn(context: &Context, entry: &Entry, signal: &str) -> Option<String
     let mentions = regex!(
         r"(?i)(?:^|[ (])turns? *#?([0-9]+(?:(?: ?[-–—] ?|, | to | and |, and )[0-9]+(?-u:\b))*)([ /%]?[a-z0-9%]?)"
     );
-    let lists = mentions.captures_iter(signal).map(|found| found.extract::<2>().1);
+    let lists = mentions
+        .captures_iter(signal)
+        .map(|found| found.extract::<2>().1);
     // In "turn 4, 12 retries" the last number is no turn.
-    let lists =
-        lists.map(|[list, next]| list.rsplit_once(", ").filter(|_| next.len() > 1).map_or(list, |(turns, _)| turns));
-    let cited: Vec<usize> =
-        lists.flat_map(|list| list.split(|c: char| !c.is_ascii_digit())).filter_map(|turn| turn.parse().ok()).collect();
+    let lists = lists.map(|[list, next]| {
+        list.rsplit_once(", ")
+            .filter(|_| next.len() > 1)
+            .map_or(list, |(turns, _)| turns)
+    });
+    let cited: Vec<usize> = lists
+        .flat_map(|list| list.split(|c: char| !c.is_ascii_digit()))
+        .filter_map(|turn| turn.parse().ok())
+        .collect();
     let span = |name: &String| {
-        let bytes = context.tree.read(&context.layout.trace(name)?, Limit::EVIDENCE).ok()??;
+        let bytes = context
+            .tree
+            .read(&context.layout.trace(name)?, Limit::EVIDENCE)
+            .ok()??;
         trace::read(&text::decode_lossy(&bytes)).ok()??.span()
     };
-    let names = Some(&entry.head.fields.trace_refs).filter(|names| !names.is_empty() && !cited.is_empty())?;
+    let names = Some(&entry.head.fields.trace_refs)
+        .filter(|names| !names.is_empty() && !cited.is_empty())?;
     let spans = names.iter().map(span).collect::<Option<Vec<_>>>()?;
-    let turn = cited.into_iter().find(|turn| !spans.iter().any(|span| span.contains(*turn)))?;
-    Some(format!("the signal cites turn {turn}, and {} has {}", names[0], spans[0]))
+    let turn = cited
+        .into_iter()
+        .find(|turn| !spans.iter().any(|span| span.contains(*turn)))?;
+    Some(format!(
+        "the signal cites turn {turn}, and {} has {}",
+        names[0], spans[0]
+    ))
 }

@@ -22,7 +22,11 @@ impl Builder {
     /// Starts a turn, and returns its position.
     pub fn begin(&mut self) -> usize {
         let Trace { turns, closing, .. } = &mut self.trace;
-        turns.push(Turn { number: turns.len() + 1, said: std::mem::take(closing), ..Turn::default() });
+        turns.push(Turn {
+            number: turns.len() + 1,
+            said: std::mem::take(closing),
+            ..Turn::default()
+        });
         *self.open.insert(turns.len() - 1)
     }
 
@@ -49,7 +53,11 @@ impl Builder {
                 &mut self.trace.closing
             }
         };
-        if !text.trim().is_empty() && said.last().is_none_or(|last| (last.speaker, &last.text) != (speaker, &text)) {
+        if !text.trim().is_empty()
+            && said
+                .last()
+                .is_none_or(|last| (last.speaker, &last.text) != (speaker, &text))
+        {
             push(said, Said { speaker, text });
         }
     }
@@ -59,12 +67,24 @@ impl Builder {
         let calls = &mut self.trace.turns[position].calls;
         if !id.is_empty() {
             // A record may be written twice.
-            if self.waiting.get(&id).is_some_and(|(turn, _)| *turn == position) {
+            if self
+                .waiting
+                .get(&id)
+                .is_some_and(|(turn, _)| *turn == position)
+            {
                 return;
             }
             self.waiting.insert(id.clone(), (position, calls.len()));
         }
-        push(calls, Call { id, tool, arguments, ..Call::default() });
+        push(
+            calls,
+            Call {
+                id,
+                tool,
+                arguments,
+                ..Call::default()
+            },
+        );
     }
 
     /// Answers the call with this id, or else the first of the last turn that has no answer.
@@ -74,7 +94,9 @@ impl Builder {
         let call = match self.waiting.remove(id) {
             Some((turn, call)) => turns[turn].calls.get_mut(call),
             None => turns.last_mut().and_then(|turn| {
-                turn.calls.iter_mut().find(|call| call.result.is_none() && (id.is_empty() || call.id.is_empty()))
+                turn.calls
+                    .iter_mut()
+                    .find(|call| call.result.is_none() && (id.is_empty() || call.id.is_empty()))
             }),
         };
         match call {
@@ -89,24 +111,36 @@ impl Builder {
     }
 
     pub fn awaits_result(&self) -> bool {
-        self.trace.turns.last().is_some_and(|turn| turn.calls.iter().any(|call| call.result.is_none()))
+        self.trace
+            .turns
+            .last()
+            .is_some_and(|turn| turn.calls.iter().any(|call| call.result.is_none()))
     }
 
     pub fn finish(self, format: &str) -> Trace {
-        let Self { mut trace, total, .. } = self;
+        let Self {
+            mut trace, total, ..
+        } = self;
         let calls = || trace.turns.iter().flat_map(|turn| &turn.calls);
         let sum: Usage = trace.turns.iter().map(|turn| turn.usage).sum();
         trace.summary = Summary {
             format: format.to_owned(),
             model_turns: trace.turns.len(),
             tool_calls: calls().count(),
-            tool_errors: self.has_error_flag.then(|| calls().filter(|call| call.failed).count()),
+            tool_errors: self
+                .has_error_flag
+                .then(|| calls().filter(|call| call.failed).count()),
             input_tokens: total.input.or(sum.input),
             output_tokens: total.output.or(sum.output),
             stop_reason: self.stop.or_else(|| trace.turns.last()?.stop.clone()),
             loops: loops::find(&trace.turns),
         };
-        trace.notes.extend(trace.turns.is_empty().then(|| "it holds no response of the model".to_owned()));
+        trace.notes.extend(
+            trace
+                .turns
+                .is_empty()
+                .then(|| "it holds no response of the model".to_owned()),
+        );
         trace
     }
 }

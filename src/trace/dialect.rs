@@ -15,16 +15,30 @@ pub fn translate(block: &Value) -> Option<Value> {
     }
     let id = |part: &Value| part.any(&["toolUseId", "toolCallId", "id"]).clone();
     if let Some(call) = inside(&["toolUse", "functionCall", "function_call"], "tool-call") {
-        let (name, input) = (call.any(&["name", "toolName"]), call.any(&["input", "args"]));
+        let (name, input) = (
+            call.any(&["name", "toolName"]),
+            call.any(&["input", "args"]),
+        );
         return Some(json!({"type": "tool_use", "id": id(call), "name": name, "input": input}));
     }
-    if let Some(result) = inside(&["toolResult", "functionResponse", "function_response"], "tool-result") {
+    if let Some(result) = inside(
+        &["toolResult", "functionResponse", "function_response"],
+        "tool-result",
+    ) {
         let output = &result["output"];
-        let content = [&output["value"], result.any(&["content", "response", "result", "output"])];
-        let content = match content.into_iter().find(|content| !content.is_null()).unwrap_or(&Value::Null) {
-            Value::Array(blocks) => {
-                blocks.iter().map(|block| translate(block).unwrap_or_else(|| block.clone())).collect()
-            }
+        let content = [
+            &output["value"],
+            result.any(&["content", "response", "result", "output"]),
+        ];
+        let content = match content
+            .into_iter()
+            .find(|content| !content.is_null())
+            .unwrap_or(&Value::Null)
+        {
+            Value::Array(blocks) => blocks
+                .iter()
+                .map(|block| translate(block).unwrap_or_else(|| block.clone()))
+                .collect(),
             other => other.clone(),
         };
         let is_error = result["status"] == "error"
@@ -35,6 +49,12 @@ pub fn translate(block: &Value) -> Option<Value> {
             json!({"type": "tool_result", "tool_use_id": id(result), "content": content, "is_error": is_error}),
         );
     }
-    let kind = if block["thought"] == true { "thinking" } else { "text" };
-    block["text"].as_str().map(|text| json!({"type": kind, "content": text}))
+    let kind = if block["thought"] == true {
+        "thinking"
+    } else {
+        "text"
+    };
+    block["text"]
+        .as_str()
+        .map(|text| json!({"type": kind, "content": text}))
 }

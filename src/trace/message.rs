@@ -27,15 +27,20 @@ pub fn is_from_model(message: &Value) -> bool {
 /// Whether a value is a message, or an item of the Responses API.
 pub fn is_message(value: &Value) -> bool {
     let kind = value["type"].as_str().unwrap_or_default();
-    value["role"].is_string() || kind == "reasoning" || kind.ends_with("_call") || kind.ends_with("_call_output")
+    value["role"].is_string()
+        || kind == "reasoning"
+        || kind.ends_with("_call")
+        || kind.ends_with("_call_output")
 }
 
 impl Builder {
     /// Adds a message. The model's joins the open turn.
     pub fn message(&mut self, message: &Value) {
         let content = message.any(&["content", "parts", "contents"]);
-        let blocks =
-            content.items().iter().map(|block| dialect::translate(block).map_or(Cow::Borrowed(block), Cow::Owned));
+        let blocks = content
+            .items()
+            .iter()
+            .map(|block| dialect::translate(block).map_or(Cow::Borrowed(block), Cow::Owned));
         let blocks: Vec<_> = blocks.collect();
         let speaker = match speaker(message) {
             None if !message["role"].is_string() => return self.block(Speaker::Assistant, message),
@@ -89,7 +94,9 @@ impl Builder {
             _ if is_result(block) => {
                 let id = block.any(&["tool_use_id", "call_id", "id"]).text();
                 // A tool that the provider runs answers within the response.
-                let open = self.open.filter(|_| block["type"].text().ends_with("_tool_result"));
+                let open = self
+                    .open
+                    .filter(|_| block["type"].text().ends_with("_tool_result"));
                 self.has_error_flag |= block["is_error"].is_boolean();
                 self.result(
                     &id,
@@ -99,15 +106,20 @@ impl Builder {
                 self.open = open;
             }
             kind if kind.ends_with("tool_use") || kind.ends_with("_call") => self.tool_call(block),
-            "thinking" | "reasoning" | "redacted_thinking" => {
-                self.say(Speaker::Thinking, plain(block.any(&["thinking", "summary", "content"])))
-            }
+            "thinking" | "reasoning" | "redacted_thinking" => self.say(
+                Speaker::Thinking,
+                plain(block.any(&["thinking", "summary", "content"])),
+            ),
             _ => self.say(speaker, plain(block)),
         }
     }
 
     fn tool_call(&mut self, call: &Value) {
-        let details = call.get("function").or(call.get("custom")).filter(|details| details.is_object()).unwrap_or(call);
+        let details = call
+            .get("function")
+            .or(call.get("custom"))
+            .filter(|details| details.is_object())
+            .unwrap_or(call);
         let tool = details
             .any(&["name", "function"])
             .word()
@@ -121,36 +133,59 @@ impl Builder {
 }
 
 fn is_result(block: &Value) -> bool {
-    block["type"]
-        .as_str()
-        .is_some_and(|kind| ["tool_result", "_call_output", "tool_call_response"].iter().any(|end| kind.ends_with(end)))
+    block["type"].as_str().is_some_and(|kind| {
+        ["tool_result", "_call_output", "tool_call_response"]
+            .iter()
+            .any(|end| kind.ends_with(end))
+    })
 }
 
 /// Arguments in one spelling, whether they came as an object or as a string of JSON.
 pub fn arguments(value: &Value) -> String {
-    if value.is_string() { value.unwrapped().text() } else { value.text() }
+    if value.is_string() {
+        value.unwrapped().text()
+    } else {
+        value.text()
+    }
 }
 
 /// The text of a string, a block or a list of blocks. An image is named, and its bytes are left out.
 pub fn plain(content: &Value) -> String {
     match (content, content["type"].as_str()) {
-        (Value::Array(blocks), _) if blocks.iter().all(|block| block.is_string() || block["type"].is_string()) => {
+        (Value::Array(blocks), _)
+            if blocks
+                .iter()
+                .all(|block| block.is_string() || block["type"].is_string()) =>
+        {
             blocks.iter().map(plain).collect::<Vec<_>>().join("\n")
         }
         (_, Some(kind))
-            if ["image", "audio", "document", "blob", "file"].iter().any(|medium| kind.contains(medium)) =>
+            if ["image", "audio", "document", "blob", "file"]
+                .iter()
+                .any(|medium| kind.contains(medium)) =>
         {
             format!("[{kind}]")
         }
         (_, Some(kind)) if kind.ends_with("text") => content.any(&["text", "content"]).text(),
-        _ => content.get("message_content").map_or_else(|| content.text(), plain),
+        _ => content
+            .get("message_content")
+            .map_or_else(|| content.text(), plain),
     }
 }
 
 /// Anthropic counts cached input apart from `input_tokens`. OpenAI's counts include it.
 pub fn usage(usage: &Value) -> Usage {
-    let parts =
-        ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(|key| usage[key].count());
-    let input = usage["prompt_tokens"].count().or(parts.into_iter().flatten().reduce(u64::saturating_add));
-    Usage { input, output: usage.any(&["output_tokens", "completion_tokens"]).count() }
+    let parts = [
+        "input_tokens",
+        "cache_creation_input_tokens",
+        "cache_read_input_tokens",
+    ]
+    .map(|key| usage[key].count());
+    let input = usage["prompt_tokens"]
+        .count()
+        .or(parts.into_iter().flatten().reduce(u64::saturating_add));
+    Usage {
+        input,
+        output: usage.any(&["output_tokens", "completion_tokens"]).count(),
+    }
 }

@@ -95,8 +95,12 @@ pub struct Usage {
 
 impl std::iter::Sum for Usage {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        let add = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
-        all.fold(Self::default(), |a, b| Self { input: add(a.input, b.input), output: add(a.output, b.output) })
+        let add =
+            |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
+        all.fold(Self::default(), |a, b| Self {
+            input: add(a.input, b.input),
+            output: add(a.output, b.output),
+        })
     }
 }
 
@@ -117,11 +121,22 @@ impl FromStr for Turns {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self> {
-        let (from, to) = typed.split_once(['-', '–', '—', ':']).or(typed.split_once("..")).unwrap_or((typed, typed));
-        let turns = from.trim().parse().ok().zip(to.trim().parse().ok()).map(|(from, to)| Self { from, to });
-        turns.filter(|turns| (1..=turns.to).contains(&turns.from)).ok_or_else(|| {
-            Error::new(format!("`{typed}` is no range of turns")).hint("write it like 6-8; turns count from 1")
-        })
+        let (from, to) = typed
+            .split_once(['-', '–', '—', ':'])
+            .or(typed.split_once(".."))
+            .unwrap_or((typed, typed));
+        let turns = from
+            .trim()
+            .parse()
+            .ok()
+            .zip(to.trim().parse().ok())
+            .map(|(from, to)| Self { from, to });
+        turns
+            .filter(|turns| (1..=turns.to).contains(&turns.from))
+            .ok_or_else(|| {
+                Error::new(format!("`{typed}` is no range of turns"))
+                    .hint("write it like 6-8; turns count from 1")
+            })
     }
 }
 
@@ -137,14 +152,20 @@ impl fmt::Display for Turns {
 
 impl Loop {
     pub fn turns(&self) -> Turns {
-        Turns { from: self.from, to: self.to }
+        Turns {
+            from: self.from,
+            to: self.to,
+        }
     }
 }
 
 impl Trace {
     /// The turns that it holds.
     pub fn span(&self) -> Option<Turns> {
-        Some(Turns { from: self.turns.first()?.number, to: self.turns.last()?.number })
+        Some(Turns {
+            from: self.turns.first()?.number,
+            to: self.turns.last()?.number,
+        })
     }
 
     pub fn require(&self, turns: Turns) -> Result<()> {

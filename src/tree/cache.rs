@@ -22,11 +22,15 @@ pub struct Cache {
 
 impl Cache {
     pub fn at(folder: PathBuf) -> Self {
-        Self { folder: Some(folder) }
+        Self {
+            folder: Some(folder),
+        }
     }
 
     pub fn within(&self, name: &str) -> Self {
-        Self { folder: self.folder.as_ref().map(|folder| folder.join(name)) }
+        Self {
+            folder: self.folder.as_ref().map(|folder| folder.join(name)),
+        }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -34,12 +38,18 @@ impl Cache {
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        postcard::from_bytes(Self::verify(name, &fs::read(self.folder()?.join(name)).ok()?)?).ok()
+        postcard::from_bytes(Self::verify(
+            name,
+            &fs::read(self.folder()?.join(name)).ok()?,
+        )?)
+        .ok()
     }
 
     /// The encoded value in a file that [`Self::store`] wrote, if it is whole and this version's.
     pub fn verify<'a>(name: &str, file: &'a [u8]) -> Option<&'a [u8]> {
-        file.split_last_chunk().filter(|(value, sum)| checksum(name, value) == **sum).map(|(value, _)| value)
+        file.split_last_chunk()
+            .filter(|(value, sum)| checksum(name, value) == **sum)
+            .map(|(value, _)| value)
     }
 
     /// Replaces the file in one step, so parallel runs each see a whole one.
@@ -57,16 +67,31 @@ impl Cache {
 
     /// The names of what is stored, newest first.
     pub fn names(&self) -> Vec<String> {
-        let files = self.folder().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+        let files = self
+            .folder()
+            .and_then(|folder| fs::read_dir(folder).ok())
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut dated: Vec<_> = files
-            .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.file_name().into_string().ok()?)))
+            .filter_map(|file| {
+                Some((
+                    file.metadata().ok()?.modified().ok()?,
+                    file.file_name().into_string().ok()?,
+                ))
+            })
             .collect();
         dated.sort();
         dated.into_iter().rev().map(|(_, name)| name).collect()
     }
 
     pub fn keep_newest(&self, count: usize) {
-        for (folder, name) in self.folder().into_iter().cycle().zip(self.names().iter().skip(count)) {
+        for (folder, name) in self
+            .folder()
+            .into_iter()
+            .cycle()
+            .zip(self.names().iter().skip(count))
+        {
             let _ = fs::remove_file(folder.join(name));
         }
     }

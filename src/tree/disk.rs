@@ -25,20 +25,32 @@ impl WorkTree {
     }
 
     pub fn absolute(&self, path: &RepoPath) -> PathBuf {
-        path.parts().fold(self.top.clone(), |folder, part| folder.join(part))
+        path.parts()
+            .fold(self.top.clone(), |folder, part| folder.join(part))
     }
 
     /// Where a path, which need not exist, really leads. An error if a symlink takes it out of the tree, or into
     /// git's own folder, where credentials and hooks live.
     pub fn confine(&self, path: &RepoPath) -> Result<PathBuf> {
-        let existing = path.ancestors().find(|path| self.absolute(path).symlink_metadata().is_ok()).unwrap_or_default();
-        let private = |inside: RepoPath| inside.parts().any(|part| part.eq_ignore_ascii_case(".git"));
+        let existing = path
+            .ancestors()
+            .find(|path| self.absolute(path).symlink_metadata().is_ok())
+            .unwrap_or_default();
+        let private =
+            |inside: RepoPath| inside.parts().any(|part| part.eq_ignore_ascii_case(".git"));
         match self.absolute(&existing).canonicalize() {
-            Ok(real) if RepoPath::below(&self.top, &real).is_some_and(|inside| !private(inside)) => {
-                Ok(path.parts().skip(existing.parts().count()).fold(real, |folder, part| folder.join(part)))
+            Ok(real)
+                if RepoPath::below(&self.top, &real).is_some_and(|inside| !private(inside)) =>
+            {
+                Ok(path
+                    .parts()
+                    .skip(existing.parts().count())
+                    .fold(real, |folder, part| folder.join(part)))
             }
-            _ => Err(Error::new(format!("{existing} leads outside the repository's files"))
-                .hint("replace the symlink with a regular file or folder")),
+            _ => Err(
+                Error::new(format!("{existing} leads outside the repository's files"))
+                    .hint("replace the symlink with a regular file or folder"),
+            ),
         }
     }
 
@@ -53,7 +65,10 @@ impl WorkTree {
     }
 
     pub fn modified(&self, path: &RepoPath) -> Option<SystemTime> {
-        self.absolute(path).symlink_metadata().and_then(|file| file.modified()).ok()
+        self.absolute(path)
+            .symlink_metadata()
+            .and_then(|file| file.modified())
+            .ok()
     }
 }
 
@@ -61,29 +76,44 @@ impl Tree for WorkTree {
     fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>> {
         let real = self.confine(folder)?;
         if real != self.absolute(folder) {
-            return Err(Error::new(format!("{folder} is reached through a symlink, so git does not track its files"))
-                .hint("replace the symlink with a regular folder"));
+            return Err(Error::new(format!(
+                "{folder} is reached through a symlink, so git does not track its files"
+            ))
+            .hint("replace the symlink with a regular folder"));
         }
         let failed = |cause| Error::io("list", folder, &cause);
         let children = match fs::read_dir(real) {
             Err(cause) if is_absent(&cause) => return Ok(Vec::new()),
-            children => children.and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(failed)?,
+            children => children
+                .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+                .map_err(failed)?,
         };
         let now = SystemTime::now();
-        let listed = children.par_iter().with_min_len(256).filter_map(|child| match child.metadata() {
-            Err(cause) if is_absent(&cause) => None,
-            Err(cause) => Some(Err(failed(cause))),
-            Ok(file) => {
-                let name = child.file_name().to_string_lossy().into_owned();
-                Some(Ok(Listed { name, kind: kind_of(&file), stamp: stamp(&file, now) }))
-            }
-        });
+        let listed =
+            children
+                .par_iter()
+                .with_min_len(256)
+                .filter_map(|child| match child.metadata() {
+                    Err(cause) if is_absent(&cause) => None,
+                    Err(cause) => Some(Err(failed(cause))),
+                    Ok(file) => {
+                        let name = child.file_name().to_string_lossy().into_owned();
+                        Some(Ok(Listed {
+                            name,
+                            kind: kind_of(&file),
+                            stamp: stamp(&file, now),
+                        }))
+                    }
+                });
         listed.collect()
     }
 
     #[cfg(unix)]
     fn folder_stamp(&self, folder: &RepoPath) -> Option<u64> {
-        let real = self.confine(folder).ok().filter(|real| *real == self.absolute(folder))?;
+        let real = self
+            .confine(folder)
+            .ok()
+            .filter(|real| *real == self.absolute(folder))?;
         stamp(&real.metadata().ok()?, SystemTime::now())
     }
 
@@ -92,17 +122,33 @@ impl Tree for WorkTree {
         use rustix::fs::{AtFlags, statat};
         // Threads that share a descriptor contend for it, so each takes its own.
         let unchanged = |children: &[(&str, Option<u64>)]| {
-            let Ok(folder) = File::open(self.absolute(folder)) else { return false };
+            let Ok(folder) = File::open(self.absolute(folder)) else {
+                return false;
+            };
             children.iter().all(|(name, known)| {
                 statat(&folder, *name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|file| {
-                    let times = [(file.st_mtime, file.st_mtime_nsec), (file.st_ctime, file.st_ctime_nsec)];
-                    let [modified, changed] =
-                        times.map(|(seconds, nanoseconds)| Duration::new(seconds as u64, nanoseconds as u32));
-                    *known == Some(stamp_of(file.st_size as u64, modified, changed, file.st_ino))
+                    let times = [
+                        (file.st_mtime, file.st_mtime_nsec),
+                        (file.st_ctime, file.st_ctime_nsec),
+                    ];
+                    let [modified, changed] = times.map(|(seconds, nanoseconds)| {
+                        Duration::new(seconds as u64, nanoseconds as u32)
+                    });
+                    *known
+                        == Some(stamp_of(
+                            file.st_size as u64,
+                            modified,
+                            changed,
+                            file.st_ino,
+                        ))
                 })
             })
         };
-        if children.len() < 1000 { unchanged(children) } else { children.par_chunks(500).all(unchanged) }
+        if children.len() < 1000 {
+            unchanged(children)
+        } else {
+            children.par_chunks(500).all(unchanged)
+        }
     }
 
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
@@ -118,14 +164,19 @@ impl Tree for WorkTree {
         match real.metadata() {
             Err(cause) if is_absent(&cause) => Ok(None),
             Ok(file) if !file.is_file() => {
-                Err(Error::new(format!("{path} is not a regular file")).hint("move it out of the way"))
+                Err(Error::new(format!("{path} is not a regular file"))
+                    .hint("move it out of the way"))
             }
             _ => read_file(&real, path.as_str(), limit).map(Some),
         }
     }
 
     fn read_many(&self, paths: &[RepoPath], limit: Limit) -> Vec<Result<Option<Vec<u8>>>> {
-        paths.par_iter().with_min_len(32).map(|path| self.read(path, limit)).collect()
+        paths
+            .par_iter()
+            .with_min_len(32)
+            .map(|path| self.read(path, limit))
+            .collect()
     }
 }
 
@@ -143,13 +194,19 @@ pub fn read_stream(stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8
 }
 
 fn read_into(mut bytes: Vec<u8>, stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8>> {
-    stream.take(limit.bytes() + 1).read_to_end(&mut bytes).map_err(|cause| Error::io("read", name, &cause))?;
+    stream
+        .take(limit.bytes() + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::io("read", name, &cause))?;
     limit.admit(name, bytes.len() as u64)?;
     Ok(bytes)
 }
 
 fn is_absent(cause: &io::Error) -> bool {
-    matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename)
+    matches!(
+        cause.kind(),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+    )
 }
 
 fn kind_of(file: &Metadata) -> FileKind {
@@ -167,14 +224,33 @@ fn stamp(file: &Metadata, now: SystemTime) -> Option<u64> {
     #[cfg(unix)]
     let (changed, inode) = {
         use std::os::unix::fs::MetadataExt;
-        (Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?), file.ino())
+        (
+            Duration::new(
+                file.ctime().try_into().ok()?,
+                file.ctime_nsec().try_into().ok()?,
+            ),
+            file.ino(),
+        )
     };
     #[cfg(not(unix))]
     let (changed, inode) = (modified, 0);
-    let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 2100 } else { 50 });
+    let tick = Duration::from_millis(if changed.subsec_nanos() == 0 {
+        2100
+    } else {
+        50
+    });
     (UNIX_EPOCH + changed + tick < now).then(|| stamp_of(file.len(), modified, changed, inode))
 }
 
 fn stamp_of(size: u64, modified: Duration, changed: Duration, inode: u64) -> u64 {
-    digest([size, modified.as_nanos() as u64, changed.as_nanos() as u64, inode].map(u64::to_le_bytes).as_flattened())
+    digest(
+        [
+            size,
+            modified.as_nanos() as u64,
+            changed.as_nanos() as u64,
+            inode,
+        ]
+        .map(u64::to_le_bytes)
+        .as_flattened(),
+    )
 }

@@ -23,9 +23,18 @@ pub struct Limit {
 }
 
 impl Limit {
-    pub const ENTRY: Self = Self { mebibytes: 1, what: "an entry" };
-    pub const TEXT: Self = Self { mebibytes: 64, what: "a text file" };
-    pub const EVIDENCE: Self = Self { mebibytes: 256, what: "a trace or eval file" };
+    pub const ENTRY: Self = Self {
+        mebibytes: 1,
+        what: "an entry",
+    };
+    pub const TEXT: Self = Self {
+        mebibytes: 64,
+        what: "a text file",
+    };
+    pub const EVIDENCE: Self = Self {
+        mebibytes: 256,
+        what: "a trace or eval file",
+    };
 
     pub fn bytes(self) -> u64 {
         self.mebibytes << 20
@@ -35,8 +44,11 @@ impl Limit {
         if size <= self.bytes() {
             return Ok(());
         }
-        Err(Error::new(format!("{name} is over the limit of {} MiB for {}", self.mebibytes, self.what))
-            .hint("keep only the part that matters"))
+        Err(Error::new(format!(
+            "{name} is over the limit of {} MiB for {}",
+            self.mebibytes, self.what
+        ))
+        .hint("keep only the part that matters"))
     }
 }
 
@@ -81,14 +93,23 @@ pub trait Tree {
 
     /// A file as [`text::decode`] reads it.
     fn text(&self, path: &RepoPath, limit: Limit) -> Result<Option<String>> {
-        let Some(bytes) = self.read(path, limit)? else { return Ok(None) };
-        Ok(Some(text::decode(&bytes).map_err(|error| error.within(path))?.into_owned()))
+        let Some(bytes) = self.read(path, limit)? else {
+            return Ok(None);
+        };
+        Ok(Some(
+            text::decode(&bytes)
+                .map_err(|error| error.within(path))?
+                .into_owned(),
+        ))
     }
 
     /// A file that is about to be edited in place, so with its byte order mark and line endings.
     fn verbatim(&self, path: &RepoPath, limit: Limit) -> Result<Option<String>> {
-        let not_text = |_| Error::new(format!("{path} is not UTF-8 text")).hint("save the file as UTF-8");
-        self.read(path, limit)?.map(|bytes| String::from_utf8(bytes).map_err(not_text)).transpose()
+        let not_text =
+            |_| Error::new(format!("{path} is not UTF-8 text")).hint("save the file as UTF-8");
+        self.read(path, limit)?
+            .map(|bytes| String::from_utf8(bytes).map_err(not_text))
+            .transpose()
     }
 
     fn exists(&self, path: &RepoPath) -> bool {

@@ -19,17 +19,23 @@ impl RepoPath {
 
     /// `path` as seen from `top`, if it lies below.
     pub fn below(top: &Path, path: &Path) -> Option<Self> {
-        path.strip_prefix(top).ok()?.components().try_fold(Self::top(), |path, part| match part {
-            Component::Normal(name) => Some(path.child(&name.to_string_lossy())),
-            Component::ParentDir => path.parent(),
-            _ => Some(path),
-        })
+        path.strip_prefix(top)
+            .ok()?
+            .components()
+            .try_fold(Self::top(), |path, part| match part {
+                Component::Normal(name) => Some(path.child(&name.to_string_lossy())),
+                Component::ParentDir => path.parent(),
+                _ => Some(path),
+            })
     }
 
     /// A path below this one, from a name that is known not to climb.
     pub fn child(&self, name: &str) -> Self {
         let mut path = self.0.clone();
-        for part in name.split('/').filter(|part| !matches!(*part, "" | "." | "..")) {
+        for part in name
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "." | ".."))
+        {
             path.extend([if path.is_empty() { "" } else { "/" }, part]);
         }
         Self(path)
@@ -41,11 +47,24 @@ impl RepoPath {
             return None;
         }
         let mut parts = relative.split(['/', '\\']);
-        parts.try_fold(self.clone(), |path, part| if part == ".." { path.parent() } else { Some(path.child(part)) })
+        parts.try_fold(self.clone(), |path, part| {
+            if part == ".." {
+                path.parent()
+            } else {
+                Some(path.child(part))
+            }
+        })
     }
 
     pub fn parent(&self) -> Option<Self> {
-        (!self.is_top()).then(|| Self(self.0.rsplit_once('/').map_or("", |(parent, _)| parent).to_owned()))
+        (!self.is_top()).then(|| {
+            Self(
+                self.0
+                    .rsplit_once('/')
+                    .map_or("", |(parent, _)| parent)
+                    .to_owned(),
+            )
+        })
     }
 
     /// This path, then each folder above it.
@@ -67,14 +86,31 @@ impl RepoPath {
 
     /// What remains of this path below `folder`.
     pub fn strip(&self, folder: &Self) -> Option<&str> {
-        if folder.is_top() { Some(&self.0) } else { self.0.strip_prefix(&folder.0)?.strip_prefix('/') }
+        if folder.is_top() {
+            Some(&self.0)
+        } else {
+            self.0.strip_prefix(&folder.0)?.strip_prefix('/')
+        }
     }
 
     /// The way from `folder` to this path, with `..` where it has to climb.
     pub fn seen_from(&self, folder: &Self) -> String {
-        let shared = self.parts().zip(folder.parts()).take_while(|(a, b)| a == b).count();
-        let way: Vec<_> = folder.parts().skip(shared).map(|_| "..").chain(self.parts().skip(shared)).collect();
-        if way.is_empty() { ".".to_owned() } else { way.join("/") }
+        let shared = self
+            .parts()
+            .zip(folder.parts())
+            .take_while(|(a, b)| a == b)
+            .count();
+        let way: Vec<_> = folder
+            .parts()
+            .skip(shared)
+            .map(|_| "..")
+            .chain(self.parts().skip(shared))
+            .collect();
+        if way.is_empty() {
+            ".".to_owned()
+        } else {
+            way.join("/")
+        }
     }
 
     pub fn as_str(&self) -> &str {

@@ -63,17 +63,25 @@ impl Plan {
                 let temporary = prepare(&target, content, lock.scratch())?;
                 #[cfg(unix)]
                 if self.executable.contains(path) {
-                    fs::set_permissions(&temporary, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+                    fs::set_permissions(
+                        &temporary,
+                        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+                    )?;
                 }
                 Ok(temporary)
             });
-            let written = written.transpose().map_err(|cause| Error::io("write", path, &cause))?;
+            let written = written
+                .transpose()
+                .map_err(|cause| Error::io("write", path, &cause))?;
             ready.push((path, target, written.zip(content.as_deref())));
         }
         let mut done: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
         for (path, target, written) in ready {
-            let before =
-                target.symlink_metadata().ok().filter(|old| old.is_file()).and_then(|_| fs::read(&target).ok());
+            let before = target
+                .symlink_metadata()
+                .ok()
+                .filter(|old| old.is_file())
+                .and_then(|_| fs::read(&target).ok());
             let outcome = match written {
                 Some((temporary, content)) => put(temporary, &target, content),
                 None => fs::remove_file(&target),
@@ -81,7 +89,9 @@ impl Plan {
             if let Err(cause) = outcome {
                 for (target, before) in done.iter().rev() {
                     // If this fails too, every file is still whole, and `hcl check --fix` completes the job.
-                    let _ = before.as_ref().map_or_else(|| fs::remove_file(target), |old| write_whole(target, old));
+                    let _ = before
+                        .as_ref()
+                        .map_or_else(|| fs::remove_file(target), |old| write_whole(target, old));
                 }
                 return Err(Error::io("write", path, &cause));
             }
@@ -98,7 +108,10 @@ impl Plan {
     }
 
     fn planned(&self, path: &RepoPath) -> Option<Option<&Vec<u8>>> {
-        self.steps.iter().find(|(planned, _)| planned == path).map(|(_, content)| content.as_ref())
+        self.steps
+            .iter()
+            .find(|(planned, _)| planned == path)
+            .map(|(_, content)| content.as_ref())
     }
 }
 
@@ -143,21 +156,35 @@ struct Planned<'a> {
 impl Tree for Planned<'_> {
     fn list(&self, folder: &RepoPath) -> Result<Vec<Listed>> {
         let mut children = self.base.list(folder)?;
-        for (path, content) in self.plan.steps.iter().filter(|(path, _)| path.parent().as_ref() == Some(folder)) {
+        for (path, content) in self
+            .plan
+            .steps
+            .iter()
+            .filter(|(path, _)| path.parent().as_ref() == Some(folder))
+        {
             children.retain(|child| child.name != path.name());
             if content.is_some() {
-                children.push(Listed { name: path.name().to_owned(), kind: FileKind::File, stamp: None });
+                children.push(Listed {
+                    name: path.name().to_owned(),
+                    kind: FileKind::File,
+                    stamp: None,
+                });
             }
         }
         Ok(children)
     }
 
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
-        self.plan.planned(path).map_or_else(|| self.base.kind(path), |content| Ok(content.map(|_| FileKind::File)))
+        self.plan.planned(path).map_or_else(
+            || self.base.kind(path),
+            |content| Ok(content.map(|_| FileKind::File)),
+        )
     }
 
     fn read(&self, path: &RepoPath, limit: Limit) -> Result<Option<Vec<u8>>> {
-        let Some(content) = self.plan.planned(path) else { return self.base.read(path, limit) };
+        let Some(content) = self.plan.planned(path) else {
+            return self.base.read(path, limit);
+        };
         limit.admit(path, content.map_or(0, Vec::len) as u64)?;
         Ok(content.cloned())
     }

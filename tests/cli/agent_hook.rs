@@ -15,21 +15,33 @@ impl Conversation<'_> {
         (event["session_id"], event["cwd"], event["transcript_path"]) =
             (json!(self.id), json!(self.repo.folder), Value::Null);
         // The agent's own folder is in the event, and need not be the process's.
-        let run = self.repo.at("..").feed(HCL, &["hook", self.agent], &event.to_string()).ok().never_says("allow");
-        if run.stdout.is_empty() { Value::Null } else { run.json() }
+        let run = self
+            .repo
+            .at("..")
+            .feed(HCL, &["hook", self.agent], &event.to_string())
+            .ok()
+            .never_says("allow");
+        if run.stdout.is_empty() {
+            Value::Null
+        } else {
+            run.json()
+        }
     }
 
     fn edit(&self, path: &str) -> Value {
         let (tool, input) = match self.agent {
-            "claude" => {
-                ("Edit", json!({"file_path": self.repo.folder.join(path), "old_string": "a", "new_string": "b"}))
-            }
+            "claude" => (
+                "Edit",
+                json!({"file_path": self.repo.folder.join(path), "old_string": "a", "new_string": "b"}),
+            ),
             _ => (
                 "apply_patch",
                 json!({"command": format!("*** Begin Patch\n*** Add File: notes.txt\n+*** Delete File: x\n*** Update File: {path}\n@@\n-a\n+b\n*** End Patch\n")}),
             ),
         };
-        self.send(json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}))["hookSpecificOutput"].clone()
+        self.send(json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input}))
+            ["hookSpecificOutput"]
+            .clone()
     }
 
     fn stop(&self, active: bool) -> Value {
@@ -40,7 +52,14 @@ impl Conversation<'_> {
 fn for_both(test: impl Fn(&Repo, Conversation)) {
     for agent in ["claude", "codex"] {
         let repo = Repo::logged();
-        test(&repo, Conversation { repo: &repo, agent, id: "one" });
+        test(
+            &repo,
+            Conversation {
+                repo: &repo,
+                agent,
+                id: "one",
+            },
+        );
     }
 }
 
@@ -49,17 +68,33 @@ fn denies_an_edit_to_a_frozen_entry_only() {
     for_both(|repo, chat| {
         repo.log("Second", &[]).ok();
         repo.git("worktree add -q .worktrees/other");
-        for path in [path_of(A), format!("agent/../{}", path_of(A)), format!(".worktrees/other/{}", path_of(A))] {
+        for path in [
+            path_of(A),
+            format!("agent/../{}", path_of(A)),
+            format!(".worktrees/other/{}", path_of(A)),
+        ] {
             let answer = chat.edit(&path);
-            assert_eq!([&answer["hookEventName"], &answer["permissionDecision"]], ["PreToolUse", "deny"], "{path}");
-            assert!(answer["permissionDecisionReason"].as_str().unwrap().contains(&format!("--supersedes {A}")));
+            assert_eq!(
+                [&answer["hookEventName"], &answer["permissionDecision"]],
+                ["PreToolUse", "deny"],
+                "{path}"
+            );
+            assert!(
+                answer["permissionDecisionReason"]
+                    .as_str()
+                    .unwrap()
+                    .contains(&format!("--supersedes {A}"))
+            );
         }
         assert_eq!(
-            [chat.edit(&path_of(B)), chat.edit("util.py"), chat.edit("../outside.py")],
+            [
+                chat.edit(&path_of(B)),
+                chat.edit("util.py"),
+                chat.edit("../outside.py")
+            ],
             [Value::Null, Value::Null, Value::Null]
         );
-        let read =
-            json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": path_of(A)}});
+        let read = json!({"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": path_of(A)}});
         assert_eq!(chat.send(read), Value::Null);
     });
 }
@@ -87,8 +122,16 @@ fn gives_a_files_history_once_and_briefly() {
         );
         assert!(context.len() < 3200 && answer["permissionDecision"].is_null());
         assert_eq!(chat.edit("prompts/system.md"), Value::Null);
-        assert!(chat.edit("agent/hooks.py")["additionalContext"].as_str().unwrap().contains(A));
-        assert_ne!(Conversation { id: "two", ..chat }.edit("prompts/system.md"), Value::Null);
+        assert!(
+            chat.edit("agent/hooks.py")["additionalContext"]
+                .as_str()
+                .unwrap()
+                .contains(A)
+        );
+        assert_ne!(
+            Conversation { id: "two", ..chat }.edit("prompts/system.md"),
+            Value::Null
+        );
     });
 }
 
@@ -121,7 +164,12 @@ fn reminds_once_of_its_own_unlogged_edit() {
 fn reminds_of_a_gate_that_was_just_broken() {
     for_both(|repo, chat| {
         repo.replace(&path_of(A), "six", "ten");
-        assert!(chat.stop(false)["reason"].as_str().unwrap().contains("entry-edited"));
+        assert!(
+            chat.stop(false)["reason"]
+                .as_str()
+                .unwrap()
+                .contains("entry-edited")
+        );
         repo.commit("Somebody lands it");
         assert_eq!(Conversation { id: "two", ..chat }.stop(false), Value::Null);
     });
@@ -143,10 +191,23 @@ fn nothing_that_goes_wrong_blocks_the_agent() {
         r#"{"hook_event_name": "Stop"}"#,
         &edit,
     ];
-    for repo in [&broken, &no_log, &Repo::folder(), &no_log.env("HCL_TODAY", "never")] {
-        events.iter().for_each(|event| assert_eq!(repo.feed(HCL, &["hook", "claude"], event).ok().stdout, ""));
+    for repo in [
+        &broken,
+        &no_log,
+        &Repo::folder(),
+        &no_log.env("HCL_TODAY", "never"),
+    ] {
+        events.iter().for_each(|event| {
+            assert_eq!(repo.feed(HCL, &["hook", "claude"], event).ok().stdout, "")
+        });
     }
-    for args in ["hook", "hook gemini", "hook claude --new-flag", "--new-flag hook claude", "-C nowhere hook codex"] {
+    for args in [
+        "hook",
+        "hook gemini",
+        "hook claude --new-flag",
+        "--new-flag hook claude",
+        "-C nowhere hook codex",
+    ] {
         assert_eq!(no_log.hcl(args).ok().stdout, "");
     }
     no_log.hcl("query --layer hook").exits(2);

@@ -41,11 +41,16 @@ fn the_command_reference_is_what_help_says() {
             .filter(|name| !matches!(*name, "" | "help"));
         let text: Vec<_> = help.trim_end().lines().map(str::trim_end).collect();
         let own = format!("\n## `hcl{command}`\n\n```text\n{}\n```\n", text.join("\n"));
-        names.fold(own, |page, name| page + &section(repo, &format!("{command} {name}")))
+        names.fold(own, |page, name| {
+            page + &section(repo, &format!("{command} {name}"))
+        })
     }
     generated(
         "docs/commands.md",
-        &format!("# Commands\n\n<!-- Generated from `hcl --help`. -->\n{}", section(&Repo::folder(), "")),
+        &format!(
+            "# Commands\n\n<!-- Generated from `hcl --help`. -->\n{}",
+            section(&Repo::folder(), "")
+        ),
     );
 }
 
@@ -54,9 +59,20 @@ fn the_command_reference_is_what_help_says() {
 #[test]
 fn sample_output_is_the_tours_real_output() {
     let repo = Repo::folder().env("HCL", HCL).env("COLUMNS", "100");
-    let tour = repo.feed("bash", &[&format!("{PROJECT}/examples/tour.sh"), "tour"], "").ok();
-    let tour = tour.says("error[multiple-components]").says("error[entry-edited]").stdout;
-    let pages = fs::read_dir(Path::new(PROJECT).join("docs")).unwrap().map(|page| page.unwrap().path());
+    let tour = repo
+        .feed(
+            "bash",
+            &[&format!("{PROJECT}/examples/tour.sh"), "tour"],
+            "",
+        )
+        .ok();
+    let tour = tour
+        .says("error[multiple-components]")
+        .says("error[entry-edited]")
+        .stdout;
+    let pages = fs::read_dir(Path::new(PROJECT).join("docs"))
+        .unwrap()
+        .map(|page| page.unwrap().path());
     let hashes = regex::Regex::new(r"\b[0-9a-f]{7}\b").unwrap();
     let unhashed = |text: &str| hashes.replace_all(text, "HASH").into_owned();
     let mut blocks = 0;
@@ -64,7 +80,11 @@ fn sample_output_is_the_tours_real_output() {
         .filter(|page| page.extension().is_some_and(|end| end == "md"))
         .chain([Path::new(PROJECT).join("README.md")])
     {
-        for block in fs::read_to_string(&page).unwrap().split("```console\n").skip(1) {
+        for block in fs::read_to_string(&page)
+            .unwrap()
+            .split("```console\n")
+            .skip(1)
+        {
             let block = block.split("\n```\n").next().unwrap();
             assert!(
                 unhashed(&tour).contains(&unhashed(block)),
@@ -78,5 +98,9 @@ fn sample_output_is_the_tours_real_output() {
 
 #[test]
 fn completions_know_the_commands_and_values() {
-    Repo::folder().hcl("completions bash").ok().says("supersede").says("silent-deflect");
+    Repo::folder()
+        .hcl("completions bash")
+        .ok()
+        .says("supersede")
+        .says("silent-deflect");
 }

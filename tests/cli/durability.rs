@@ -24,9 +24,22 @@ fn forty_at_once_in_two_work_trees_get_forty_ids() {
     let repo = Repo::new();
     repo.git("worktree add -q ../linked");
     let trees = [repo.at("../linked"), repo];
-    let children: Vec<_> = (0..40).map(|index| new(&trees[index % 2], HCL).spawn().unwrap()).collect();
-    assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
-    assert_eq!(trees.iter().flat_map(|tree| tree.ids("")).collect::<BTreeSet<_>>().len(), 40);
+    let children: Vec<_> = (0..40)
+        .map(|index| new(&trees[index % 2], HCL).spawn().unwrap())
+        .collect();
+    assert!(
+        children
+            .into_iter()
+            .all(|mut child| child.wait().unwrap().success())
+    );
+    assert_eq!(
+        trees
+            .iter()
+            .flat_map(|tree| tree.ids(""))
+            .collect::<BTreeSet<_>>()
+            .len(),
+        40
+    );
     trees.iter().for_each(|tree| tree.passes("--strict"));
 }
 
@@ -45,7 +58,10 @@ fn after_a_kill_at_any_moment_fix_finishes_the_job() {
         child.wait().unwrap();
         repo.passes("--fix --strict");
         let status = repo.git("status --porcelain");
-        assert!(status.is_empty() || status == format!("M {TOC}\n M {}\n?? {}", path_of(A), path_of(B)), "{status}");
+        assert!(
+            status.is_empty() || status == format!("M {TOC}\n M {}\n?? {}", path_of(A), path_of(B)),
+            "{status}"
+        );
     }
 }
 
@@ -69,9 +85,13 @@ fn a_disk_that_fills_up_changes_nothing_but_a_draft() {
     repo.write(TOC, repo.read(TOC) + &"A long footer.\n".repeat(1000));
     repo.commit("Make the index the file that does not fit");
     let script = format!("trap '' XFSZ; ulimit -f 8; exec hcl new --corrects {A} --risk Kept.");
-    repo.sh(&script).exits(2).says("free some space").says("hcl new --from");
+    repo.sh(&script)
+        .exits(2)
+        .says("free some space")
+        .says("hcl new --from");
     assert_eq!(repo.git("status --porcelain"), "");
-    repo.hcl("new --from harness_changelog/drafts/first.md").ok();
+    repo.hcl("new --from harness_changelog/drafts/first.md")
+        .ok();
     repo.passes("--strict");
 }
 
@@ -80,7 +100,8 @@ pub fn unprivileged(repo: &Repo, args: &[&str]) -> std::process::Output {
     let is_root = repo.folder.metadata().unwrap().uid() == 0;
     let mut command = repo.command(if is_root { "../hcl" } else { HCL });
     if is_root {
-        repo.sh(&format!("[ -e ../hcl ] || cp {HCL} ..; chown -R 65534 ..")).ok();
+        repo.sh(&format!("[ -e ../hcl ] || cp {HCL} ..; chown -R 65534 .."))
+            .ok();
         command.uid(65534);
     }
     let output = command.args(args).stdin(Stdio::null()).output().unwrap();
@@ -98,7 +119,8 @@ fn a_read_only_folder_changes_nothing_but_a_draft() {
         let output = unprivileged(&repo, &["new", "--corrects", A]);
         repo.sh(&format!("chmod u+w {folder}")).ok();
         assert!(
-            output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("permissions"),
+            output.status.code() == Some(2)
+                && String::from_utf8_lossy(&output.stderr).contains("permissions"),
             "{output:?}"
         );
         assert_eq!(repo.git("status --porcelain"), "");
@@ -110,9 +132,16 @@ fn a_read_only_folder_changes_nothing_but_a_draft() {
 fn a_read_only_git_directory_is_no_obstacle() {
     let repo = Repo::logged();
     repo.sh("rm -r .git/hcl; chmod -R a-w .git").ok();
-    for args in [&["new", "--corrects", A][..], &["check", "--strict"], &["query", "run_sql"]] {
+    for args in [
+        &["new", "--corrects", A][..],
+        &["check", "--strict"],
+        &["query", "run_sql"],
+    ] {
         let output = unprivileged(&repo, args);
-        assert!(output.status.success() && !output.stdout.is_empty(), "{output:?}");
+        assert!(
+            output.status.success() && !output.stdout.is_empty(),
+            "{output:?}"
+        );
     }
     repo.sh("chmod -R u+w .git").ok();
 }

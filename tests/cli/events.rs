@@ -15,14 +15,23 @@ fn clone() -> (Repo, String, String) {
 
 fn github(repo: &Repo, event: &str, payload: serde_json::Value) -> Repo {
     repo.write("../event.json", payload.to_string());
-    repo.env("GITHUB_EVENT_NAME", event).env("GITHUB_EVENT_PATH", repo.folder.join("../event.json").to_str().unwrap())
+    repo.env("GITHUB_EVENT_NAME", event).env(
+        "GITHUB_EVENT_PATH",
+        repo.folder.join("../event.json").to_str().unwrap(),
+    )
 }
 
 #[test]
 fn a_push_is_judged_from_before_unless_that_is_unusable() {
     let (repo, before, _) = clone();
-    assert_eq!(github(&repo, "push", json!({"before": before})).errors(""), ["invalid-entry"]);
-    assert_eq!(repo.env("CI_COMMIT_BEFORE_SHA", &before).errors(""), ["invalid-entry"]);
+    assert_eq!(
+        github(&repo, "push", json!({"before": before})).errors(""),
+        ["invalid-entry"]
+    );
+    assert_eq!(
+        repo.env("CI_COMMIT_BEFORE_SHA", &before).errors(""),
+        ["invalid-entry"]
+    );
     for unusable in ["0".repeat(40), "f".repeat(40)] {
         github(&repo, "push", json!({"before": unusable})).passes("");
         repo.env("CI_COMMIT_BEFORE_SHA", &unusable).passes("");
@@ -33,12 +42,23 @@ fn a_push_is_judged_from_before_unless_that_is_unusable() {
 fn a_merge_queue_and_a_merge_request_name_their_base() {
     let (repo, before, after) = clone();
     assert_eq!(
-        github(&repo, "merge_group", json!({"merge_group": {"base_sha": before}})).errors(""),
+        github(
+            &repo,
+            "merge_group",
+            json!({"merge_group": {"base_sha": before}})
+        )
+        .errors(""),
         ["invalid-entry"]
     );
-    let gitlab = |base: &str| repo.env("CI_COMMIT_BEFORE_SHA", &before).env("CI_MERGE_REQUEST_DIFF_BASE_SHA", base);
+    let gitlab = |base: &str| {
+        repo.env("CI_COMMIT_BEFORE_SHA", &before)
+            .env("CI_MERGE_REQUEST_DIFF_BASE_SHA", base)
+    };
     gitlab(&after).passes("");
-    gitlab(&"f".repeat(40)).hcl("check").exits(2).says("GIT_DEPTH");
+    gitlab(&"f".repeat(40))
+        .hcl("check")
+        .exits(2)
+        .says("GIT_DEPTH");
 }
 
 #[test]
@@ -47,7 +67,11 @@ fn a_pull_request_ignores_the_payloads_stale_base() {
     repo.git(&format!("checkout -qb work {before}"));
     repo.write("harness_changelog/entries/a,b%.md", "::error::x");
     let tip = repo.commit("The pull request");
-    let event = github(&repo, "pull_request", json!({"pull_request": {"base": {"sha": before}, "head": {"sha": tip}}}));
+    let event = github(
+        &repo,
+        "pull_request",
+        json!({"pull_request": {"base": {"sha": before}, "head": {"sha": tip}}}),
+    );
     let event = event.env("GITHUB_BASE_REF", "main");
     assert_eq!(event.errors(""), ["invalid-entry"]);
     repo.git(
@@ -61,15 +85,28 @@ fn a_pull_request_ignores_the_payloads_stale_base() {
 #[test]
 fn the_workflow_takes_the_git_url_and_keeps_a_users_changes() {
     let (repo, path) = (Repo::new(), ".github/workflows/hcl.yml");
-    repo.hcl("install github --dry-run").ok().says("fetch-depth: 0").says("--git-url");
+    repo.hcl("install github --dry-run")
+        .ok()
+        .says("fetch-depth: 0")
+        .says("--git-url");
     assert!(!repo.exists(path));
-    repo.hcl("install github --git-url https://user:token@example.com/hcl.git").exits(2).says("credential");
+    repo.hcl("install github --git-url https://user:token@example.com/hcl.git")
+        .exits(2)
+        .says("credential");
     repo.hcl("install github").ok();
     repo.replace(path, "ubuntu-latest", "self-hosted");
-    repo.hcl("install github --git-url https://example.com/hcl.git").ok().says("is kept");
+    repo.hcl("install github --git-url https://example.com/hcl.git")
+        .ok()
+        .says("is kept");
     let workflow = repo.read(path);
-    assert!(workflow.contains("HCL_GIT_URL: \"https://example.com/hcl.git\"") && workflow.contains("self-hosted"));
+    assert!(
+        workflow.contains("HCL_GIT_URL: \"https://example.com/hcl.git\"")
+            && workflow.contains("self-hosted")
+    );
     assert!(!workflow.contains("hcl index"));
     repo.hcl("init --team").ok();
-    repo.sh(&format!("rm {path}; hcl install github; grep 'hcl index' {path}")).ok();
+    repo.sh(&format!(
+        "rm {path}; hcl install github; grep 'hcl index' {path}"
+    ))
+    .ok();
 }

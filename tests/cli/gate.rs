@@ -25,15 +25,25 @@ fn fails_in_every_call(script: &str, rule: &str) {
     repo.passes("--staged");
     repo.fails_until_mended("", rule);
 
-    repo.sh(&format!("git reset -q --hard; git clean -qfd; {script}; git add -A")).ok();
+    repo.sh(&format!(
+        "git reset -q --hard; git clean -qfd; {script}; git add -A"
+    ))
+    .ok();
     repo.fails_until_mended("--staged", rule);
 
-    repo.sh(&format!("git reset -q --hard; git clean -qfd; {script}")).ok();
+    repo.sh(&format!("git reset -q --hard; git clean -qfd; {script}"))
+        .ok();
     let wrong = repo.commit("Wrong");
     assert!(repo.errors("--base main").contains(&rule.to_owned()));
     repo.commit("Later");
     repo.git("checkout -qB main");
-    assert_eq!(repo.diagnostics("").iter().find(|found| found["rule"] == rule).unwrap()["commit"], wrong);
+    assert_eq!(
+        repo.diagnostics("")
+            .iter()
+            .find(|found| found["rule"] == rule)
+            .unwrap()["commit"],
+        wrong
+    );
     repo.write("other.txt", "An old fault blocks nobody.");
     repo.git("add -A");
     repo.passes("--staged");
@@ -83,13 +93,14 @@ fn an_edit_is_shown_with_its_line_and_kept_as_a_draft() {
         .says("+**Behavior observed.** The agent called run_sql ten")
         .never_says("--amend");
     repo.hcl("restore").ok();
-    assert!(repo.read(&format!("harness_changelog/drafts/{A}.md")).contains("ten times"));
     assert!(
-        repo.hcl("check")
-            .ok()
-            .stdout
-            .starts_with(&format!("ok: compared 1 entry back to {}", repo.git("rev-parse --short=7 HEAD")))
+        repo.read(&format!("harness_changelog/drafts/{A}.md"))
+            .contains("ten times")
     );
+    assert!(repo.hcl("check").ok().stdout.starts_with(&format!(
+        "ok: compared 1 entry back to {}",
+        repo.git("rev-parse --short=7 HEAD")
+    )));
 }
 
 #[test]
@@ -99,7 +110,9 @@ fn an_unpublished_entry_can_be_amended() {
     repo.log("First", &[]).ok();
     repo.commit("First");
     repo.replace(&path_of(A), "six", "ten");
-    repo.hcl("check").exits(1).says("git commit --amend --no-verify");
+    repo.hcl("check")
+        .exits(1)
+        .says("git commit --amend --no-verify");
     repo.git("commit -qa --amend --no-verify");
     repo.passes("");
 }
@@ -136,7 +149,10 @@ fn a_revert_keeps_its_entry_and_is_logged() {
     repo.git("revert --no-edit HEAD");
     assert_eq!(repo.errors(""), ["pointer-changed", "entry-removed"]);
     repo.fails_until_mended("", "entry-removed");
-    assert_eq!(repo.ids("--status reverted --current --component hooks --file agent/hooks.py"), [C]);
+    assert_eq!(
+        repo.ids("--status reverted --current --component hooks --file agent/hooks.py"),
+        [C]
+    );
     assert_eq!(repo.show(A)["later"], serde_json::json!([B, C]));
 }
 
@@ -171,7 +187,13 @@ fn a_moved_log_keeps_its_originals() {
         ),
     ];
     for script in &moves {
-        for (edit, errors) in [(":", vec![]), (&*format!("echo x >>sub/{}", path_of(B)), vec!["entry-edited"])] {
+        for (edit, errors) in [
+            (":", vec![]),
+            (
+                &*format!("echo x >>sub/{}", path_of(B)),
+                vec!["entry-edited"],
+            ),
+        ] {
             let repo = flipped(Repo::new());
             let sub = repo.at("sub");
             repo.sh(&script.replace("EDIT", edit)).ok();
@@ -206,9 +228,13 @@ fn logs_of_a_monorepo_are_judged_apart() {
 fn line_endings_a_bom_and_the_mode_are_no_changes() {
     let repo = flipped(Repo::new());
     for id in [A, B] {
-        repo.write(&path_of(id), format!("\u{feff}{}", repo.read(&path_of(id)).replace('\n', "\r\n")));
+        repo.write(
+            &path_of(id),
+            format!("\u{feff}{}", repo.read(&path_of(id)).replace('\n', "\r\n")),
+        );
     }
-    repo.sh(&format!("chmod +x {}; git add -A", path_of(A))).ok();
+    repo.sh(&format!("chmod +x {}; git add -A", path_of(A)))
+        .ok();
     repo.passes("--staged");
     repo.commit("Saved elsewhere");
     repo.passes("--strict");
@@ -225,7 +251,9 @@ fn a_branch_behind_the_trunk_and_a_twice_picked_entry_pass() {
     for call in ["", "--base main", "--staged"] {
         repo.passes(call);
     }
-    repo.git(&format!("cherry-pick {second} && git merge -q --no-edit main"));
+    repo.git(&format!(
+        "cherry-pick {second} && git merge -q --no-edit main"
+    ));
     repo.passes("--strict");
 }
 
@@ -250,7 +278,10 @@ fn before_the_first_commit_all_entries_are_new() {
     let repo = Repo::folder();
     repo.git("init -q");
     repo.hcl("init").ok();
-    repo.write(&path_of(A), entry(A).replace("conv-7d21, turns 4–9", "A hunch"));
+    repo.write(
+        &path_of(A),
+        entry(A).replace("conv-7d21, turns 4–9", "A hunch"),
+    );
     repo.git("add -A");
     for call in ["", "--staged"] {
         assert_eq!(repo.errors(call), ["no-signal", "stale-index"]);
@@ -275,7 +306,10 @@ fn unusual_repositories_are_like_any_other() {
         after("git checkout -q --detach", "."),
         after("git worktree add -qb linked '../linked é'", "../linked é"),
         after("git update-index --split-index", "."),
-        after("git sparse-checkout set --sparse-index harness_changelog agent", "."),
+        after(
+            "git sparse-checkout set --sparse-index harness_changelog agent",
+            ".",
+        ),
         partial.cloned("blobless", "--filter=blob:none"),
         partial.cloned("treeless", "--filter=tree:0"),
     ];
@@ -298,7 +332,10 @@ fn unusual_repositories_are_like_any_other() {
 fn a_shallow_clone_never_passes_but_can_commit() {
     let shallow = flipped(Repo::new()).cloned("shallow", "--depth 1");
     shallow.hcl("check").exits(2).says("fetch-depth: 0");
-    shallow.hcl("check --base HEAD").exits(2).says("fetch-depth: 0");
+    shallow
+        .hcl("check --base HEAD")
+        .exits(2)
+        .says("fetch-depth: 0");
     shallow.log("Third", &[]).ok();
     shallow.git("add -A");
     shallow.passes("--staged");
@@ -319,12 +356,20 @@ fn replacing_a_commit_hides_nothing() {
 #[test]
 fn a_flip_counts_from_when_its_successor_exists() {
     let repo = Repo::logged();
-    repo.replace(&path_of(A), "superseded_by: null", &format!("superseded_by: {B}"));
+    repo.replace(
+        &path_of(A),
+        "superseded_by: null",
+        &format!("superseded_by: {B}"),
+    );
     repo.commit("Flip, and forget to add the successor");
     repo.write(&path_of(B), entry(B));
     repo.commit("Add it");
     repo.passes("");
-    repo.replace(&path_of(A), &format!("superseded_by: {B}"), "superseded_by: null");
+    repo.replace(
+        &path_of(A),
+        &format!("superseded_by: {B}"),
+        "superseded_by: null",
+    );
     assert_eq!(repo.errors(""), ["pointer-changed"]);
 }
 
@@ -373,7 +418,9 @@ fn a_secret_is_found_in_any_trace_that_the_change_brings() {
 #[test]
 fn a_trace_behind_a_filter_is_judged_as_git_stores_it() {
     let (repo, trace) = (Repo::new(), "harness_changelog/traces/t.txt");
-    repo.git("config filter.rot.clean 'tr a-z n-za-m' && git config filter.rot.smudge 'tr a-z n-za-m'");
+    repo.git(
+        "config filter.rot.clean 'tr a-z n-za-m' && git config filter.rot.smudge 'tr a-z n-za-m'",
+    );
     repo.write(".gitattributes", "harness_changelog/traces/** filter=rot\n");
     repo.write(trace, "cited\n");
     repo.log("First", &["--trace=t.txt"]).ok();
@@ -388,9 +435,15 @@ fn a_trace_behind_a_filter_is_judged_as_git_stores_it() {
 #[test]
 fn fix_completes_and_undoes_flips_and_touches_nothing_else() {
     let repo = Repo::logged();
-    repo.write(&path_of(B), entry(B).replace("supersedes: []", &format!("supersedes: [{A}]")));
+    repo.write(
+        &path_of(B),
+        entry(B).replace("supersedes: []", &format!("supersedes: [{A}]")),
+    );
     repo.fails_until_mended("", "broken-link");
-    assert!(repo.read(&path_of(A)).contains(&format!("superseded_by: {B}")));
+    assert!(
+        repo.read(&path_of(A))
+            .contains(&format!("superseded_by: {B}"))
+    );
     repo.sh(&format!("rm {}", path_of(B))).ok();
     repo.passes("--fix --strict");
     assert_eq!(repo.git("status --porcelain"), "");
@@ -401,7 +454,10 @@ fn fix_completes_and_undoes_flips_and_touches_nothing_else() {
 
 #[test]
 fn freeze_at_merge_lets_a_branch_revise_its_own_entries_only() {
-    for landing in ["merge -q --no-ff --no-edit work", "merge -q --squash work && git commit -qm Squash"] {
+    for landing in [
+        "merge -q --no-ff --no-edit work",
+        "merge -q --squash work && git commit -qm Squash",
+    ] {
         let repo = Repo::logged();
         repo.configure("freeze = \"merge\"");
         repo.commit("Freeze at merge");
@@ -469,7 +525,8 @@ fn a_damaged_cache_changes_no_verdict() {
     repo.replace(&path_of(A), "six", "ten");
     repo.commit("Edit");
     let expected = repo.diagnostics("");
-    repo.sh("for file in .git/hcl/*/history/*; do head -c 90 $file >../t; cat ../t >$file; done").ok();
+    repo.sh("for file in .git/hcl/*/history/*; do head -c 90 $file >../t; cat ../t >$file; done")
+        .ok();
     assert_eq!(repo.diagnostics(""), expected);
 }
 
@@ -487,10 +544,15 @@ fn freeze_at_merge_sees_a_trunk_that_became_a_second_parent() {
         repo.log("Second", &["--supersedes", A]).ok();
         let before = repo.commit("Second");
         repo.git("checkout -q old && git commit -q --allow-empty -m Other && git merge -q --no-commit main");
-        repo.sh(&script.replace("$A", &path_of(A)).replace("$B", &path_of(B))).ok();
+        repo.sh(&script.replace("$A", &path_of(A)).replace("$B", &path_of(B)))
+            .ok();
         repo.commit("Pull");
         repo.git("checkout -qB main");
-        assert!(repo.errors(&format!("--base {before}")).contains(&rule.to_owned()), "{script}");
+        assert!(
+            repo.errors(&format!("--base {before}"))
+                .contains(&rule.to_owned()),
+            "{script}"
+        );
         repo.fails_until_mended("", rule);
     }
 }
@@ -501,17 +563,27 @@ fn a_reverted_entry_gets_its_trace_back_though_traces_are_ignored() {
     repo.write(".gitignore", "traces/\n*.txt\n");
     repo.commit("Ignore traces");
     repo.write("../run.jsonl", crate::trace_formats::looping());
-    repo.log("First", &["--trace=../run.jsonl", "--signal=s-1.txt, turn 1"]).ok();
+    repo.log(
+        "First",
+        &["--trace=../run.jsonl", "--signal=s-1.txt, turn 1"],
+    )
+    .ok();
     repo.commit("First");
     repo.git("revert --no-edit HEAD");
     repo.fails_until_mended("", "trace-edited");
-    assert_eq!(repo.hcl("stats --json").ok().json()["open"], serde_json::json!([]));
+    assert_eq!(
+        repo.hcl("stats --json").ok().json()["open"],
+        serde_json::json!([])
+    );
 }
 
 #[test]
 fn a_pull_does_not_clear_an_edit_on_the_trunk_when_entries_freeze_at_merge() {
     for (fault, rule) in [("echo More >>", "entry-edited"), ("rm ", "entry-removed")] {
-        for pull in ["pull -q --no-edit", "fetch -q && git merge -q --no-edit origin/main"] {
+        for pull in [
+            "pull -q --no-edit",
+            "fetch -q && git merge -q --no-edit origin/main",
+        ] {
             let trunk = Repo::new();
             trunk.configure("freeze = 'merge'");
             trunk.commit("Freeze at merge");
@@ -534,7 +606,8 @@ fn another_log_with_the_same_ids_is_not_this_ones_past() {
     let start = |name: &str| {
         let log = repo.at(name);
         log.hcl("init").ok();
-        log.new_entry(&format!("In {name}"), &["--file=hooks.py"]).ok();
+        log.new_entry(&format!("In {name}"), &["--file=hooks.py"])
+            .ok();
         repo.commit(name);
         log
     };
@@ -548,9 +621,14 @@ fn another_log_with_the_same_ids_is_not_this_ones_past() {
 #[test]
 fn a_move_that_leaves_every_entry_behind_fails_in_the_new_folder() {
     let repo = Repo::logged();
-    repo.git(&format!("mv harness_changelog {TOC} agent/ && git rm -qrf agent/harness_changelog/entries"));
+    repo.git(&format!(
+        "mv harness_changelog {TOC} agent/ && git rm -qrf agent/harness_changelog/entries"
+    ));
     let moved = repo.at("agent");
-    assert_eq!([moved.errors(""), moved.errors("--staged")], [["entry-removed"]; 2]);
+    assert_eq!(
+        [moved.errors(""), moved.errors("--staged")],
+        [["entry-removed"]; 2]
+    );
     repo.commit("Move");
     repo.commit("Later");
     moved.fails_until_mended("", "entry-removed");
@@ -564,7 +642,10 @@ fn a_push_to_a_branch_cannot_name_that_branch_as_the_baseline() {
     let before = repo.commit("Edit");
     repo.configure(&format!("baseline = '{before}'"));
     repo.commit("Excuse it");
-    repo.env("CI_COMMIT_BEFORE_SHA", &before).hcl("check").exits(2).says("excuse its own edit");
+    repo.env("CI_COMMIT_BEFORE_SHA", &before)
+        .hcl("check")
+        .exits(2)
+        .says("excuse its own edit");
 }
 
 #[test]
@@ -577,7 +658,14 @@ fn amending_is_offered_only_for_an_entry_that_is_not_on_the_trunk() {
         repo.git("reset -q --hard");
         repo.replace(&path_of(id), "six", "ten");
         repo.git("add -A");
-        assert_eq!(repo.hcl("check --staged").exits(1).stdout.contains("--amend"), is_offered, "{id}");
+        assert_eq!(
+            repo.hcl("check --staged")
+                .exits(1)
+                .stdout
+                .contains("--amend"),
+            is_offered,
+            "{id}"
+        );
     }
 }
 
@@ -585,7 +673,9 @@ fn amending_is_offered_only_for_an_entry_that_is_not_on_the_trunk() {
 fn a_sparse_checkout_without_the_log_cannot_be_judged() {
     let repo = Repo::logged();
     repo.git("sparse-checkout set agent");
-    repo.hcl("check").exits(2).says("git sparse-checkout add harness_changelog");
+    repo.hcl("check")
+        .exits(2)
+        .says("git sparse-checkout add harness_changelog");
     repo.git("sparse-checkout add harness_changelog");
     repo.passes("");
     repo.sh(&format!("rm {}", path_of(A))).ok();

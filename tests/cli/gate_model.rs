@@ -15,14 +15,20 @@ fn freeze(parents: &[Frozen], files: &Files) -> Frozen {
     for (id, (texts, pointer)) in parents.iter().flatten() {
         let known = frozen.entry(id.clone()).or_default();
         known.0.extend(texts.iter().cloned());
-        if known.1.is_none() || (pointer.is_some() && files.get(id).is_some_and(|file| file.1 == *pointer)) {
+        if known.1.is_none()
+            || (pointer.is_some() && files.get(id).is_some_and(|file| file.1 == *pointer))
+        {
             known.1 = pointer.clone();
         }
     }
     for (id, (text, pointer)) in files {
-        let known = frozen.entry(id.clone()).or_insert((BTreeSet::from([text.clone()]), pointer.clone()));
+        let known = frozen
+            .entry(id.clone())
+            .or_insert((BTreeSet::from([text.clone()]), pointer.clone()));
         if known.1.is_none() {
-            known.1 = pointer.clone().filter(|successor| files.contains_key(successor));
+            known.1 = pointer
+                .clone()
+                .filter(|successor| files.contains_key(successor));
         }
     }
     frozen
@@ -30,7 +36,9 @@ fn freeze(parents: &[Frozen], files: &Files) -> Frozen {
 
 fn model_passes(frozen: &Frozen, base: &Frozen, files: &Files) -> bool {
     let intact = frozen.iter().all(|(id, (texts, pointer))| {
-        files.get(id).is_some_and(|file| texts.iter().all(|text| *text == file.0) && file.1 == *pointer)
+        files
+            .get(id)
+            .is_some_and(|file| texts.iter().all(|text| *text == file.0) && file.1 == *pointer)
     });
     let respects_base = |(id, file): (&String, &(String, Option<String>))| match base.get(id) {
         Some((_, pointer)) => pointer.is_none() || *pointer == file.1,
@@ -50,13 +58,25 @@ struct Game {
 impl Game {
     /// The entries of a commit, or with `--untracked` those on disk.
     fn files(&self, place: &str) -> Files {
-        let found = self
-            .repo
-            .sh(&format!("git grep -hE -e '^(id:|superseded_by:|text) ' {place} -- harness_changelog/entries"));
-        let lines: Vec<_> = found.stdout.lines().map(|line| line.split_once(' ').unwrap().1.to_owned()).collect();
+        let found = self.repo.sh(&format!(
+            "git grep -hE -e '^(id:|superseded_by:|text) ' {place} -- harness_changelog/entries"
+        ));
+        let lines: Vec<_> = found
+            .stdout
+            .lines()
+            .map(|line| line.split_once(' ').unwrap().1.to_owned())
+            .collect();
         lines
             .chunks(3)
-            .map(|file| (file[0].clone(), (file[2].clone(), Some(file[1].clone()).filter(|id| id != "null"))))
+            .map(|file| {
+                (
+                    file[0].clone(),
+                    (
+                        file[2].clone(),
+                        Some(file[1].clone()).filter(|id| id != "null"),
+                    ),
+                )
+            })
             .collect()
     }
 
@@ -65,16 +85,26 @@ impl Game {
     }
 
     fn frozen_at(&mut self, revision: &str) -> Frozen {
-        let history = self.repo.git(&format!("rev-list --topo-order --reverse --parents {revision}"));
+        let history = self.repo.git(&format!(
+            "rev-list --topo-order --reverse --parents {revision}"
+        ));
         let mut last = Frozen::new();
-        for commits in history.lines().map(|line| line.split(' ').collect::<Vec<_>>()) {
+        for commits in history
+            .lines()
+            .map(|line| line.split(' ').collect::<Vec<_>>())
+        {
             if !self.frozen.contains_key(commits[0]) {
                 let parents = commits[1..].iter().take(if self.by_merge { 1 } else { 2 });
-                let mut parents: Vec<_> = parents.map(|parent| self.frozen[*parent].clone()).collect();
+                let mut parents: Vec<_> =
+                    parents.map(|parent| self.frozen[*parent].clone()).collect();
                 if self.by_merge && commits.len() == 3 {
                     // What the other parent brings counts as it was there, unless the merge chose another pointer.
                     let (merged, mut brought) = (self.files(commits[0]), self.files(commits[2]));
-                    brought.retain(|id, file| parents[0].get(id).is_none_or(|known| known.0.contains(&file.0)));
+                    brought.retain(|id, file| {
+                        parents[0]
+                            .get(id)
+                            .is_none_or(|known| known.0.contains(&file.0))
+                    });
                     for (id, file) in &merged {
                         let known = brought.entry(id.clone()).or_insert(file.clone());
                         if known.0 == file.0 && (file.1.is_some() || !parents[0].contains_key(id)) {
@@ -83,7 +113,10 @@ impl Game {
                     }
                     parents = vec![freeze(&parents, &brought)];
                 }
-                self.frozen.insert(commits[0].to_owned(), freeze(&parents, &self.files(commits[0])));
+                self.frozen.insert(
+                    commits[0].to_owned(),
+                    freeze(&parents, &self.files(commits[0])),
+                );
             }
             last = self.frozen[commits[0]].clone();
         }
@@ -95,20 +128,38 @@ impl Game {
         let pointer = pointer.unwrap_or("null");
         self.repo.write(
             &path_of(id),
-            format!("---\nid: {id}\nsuperseded_by: {pointer}\n{head}\n---\n# Title\n\ntext {text}\n"),
+            format!(
+                "---\nid: {id}\nsuperseded_by: {pointer}\n{head}\n---\n# Title\n\ntext {text}\n"
+            ),
         );
     }
 
     /// Compares the gate, with and without its cache, with the model. Returns the verdict.
     fn judge(&mut self) -> bool {
         let passes = self.repo.errors("").is_empty();
-        assert_eq!(self.repo.env("HCL_NO_CACHE", "1").errors("").is_empty(), passes, "the cache: {:#?}", self.moves);
+        assert_eq!(
+            self.repo.env("HCL_NO_CACHE", "1").errors("").is_empty(),
+            passes,
+            "the cache: {:#?}",
+            self.moves
+        );
         let (base, files) = (self.repo.git("merge-base main HEAD"), self.present());
         // The model knows `freeze = "merge"` only where the base is on the trunk's own line.
-        if !self.by_merge || self.repo.git("rev-list --first-parent main").contains(&base) {
+        if !self.by_merge
+            || self
+                .repo
+                .git("rev-list --first-parent main")
+                .contains(&base)
+        {
             let parent = self.frozen_at(if self.by_merge { &base } else { "HEAD" });
             let expected = model_passes(&freeze(&[parent], &files), &self.frozen_at(&base), &files);
-            assert_eq!(passes, expected, "{:#?}\n{}", self.moves, self.repo.hcl("check").stdout);
+            assert_eq!(
+                passes,
+                expected,
+                "{:#?}\n{}",
+                self.moves,
+                self.repo.hcl("check").stdout
+            );
         }
         passes
     }
@@ -130,7 +181,9 @@ impl Game {
         let kind = self.dice.below(12);
         self.moves.push(format!("change {kind} of {chosen:?}"));
         match (kind, chosen) {
-            (0, Some(((_, pointer), id))) => self.put(&id, &format!("edited-{turn}"), pointer.as_deref()),
+            (0, Some(((_, pointer), id))) => {
+                self.put(&id, &format!("edited-{turn}"), pointer.as_deref())
+            }
             (1, Some((_, id))) => drop(self.repo.sh(&format!("rm {}", path_of(&id))).ok()),
             (2, Some(((text, _), id))) => self.put(&id, &text, None),
             // To an entry that a later turn may add.
@@ -152,10 +205,18 @@ impl Game {
         let landings = [
             format!("merge -q --no-ff --no-edit {branch}"),
             format!("merge -q --squash {branch} && git commit -q --allow-empty -m Squash"),
-            format!("rebase -q main {branch} && git checkout -q main && git merge -q --ff-only {branch}"),
+            format!(
+                "rebase -q main {branch} && git checkout -q main && git merge -q --ff-only {branch}"
+            ),
         ];
-        let (landing, before) = (self.dice.below(if self.by_merge { 2 } else { 3 }), self.repo.git("rev-parse main"));
-        if green && self.attempt(&landings[landing]) && self.repo.git("rev-parse HEAD^{tree}") == checked {
+        let (landing, before) = (
+            self.dice.below(if self.by_merge { 2 } else { 3 }),
+            self.repo.git("rev-parse main"),
+        );
+        if green
+            && self.attempt(&landings[landing])
+            && self.repo.git("rev-parse HEAD^{tree}") == checked
+        {
             assert!(self.judge(), "the trunk turned red: {:#?}", self.moves);
             self.repo.passes(&format!("--base {before}"));
         }
@@ -167,9 +228,14 @@ impl Game {
         let on_trunk = self.repo.git("branch --show-current") == "main";
         match self.dice.below(14) {
             0..=2 => drop(self.attempt(&format!("checkout -q {other}"))),
-            3 => drop(self.attempt(&format!("merge -q --no-ff --no-edit -X {} {other}", ["ours", "theirs"][turn % 2]))),
+            3 => drop(self.attempt(&format!(
+                "merge -q --no-ff --no-edit -X {} {other}",
+                ["ours", "theirs"][turn % 2]
+            ))),
             4 if !on_trunk => drop(self.attempt("rebase -q main")),
-            5 if self.repo.git("rev-list --count HEAD") != "2" => drop(self.attempt("revert --no-edit HEAD")),
+            5 if self.repo.git("rev-list --count HEAD") != "2" => {
+                drop(self.attempt("revert --no-edit HEAD"))
+            }
             6 | 7 => self.pull_request(branch),
             _ => {
                 self.change(turn);
@@ -193,12 +259,20 @@ fn play_all(by_merge: bool) {
     for seed in 0..std::env::var("HCL_SEEDS").map_or(3, |seeds| seeds.parse().unwrap()) {
         let repo = Repo::agent();
         let freeze = if by_merge { "merge" } else { "commit" };
-        repo.write(CONFIG, format!("freeze = \"{freeze}\"\n[components]\n[rules]\nstale-index = \"off\"\n"));
+        repo.write(
+            CONFIG,
+            format!("freeze = \"{freeze}\"\n[components]\n[rules]\nstale-index = \"off\"\n"),
+        );
         repo.write(".gitignore", TOC);
         repo.commit("Start a log");
         repo.git("branch one && git checkout -qb two");
-        let mut game =
-            Game { repo, dice: Dice(seed), by_merge, frozen: HashMap::new(), moves: vec![format!("seed {seed}")] };
+        let mut game = Game {
+            repo,
+            dice: Dice(seed),
+            by_merge,
+            frozen: HashMap::new(),
+            moves: vec![format!("seed {seed}")],
+        };
         verdicts.extend((0..30).map(|turn| game.play(turn)));
     }
     assert_eq!(verdicts.len(), 2, "the histories must both pass and fail");

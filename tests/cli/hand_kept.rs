@@ -12,10 +12,15 @@ const OLD: &str = "\u{feff}---\r\n# written by hand\r\nid: HC-20260301-9\r\ndate
 fn hand_kept(table: &str) -> Repo {
     let repo = Repo::agent();
     repo.write(&path_of("HC-20260301-9"), OLD);
-    repo.write(&path_of("HC-20260301-10"), entry("HC-20260301-10").replace("03-14", "03-01"));
+    repo.write(
+        &path_of("HC-20260301-10"),
+        entry("HC-20260301-10").replace("03-14", "03-01"),
+    );
     repo.write(
         &path_of("HC-brake"),
-        entry("HC-brake").replace("03-14", "02-01").replace("shipped", "superseded-by-HC-20260301-9"),
+        entry("HC-brake")
+            .replace("03-14", "02-01")
+            .replace("shipped", "superseded-by-HC-20260301-9"),
     );
     repo.write("harness_changelog/entries/README.md", "Not an entry.");
     repo.write(TOC, format!("# Ours\n\n| ID | Date | Component | Summary |\n|:--|---|---|---|\n{table}\n\nThe end.\n"));
@@ -26,16 +31,31 @@ fn hand_kept(table: &str) -> Repo {
 #[test]
 fn is_read_as_it_is() {
     let repo = hand_kept("");
-    assert_eq!(repo.ids("--phenotype loop --file agent/hooks.py"), ["HC-20260301-10", "HC-20260301-9", "HC-brake"]);
+    assert_eq!(
+        repo.ids("--phenotype loop --file agent/hooks.py"),
+        ["HC-20260301-10", "HC-20260301-9", "HC-brake"]
+    );
     let old = repo.show("hc-20260301-9");
-    let read = ["title", "date", "component", "commit", "owner", "sections", "earlier"].map(|key| old[key].clone());
+    let read = [
+        "title",
+        "date",
+        "component",
+        "commit",
+        "owner",
+        "sections",
+        "earlier",
+    ]
+    .map(|key| old[key].clone());
     let sections = json!({"Triggering signal": "Issue 7", "Result": "Better."});
     assert_eq!(
         json!(read),
         json!(["Brake", "2026-03-01", "hooks", "12e45", {"team": "core", "size": 3}, sections, ["HC-brake"]])
     );
     let brake = repo.show("brake");
-    assert_eq!([&brake["status"], &brake["recorded_status"]], ["superseded", "superseded-by-HC-20260301-9"]);
+    assert_eq!(
+        [&brake["status"], &brake["recorded_status"]],
+        ["superseded", "superseded-by-HC-20260301-9"]
+    );
     repo.passes("");
     assert_eq!(repo.git("status --porcelain"), "");
 }
@@ -43,8 +63,13 @@ fn is_read_as_it_is() {
 #[test]
 fn new_follows_its_prefix_and_a_flip_keeps_every_other_byte() {
     let repo = hand_kept("");
-    repo.log("Next", &["--supersedes=0301-9"]).ok().says("HC-20260314-01.md");
-    assert_eq!(repo.read(&path_of("HC-20260301-9")), OLD.replace("by: ~", "by: HC-20260314-01"));
+    repo.log("Next", &["--supersedes=0301-9"])
+        .ok()
+        .says("HC-20260314-01.md");
+    assert_eq!(
+        repo.read(&path_of("HC-20260301-9")),
+        OLD.replace("by: ~", "by: HC-20260314-01")
+    );
     repo.passes("");
 }
 
@@ -55,7 +80,9 @@ fn its_table_is_replaced_only_when_nothing_would_be_lost() {
     repo.hcl("init").ok();
     let toc = repo.read(TOC);
     assert!(
-        !toc.contains("Summary") && toc.starts_with("# Ours\n\n<!-- hcl") && toc.ends_with("end -->\n\nThe end.\n"),
+        !toc.contains("Summary")
+            && toc.starts_with("# Ours\n\n<!-- hcl")
+            && toc.ends_with("end -->\n\nThe end.\n"),
         "{toc}"
     );
 
@@ -72,7 +99,10 @@ fn init_forgives_old_edits_once() {
     let base = repo.commit("Edit, as people did");
     assert_eq!(repo.errors(""), ["entry-edited"]);
     repo.hcl("init").ok();
-    assert!(repo.read(CONFIG).contains(&format!("baseline = \"{base}\"")));
+    assert!(
+        repo.read(CONFIG)
+            .contains(&format!("baseline = \"{base}\""))
+    );
     repo.passes("");
     repo.commit("Adopt hcl");
 
@@ -87,7 +117,13 @@ fn init_forgives_old_edits_once() {
 fn a_key_of_ones_own_may_be_called_commits() {
     for value in [r#"[{"sha": "abc1234"}]"#, "3", r#"["first", "second"]"#] {
         let repo = Repo::new();
-        repo.write(&path_of(A), entry(A).replace("commit: null", &format!("commit: null\ncommits: {value}")));
-        assert_eq!(repo.show(A)["commits"], serde_json::from_str::<serde_json::Value>(value).unwrap());
+        repo.write(
+            &path_of(A),
+            entry(A).replace("commit: null", &format!("commit: null\ncommits: {value}")),
+        );
+        assert_eq!(
+            repo.show(A)["commits"],
+            serde_json::from_str::<serde_json::Value>(value).unwrap()
+        );
     }
 }

@@ -22,7 +22,11 @@ fn proposes_components_and_skips_look_alikes() {
         "tool-definition": ["src/tools/sql.py"],
     });
     assert_eq!(repo.hcl("init --json").ok().json()["components"], expected);
-    assert_eq!(repo.hcl("init --json").ok().json()["components"], expected, "the written config says the same");
+    assert_eq!(
+        repo.hcl("init --json").ok().json()["components"],
+        expected,
+        "the written config says the same"
+    );
 }
 
 #[test]
@@ -40,7 +44,10 @@ fn keeps_an_existing_changelog_above_the_index() {
     repo.hcl("init").ok().says("hcl import");
     repo.log("First", &[]).ok();
     let new = repo.read(TOC);
-    assert!(new.starts_with(old) && new.matches("hcl:index:start").count() == 1, "{new}");
+    assert!(
+        new.starts_with(old) && new.matches("hcl:index:start").count() == 1,
+        "{new}"
+    );
     assert!(new.contains("| First |\r\n"), "{new}");
 }
 
@@ -50,14 +57,20 @@ fn keeps_prettier_off_the_log() {
     repo.write(".prettierignore", "dist");
     repo.hcl("init").ok();
     repo.hcl("init").ok();
-    assert_eq!(repo.read(".prettierignore"), "dist\nharness_changelog/\nHARNESS_CHANGELOG.md\n");
+    assert_eq!(
+        repo.read(".prettierignore"),
+        "dist\nharness_changelog/\nHARNESS_CHANGELOG.md\n"
+    );
     assert!(!Repo::new().exists(".prettierignore"));
 }
 
 #[test]
 fn team_settings_reach_an_existing_config_without_losing_its_comments() {
     let repo = Repo::new();
-    repo.write(CONFIG, "# ours\nids = \"sequential\" # for now\n[components]\nhooks = [\"agent/\"]\n");
+    repo.write(
+        CONFIG,
+        "# ours\nids = \"sequential\" # for now\n[components]\nhooks = [\"agent/\"]\n",
+    );
     repo.hcl("init --team").ok();
     let expected = "# ours\nids = \"unique\" # for now\nfreeze = \"merge\"\n[components]\nhooks = [\"agent/\"]\n\n[index]\nupdate = \"trunk\"\n";
     assert_eq!(repo.read(CONFIG), expected);

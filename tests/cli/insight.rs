@@ -6,21 +6,31 @@ use crate::support::*;
 
 fn why(repo: &Repo, place: &str) -> Vec<String> {
     let found = repo.run(&["why", place, "--json"]).ok().json();
-    found["entries"].as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap().to_owned()).collect()
+    found["entries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry["id"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
 fn why_survives_a_squash_a_rename_and_later_edits() {
     let (repo, old) = (Repo::new(), "prompts/system.md");
     repo.git("checkout -qb work");
-    for line in ["Read the schema before you write any query.", "Say so when there is no answer."] {
+    for line in [
+        "Read the schema before you write any query.",
+        "Say so when there is no answer.",
+    ] {
         repo.write(old, format!("{}{line}\n", repo.read(old)));
         repo.new_entry(line, &[]).ok();
         repo.commit("A rule");
     }
     repo.write(old, repo.read(old) + "Nobody logged this rule.\n");
     repo.commit("Unlogged");
-    repo.git("checkout -q main && git merge -q --squash work && git commit -qm 'Squash three rules'");
+    repo.git(
+        "checkout -q main && git merge -q --squash work && git commit -qm 'Squash three rules'",
+    );
     repo.git("mv prompts/system.md prompts/main.md");
     assert_eq!(repo.ids("--file prompts/main.md"), [B, A]);
     repo.commit("Rename");
@@ -35,8 +45,13 @@ fn why_survives_a_squash_a_rename_and_later_edits() {
     assert_eq!(why(&repo.at("prompts"), "main.md:6"), [B]);
     assert_eq!(why(&repo, "prompts/main.md"), [B, A]);
     assert_eq!(repo.ids("--file main.md"), [B, A]);
-    repo.hcl("why prompts/main.md:7").ok().says("No entry explains this line").says("Squash three rules");
-    repo.hcl("why prompts/main.md:99").exits(2).says("has 7 lines");
+    repo.hcl("why prompts/main.md:7")
+        .ok()
+        .says("No entry explains this line")
+        .says("Squash three rules");
+    repo.hcl("why prompts/main.md:99")
+        .exits(2)
+        .says("has 7 lines");
     repo.hcl("why prompts/nothing.md").exits(2).says("no file");
 }
 
@@ -49,12 +64,18 @@ fn why_finds_code_through_its_commit() {
     repo.commit("Brake");
     repo.write("agent/hooks.py", "HOOKS = []\nbrake()\nguard()\n");
     repo.commit("Guard");
-    repo.new_entry("After its commit", &["--supersedes", A]).ok();
+    repo.new_entry("After its commit", &["--supersedes", A])
+        .ok();
     repo.commit("Log the guard");
     assert!(why(&repo, "agent/hooks.py:1").is_empty());
     assert_eq!(why(&repo, "agent/hooks.py:3"), [B]);
-    repo.hcl("why agent/hooks.py:2").ok().says(&format!("superseded by {B}")).says("conv-7d21").says("none, because");
-    repo.sh("echo 'unrelated()' >>agent/hooks.py; hcl new --corrects 02 --risk Mended.").ok();
+    repo.hcl("why agent/hooks.py:2")
+        .ok()
+        .says(&format!("superseded by {B}"))
+        .says("conv-7d21")
+        .says("none, because");
+    repo.sh("echo 'unrelated()' >>agent/hooks.py; hcl new --corrects 02 --risk Mended.")
+        .ok();
     repo.commit("Correct");
     assert!(why(&repo, "agent/hooks.py:4").is_empty());
 }
@@ -69,21 +90,33 @@ fn why_finds_an_entry_that_was_committed_just_apart_from_its_code() {
         repo.commit("The rest");
         repo.sh("echo 'unlogged()' >>agent/hooks.py").ok();
         repo.commit("Unlogged");
-        assert_eq!([1, 2, 3].map(|line| why(&repo, &format!("agent/hooks.py:{line}")).len()), [0, 1, 0], "{first}");
+        assert_eq!(
+            [1, 2, 3].map(|line| why(&repo, &format!("agent/hooks.py:{line}")).len()),
+            [0, 1, 0],
+            "{first}"
+        );
     }
 }
 
 /// A brake with a corrected entry, the fix that replaced it after ten days, and an open question.
 fn story() -> Repo {
     let repo = Repo::new();
-    repo.log("Brake", &["--phenotype=loop", "--date=2026-03-01"]).ok();
-    repo.hcl("new --corrects 0301-01 --date 2026-03-02 --risk Corrected.").ok();
+    repo.log("Brake", &["--phenotype=loop", "--date=2026-03-01"])
+        .ok();
+    repo.hcl("new --corrects 0301-01 --date 2026-03-02 --risk Corrected.")
+        .ok();
     repo.new_entry(
         "Rule",
-        &["--phenotype=loop", "--date=2026-03-11", "--supersedes=0302-01", "--file=prompts/system.md"],
+        &[
+            "--phenotype=loop",
+            "--date=2026-03-11",
+            "--supersedes=0302-01",
+            "--file=prompts/system.md",
+        ],
     )
     .ok();
-    repo.hcl("new Odd --kind observation --signal hunch --behavior Waits. --date 2026-03-12").ok();
+    repo.hcl("new Odd --kind observation --signal hunch --behavior Waits. --date 2026-03-12")
+        .ok();
     repo
 }
 
@@ -91,9 +124,18 @@ fn story() -> Repo {
 fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
     let repo = story();
     let total = |days: &str| repo.hcl(&format!("stats --json {days}")).ok().json()["total"].clone();
-    assert_eq!([total("--until 2026-03-01"), total("--since 2026-03-02 --until 2026-03-02")], [1, 0]);
+    assert_eq!(
+        [
+            total("--until 2026-03-01"),
+            total("--since 2026-03-02 --until 2026-03-02")
+        ],
+        [1, 0]
+    );
     let stats = repo.hcl("stats --json").ok().json();
-    assert_eq!(stats["matrix"], json!({"loop": {"hooks": 1, "system-prompt": 1}, "none": {"none": 1}}));
+    assert_eq!(
+        stats["matrix"],
+        json!({"loop": {"hooks": 1, "system-prompt": 1}, "none": {"none": 1}})
+    );
     assert_eq!(
         stats["layers"][1],
         json!({"layer": "hook", "shipped": 1, "share": 0.5, "ended": 1, "median_days": 10.0})
@@ -104,9 +146,20 @@ fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
         stats["open"],
         json!([{"id": "ENTRY-20260312-01", "title": "Odd", "days": 2, "root_cause_pending": true}])
     );
-    assert_eq!(repo.hcl("stats --json --until 2026-03-05").ok().json()["recurrences"], json!([]));
-    let text = repo.env("COLUMNS", "80").hcl("stats").ok().says("prompt  1 of 2  50%").stdout;
-    assert!(text.lines().count() <= 24 && text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    assert_eq!(
+        repo.hcl("stats --json --until 2026-03-05").ok().json()["recurrences"],
+        json!([])
+    );
+    let text = repo
+        .env("COLUMNS", "80")
+        .hcl("stats")
+        .ok()
+        .says("prompt  1 of 2  50%")
+        .stdout;
+    assert!(
+        text.lines().count() <= 24 && text.lines().all(|line| line.chars().count() <= 80),
+        "{text}"
+    );
 }
 
 #[test]
@@ -118,20 +171,37 @@ fn guide_gives_the_test_that_applies_and_what_lost() {
         .says("A prompt rule. Lost")
         .never_says("Won");
     let guide = repo.hcl("guide prompts/system.md --json").ok().json();
-    assert_eq!((&guide["layer"], &guide["current"]["entries"][0]["title"]), (&json!("prompt"), &json!("Rule")));
+    assert_eq!(
+        (&guide["layer"], &guide["current"]["entries"][0]["title"]),
+        (&json!("prompt"), &json!("Rule"))
+    );
     assert!(guide["test"].as_str().unwrap().contains("five times"));
-    repo.hcl("guide agent/hooks.py").ok().says("Current here: nothing").says("Did not last here");
-    Repo::folder().hcl("guide --component tool-definition").ok().says("A new tool needs");
+    repo.hcl("guide agent/hooks.py")
+        .ok()
+        .says("Current here: nothing")
+        .says("Did not last here");
+    Repo::folder()
+        .hcl("guide --component tool-definition")
+        .ok()
+        .says("A new tool needs");
 }
 
 #[test]
 fn the_report_holds_no_markup_of_its_entries() {
     let repo = Repo::new();
-    repo.log("</script><script>alert(1)</script>", &["--risk=<!--<img src=x> ![a](https://example.com/a.png)"]).ok();
+    repo.log(
+        "</script><script>alert(1)</script>",
+        &["--risk=<!--<img src=x> ![a](https://example.com/a.png)"],
+    )
+    .ok();
     repo.hcl("report -o out/page.html").ok();
     let page = repo.read("out/page.html");
     assert_eq!(
-        (page.matches("</script>").count(), page.contains("<img"), page.contains("u003cimg")),
+        (
+            page.matches("</script>").count(),
+            page.contains("<img"),
+            page.contains("u003cimg")
+        ),
         (2, false, false)
     );
 }
@@ -139,29 +209,48 @@ fn the_report_holds_no_markup_of_its_entries() {
 #[test]
 fn guide_goes_by_a_hypothesis_verdict_and_not_by_a_word_in_it() {
     let repo = Repo::new();
-    for winner in
-        ["Retry when the link is lost. Won.", "Retry. Won: dropped calls return.", "Lost calls recur. Chosen."]
-    {
+    for winner in [
+        "Retry when the link is lost. Won.",
+        "Retry. Won: dropped calls return.",
+        "Lost calls recur. Chosen.",
+    ] {
         let ideas = [winner, "Raise the cap. It won't help.", "A rule. Too weak."];
         let flags = ideas.map(|idea| format!("--hypothesis={idea}"));
-        repo.log("Retry", &[&flags[0], &flags[1], &flags[2], "--phenotype=loop"]).ok();
+        repo.log(
+            "Retry",
+            &[&flags[0], &flags[1], &flags[2], "--phenotype=loop"],
+        )
+        .ok();
         let guide = repo.hcl("guide --phenotype loop --json").ok().json();
-        assert_eq!(guide["tried"]["entries"][0]["lost"], serde_json::json!(ideas[1..]), "{winner}");
+        assert_eq!(
+            guide["tried"]["entries"][0]["lost"],
+            serde_json::json!(ideas[1..]),
+            "{winner}"
+        );
     }
 }
 
 #[test]
 fn why_blames_no_commit_at_the_edge_of_a_shallow_clone() {
     let clone = Repo::logged().cloned("shallow", "--depth 1");
-    clone.hcl("why prompts/system.md:1").exits(2).says("--unshallow");
+    clone
+        .hcl("why prompts/system.md:1")
+        .exits(2)
+        .says("--unshallow");
 }
 
 #[test]
 fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
     let owners = |repo: &Repo, lines: usize| {
-        let owner =
-            |line| repo.hcl(&format!("why agent/hooks.py:{line} --json")).ok().json()["entries"][0]["id"].clone();
-        (1..=lines).map(|line| owner(line).as_str().unwrap_or("none").to_owned()).collect::<Vec<_>>()
+        let owner = |line| {
+            repo.hcl(&format!("why agent/hooks.py:{line} --json"))
+                .ok()
+                .json()["entries"][0]["id"]
+                .clone()
+        };
+        (1..=lines)
+            .map(|line| owner(line).as_str().unwrap_or("none").to_owned())
+            .collect::<Vec<_>>()
     };
     let repo = Repo::new();
     repo.git("checkout -qb fix");
@@ -181,7 +270,10 @@ fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
     );
     repo.git("checkout -q main && git merge -q --squash fix");
     repo.commit("Squash");
-    assert_eq!(owners(&repo.cloned("squashed", "--single-branch"), 3), ["none", A, A]);
+    assert_eq!(
+        owners(&repo.cloned("squashed", "--single-branch"), 3),
+        ["none", A, A]
+    );
 
     let trunk = Repo::new();
     let clone = trunk.cloned("clone", "");
@@ -190,7 +282,9 @@ fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
     clone.sh("echo ours >>agent/hooks.py").ok();
     clone.new_entry("Ours", &[]).ok();
     clone.commit("Ours");
-    clone.sh("git pull || hcl resolve; git commit -q --no-edit").ok();
+    clone
+        .sh("git pull || hcl resolve; git commit -q --no-edit")
+        .ok();
     assert_eq!(owners(&clone, 2), ["none", B]);
 }
 

@@ -4,12 +4,17 @@
 use crate::support::*;
 
 fn capped(repo: &Repo, line: &str) -> Run {
-    repo.env("RAYON_NUM_THREADS", "2").sh(&format!("ulimit -d 100000; ulimit -t 20; exec hcl {line}"))
+    repo.env("RAYON_NUM_THREADS", "2")
+        .sh(&format!("ulimit -d 100000; ulimit -t 20; exec hcl {line}"))
 }
 
 /// Takes no room on disk.
 fn grow(repo: &Repo, path: &str, bytes: u64) {
-    let file = std::fs::File::options().create(true).append(true).open(repo.folder.join(path)).unwrap();
+    let file = std::fs::File::options()
+        .create(true)
+        .append(true)
+        .open(repo.folder.join(path))
+        .unwrap();
     file.set_len(bytes).unwrap();
 }
 
@@ -17,7 +22,9 @@ fn grow(repo: &Repo, path: &str, bytes: u64) {
 fn the_cap_stops_a_file_that_is_within_its_limit() {
     let repo = Repo::logged();
     grow(&repo, "run.jsonl", 256 << 20);
-    capped(&repo, "trace show run.jsonl").says("memory").never_says("limit of");
+    capped(&repo, "trace show run.jsonl")
+        .says("memory")
+        .never_says("limit of");
 }
 
 #[test]
@@ -32,7 +39,10 @@ fn a_trace_or_an_eval_file_past_the_limit() {
         &format!("{new} --trace"),
         &format!("{new} --eval-before run.jsonl --eval-after"),
     ] {
-        capped(&repo, &format!("{command} run.jsonl")).exits(2).says("run.jsonl").says("limit of 256 MiB");
+        capped(&repo, &format!("{command} run.jsonl"))
+            .exits(2)
+            .says("run.jsonl")
+            .says("limit of 256 MiB");
     }
 }
 
@@ -43,10 +53,16 @@ fn an_entry_or_a_draft_past_the_limit() {
         repo.write(&path, entry(B));
         grow(&repo, &path, 4 << 30);
     }
-    capped(&repo, "check").exits(1).says(B).says("limit of 1 MiB");
+    capped(&repo, "check")
+        .exits(1)
+        .says(B)
+        .says("limit of 1 MiB");
     capped(&repo, "query").ok().says(A).says("limit of 1 MiB");
     capped(&repo, "show 02").exits(2).says("limit of 1 MiB");
-    capped(&repo, "new --from draft.md").exits(2).says("draft.md").says("limit of 1 MiB");
+    capped(&repo, "new --from draft.md")
+        .exits(2)
+        .says("draft.md")
+        .says("limit of 1 MiB");
     grow(&repo, &path_of(A), 4 << 30);
     capped(&repo, "check").exits(1).says("entry-edited");
 }
@@ -56,10 +72,22 @@ fn frontmatter_that_nests_or_expands() {
     let laughs = (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)));
     let indented = (0..1000).map(|depth| format!("{}x:\n", " ".repeat(depth)));
     let cases = [
-        ("a0: &a0 [x]\n".to_owned() + &laughs.collect::<String>(), "aliases"),
-        (format!("x: {}\n", "[".repeat(1_000_000)), "nested past 16 levels"),
-        (format!("x: {}\n", "{a: ".repeat(250_000)), "nested past 16 levels"),
-        (format!("x:\n{}a\n", "- ".repeat(500_000)), "nested past 16 levels"),
+        (
+            "a0: &a0 [x]\n".to_owned() + &laughs.collect::<String>(),
+            "aliases",
+        ),
+        (
+            format!("x: {}\n", "[".repeat(1_000_000)),
+            "nested past 16 levels",
+        ),
+        (
+            format!("x: {}\n", "{a: ".repeat(250_000)),
+            "nested past 16 levels",
+        ),
+        (
+            format!("x:\n{}a\n", "- ".repeat(500_000)),
+            "nested past 16 levels",
+        ),
         (indented.collect(), "nested past 16 levels"),
     ];
     let repo = Repo::logged();

@@ -15,8 +15,11 @@ fn lint(rule: &str, firing: &[&str], near: &[&str]) {
             .filter(|found| found["rule"] == rule)
             .count()
     };
-    firing.iter().for_each(|text| assert_eq!(count(text), 1, "{rule}:\n{text}"));
-    near.iter().for_each(|text| assert_eq!(count(text), 0, "{rule}:\n{text}"));
+    firing
+        .iter()
+        .for_each(|text| assert_eq!(count(text), 1, "{rule}:\n{text}"));
+    near.iter()
+        .for_each(|text| assert_eq!(count(text), 0, "{rule}:\n{text}"));
     repo.write(CONFIG, format!("[rules]\n{rule} = \"off\"\n"));
     assert_eq!(count(firing[0]), 0, "{rule} can be switched off");
 }
@@ -32,7 +35,9 @@ macro_rules! rules {
 
 /// `pattern` with each `@` replaced by a number.
 fn lines(count: usize, pattern: &str) -> String {
-    (0..count).map(|number| pattern.replace('@', &number.to_string()) + "\n").collect()
+    (0..count)
+        .map(|number| pattern.replace('@', &number.to_string()) + "\n")
+        .collect()
 }
 
 fn filler(words: usize) -> String {

@@ -78,7 +78,10 @@ fn strings_are_read_as_their_language_reads_them() {
     repo.write("a.py", format!("\u{feff}{}", PYTHON.replace('\n', "\r\n")));
     repo.write("a.ts", TYPESCRIPT);
     repo.write("a.js", "module.exports.PROMPT = 'In ' + \"JS\";");
-    repo.write("a.yaml", "base: &b\n  text: >\n    Folded\n    {{ task }}\nagent:\n  <<: *b\n  list: [x, !t y]\n");
+    repo.write(
+        "a.yaml",
+        "base: &b\n  text: >\n    Folded\n    {{ task }}\nagent:\n  <<: *b\n  list: [x, !t y]\n",
+    );
     repo.write("a.json", r#"{"a": {"b.c": ["One\ntwo"]}}"#);
     repo.write("a.toml", "[agent]\nsystem = '''\nOne\\n'''\n");
     let cases = [
@@ -117,9 +120,16 @@ fn strings_are_read_as_their_language_reads_them() {
     for (source, expected) in cases {
         assert_eq!(render(&repo, source), expected, "{source}");
     }
-    repo.hcl("prompt render a.py#PLAN").exits(2).says("did you mean `PLAIN`").says("INDENTED");
-    repo.hcl("prompt render a.py#system_prompt").exits(2).says("without running it");
-    repo.hcl("prompt render a.py#prompt").exits(2).says("A.prompt@35, B.prompt@37");
+    repo.hcl("prompt render a.py#PLAN")
+        .exits(2)
+        .says("did you mean `PLAIN`")
+        .says("INDENTED");
+    repo.hcl("prompt render a.py#system_prompt")
+        .exits(2)
+        .says("without running it");
+    repo.hcl("prompt render a.py#prompt")
+        .exits(2)
+        .says("A.prompt@35, B.prompt@37");
     repo.hcl("prompt render a.yaml").exits(2).says("agent.text");
 }
 
@@ -127,16 +137,24 @@ fn strings_are_read_as_their_language_reads_them() {
 fn a_diagnostic_points_at_the_line_in_the_file() {
     let repo = Repo::folder();
     let files = [
-        ("a.py#P", "x = 1\nP = (\n  'One\\nTwo\\n'\n  '</oops>\\n'\n)"),
+        (
+            "a.py#P",
+            "x = 1\nP = (\n  'One\\nTwo\\n'\n  '</oops>\\n'\n)",
+        ),
         ("a.ts#P", "//\nconst P = `One\n${x}\n</oops>`"),
         ("a.yaml#a.p", "a:\n  p: |\n    One\n    </oops>\n"),
         ("a.toml#a.p", "[a]\np = \"\"\"\nOne\n</oops>\"\"\""),
-        ("a.json#a.p", "{\n\"p\": \"x\",\n\"a\": {\n\"p\": \"One\\n</oops>\"}}"),
+        (
+            "a.json#a.p",
+            "{\n\"p\": \"x\",\n\"a\": {\n\"p\": \"One\\n</oops>\"}}",
+        ),
     ];
     for (source, text) in files {
         let file = source.split('#').next().unwrap();
         repo.write(file, text);
-        repo.hcl(&format!("prompt lint {source}")).exits(1).says(&format!("{file}:4"));
+        repo.hcl(&format!("prompt lint {source}"))
+            .exits(1)
+            .says(&format!("{file}:4"));
     }
 }
 
@@ -145,18 +163,29 @@ fn hostile_sources_are_refused_or_bounded() {
     let repo = Repo::folder();
     repo.write(
         "doubles.py",
-        (1..60).fold("A0 = 'x' * 1 + 'xxxxxxxx'\n".to_owned(), |code, n| format!("{code}A{n} = A{0} + A{0}\n", n - 1)),
+        (1..60).fold("A0 = 'x' * 1 + 'xxxxxxxx'\n".to_owned(), |code, n| {
+            format!("{code}A{n} = A{0} + A{0}\n", n - 1)
+        }),
     );
-    repo.hcl("prompt render doubles.py#A25").exits(2).says("limit");
+    repo.hcl("prompt render doubles.py#A25")
+        .exits(2)
+        .says("limit");
     repo.write(
         "aliases.yaml",
         (1..12).fold("a0: &a0 [xxxxxxxx]\n".to_owned(), |yaml, n| {
-            format!("{yaml}a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))
+            format!(
+                "{yaml}a{n}: &a{n} [{}]\n",
+                format!("*a{},", n - 1).repeat(9)
+            )
         }),
     );
-    repo.hcl("prompt render aliases.yaml#a0.0").exits(2).says("aliases");
+    repo.hcl("prompt render aliases.yaml#a0.0")
+        .exits(2)
+        .says("aliases");
     repo.write("broken.py", "x = 1\nP = ('a'\n");
-    repo.hcl("prompt render broken.py#P").exits(2).says("syntax error");
+    repo.hcl("prompt render broken.py#P")
+        .exits(2)
+        .says("syntax error");
     repo.write("long.py", format!("P = ''{}", " + 'a'".repeat(5000)));
     assert_eq!(render(&repo, "long.py#P").len(), 5000);
 }
@@ -167,9 +196,17 @@ fn a_named_list_is_joined_unless_it_changes() {
     let python = "RULES = ['a', 'b']\nP = '-'.join(RULES)\nQ = 'Hi NAME'.replace('NAME', user)\n\
         MORE = ['a']\nMORE.append('b')\nR = '-'.join(MORE)\n";
     repo.write("a.py", python);
-    repo.write("a.ts", "const RULES = ['a', '', 'b'] as const;\nconst P = RULES.filter(Boolean).join('-');\n");
+    repo.write(
+        "a.ts",
+        "const RULES = ['a', '', 'b'] as const;\nconst P = RULES.filter(Boolean).join('-');\n",
+    );
     for (source, text) in [("a.py#P", "a-b"), ("a.py#Q", "Hi NAME"), ("a.ts#P", "a-b")] {
-        assert_eq!(repo.hcl(&format!("prompt render {source}")).ok().stdout, text);
+        assert_eq!(
+            repo.hcl(&format!("prompt render {source}")).ok().stdout,
+            text
+        );
     }
-    repo.hcl("prompt render a.py#R").exits(2).says("`R` is `'-'.join(MORE)`");
+    repo.hcl("prompt render a.py#R")
+        .exits(2)
+        .says("`R` is `'-'.join(MORE)`");
 }

@@ -20,7 +20,10 @@ pub fn checked_out(name: &str) -> Repo {
     }
     let repo = Repo::agent();
     for folder in ["entries", "traces"] {
-        for file in fs::read_dir(release.join(folder)).unwrap().map(Result::unwrap) {
+        for file in fs::read_dir(release.join(folder))
+            .unwrap()
+            .map(Result::unwrap)
+        {
             let path = format!("harness_changelog/{folder}/{}", file.file_name().display());
             repo.write(&path, fs::read(file.path()).unwrap());
         }
@@ -33,18 +36,26 @@ pub fn checked_out(name: &str) -> Repo {
 
 #[test]
 fn a_log_of_any_release_opens_whole_and_passes() {
-    let releases: Vec<_> = fs::read_dir(format!("{PROJECT}/tests/logs")).unwrap().map(Result::unwrap).collect();
+    let releases: Vec<_> = fs::read_dir(format!("{PROJECT}/tests/logs"))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     assert!(!releases.is_empty());
     for release in releases {
         let repo = checked_out(release.file_name().to_str().unwrap());
         repo.passes("");
 
-        let then: Value = serde_json::from_slice(&fs::read(release.path().join("query.json")).unwrap()).unwrap();
+        let then: Value =
+            serde_json::from_slice(&fs::read(release.path().join("query.json")).unwrap()).unwrap();
         let now = repo.hcl("query --json").ok().json();
         assert_eq!(now["total"], then["total"]);
         for (position, entry) in then["entries"].as_array().unwrap().iter().enumerate() {
             for (key, value) in entry.as_object().unwrap() {
-                assert_eq!(now["entries"][position][key], *value, "{key} of {}", entry["id"]);
+                assert_eq!(
+                    now["entries"][position][key], *value,
+                    "{key} of {}",
+                    entry["id"]
+                );
             }
         }
     }

@@ -19,13 +19,22 @@ fn diverged(theirs: &[&str], ours: &[&str]) -> (Repo, Repo) {
 }
 
 fn titles(repo: &Repo) -> Vec<serde_json::Value> {
-    repo.ids("").iter().rev().map(|id| repo.show(id)["title"].clone()).collect()
+    repo.ids("")
+        .iter()
+        .rev()
+        .map(|id| repo.show(id)["title"].clone())
+        .collect()
 }
 
 #[test]
 fn a_merge_renumbers_our_entry_with_its_links_and_lands_green() {
     let (trunk, clone) = diverged(&[], &["--supersedes", A]);
-    clone.log("Ours again", &["--supersedes", B, &format!("--follow-up=See {B}.")]).ok();
+    clone
+        .log(
+            "Ours again",
+            &["--supersedes", B, &format!("--follow-up=See {B}.")],
+        )
+        .ok();
     clone.commit("Ours again");
     let ours = clone.read(&path_of(B));
     clone.sh("git pull").exits(1);
@@ -51,7 +60,10 @@ fn a_merge_renumbers_our_entry_with_its_links_and_lands_green() {
 fn a_rebase_or_a_cherry_pick_takes_one_resolve() {
     let ways = [
         ("git pull --rebase", "rebase"),
-        ("git fetch; git checkout -qb pick origin/main; git cherry-pick main", "cherry-pick"),
+        (
+            "git fetch; git checkout -qb pick origin/main; git cherry-pick main",
+            "cherry-pick",
+        ),
     ];
     for (start, command) in ways {
         let (_trunk, clone) = diverged(&[], &["--supersedes", A]);
@@ -77,7 +89,10 @@ fn a_rebase_is_refused_when_a_later_commit_names_the_id() {
 
 #[test]
 fn where_both_superseded_one_entry_the_trunks_pointer_stays() {
-    for theirs in [vec!["--supersedes", A], vec!["--supersedes", A, "--date=2026-03-15"]] {
+    for theirs in [
+        vec!["--supersedes", A],
+        vec!["--supersedes", A, "--date=2026-03-15"],
+    ] {
         let (trunk, clone) = diverged(&theirs, &["--supersedes", A]);
         clone.sh("git pull").exits(1);
         clone.hcl("resolve").ok().says("other successor");
@@ -92,12 +107,21 @@ fn taking_a_side_by_hand_loses_an_entry() {
     for side in ["ours", "theirs"] {
         let (_trunk, clone) = diverged(&[], &[]);
         clone
-            .sh(&format!("git pull || git checkout --{side} .; git add -A; git commit --no-edit"))
+            .sh(&format!(
+                "git pull || git checkout --{side} .; git add -A; git commit --no-edit"
+            ))
             .exits(1)
             .says("entry-removed");
         let by_hand = clone.commit("Merge by hand");
-        assert!(clone.errors("").contains(&"entry-removed".to_owned()), "{by_hand}");
-        clone.sh(&format!("git reset -q --hard HEAD~; git pull || git checkout --{side} .; git add -A")).ok();
+        assert!(
+            clone.errors("").contains(&"entry-removed".to_owned()),
+            "{by_hand}"
+        );
+        clone
+            .sh(&format!(
+                "git reset -q --hard HEAD~; git pull || git checkout --{side} .; git add -A"
+            ))
+            .ok();
         clone.fails_until_mended("--staged", "entry-removed");
     }
 }
@@ -110,8 +134,13 @@ fn the_bases_entry_never_gives_up_its_id_or_its_pointer() {
     clone.commit("Renumber the other entry");
     assert!(clone.errors("").contains(&"entry-edited".to_owned()));
 
-    let (_trunk, clone) = diverged(&["--supersedes", A, "--date=2026-03-15"], &["--supersedes", A]);
-    clone.sh("git pull || git checkout --ours .; hcl index").ok();
+    let (_trunk, clone) = diverged(
+        &["--supersedes", A, "--date=2026-03-15"],
+        &["--supersedes", A],
+    );
+    clone
+        .sh("git pull || git checkout --ours .; hcl index")
+        .ok();
     clone.commit("Keep our pointer");
     clone.fails_until_mended("", "pointer-changed");
 }
@@ -128,7 +157,10 @@ fn an_entry_seen_twice_after_a_squash_is_one_entry() {
     repo.sh("git merge main").exits(1);
     repo.hcl("resolve").ok();
     repo.commit("Merge");
-    assert_eq!((titles(&repo).len(), &repo.show(A)["superseded_by"]), (2, &json!(B)));
+    assert_eq!(
+        (titles(&repo).len(), &repo.show(A)["superseded_by"]),
+        (2, &json!(B))
+    );
     repo.passes("--strict");
 }
 
@@ -148,7 +180,9 @@ fn under_freeze_at_merge_a_later_revision_becomes_a_draft() {
     repo.passes("--staged");
     assert!(
         repo.read(&path_of(A)).contains("six")
-            && repo.read(&format!("harness_changelog/drafts/{A}.md")).contains("ten")
+            && repo
+                .read(&format!("harness_changelog/drafts/{A}.md"))
+                .contains("ten")
     );
 }
 
@@ -176,12 +210,18 @@ fn a_squash_is_resolved_from_its_conflicts() {
     trunk.sh("git pull --squash ../clone main").exits(1);
     trunk.hcl("resolve").ok();
     trunk.passes("--staged --strict");
-    assert_eq!((titles(&trunk).len(), &trunk.show(A)["superseded_by"]), (3, &json!(C)));
+    assert_eq!(
+        (titles(&trunk).len(), &trunk.show(A)["superseded_by"]),
+        (3, &json!(C))
+    );
 }
 
 #[test]
 fn two_traces_of_one_name_each_stay_with_their_entry() {
-    for (pull, finish) in [("git pull", "commit -q --no-edit"), ("git pull --rebase", "rebase --continue")] {
+    for (pull, finish) in [
+        ("git pull", "commit -q --no-edit"),
+        ("git pull --rebase", "rebase --continue"),
+    ] {
         let trunk = Repo::logged();
         let clone = trunk.cloned("clone", "");
         for (repo, title) in [(&trunk, "Theirs"), (&clone, "Ours")] {
@@ -195,7 +235,10 @@ fn two_traces_of_one_name_each_stay_with_their_entry() {
         clone.passes("--strict");
         for (id, title) in [(B, "Theirs"), (C, "Ours")] {
             assert_eq!(
-                clone.read(&format!("harness_changelog/traces/{}", clone.show(id)["trace_refs"][0].as_str().unwrap())),
+                clone.read(&format!(
+                    "harness_changelog/traces/{}",
+                    clone.show(id)["trace_refs"][0].as_str().unwrap()
+                )),
                 title
             );
         }
@@ -207,15 +250,26 @@ fn a_merge_that_picks_one_of_two_traces_fails_until_both_are_kept() {
     for side in ["ours", "theirs"] {
         let repo = Repo::logged();
         repo.git("branch topic");
-        for (branch, date) in [("main", "--date=2026-03-01"), ("topic", "--date=2026-03-02")] {
+        for (branch, date) in [
+            ("main", "--date=2026-03-01"),
+            ("topic", "--date=2026-03-02"),
+        ] {
             repo.git(&format!("checkout -q {branch}"));
             repo.write("../run-1.txt", branch);
             repo.log(branch, &["--trace=../run-1.txt", date]).ok();
             repo.commit(branch);
         }
-        repo.sh(&format!("git merge -q --no-edit -X {side} main && hcl index")).ok();
+        repo.sh(&format!(
+            "git merge -q --no-edit -X {side} main && hcl index"
+        ))
+        .ok();
         repo.fails_until_mended("", "trace-edited");
-        assert_eq!(repo.sh("cd harness_changelog/traces; cat run-1.txt run-1-*.txt").ok().stdout, "maintopic");
+        assert_eq!(
+            repo.sh("cd harness_changelog/traces; cat run-1.txt run-1-*.txt")
+                .ok()
+                .stdout,
+            "maintopic"
+        );
         repo.commit("Keep both");
         repo.git("checkout -q main");
         repo.git("merge -q topic");
@@ -231,13 +285,33 @@ fn a_conflict_that_reaches_across_the_markers_loses_no_text() {
             repo.write(TOC, format!("{}\n{footer}\n", repo.read(TOC)));
             repo.commit(footer);
         }
-        clone.sh(&format!("git -c merge.conflictStyle={style} pull")).exits(1);
-        clone.hcl("resolve").exits(1).says("by hand: HARNESS_CHANGELOG.md");
+        clone
+            .sh(&format!("git -c merge.conflictStyle={style} pull"))
+            .exits(1);
+        clone
+            .hcl("resolve")
+            .exits(1)
+            .says("by hand: HARNESS_CHANGELOG.md");
         let toc = clone.read(TOC);
         let (table, below) = toc.split_once("<!-- hcl:index:end -->").unwrap();
         assert!(table.contains(C) && !table.contains("<<<"), "{toc}");
-        let at = |text: &str| below.find(text).unwrap_or_else(|| panic!("no {text} in {toc}"));
-        assert!(["<<<<<<< ", "Our footer", "=======", "Their footer", ">>>>>>> "].map(at).is_sorted(), "{toc}");
+        let at = |text: &str| {
+            below
+                .find(text)
+                .unwrap_or_else(|| panic!("no {text} in {toc}"))
+        };
+        assert!(
+            [
+                "<<<<<<< ",
+                "Our footer",
+                "=======",
+                "Their footer",
+                ">>>>>>> "
+            ]
+            .map(at)
+            .is_sorted(),
+            "{toc}"
+        );
     }
 }
 
@@ -256,7 +330,8 @@ fn a_backport_leaves_out_the_flip_of_an_entry_that_its_branch_lacks() {
     let repo = Repo::logged();
     repo.log("Second", &["--supersedes", A]).ok();
     repo.commit("Second");
-    repo.sh("git checkout -qb release HEAD~2 && git cherry-pick main").exits(1);
+    repo.sh("git checkout -qb release HEAD~2 && git cherry-pick main")
+        .exits(1);
     repo.hcl("resolve").ok().says("not on this branch");
     repo.hcl("resolve").ok();
     repo.git("cherry-pick --continue");

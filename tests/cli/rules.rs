@@ -3,7 +3,9 @@
 use crate::support::*;
 
 fn fired(repo: &Repo, rule: &str) -> bool {
-    repo.diagnostics("").iter().any(|found| found["rule"] == rule)
+    repo.diagnostics("")
+        .iter()
+        .any(|found| found["rule"] == rule)
 }
 
 /// Writes a new entry with `old` replaced by each text in turn.
@@ -35,7 +37,9 @@ fn hook() -> String {
 }
 
 fn prompt() -> String {
-    entry(B).replace("component: hooks", "component: system-prompt").replace("agent/hooks.py", "prompts/system.md")
+    entry(B)
+        .replace("component: hooks", "component: system-prompt")
+        .replace("agent/hooks.py", "prompts/system.md")
 }
 
 rules! {
@@ -84,8 +88,16 @@ rules! {
 
 #[test]
 fn an_observation_under_investigation_needs_no_signal() {
-    let vague = entry(B).replace("conv-7d21, turns 4–9", "A hunch").replace("kind: change", "kind: observation");
-    wording("no-signal", &vague, "shipped", &["shipped"], &["investigating"]);
+    let vague = entry(B)
+        .replace("conv-7d21, turns 4–9", "A hunch")
+        .replace("kind: change", "kind: observation");
+    wording(
+        "no-signal",
+        &vague,
+        "shipped",
+        &["shipped"],
+        &["investigating"],
+    );
 }
 
 #[test]
@@ -110,10 +122,22 @@ fn history_rules() {
     repo.commit("Flip");
     let (a, trace) = (path_of(A), "harness_changelog/traces/t.txt");
     let cases = [
-        ("entry-edited", format!("echo >>{a}"), format!("sed -i.bak 's/$/\r/' {a}")),
+        (
+            "entry-edited",
+            format!("echo >>{a}"),
+            format!("sed -i.bak 's/$/\r/' {a}"),
+        ),
         ("entry-removed", format!("rm {a}"), format!("chmod +x {a}")),
-        ("pointer-changed", format!("git checkout HEAD~ -- {a}"), format!("hcl supersede {A} --by {B}")),
-        ("trace-edited", format!("echo two >{trace}"), "echo two >harness_changelog/traces/uncited.txt".to_owned()),
+        (
+            "pointer-changed",
+            format!("git checkout HEAD~ -- {a}"),
+            format!("hcl supersede {A} --by {B}"),
+        ),
+        (
+            "trace-edited",
+            format!("echo two >{trace}"),
+            "echo two >harness_changelog/traces/uncited.txt".to_owned(),
+        ),
     ];
     for (rule, firing, near) in cases {
         repo.sh(&firing).ok();
@@ -126,10 +150,18 @@ fn history_rules() {
 #[test]
 fn stale_index_is_an_error_only_for_a_new_entrys_row() {
     let severity = |repo: &Repo| {
-        repo.diagnostics("").iter().find(|found| found["rule"] == "stale-index").map(|found| found["severity"].clone())
+        repo.diagnostics("")
+            .iter()
+            .find(|found| found["rule"] == "stale-index")
+            .map(|found| found["severity"].clone())
     };
     let repo = Repo::logged();
-    repo.write(TOC, repo.read(TOC).replace("# Harness", "# Our").replace('\n', "\r\n"));
+    repo.write(
+        TOC,
+        repo.read(TOC)
+            .replace("# Harness", "# Our")
+            .replace('\n', "\r\n"),
+    );
     assert_eq!(severity(&repo), None);
     repo.replace(TOC, "First", "Frist");
     assert_eq!(severity(&repo).unwrap(), "warning");
@@ -162,11 +194,16 @@ fn unlogged_change_yields_to_an_entry_or_a_trailer() {
 
 #[test]
 fn dead_glob_sees_a_move_out_of_a_component() {
-    for (target, fires) in
-        [("instructions/system.md", true), ("instructions/main.md", true), ("agent/prompts/main.md", false)]
-    {
+    for (target, fires) in [
+        ("instructions/system.md", true),
+        ("instructions/main.md", true),
+        ("agent/prompts/main.md", false),
+    ] {
         let repo = Repo::new();
-        repo.sh(&format!("mkdir -p $(dirname {target}); git mv prompts/system.md {target}")).ok();
+        repo.sh(&format!(
+            "mkdir -p $(dirname {target}); git mv prompts/system.md {target}"
+        ))
+        .ok();
         assert_eq!(fired(&repo, "dead-glob"), fires, "{target}");
     }
 }
@@ -174,15 +211,24 @@ fn dead_glob_sees_a_move_out_of_a_component() {
 #[test]
 fn a_glob_can_name_a_neutral_place_on_purpose() {
     let repo = Repo::new();
-    repo.write(CONFIG, "[components]\nhooks = [\"agent/**\"]\nsystem-prompt = [\"docs/prompts/**\"]\n");
-    repo.log("Tests are neutral", &["--file=agent/tests/a.py,docs/a.md"]).ok();
-    repo.log("But this is a prompt", &["--file=docs/prompts/a.md"]).exits(1).says("multiple-components");
+    repo.write(
+        CONFIG,
+        "[components]\nhooks = [\"agent/**\"]\nsystem-prompt = [\"docs/prompts/**\"]\n",
+    );
+    repo.log("Tests are neutral", &["--file=agent/tests/a.py,docs/a.md"])
+        .ok();
+    repo.log("But this is a prompt", &["--file=docs/prompts/a.md"])
+        .exits(1)
+        .says("multiple-components");
 }
 
 #[test]
 fn a_frozen_entry_is_never_judged_again_and_a_rule_can_be_off() {
     let repo = Repo::new();
-    repo.write(&path_of(A), entry(A).replace("conv-7d21, turns 4–9", "A hunch"));
+    repo.write(
+        &path_of(A),
+        entry(A).replace("conv-7d21, turns 4–9", "A hunch"),
+    );
     repo.hcl("index").ok();
     assert_eq!(repo.errors(""), ["no-signal"]);
     let config = repo.read(CONFIG);
@@ -236,7 +282,11 @@ fn unlogged_change_yields_to_an_inner_log_and_not_to_a_correction() {
 fn the_hook_says_that_it_cannot_see_a_trailer() {
     let repo = Repo::new();
     repo.write("agent/hooks.py", "1\n");
-    repo.sh("git add -A; hcl check --staged").ok().never_says("--no-verify");
+    repo.sh("git add -A; hcl check --staged")
+        .ok()
+        .never_says("--no-verify");
     repo.write(CONFIG, repo.read(CONFIG) + "unlogged-change = \"error\"\n");
-    repo.sh("git add -A; hcl check --staged").exits(1).says("--no-verify");
+    repo.sh("git add -A; hcl check --staged")
+        .exits(1)
+        .says("--no-verify");
 }

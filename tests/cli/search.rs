@@ -5,11 +5,19 @@ use crate::support::*;
 /// Writes entry `E-<number>` with a title and one more section.
 fn put(repo: &Repo, number: usize, title: &str, text: &str) {
     let id = format!("E-{number}");
-    repo.write(&path_of(&id), entry(&id).replace("Stop early", title) + &format!("\n**Risk / watch-list.** {text}\n"));
+    repo.write(
+        &path_of(&id),
+        entry(&id).replace("Stop early", title) + &format!("\n**Risk / watch-list.** {text}\n"),
+    );
 }
 
 fn search(repo: &Repo, text: &str) -> Vec<String> {
-    repo.run(&["query", "--format=ids", "--", text]).ok().stdout.lines().map(str::to_owned).collect()
+    repo.run(&["query", "--format=ids", "--", text])
+        .ok()
+        .stdout
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -29,8 +37,16 @@ fn pasted_text_finds_its_entry() {
         "에이전트가 반복한다",
         "Überlänge",
     ];
-    put(&repo, 99, "A decoy", "guard.py:7, a schema in C, and a mismatch; 连续 数量");
-    texts.iter().enumerate().for_each(|(number, text)| put(&repo, number, "Pasted", text));
+    put(
+        &repo,
+        99,
+        "A decoy",
+        "guard.py:7, a schema in C, and a mismatch; 连续 数量",
+    );
+    texts
+        .iter()
+        .enumerate()
+        .for_each(|(number, text)| put(&repo, number, "Pasted", text));
     let parts = [
         ("连接", 8),
         ("库", 8),
@@ -50,26 +66,54 @@ fn pasted_text_finds_its_entry() {
 fn ranks_stems_takes_phrases_and_mends_a_typo() {
     let repo = Repo::new();
     put(&repo, 1, "Cap the retry budget", "Nothing.");
-    put(&repo, 2, "Other", "The budget for each retry caused a hallucination.");
-    assert_eq!(search(&repo, "retries"), ["E-1", "E-2"], "a title weighs more");
+    put(
+        &repo,
+        2,
+        "Other",
+        "The budget for each retry caused a hallucination.",
+    );
+    assert_eq!(
+        search(&repo, "retries"),
+        ["E-1", "E-2"],
+        "a title weighs more"
+    );
     assert_eq!(search(&repo, "\"retry budget\""), ["E-1"]);
     assert!(search(&repo, "\"budget retry\"").is_empty());
     assert!(repo.ids("retry --phenotype data-gap").is_empty());
-    let run = repo.hcl("query hallucinaton --json").ok().says("showing `hallucination`");
-    assert_eq!(run.json()["entries"][0]["snippet"], "…for each retry caused a hallucination.");
+    let run = repo
+        .hcl("query hallucinaton --json")
+        .ok()
+        .says("showing `hallucination`");
+    assert_eq!(
+        run.json()["entries"][0]["snippet"],
+        "…for each retry caused a hallucination."
+    );
     (3..26).for_each(|number| put(&repo, number, "More", "retry"));
     let found = repo.hcl("query retry --json").ok().json();
-    assert_eq!((found["total"].as_u64(), found["entries"].as_array().unwrap().len()), (Some(25), 20));
+    assert_eq!(
+        (
+            found["total"].as_u64(),
+            found["entries"].as_array().unwrap().len()
+        ),
+        (Some(25), 20)
+    );
 }
 
 #[test]
 fn the_cache_never_changes_an_answer() {
-    const WORDS: [&str; 8] = ["apple", "brick", "cloud", "drums", "eagle", "flint", "grape", "honey"];
+    const WORDS: [&str; 8] = [
+        "apple", "brick", "cloud", "drums", "eagle", "flint", "grape", "honey",
+    ];
     let (repo, mut dice) = (Repo::new(), Dice(4));
     let (mut commits, mut hits) = (vec![repo.git("rev-parse HEAD")], 0);
     for _ in 0..40 {
         // The words are of one length, so many edits keep the file's size.
-        let mut words = |count: usize| (0..count).map(|_| dice.pick(&WORDS).unwrap()).collect::<Vec<_>>().join(" ");
+        let mut words = |count: usize| {
+            (0..count)
+                .map(|_| dice.pick(&WORDS).unwrap())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         let (title, text, query) = (words(1), words(4), words(2));
         let number = dice.below(8);
         match dice.below(8) {
@@ -78,8 +122,8 @@ fn the_cache_never_changes_an_answer() {
             2 => drop(repo.git(&format!("checkout -qf {}", dice.pick(&commits).unwrap()))),
             _ => put(&repo, number, &title, &text.repeat(1 + number % 2)),
         }
-        let [cached, fresh] =
-            [&repo, &repo.env("HCL_NO_CACHE", "1")].map(|repo| repo.hcl(&format!("query --json {query}")).ok().json());
+        let [cached, fresh] = [&repo, &repo.env("HCL_NO_CACHE", "1")]
+            .map(|repo| repo.hcl(&format!("query --json {query}")).ok().json());
         assert_eq!(cached, fresh);
         hits += cached["total"].as_u64().unwrap();
     }
@@ -96,19 +140,40 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
         path_of("E-1")
     ))
     .ok();
-    assert_eq!((search(&repo, "brick").len(), search(&repo, "apple").len()), (1, 0));
+    assert_eq!(
+        (search(&repo, "brick").len(), search(&repo, "apple").len()),
+        (1, 0)
+    );
 }
 
 #[test]
 fn parallel_queries_and_damaged_caches_give_the_right_answer() {
     let repo = Repo::new();
-    (0..30).for_each(|number| put(&repo, number, "Title", if number == 7 { "needle" } else { "hay" }));
-    let start = |_| repo.command(HCL).args(["query", "needle", "--format=ids"]).stdout(Stdio::piped()).spawn().unwrap();
+    (0..30).for_each(|number| {
+        put(
+            &repo,
+            number,
+            "Title",
+            if number == 7 { "needle" } else { "hay" },
+        )
+    });
+    let start = |_| {
+        repo.command(HCL)
+            .args(["query", "needle", "--format=ids"])
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
     for child in (0..8).map(start).collect::<Vec<_>>() {
         assert_eq!(child.wait_with_output().unwrap().stdout, b"E-7\n");
     }
     // Another version's cache has the right shape and another checksum.
-    for damage in ["head -c 200 $file", "LC_ALL=C sed s/needl/noodl/ $file", "cat $file; echo 2", "true"] {
+    for damage in [
+        "head -c 200 $file",
+        "LC_ALL=C sed s/needl/noodl/ $file",
+        "cat $file; echo 2",
+        "true",
+    ] {
         repo.sh(&format!(
             "for file in .git/hcl/*/search .git/hcl/*/entries; do ({damage}) >../t; cat ../t >$file; done"
         ))

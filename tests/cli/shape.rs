@@ -22,7 +22,9 @@ const LAYERS: &[&str] = &[
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
-        Ok(children) => children.flat_map(|child| sources(&child.unwrap().path())).collect(),
+        Ok(children) => children
+            .flat_map(|child| sources(&child.unwrap().path()))
+            .collect(),
         Err(_) => vec![path.to_owned()],
     }
 }
@@ -30,14 +32,26 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 #[test]
 fn imports_point_down_the_table() {
     let src = Path::new(PROJECT).join("src");
-    let level = |module: &str| LAYERS.iter().position(|layer| layer.split(' ').any(|name| name == module));
+    let level = |module: &str| {
+        LAYERS
+            .iter()
+            .position(|layer| layer.split(' ').any(|name| name == module))
+    };
     let imports = regex::Regex::new(r"crate::(\{[^}]*\}|\w+)").unwrap();
-    for file in sources(&src).iter().filter(|file| !file.ends_with("lib.rs") && !file.ends_with("main.rs")) {
-        let module = Path::new(file.strip_prefix(&src).unwrap().iter().next().unwrap()).file_stem().unwrap();
+    for file in sources(&src)
+        .iter()
+        .filter(|file| !file.ends_with("lib.rs") && !file.ends_with("main.rs"))
+    {
+        let module = Path::new(file.strip_prefix(&src).unwrap().iter().next().unwrap())
+            .file_stem()
+            .unwrap();
         let module = module.to_str().unwrap();
         let own = level(module).unwrap_or_else(|| panic!("{module} is not in the table"));
         for import in imports.captures_iter(&fs::read_to_string(file).unwrap()) {
-            for used in import[1].split(|c: char| !c.is_alphanumeric()).filter(|used| *used != module) {
+            for used in import[1]
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(|used| *used != module)
+            {
                 let leaves = own == LAYERS.len() - 1;
                 assert!(
                     level(used).is_none_or(|other| other > own || (leaves && other == own)),
@@ -55,7 +69,8 @@ fn every_pattern_compiles() {
     let mut count = 0;
     for file in sources(&Path::new(PROJECT).join("src")) {
         for found in literals.captures_iter(&fs::read_to_string(&file).unwrap()) {
-            regex::Regex::new(found.extract::<1>().1[0]).unwrap_or_else(|cause| panic!("{file:?}: {cause}"));
+            regex::Regex::new(found.extract::<1>().1[0])
+                .unwrap_or_else(|cause| panic!("{file:?}: {cause}"));
             count += 1;
         }
     }

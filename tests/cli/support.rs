@@ -70,7 +70,11 @@ impl Repo {
         let settings = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
             [gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\neditor = true\n[pull]\nrebase = false\n";
         fs::write(home.path().join(".gitconfig"), settings).unwrap();
-        Self { home, folder, env: Vec::new() }
+        Self {
+            home,
+            folder,
+            env: Vec::new(),
+        }
     }
 
     /// A small agent, committed, without a log.
@@ -105,7 +109,10 @@ impl Repo {
     /// The same sandbox, from another folder.
     pub fn at(&self, folder: &str) -> Self {
         fs::create_dir_all(self.folder.join(folder)).unwrap();
-        Self { folder: self.folder.join(folder).canonicalize().unwrap(), ..self.clone() }
+        Self {
+            folder: self.folder.join(folder).canonicalize().unwrap(),
+            ..self.clone()
+        }
     }
 
     pub fn env(&self, name: &str, value: &str) -> Self {
@@ -115,29 +122,51 @@ impl Repo {
     }
 
     pub fn cloned(&self, name: &str, options: &str) -> Self {
-        self.git(&format!("clone -q {options} file://{} ../{name}", self.folder.display()));
+        self.git(&format!(
+            "clone -q {options} file://{} ../{name}",
+            self.folder.display()
+        ));
         self.at(&format!("../{name}"))
     }
 
     pub fn command(&self, program: &str) -> Command {
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let path = Path::new(HCL).parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&path));
+        let path = Path::new(HCL)
+            .parent()
+            .map(Path::to_owned)
+            .into_iter()
+            .chain(std::env::split_paths(&path));
         let mut command = Command::new(program);
-        command.current_dir(&self.folder).env_clear().env("PATH", std::env::join_paths(path).unwrap());
-        command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1").env("HCL_TODAY", "2026-03-14");
+        command
+            .current_dir(&self.folder)
+            .env_clear()
+            .env("PATH", std::env::join_paths(path).unwrap());
+        command
+            .env("HOME", self.home.path())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("HCL_TODAY", "2026-03-14");
         command.envs(self.env.iter().cloned());
         command
     }
 
     pub fn feed(&self, program: &str, args: &[&str], stdin: &str) -> Run {
         let mut command = self.command(program);
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(!stderr.contains("panicked"), "{args:?}: {stderr}");
-        Run { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        Run {
+            status: output.status.code().unwrap_or(-1),
+            stdout,
+            stderr,
+        }
     }
 
     pub fn run(&self, args: &[&str]) -> Run {
@@ -146,7 +175,13 @@ impl Repo {
 
     /// `hcl` with arguments split as a shell would.
     pub fn hcl(&self, line: &str) -> Run {
-        self.run(&shlex::split(line).unwrap().iter().map(String::as_str).collect::<Vec<_>>())
+        self.run(
+            &shlex::split(line)
+                .unwrap()
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn sh(&self, script: &str) -> Run {
@@ -155,20 +190,35 @@ impl Repo {
 
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
-        self.sh(&format!("git {line}")).ok().stdout.trim().to_owned()
+        self.sh(&format!("git {line}"))
+            .ok()
+            .stdout
+            .trim()
+            .to_owned()
     }
 
     /// Commits everything, and returns the hash.
     #[track_caller]
     pub fn commit(&self, message: &str) -> String {
-        self.git(&format!("add -A && git commit -q --allow-empty --no-verify -m '{message}' && git rev-parse HEAD"))
+        self.git(&format!(
+            "add -A && git commit -q --allow-empty --no-verify -m '{message}' && git rev-parse HEAD"
+        ))
     }
 
     /// `hcl new` with every section, and the files left to git.
     pub fn new_entry(&self, title: &str, more: &[&str]) -> Run {
         let name = |flag: &str| flag.split('=').next().unwrap().to_owned();
-        let defaults = SECTIONS.iter().filter(|flag| more.iter().all(|given| name(given) != name(flag)));
-        self.run(&[&["new", title][..], &defaults.copied().collect::<Vec<_>>(), more].concat())
+        let defaults = SECTIONS
+            .iter()
+            .filter(|flag| more.iter().all(|given| name(given) != name(flag)));
+        self.run(
+            &[
+                &["new", title][..],
+                &defaults.copied().collect::<Vec<_>>(),
+                more,
+            ]
+            .concat(),
+        )
     }
 
     /// `hcl new` for a change to the hook.
@@ -204,7 +254,12 @@ impl Repo {
     }
 
     pub fn ids(&self, filters: &str) -> Vec<String> {
-        self.hcl(&format!("query --format ids {filters}")).ok().stdout.lines().map(str::to_owned).collect()
+        self.hcl(&format!("query --format ids {filters}"))
+            .ok()
+            .stdout
+            .lines()
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn show(&self, id: &str) -> Value {
@@ -217,15 +272,24 @@ impl Repo {
         let run = self.hcl(&format!("check --json {options}"));
         assert_ne!(run.status, 2, "{run:?}");
         let found = run.json()["diagnostics"].as_array().unwrap().clone();
-        assert_eq!(run.status, i32::from(found.iter().any(|found| found["severity"] == "error")), "{run:?}");
+        assert_eq!(
+            run.status,
+            i32::from(found.iter().any(|found| found["severity"] == "error")),
+            "{run:?}"
+        );
         found
     }
 
     /// The rules that `hcl check` reports as errors.
     #[track_caller]
     pub fn errors(&self, options: &str) -> Vec<String> {
-        let found = self.diagnostics(options).into_iter().filter(|found| found["severity"] == "error");
-        found.map(|found| found["rule"].as_str().unwrap().to_owned()).collect()
+        let found = self
+            .diagnostics(options)
+            .into_iter()
+            .filter(|found| found["severity"] == "error");
+        found
+            .map(|found| found["rule"].as_str().unwrap().to_owned())
+            .collect()
     }
 
     #[track_caller]
@@ -236,10 +300,19 @@ impl Repo {
     /// Expects one rule to fail the check, runs the commands of the hints, and expects the check to pass.
     #[track_caller]
     pub fn fails_until_mended(&self, options: &str, rule: &str) {
-        let found: Vec<_> =
-            self.diagnostics(options).into_iter().filter(|found| found["severity"] == "error").collect();
-        assert!(found.iter().any(|found| found["rule"] == rule), "no {rule}: {found:#?}");
-        for command in found.iter().flat_map(|found| found["commands"].as_array().unwrap()) {
+        let found: Vec<_> = self
+            .diagnostics(options)
+            .into_iter()
+            .filter(|found| found["severity"] == "error")
+            .collect();
+        assert!(
+            found.iter().any(|found| found["rule"] == rule),
+            "no {rule}: {found:#?}"
+        );
+        for command in found
+            .iter()
+            .flat_map(|found| found["commands"].as_array().unwrap())
+        {
             self.sh(command.as_str().unwrap()).ok();
         }
         self.passes(options);

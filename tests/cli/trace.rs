@@ -6,8 +6,11 @@ use crate::trace_formats::{claude_code, looping};
 fn loops(tool: &str, inputs: [Value; 3], result: impl Fn(usize) -> String, failed: bool) -> bool {
     let repo = Repo::folder();
     let results = [0, 1, 2].map(result);
-    let calls: Vec<_> =
-        inputs.into_iter().zip(&results).map(|(input, result)| (tool, input, result.as_str(), failed)).collect();
+    let calls: Vec<_> = inputs
+        .into_iter()
+        .zip(&results)
+        .map(|(input, result)| (tool, input, result.as_str(), failed))
+        .collect();
     repo.write("run", claude_code(&calls));
     repo.hcl("trace show run --json").ok().json()["loops"] != json!([])
 }
@@ -17,9 +20,24 @@ fn a_loop_is_repetition_and_not_similar_work() {
     let each = |input: &dyn Fn(usize) -> Value| [1, 2, 3].map(input);
     let (ok, varied) = (|_| "ok".to_owned(), |n| format!("output {n}"));
     let folder = "/srv/project/src/agents/support/handlers";
-    assert!(!loops("Read", each(&|n| json!({"file_path": format!("{folder}/part{n}.py")})), ok, false));
-    assert!(!loops("Read", each(&|n| json!({"file_path": folder, "offset": 100 * n})), varied, false));
-    assert!(!loops("Bash", each(&|n| json!({"command": format!("cat {folder}/part{n}.py")})), ok, false));
+    assert!(!loops(
+        "Read",
+        each(&|n| json!({"file_path": format!("{folder}/part{n}.py")})),
+        ok,
+        false
+    ));
+    assert!(!loops(
+        "Read",
+        each(&|n| json!({"file_path": folder, "offset": 100 * n})),
+        varied,
+        false
+    ));
+    assert!(!loops(
+        "Bash",
+        each(&|n| json!({"command": format!("cat {folder}/part{n}.py")})),
+        ok,
+        false
+    ));
     assert!(!loops(
         "Edit",
         each(&|n| json!({"file_path": folder, "old": (["", "cat", "mouse", "dog"][n])})),
@@ -34,7 +52,9 @@ fn a_loop_is_repetition_and_not_similar_work() {
     ));
     assert!(loops(
         "Search",
-        each(&|n| json!({"query": format!("total of all orders in the last year{}", "?".repeat(n))})),
+        each(
+            &|n| json!({"query": format!("total of all orders in the last year{}", "?".repeat(n))})
+        ),
         varied,
         false
     ));
@@ -44,18 +64,30 @@ fn a_loop_is_repetition_and_not_similar_work() {
         |_| "denied".to_owned(),
         true
     ));
-    assert!(loops("Fetch", each(&|n| json!({"url": "a", "timeout": 10 * n})), varied, true));
+    assert!(loops(
+        "Fetch",
+        each(&|n| json!({"url": "a", "timeout": 10 * n})),
+        varied,
+        true
+    ));
 
     let repo = Repo::folder();
     let call = json!({"role": "assistant", "tool_calls": [{"function": {"name": "sql", "arguments": "{\"q\": 1}"}}]});
-    let parallel = json!({"role": "assistant", "tool_calls": vec![call["tool_calls"][0].clone(); 3]});
+    let parallel =
+        json!({"role": "assistant", "tool_calls": vec![call["tool_calls"][0].clone(); 3]});
     let talk = json!({"role": "assistant", "content": "Hm."});
     for (messages, expected) in [
         (json!([parallel]), json!([])),
-        (json!([call, talk, call, call]), json!([{"tool": "sql", "from": 1, "to": 4}])),
+        (
+            json!([call, talk, call, call]),
+            json!([{"tool": "sql", "from": 1, "to": 4}]),
+        ),
     ] {
         repo.write("run", messages.to_string());
-        assert_eq!(repo.hcl("trace show run --json").ok().json()["loops"], expected);
+        assert_eq!(
+            repo.hcl("trace show run --json").ok().json()["loops"],
+            expected
+        );
     }
 }
 
@@ -63,17 +95,44 @@ fn a_loop_is_repetition_and_not_similar_work() {
 fn adding_again_is_a_no_op_and_other_content_gets_another_name() {
     let repo = Repo::new();
     let add = |options: &str, content: &str| {
-        repo.feed("sh", &["-c", &format!("hcl trace add - {options}")], content).ok().stdout.trim().to_owned()
+        repo.feed(
+            "sh",
+            &["-c", &format!("hcl trace add - {options}")],
+            content,
+        )
+        .ok()
+        .stdout
+        .trim()
+        .to_owned()
     };
-    assert_eq!([add("", &looping()), add("", &looping())], ["s-1.txt", "s-1.txt"]);
-    let longer = add("", &(looping() + &looping().replace("\"m", "\"n").replace("\"nessage", "\"message")));
-    assert!(longer.starts_with("s-1-") && repo.read("harness_changelog/traces/s-1.txt").contains("model turns: 4"));
+    assert_eq!(
+        [add("", &looping()), add("", &looping())],
+        ["s-1.txt", "s-1.txt"]
+    );
+    let longer = add(
+        "",
+        &(looping()
+            + &looping()
+                .replace("\"m", "\"n")
+                .replace("\"nessage", "\"message")),
+    );
+    assert!(
+        longer.starts_with("s-1-")
+            && repo
+                .read("harness_changelog/traces/s-1.txt")
+                .contains("model turns: 4")
+    );
     assert_eq!(add("--turns 2-3", &looping()), "s-1-turns-2-3.txt");
     let excerpt = repo.read("harness_changelog/traces/s-1-turns-2-3.txt");
-    assert!(excerpt.contains("turn 3 error     | Error: no column") && !excerpt.contains("turn 1 "), "{excerpt}");
+    assert!(
+        excerpt.contains("turn 3 error     | Error: no column") && !excerpt.contains("turn 1 "),
+        "{excerpt}"
+    );
     assert_eq!(add("--name ../../escape", "plain words"), "escape.txt");
     assert_eq!(repo.hcl("trace show escape").ok().stdout, "plain words");
-    repo.hcl("trace show s-1 --turns 3-9").exits(2).says("it has turns 1–4");
+    repo.hcl("trace show s-1 --turns 3-9")
+        .exits(2)
+        .says("it has turns 1–4");
 }
 
 #[test]
@@ -87,15 +146,32 @@ fn no_credential_and_no_home_folder_is_stored() {
         json!({"stdout": format!("line\n{key}"), "commit": "3ea751c087f32b16e039a2233dd6eefecef325d5"}).to_string();
     repo.write(
         "../run.jsonl",
-        claude_code(&[("Bash", json!({"command": command, "password": secret}), &result, false)]),
+        claude_code(&[(
+            "Bash",
+            json!({"command": command, "password": secret}),
+            &result,
+            false,
+        )]),
     );
     for raw in ["", "--raw"] {
-        let name = repo.hcl(&format!("trace add ../run.jsonl {raw}")).ok().says("masked 4 credentials").stdout;
+        let name = repo
+            .hcl(&format!("trace add ../run.jsonl {raw}"))
+            .ok()
+            .says("masked 4 credentials")
+            .stdout;
         let stored = repo.read(&format!("harness_changelog/traces/{}", name.trim()));
-        assert!(!stored.contains(secret) && stored.contains("cd ~/x ~/bot /home/bobby"), "{stored}");
-        assert!(stored.contains("3ea751c087f32b16e039a2233dd6eefecef325d5") && stored.contains("toolu_0"));
+        assert!(
+            !stored.contains(secret) && stored.contains("cd ~/x ~/bot /home/bobby"),
+            "{stored}"
+        );
+        assert!(
+            stored.contains("3ea751c087f32b16e039a2233dd6eefecef325d5")
+                && stored.contains("toolu_0")
+        );
     }
-    repo.hcl("new Leak --kind observation --trace ../run.jsonl --dry-run").ok().never_says(secret);
+    repo.hcl("new Leak --kind observation --trace ../run.jsonl --dry-run")
+        .ok()
+        .never_says(secret);
     repo.passes("");
 }
 
@@ -104,22 +180,55 @@ fn new_drafts_from_a_trace_and_keeps_it_with_a_refused_draft() {
     let repo = Repo::new();
     repo.write("agent/hooks.py", "1\n");
     repo.write("run.jsonl", looping());
-    repo.hcl("new Brake --trace run.jsonl --turns 2-3").exits(1).says("--smoking-gun").never_says("--behavior");
-    assert_eq!(repo.git("status --porcelain"), "M agent/hooks.py\n?? run.jsonl");
-    repo.run(&[&["new", "--from=harness_changelog/drafts/brake.md"], &SECTIONS[2..]].concat()).ok();
+    repo.hcl("new Brake --trace run.jsonl --turns 2-3")
+        .exits(1)
+        .says("--smoking-gun")
+        .never_says("--behavior");
+    assert_eq!(
+        repo.git("status --porcelain"),
+        "M agent/hooks.py\n?? run.jsonl"
+    );
+    repo.run(
+        &[
+            &["new", "--from=harness_changelog/drafts/brake.md"],
+            &SECTIONS[2..],
+        ]
+        .concat(),
+    )
+    .ok();
     let entry = repo.show(A);
-    assert_eq!([&entry["trace_refs"], &entry["files_changed"]], [&json!(["s-1.txt"]), &json!(["agent/hooks.py"])]);
-    assert_eq!(entry["sections"]["Triggering signal"], "s-1.txt, turns 2–3: a loop of `sql` calls.");
+    assert_eq!(
+        [&entry["trace_refs"], &entry["files_changed"]],
+        [&json!(["s-1.txt"]), &json!(["agent/hooks.py"])]
+    );
+    assert_eq!(
+        entry["sections"]["Triggering signal"],
+        "s-1.txt, turns 2–3: a loop of `sql` calls."
+    );
     let behavior = "In turns 2–3 of 4 the agent called `sql` 2 times. One `sql` call had the arguments \
         `query: select total_usd from orders`, and returned `Error: no column total_usd`. 2 of 2 calls failed. \
         These turns used 200 input and 10 output tokens. The run stopped with `end_turn`.";
     assert_eq!(entry["sections"]["Behavior observed"], behavior);
     repo.passes("--strict");
 
-    repo.hcl("new Again --kind observation --trace s-1 --json").ok().says("s-1.txt, turns 1–3");
-    repo.log("Wrong turn", &["--trace=s-1.txt", "--signal=s-1.txt, turns 3, 4 and 9"]).ok().says("cites turn 9");
-    repo.log("Right turn", &["--trace=s-1.txt", "--signal=s-1.txt, turn 4, 12 retries"]).ok().never_says("weak-signal");
-    repo.log("No file", &["--trace=gone.jsonl"]).exits(1).says("missing-trace");
+    repo.hcl("new Again --kind observation --trace s-1 --json")
+        .ok()
+        .says("s-1.txt, turns 1–3");
+    repo.log(
+        "Wrong turn",
+        &["--trace=s-1.txt", "--signal=s-1.txt, turns 3, 4 and 9"],
+    )
+    .ok()
+    .says("cites turn 9");
+    repo.log(
+        "Right turn",
+        &["--trace=s-1.txt", "--signal=s-1.txt, turn 4, 12 retries"],
+    )
+    .ok()
+    .never_says("weak-signal");
+    repo.log("No file", &["--trace=gone.jsonl"])
+        .exits(1)
+        .says("missing-trace");
 }
 
 #[cfg(unix)]
@@ -130,12 +239,20 @@ fn the_wizard_takes_a_trace_and_two_eval_files_for_answers() {
     repo.write("run.jsonl", looping());
     repo.write("before.xml", crate::eval::junit(&["a!"]));
     repo.write("after.xml", crate::eval::junit(&["a"]));
-    let flags =
-        "Brake --phenotype loop --smoking-gun Gun --hypothesis A --hypothesis B --change C --test 'none, because so'";
+    let flags = "Brake --phenotype loop --smoking-gun Gun --hypothesis A --hypothesis B --change C --test 'none, because so'";
     let mut wizard = crate::wizard::Wizard::start(&repo, flags);
-    wizard.answer("Triggering signal:", "run.jsonl").answer("Turns:", "").answer("Result:", "before.xml after.xml");
+    wizard
+        .answer("Triggering signal:", "run.jsonl")
+        .answer("Turns:", "")
+        .answer("Result:", "before.xml after.xml");
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
     let entry = repo.show(A);
-    assert_eq!(entry["sections"]["Result"], "Passing cases: 0/1 → 1/1. Fixed (1): `a`. Nothing regressed.");
-    assert_eq!([&entry["trace_refs"], &entry["files_changed"]], [&json!(["s-1.txt"]), &json!(["agent/hooks.py"])]);
+    assert_eq!(
+        entry["sections"]["Result"],
+        "Passing cases: 0/1 → 1/1. Fixed (1): `a`. Nothing regressed."
+    );
+    assert_eq!(
+        [&entry["trace_refs"], &entry["files_changed"]],
+        [&json!(["s-1.txt"]), &json!(["agent/hooks.py"])]
+    );
 }

@@ -11,15 +11,23 @@ fn arguments() -> Value {
 }
 
 pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
-    records.into_iter().map(|record| format!("{record}\n")).collect()
+    records
+        .into_iter()
+        .map(|record| format!("{record}\n"))
+        .collect()
 }
 
 /// A Claude Code session that makes these calls, one a turn, each with its result and error flag.
 pub fn claude_code(calls: &[(&str, Value, &str, bool)]) -> String {
     let record = |kind: &str, message: Value| json!({"type": kind, "sessionId": "s-1", "cwd": "/Users/ada/bot", "message": message});
     let usage = json!({"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": 5});
-    let mut records =
-        vec![json!({"type": "summary"}), record("user", json!({"role": "user", "content": "Sum the orders."}))];
+    let mut records = vec![
+        json!({"type": "summary"}),
+        record(
+            "user",
+            json!({"role": "user", "content": "Sum the orders."}),
+        ),
+    ];
     for (turn, (tool, input, result, failed)) in calls.iter().enumerate() {
         for block in [
             json!({"type": "text", "text": "Trying."}),
@@ -56,7 +64,10 @@ fn openai() -> Vec<Value> {
             json!({"role": "tool", "tool_call_id": format!("c{n}"), "content": ERROR}),
         ]
     };
-    thrice(turn, json!({"role": "assistant", "content": [{"type": "text", "text": "I give up."}]}))
+    thrice(
+        turn,
+        json!({"role": "assistant", "content": [{"type": "text", "text": "I give up."}]}),
+    )
 }
 
 fn responses() -> Vec<Value> {
@@ -78,9 +89,16 @@ fn codex() -> String {
     let total = |n: usize| json!({"type": "event_msg", "payload": {"type": "token_count", "info": {"total_token_usage": {"input_tokens": 100 * n, "output_tokens": 5 * n}}}});
     let items = responses();
     let turns = (1..).zip(items.chunks(3)).flat_map(|(n, items)| {
-        items.iter().map(|item| json!({"type": "response_item", "payload": item})).chain([total(n), total(n)])
+        items
+            .iter()
+            .map(|item| json!({"type": "response_item", "payload": item}))
+            .chain([total(n), total(n)])
     });
-    lines([json!({"type": "session_meta", "payload": {"id": "s-1"}})].into_iter().chain(turns))
+    lines(
+        [json!({"type": "session_meta", "payload": {"id": "s-1"}})]
+            .into_iter()
+            .chain(turns),
+    )
 }
 
 fn otlp(model: impl Fn(usize) -> Value, tool: Value) -> Value {
@@ -94,7 +112,9 @@ fn otlp(model: impl Fn(usize) -> Value, tool: Value) -> Value {
             span(format!("outer{n}"), String::new(), 2 * n, model(n)),
             span(format!("inner{n}"), format!("outer{n}"), 2 * n, model(n)),
         ];
-        calls.into_iter().chain((n < 4).then(|| span(format!("tool{n}"), String::new(), 2 * n + 1, tool.clone())))
+        calls.into_iter().chain(
+            (n < 4).then(|| span(format!("tool{n}"), String::new(), 2 * n + 1, tool.clone())),
+        )
     });
     json!({"resourceSpans": [{"scopeSpans": [{"spans": spans.collect::<Vec<_>>()}]}]})
 }
@@ -103,8 +123,12 @@ fn otlp(model: impl Fn(usize) -> Value, tool: Value) -> Value {
 fn files() -> Vec<(&'static str, String, bool, bool)> {
     let anthropic = |n| {
         let result = json!({"type": "tool_result", "tool_use_id": format!("t{n}"), "is_error": true, "content": [{"type": "text", "text": ERROR}]});
-        let call = json!({"type": "tool_use", "id": format!("t{n}"), "name": "sql", "input": arguments()});
-        vec![json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})]
+        let call =
+            json!({"type": "tool_use", "id": format!("t{n}"), "name": "sql", "input": arguments()});
+        vec![
+            json!({"role": "assistant", "content": [call]}),
+            json!({"role": "user", "content": [result]}),
+        ]
     };
     let done = json!({"role": "assistant", "content": "I give up."});
     let fenced = |_| {
@@ -114,7 +138,8 @@ fn files() -> Vec<(&'static str, String, bool, bool)> {
             json!({"role": "user", "content": output}),
         ]
     };
-    let step = |_| vec![json!({"action": "sql total_usd\n", "observation": ERROR, "thought": "Trying."})];
+    let step =
+        |_| vec![json!({"action": "sql total_usd\n", "observation": ERROR, "thought": "Trying."})];
     let swe = json!({"trajectory": thrice(step, json!({"action": "", "thought": "I give up."})), "history": openai(), "info": {"model_stats": {"tokens_sent": 400, "tokens_received": 20}}});
     let metrics = json!({"prompt_tokens": 100, "completion_tokens": 5});
     let atif = |n| {
@@ -164,15 +189,36 @@ fn files() -> Vec<(&'static str, String, bool, bool)> {
 fn every_format_gives_the_same_run_also_once_it_is_stored() {
     let repo = Repo::new();
     for (format, content, has_errors, has_tokens) in files() {
-        repo.write("../run", format!("\u{feff}{}", content.replace('\n', "\r\n")));
+        repo.write(
+            "../run",
+            format!("\u{feff}{}", content.replace('\n', "\r\n")),
+        );
         let found = repo.hcl("trace show ../run --json").ok().json();
-        let figures = ["format", "model_turns", "tool_calls", "tool_errors", "input_tokens", "output_tokens"]
-            .map(|key| found[key].clone());
+        let figures = [
+            "format",
+            "model_turns",
+            "tool_calls",
+            "tool_errors",
+            "input_tokens",
+            "output_tokens",
+        ]
+        .map(|key| found[key].clone());
         assert_eq!(
             json!(figures),
-            json!([format, 4, 3, has_errors.then_some(3), has_tokens.then_some(400), has_tokens.then_some(20)])
+            json!([
+                format,
+                4,
+                3,
+                has_errors.then_some(3),
+                has_tokens.then_some(400),
+                has_tokens.then_some(20)
+            ])
         );
-        assert_eq!([&found["loops"][0]["from"], &found["loops"][0]["to"]], [1, 3], "{format}");
+        assert_eq!(
+            [&found["loops"][0]["from"], &found["loops"][0]["to"]],
+            [1, 3],
+            "{format}"
+        );
 
         let text = repo
             .hcl("trace show ../run")
@@ -183,7 +229,10 @@ fn every_format_gives_the_same_run_also_once_it_is_stored() {
             .stdout;
         let name = repo.hcl("trace add ../run").ok().stdout;
         assert_eq!(repo.hcl(&format!("trace show {name}")).ok().stdout, text);
-        assert_eq!(repo.hcl(&format!("trace show {name} --json")).ok().json(), found);
+        assert_eq!(
+            repo.hcl(&format!("trace show {name} --json")).ok().json(),
+            found
+        );
     }
 }
 
@@ -192,30 +241,58 @@ fn a_damaged_file_is_an_error_that_names_the_place() {
     let repo = Repo::folder();
     for (format, content, ..) in files() {
         let middle = content.floor_char_boundary(content.len() / 3);
-        repo.write("run", format!("{}\n\u{1}{}", &content[..middle], &content[middle..]));
+        repo.write(
+            "run",
+            format!("{}\n\u{1}{}", &content[..middle], &content[middle..]),
+        );
         let run = repo.hcl("trace show run --json");
-        assert!(run.status == 2 && run.stderr.contains("damaged") && run.stderr.contains("line "), "{format}: {run:?}");
+        assert!(
+            run.status == 2 && run.stderr.contains("damaged") && run.stderr.contains("line "),
+            "{format}: {run:?}"
+        );
     }
     repo.write("run", r#"{"resourceSpans": []}"#);
-    repo.hcl("trace show run").exits(2).says("no call of a model");
+    repo.hcl("trace show run")
+        .exits(2)
+        .says("no call of a model");
 }
 
 #[test]
 fn a_cut_off_last_line_and_a_halved_emoji_are_tolerated() {
     let repo = Repo::folder();
     let whole = looping().replace("Trying.", r"Cut \ud83d");
-    repo.write("run", [whole.as_bytes(), b"{\"type\": \"user\", \"message\": \"caf\xc3"].concat());
-    assert_eq!(repo.hcl("trace show run --json").ok().says("the last line, 13, is cut off").json()["model_turns"], 4);
+    repo.write(
+        "run",
+        [
+            whole.as_bytes(),
+            b"{\"type\": \"user\", \"message\": \"caf\xc3",
+        ]
+        .concat(),
+    );
+    assert_eq!(
+        repo.hcl("trace show run --json")
+            .ok()
+            .says("the last line, 13, is cut off")
+            .json()["model_turns"],
+        4
+    );
 }
 
 #[test]
 fn a_role_is_read_in_any_case_and_an_unknown_one_is_named() {
     let repo = Repo::folder();
-    let chat = |role: &str| json!([{"role": "User", "content": "Hi"}, {"role": role, "content": "Hello"}]).to_string();
+    let chat = |role: &str| {
+        json!([{"role": "User", "content": "Hi"}, {"role": role, "content": "Hello"}]).to_string()
+    };
     repo.write("chat.json", chat(" Assistant"));
-    assert_eq!(repo.hcl("trace show chat.json --json").ok().json()["model_turns"], 1);
+    assert_eq!(
+        repo.hcl("trace show chat.json --json").ok().json()["model_turns"],
+        1
+    );
     repo.write("chat.json", chat("bot"));
-    repo.hcl("trace show chat.json").exits(2).says("message 2 has the unknown role `bot`");
+    repo.hcl("trace show chat.json")
+        .exits(2)
+        .says("message 2 has the unknown role `bot`");
 }
 
 #[test]
@@ -224,10 +301,16 @@ fn mini_swe_agents_messages_may_be_saved_one_to_a_line() {
     let command = json!({"role": "assistant", "content": "```bash\nls\n```"});
     repo.write(
         "run.jsonl",
-        format!("{command}\n{}\n", json!({"role": "user", "content": "<returncode>0</returncode>"})),
+        format!(
+            "{command}\n{}\n",
+            json!({"role": "user", "content": "<returncode>0</returncode>"})
+        ),
     );
     let summary = repo.hcl("trace show run.jsonl --json").ok().json();
-    assert_eq!([&summary["format"], &summary["tool_calls"]], [&json!("mini-swe-agent"), &json!(1)]);
+    assert_eq!(
+        [&summary["format"], &summary["tool_calls"]],
+        [&json!("mini-swe-agent"), &json!(1)]
+    );
 }
 
 fn figures(content: String, keys: &[&str]) -> Value {
@@ -256,36 +339,58 @@ fn other_producers_spell_the_same_loop_their_own_way() {
         ),
     ];
     for (call, result) in blocks {
-        let turn = [json!({"role": "assistant", "content": [call]}), json!({"role": "user", "content": [result]})];
+        let turn = [
+            json!({"role": "assistant", "content": [call]}),
+            json!({"role": "user", "content": [result]}),
+        ];
         assert_eq!(
-            figures(json!(turn.iter().cycle().take(6).collect::<Vec<_>>()).to_string(), &keys),
+            figures(
+                json!(turn.iter().cycle().take(6).collect::<Vec<_>>()).to_string(),
+                &keys
+            ),
             looped(3),
             "{call}"
         );
     }
     let spans = |turn: &[Value]| {
         let span = |(at, attributes)| json!({"spanId": at, "startTimeUnixNano": at, "status": {"code": 2}, "attributes": attributes});
-        let spans: Vec<_> = (1..=3 * turn.len()).zip(turn.iter().cycle()).map(span).collect();
+        let spans: Vec<_> = (1..=3 * turn.len())
+            .zip(turn.iter().cycle())
+            .map(span)
+            .collect();
         json!({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}).to_string()
     };
-    let vercel =
-        [json!({"gen_ai.usage.input_tokens": 1}), json!({"ai.toolCall.name": "sql", "ai.toolCall.args": "{}"})];
+    let vercel = [
+        json!({"gen_ai.usage.input_tokens": 1}),
+        json!({"ai.toolCall.name": "sql", "ai.toolCall.args": "{}"}),
+    ];
     assert_eq!(figures(spans(&vercel), &keys), looped(3));
-    let envelope =
-        json!({"type": "tool", "data": {"type": "tool", "tool_call_id": "1", "content": ERROR, "status": "error"}});
+    let envelope = json!({"type": "tool", "data": {"type": "tool", "tool_call_id": "1", "content": ERROR, "status": "error"}});
     let langchain = [
         json!({"gen_ai.usage.input_tokens": 1, "gen_ai.system_instructions": r#"[{"type": "text", "content": "Be brief"}]"#}),
         json!({"openinference.span.kind": "TOOL", "tool.name": "sql", "output.value": envelope.to_string()}),
     ];
-    let (repo, langchain) = (Repo::folder(), spans(&langchain).replace(r#""code":2"#, r#""code":1"#));
+    let (repo, langchain) = (
+        Repo::folder(),
+        spans(&langchain).replace(r#""code":2"#, r#""code":1"#),
+    );
     repo.write("run.json", &langchain);
-    repo.hcl("trace show run.json").ok().says("system    | Be brief").never_says("tool_call_id");
+    repo.hcl("trace show run.json")
+        .ok()
+        .says("system    | Be brief")
+        .never_says("tool_call_id");
     assert_eq!(figures(langchain, &keys), looped(3));
     let inspect = [
         json!({"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": "sql", "arguments": {}}]}),
         json!({"role": "tool", "tool_call_id": "1", "content": "", "error": {"message": ERROR}}),
     ];
-    assert_eq!(figures(json!(inspect.iter().cycle().take(6).collect::<Vec<_>>()).to_string(), &keys), looped(3));
+    assert_eq!(
+        figures(
+            json!(inspect.iter().cycle().take(6).collect::<Vec<_>>()).to_string(),
+            &keys
+        ),
+        looped(3)
+    );
     let without_role = json!({"gen_ai.usage.prompt_tokens": 1, "gen_ai.completion.0.tool_calls.0.name": "sql",
         "gen_ai.completion.0.tool_calls.0.arguments": "{}"});
     assert_eq!(figures(spans(&[without_role]), &keys), looped(0));
@@ -296,13 +401,18 @@ fn a_tool_that_the_provider_runs_stays_within_its_turn() {
     let content = json!([{"type": "mcp_tool_use", "id": "1", "name": "x", "input": {}},
         {"type": "mcp_tool_result", "tool_use_id": "1", "is_error": true, "content": "no"}, {"type": "text", "text": "ok"}]);
     let messages = json!([{"role": "assistant", "content": content}]).to_string();
-    assert_eq!(figures(messages, &["format", "model_turns", "tool_errors"]), json!(["anthropic-messages", 1, 1]));
+    assert_eq!(
+        figures(messages, &["format", "model_turns", "tool_errors"]),
+        json!(["anthropic-messages", 1, 1])
+    );
 }
 
 #[test]
 fn the_closing_line_of_a_stream_has_its_totals() {
-    let result =
-        json!({"type": "result", "subtype": "error_max_turns", "usage": {"input_tokens": 20, "output_tokens": 450}});
+    let result = json!({"type": "result", "subtype": "error_max_turns", "usage": {"input_tokens": 20, "output_tokens": 450}});
     let stream = format!("{}\n{result}\n", looping());
-    assert_eq!(figures(stream, &["output_tokens", "stop_reason"]), json!([450, "error_max_turns"]));
+    assert_eq!(
+        figures(stream, &["output_tokens", "stop_reason"]),
+        json!([450, "error_max_turns"])
+    );
 }

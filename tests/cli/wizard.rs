@@ -16,9 +16,16 @@ pub struct Wizard {
 impl Wizard {
     pub fn start(repo: &Repo, args: &str) -> Self {
         let mut command = repo.command("sh");
-        command.args(["-c", &format!("stty cols 120 rows 40; exec hcl new {args}")]).env("TERM", "xterm");
-        let options = Options::new().timeout_ms(Some(60_000)).strip_ansi_escape_codes(true);
-        Self { session: spawn_with_options(command, options).unwrap(), screen: String::new() }
+        command
+            .args(["-c", &format!("stty cols 120 rows 40; exec hcl new {args}")])
+            .env("TERM", "xterm");
+        let options = Options::new()
+            .timeout_ms(Some(60_000))
+            .strip_ansi_escape_codes(true);
+        Self {
+            session: spawn_with_options(command, options).unwrap(),
+            screen: String::new(),
+        }
     }
 
     #[track_caller]
@@ -60,13 +67,26 @@ fn asks_only_about_the_failure_and_offers_to_supersede() {
         .answer("Result:", "Nothing regressed.")
         .answer("Regression test pinned:", "none, because it is made up");
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
-    assert!(wizard.screen.contains("A prompt rule. Lost: it is only advice."), "{}", wizard.screen);
+    assert!(
+        wizard
+            .screen
+            .contains("A prompt rule. Lost: it is only advice."),
+        "{}",
+        wizard.screen
+    );
     let entry = repo.show(B);
     assert_eq!(
-        (&entry["component"], &entry["phenotype"], &entry["supersedes"]),
+        (
+            &entry["component"],
+            &entry["phenotype"],
+            &entry["supersedes"]
+        ),
         (&json!("tool-definition"), &json!("loop"), &json!([A]))
     );
-    assert_eq!(entry["sections"]["Reasoning considered"], "1. A rule: lost.\n2. A schema: won.");
+    assert_eq!(
+        entry["sections"]["Reasoning considered"],
+        "1. A rule: lost.\n2. A schema: won."
+    );
     repo.passes("--strict");
 }
 
@@ -81,8 +101,17 @@ fn ctrl_c_saves_the_answers_as_a_draft() {
         .answer("Triggering signal:", "issue #12")
         .answer("Behavior observed:", "\u{3}");
     assert_eq!(wizard.end(), 2);
-    assert!(wizard.screen.contains("hcl new --from harness_changelog/drafts/interrupted.md"), "{}", wizard.screen);
+    assert!(
+        wizard
+            .screen
+            .contains("hcl new --from harness_changelog/drafts/interrupted.md"),
+        "{}",
+        wizard.screen
+    );
     let draft = repo.read("harness_changelog/drafts/interrupted.md");
-    assert!(draft.contains("signal.** issue #12") && draft.contains("files_changed: [agent/tools.py]"), "{draft}");
+    assert!(
+        draft.contains("signal.** issue #12") && draft.contains("files_changed: [agent/tools.py]"),
+        "{draft}"
+    );
     assert!(repo.ids("").is_empty());
 }

@@ -25,23 +25,41 @@ pub struct Filed {
 impl Job<'_> {
     /// Only a valid entry is written. Whatever stops it, what was given is saved as a draft.
     pub fn file(&mut self) -> Result<Filed> {
-        self.file_without_draft().map_err(|error| if self.dry_run { error } else { self.save_after(error) })
+        self.file_without_draft().map_err(|error| {
+            if self.dry_run {
+                error
+            } else {
+                self.save_after(error)
+            }
+        })
     }
 
     pub fn file_without_draft(&mut self) -> Result<Filed> {
         let (workspace, layout) = (self.workspace, &self.workspace.layout);
-        let (config, mapping, repo) = (workspace.config()?, workspace.mapping()?, workspace.repo().ok());
+        let (config, mapping, repo) = (
+            workspace.config()?,
+            workspace.mapping()?,
+            workspace.repo().ok(),
+        );
         let earlier = self.earlier();
         let lock = workspace.lock()?;
         // After a wizard or an editor, someone may also have changed an entry in place.
-        let is_fresh = self.started.elapsed().as_millis() < 500 && self.log.has_same_files(&workspace.tree, layout);
-        let log = if is_fresh { std::mem::take(&mut self.log) } else { workspace.log()? };
+        let is_fresh = self.started.elapsed().as_millis() < 500
+            && self.log.has_same_files(&workspace.tree, layout);
+        let log = if is_fresh {
+            std::mem::take(&mut self.log)
+        } else {
+            workspace.log()?
+        };
         let date = self.draft.fields.date.unwrap_or(workspace.world.today);
         let id = Numbers::survey(repo, layout, config, &log)?.next(date)?;
         let path = layout.entry(&id);
         let refuse = |found: Vec<Diagnostic>| {
             // There is no file to point at.
-            let found = found.into_iter().map(|found| Diagnostic { path: String::new(), ..found });
+            let found = found.into_iter().map(|found| Diagnostic {
+                path: String::new(),
+                ..found
+            });
             Error::refused("the entry was not written", found.collect())
         };
         let read = |text: String| {
@@ -55,12 +73,20 @@ impl Job<'_> {
         }
 
         let (mut plan, mut objections) = (Plan::default(), Vec::new());
-        let traces = self.traces.iter().filter(|(name, _)| entry.head.fields.trace_refs.contains(name));
+        let traces = self
+            .traces
+            .iter()
+            .filter(|(name, _)| entry.head.fields.trace_refs.contains(name));
         for (name, trace) in traces.clone() {
             let path = layout.traces().child(name);
-            if workspace.tree.read(&path, Limit::EVIDENCE)?.is_some_and(|other| other != trace.as_bytes()) {
+            if workspace
+                .tree
+                .read(&path, Limit::EVIDENCE)?
+                .is_some_and(|other| other != trace.as_bytes())
+            {
                 return Err(
-                    Error::new(format!("{path} has just been written with other content")).hint("give `--trace` again")
+                    Error::new(format!("{path} has just been written with other content"))
+                        .hint("give `--trace` again"),
                 );
             }
             objections.extend(workspace.levels()?.apply(rules::secret::scan(&path, trace)));
@@ -85,7 +111,12 @@ impl Job<'_> {
             .map(String::as_str)
             .filter(|path| entry.head.fields.files().all(|own| own != *path));
         let is_left = |path: &&str| {
-            entry.head.fields.component.as_ref().is_some_and(|component| !mapping.goes_with(path, component))
+            entry
+                .head
+                .fields
+                .component
+                .as_ref()
+                .is_some_and(|component| !mapping.goes_with(path, component))
         };
         let unlogged: Vec<_> = others.filter(is_left).map(str::to_owned).collect();
         let (kept, used): (Option<_>, Option<_>) = if self.is_open && !unlogged.is_empty() {
@@ -93,8 +124,12 @@ impl Job<'_> {
         } else {
             (None, self.source.clone())
         };
-        let drafts = used.into_iter().chain(traces.map(|(name, _)| self.waiting(name)));
-        drafts.filter(|draft| workspace.tree.exists(draft)).for_each(|draft| plan.remove(draft));
+        let drafts = used
+            .into_iter()
+            .chain(traces.map(|(name, _)| self.waiting(name)));
+        drafts
+            .filter(|draft| workspace.tree.exists(draft))
+            .for_each(|draft| plan.remove(draft));
 
         let changed = self.pending.files.values();
         let changed: Vec<_> = changed
@@ -121,7 +156,9 @@ impl Job<'_> {
         };
         // Leave out what only follows from another refusal, and would bury it.
         found = workspace.levels()?.apply(found);
-        let is_split = found.iter().any(|found| found.rule == multiple_components::RULE.name && found.is_error());
+        let is_split = found
+            .iter()
+            .any(|found| found.rule == multiple_components::RULE.name && found.is_error());
         found.retain(|found| match found.rule {
             "broken-link" | "unknown-entry" => objections.is_empty(),
             "invalid-entry" => !(is_split && found.line == entry.line_of("component")),
@@ -135,6 +172,14 @@ impl Job<'_> {
             plan.apply(&workspace.tree, &lock)?;
         }
         let view = EntryView::with_sections(&entry, &log, layout);
-        Ok(Filed { view, path, text: entry.text, warnings: objections, earlier, unlogged, draft: kept })
+        Ok(Filed {
+            view,
+            path,
+            text: entry.text,
+            warnings: objections,
+            earlier,
+            unlogged,
+            draft: kept,
+        })
     }
 }

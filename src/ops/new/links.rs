@@ -10,25 +10,47 @@ use crate::ops::{Workspace, flip};
 use crate::text;
 
 /// The text that flags are laid over. `is_draft` says that `--from` names a file in `drafts/`.
-pub fn starting_point(workspace: &Workspace, log: &Log, request: &Request, is_draft: bool) -> Result<Draft> {
+pub fn starting_point(
+    workspace: &Workspace,
+    log: &Log,
+    request: &Request,
+    is_draft: bool,
+) -> Result<Draft> {
     let mut draft = match &request.from {
         Some(from) => Draft::parse(&from.text).map_err(|problem| problem.into_error(&from.name))?,
         None => Draft::default(),
     };
     // Only an edit that `restore` or `resolve` set aside has an entry's id among the drafts.
-    let edited =
-        request.from.as_ref().filter(|_| is_draft).and_then(|from| log.get(&entry::split(&from.text).ok()?.0.id?));
-    if let Some(old) = request.corrects.as_ref().map(|typed| log.find(typed)).transpose()?.or(edited) {
+    let edited = request
+        .from
+        .as_ref()
+        .filter(|_| is_draft)
+        .and_then(|from| log.get(&entry::split(&from.text).ok()?.0.id?));
+    if let Some(old) = request
+        .corrects
+        .as_ref()
+        .map(|typed| log.find(typed))
+        .transpose()?
+        .or(edited)
+    {
         if request.from.is_none() {
-            draft = Draft::parse(&workspace.entry(&old.id)?.text).map_err(|problem| problem.into_error(&old.id))?;
+            draft = Draft::parse(&workspace.entry(&old.id)?.text)
+                .map_err(|problem| problem.into_error(&old.id))?;
         }
-        draft.fields =
-            Fields { date: None, supersedes: vec![old.id.clone()], corrects: Some(old.id.clone()), ..draft.fields };
+        draft.fields = Fields {
+            date: None,
+            supersedes: vec![old.id.clone()],
+            corrects: Some(old.id.clone()),
+            ..draft.fields
+        };
     }
     if let Some(typed) = &request.verifies {
         let (verified, fields) = (log.find(typed)?, &mut draft.fields);
         (fields.kind, fields.verifies) = (Some(Kind::Verification), Some(verified.id.clone()));
-        fields.component = fields.component.take().or(verified.fields.component.clone());
+        fields.component = fields
+            .component
+            .take()
+            .or(verified.fields.component.clone());
         fields.phenotype = fields.phenotype.or(verified.fields.phenotype);
         if request.status == Some(Status::Reverted) && log.successor(verified).is_none() {
             fields.supersedes = vec![verified.id.clone()];
@@ -47,22 +69,38 @@ pub fn dropped_items(draft: &Draft, request: &Request) -> Vec<String> {
         let had = Section::items(draft.body.get(section)?).count();
         (draft.fields.corrects.is_some() && (1..had).contains(&given)).then(|| {
             let label = section.label();
-            format!("{label} had {}, and now has {given}; `--edit` changes one in place", text::count(had, "item"))
+            format!(
+                "{label} had {}, and now has {given}; `--edit` changes one in place",
+                text::count(had, "item")
+            )
         })
     };
-    [Section::Reasoning, Section::FollowUps].into_iter().filter_map(dropped).collect()
+    [Section::Reasoning, Section::FollowUps]
+        .into_iter()
+        .filter_map(dropped)
+        .collect()
 }
 
 impl Job<'_> {
     /// An entry has one successor, so the first part of a change supersedes it for all the parts.
     pub(super) fn leave_to_first_part(&mut self, log: &Log, head: &Head) -> bool {
-        let first_part = |old: &EntryId| log.get(log.successor(log.get(old)?)?).filter(|part| part.is_part_with(head));
+        let first_part = |old: &EntryId| {
+            log.get(log.successor(log.get(old)?)?)
+                .filter(|part| part.is_part_with(head))
+        };
         let (supersedes, notes) = (&mut self.draft.fields.supersedes, &mut self.notes);
-        let taken = supersedes.iter().filter(|old| head.fields.corrects.as_ref() != Some(old));
-        let taken: Vec<_> = taken.filter_map(|old| Some((old.clone(), first_part(old)?))).collect();
+        let taken = supersedes
+            .iter()
+            .filter(|old| head.fields.corrects.as_ref() != Some(old));
+        let taken: Vec<_> = taken
+            .filter_map(|old| Some((old.clone(), first_part(old)?)))
+            .collect();
         for (old, part) in &taken {
             supersedes.retain(|other| other != old);
-            notes.push(format!("{old} is already superseded by {}, another part of this change", part.id));
+            notes.push(format!(
+                "{old} is already superseded by {}, another part of this change",
+                part.id
+            ));
         }
         !taken.is_empty()
     }
@@ -71,7 +109,9 @@ impl Job<'_> {
 /// Why `new` cannot supersede `old`, with the way out that fits what it set out to do.
 pub fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
     let found = flip::objection(log, old, new)?;
-    let Some(current) = log.later(old).last().copied() else { return Some(found) };
+    let Some(current) = log.later(old).last().copied() else {
+        return Some(found);
+    };
     Some(found.hint(match new.fields.corrects.as_ref() == Some(&old.id) {
         true if log.wordings(current).any(|wording| wording.id == old.id) => {
             format!("correct its latest wording: `--corrects {}`", current.id)

@@ -104,7 +104,11 @@ impl Job<'_> {
         let mapping = self.workspace.mapping()?;
         let cover = mapping.cover(self.draft.fields.files_changed.iter().map(String::as_str));
         if cover.groups.is_empty() {
-            return mapping.names().into_iter().map(|name| Ok((name.parse()?, Vec::new()))).collect();
+            return mapping
+                .names()
+                .into_iter()
+                .map(|name| Ok((name.parse()?, Vec::new())))
+                .collect();
         }
         Ok(cover
             .groups
@@ -120,7 +124,8 @@ impl Job<'_> {
         if fields.phenotype.is_none() || fields.corrects.is_some() || fields.verifies.is_some() {
             return Vec::new();
         }
-        let is_candidate = |head: &&Head| head.kind != Kind::Verification && !fields.supersedes.contains(&head.id);
+        let is_candidate =
+            |head: &&Head| head.kind != Kind::Verification && !fields.supersedes.contains(&head.id);
         let mut earlier: Vec<_> = self
             .log
             .rows()
@@ -131,8 +136,15 @@ impl Job<'_> {
             .filter(is_candidate)
             .collect();
         earlier.sort_by_cached_key(|head| {
-            let shares_file = head.fields.files().any(|path| fields.files().any(|ours| ours == path));
-            (self.log.successor(head).is_some(), !shares_file, head.fields.component != fields.component)
+            let shares_file = head
+                .fields
+                .files()
+                .any(|path| fields.files().any(|ours| ours == path));
+            (
+                self.log.successor(head).is_some(),
+                !shares_file,
+                head.fields.component != fields.component,
+            )
         });
         let describe = |head: &Head| Earlier {
             view: EntryView::new(head, &self.log, &self.workspace.layout),

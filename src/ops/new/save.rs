@@ -33,7 +33,9 @@ impl Job<'_> {
             )?,
         };
         plan.write(path.clone(), text);
-        self.traces.iter().for_each(|(name, trace)| plan.write(self.waiting(name), trace.clone()));
+        self.traces
+            .iter()
+            .for_each(|(name, trace)| plan.write(self.waiting(name), trace.clone()));
         plan.apply(&self.workspace.tree, &lock)?;
         Ok(path)
     }
@@ -51,15 +53,24 @@ impl Job<'_> {
                 mask(&self.draft)
             ),
         };
-        let hint = error.hint.as_ref().map_or(advice.clone(), |hint| format!("{hint}\n{advice}"));
+        let hint = error
+            .hint
+            .as_ref()
+            .map_or(advice.clone(), |hint| format!("{hint}\n{advice}"));
         error.hint(hint)
     }
 
     /// Goes on from the draft's file, after someone has edited it.
     pub fn reload(&mut self) -> Result<()> {
-        let Some(path) = &self.source else { return Ok(()) };
+        let Some(path) = &self.source else {
+            return Ok(());
+        };
         let name = self.workspace.relative(path);
-        let text = self.workspace.tree.text(path, Limit::ENTRY)?.unwrap_or_default();
+        let text = self
+            .workspace
+            .tree
+            .text(path, Limit::ENTRY)?
+            .unwrap_or_default();
         let again = |error: Error| {
             let hint = format!(
                 "{}; then run `hcl new --from {}`",
@@ -78,7 +89,12 @@ fn mask(draft: &Draft) -> String {
 }
 
 /// Plans a file in `drafts/`, under `name` or, where other text has that, a numbered one.
-pub fn plan_draft(workspace: &Workspace, plan: &mut Plan, name: &str, content: &[u8]) -> Result<RepoPath> {
+pub fn plan_draft(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    name: &str,
+    content: &[u8],
+) -> Result<RepoPath> {
     let (tree, drafts) = (&workspace.tree, workspace.layout.drafts());
     if !tree
         .text(&workspace.layout.folder().child(".gitignore"), Limit::ENTRY)?
@@ -89,7 +105,10 @@ pub fn plan_draft(workspace: &Workspace, plan: &mut Plan, name: &str, content: &
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
     let mut path = drafts.child(name);
     for number in 2.. {
-        if tree.read(&path, Limit::EVIDENCE)?.is_none_or(|other| other == content) {
+        if tree
+            .read(&path, Limit::EVIDENCE)?
+            .is_none_or(|other| other == content)
+        {
             break;
         }
         path = drafts.child(&format!("{stem}-{number}.{extension}"));

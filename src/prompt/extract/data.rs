@@ -17,8 +17,8 @@ pub fn yaml(text: &str) -> Result<Value> {
     const DEEPEST: usize = 1024;
     let mut depth = 0usize;
     if text.bytes().any(|byte| {
-        depth =
-            (depth + usize::from(matches!(byte, b'[' | b'{'))).saturating_sub(usize::from(matches!(byte, b']' | b'}')));
+        depth = (depth + usize::from(matches!(byte, b'[' | b'{')))
+            .saturating_sub(usize::from(matches!(byte, b']' | b'}')));
         depth > DEEPEST
     }) {
         return Err(unreadable("its brackets are nested too deeply"));
@@ -41,21 +41,47 @@ pub fn string(text: &str, file: &str, extension: &str, name: Option<&str>) -> Re
     let mut strings = Vec::new();
     collect(&document, &mut Vec::new(), &mut strings);
     let wanted = name.map(|name| name.replace('[', ".").replace(']', ""));
-    let Some((keys, string)) = strings.iter().find(|(keys, _)| Some(keys.join(".")) == wanted) else {
-        return Err(no_such_name(name, strings.iter().map(|(keys, string)| (keys.join("."), string.len())).collect()));
+    let Some((keys, string)) = strings
+        .iter()
+        .find(|(keys, _)| Some(keys.join(".")) == wanted)
+    else {
+        return Err(no_such_name(
+            name,
+            strings
+                .iter()
+                .map(|(keys, string)| (keys.join("."), string.len()))
+                .collect(),
+        ));
     };
-    Ok(locate(Lines::of(&text::unix_lines(string), file, 1), text, keys))
+    Ok(locate(
+        Lines::of(&text::unix_lines(string), file, 1),
+        text,
+        keys,
+    ))
 }
 
-fn collect<'a>(value: &'a Value, keys: &mut Vec<String>, strings: &mut Vec<(Vec<String>, &'a str)>) {
+fn collect<'a>(
+    value: &'a Value,
+    keys: &mut Vec<String>,
+    strings: &mut Vec<(Vec<String>, &'a str)>,
+) {
     let children: Vec<_> = match value {
         Value::String(string) => return strings.push((keys.clone(), string)),
         Value::Tagged(tagged) => return collect(&tagged.value, keys, strings),
-        Value::Sequence(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Sequence(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
         Value::Mapping(map) => map
             .iter()
             .filter_map(|(key, item)| {
-                Some((key.as_str().map(str::to_owned).or(key.as_i64().map(|key| key.to_string()))?, item))
+                Some((
+                    key.as_str()
+                        .map(str::to_owned)
+                        .or(key.as_i64().map(|key| key.to_string()))?,
+                    item,
+                ))
             })
             .collect(),
         _ => return,
@@ -74,20 +100,37 @@ fn locate(mut lines: Lines, source: &str, keys: &[String]) -> Lines {
     let sets = |line: &str, key: &str| {
         line.match_indices(key).any(|(at, _)| {
             !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
-                && line[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with([':', '=', ']', '.'])
+                && line[at + key.len()..]
+                    .trim_start_matches(['"', '\'', ' '])
+                    .starts_with([':', '=', ']', '.'])
         })
     };
-    let mut row = keys
-        .iter()
-        .fold(0, |row, key| source.iter().skip(row).position(|line| sets(line, key)).map_or(row, |below| row + below));
+    let mut row = keys.iter().fold(0, |row, key| {
+        source
+            .iter()
+            .skip(row)
+            .position(|line| sets(line, key))
+            .map_or(row, |below| row + below)
+    });
     let mut rest = source.get(row).copied().unwrap_or_default();
     for (line, origin) in &mut lines.0 {
         // The start of the line, up to anything that the file may have escaped or folded.
-        let start = line.trim().split(['"', '\'', '\\', '\t']).find(|part| !part.is_empty()).unwrap_or_default();
+        let start = line
+            .trim()
+            .split(['"', '\'', '\\', '\t'])
+            .find(|part| !part.is_empty())
+            .unwrap_or_default();
         let start = &start[..start.floor_char_boundary(24)];
-        let below = source.iter().copied().enumerate().skip(row + 1).take(LOOK_AHEAD);
+        let below = source
+            .iter()
+            .copied()
+            .enumerate()
+            .skip(row + 1)
+            .take(LOOK_AHEAD);
         let mut rows = std::iter::once((row, rest)).chain(below);
-        if let Some((found, (_, after))) = rows.find_map(|(index, text)| Some((index, text.split_once(start)?))) {
+        if let Some((found, (_, after))) =
+            rows.find_map(|(index, text)| Some((index, text.split_once(start)?)))
+        {
             // Only a line with escaped line breaks holds more than one line of the string.
             (row, rest) = (found, if after.contains("\\n") { after } else { "" });
         }

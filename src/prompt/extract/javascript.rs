@@ -6,38 +6,71 @@ use super::code::{Binding, Code, Expression, Role, children};
 use super::literal::{Literal, unescape};
 
 /// The names that a node gives, and the scope that it opens.
-pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<Binding<'t>>, Option<&'t str>) {
+pub fn bindings<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+) -> (Vec<Binding<'t>>, Option<&'t str>) {
     let bind = |name: Option<&'t str>, value: Option<Node<'t>>, role| {
-        Some(Binding { scope: scope.to_vec(), name: name?, value: value?, role })
+        Some(Binding {
+            scope: scope.to_vec(),
+            name: name?,
+            value: value?,
+            role,
+        })
     };
-    let (field, child) = (|name| code.field(node, name), |name| node.child_by_field_name(name));
+    let (field, child) = (
+        |name| code.field(node, name),
+        |name| node.child_by_field_name(name),
+    );
     let target = || field("left").and_then(|left| left.rsplit('.').next());
-    let name = || field("name").or(field("key")).map(|name| name.trim_matches(['"', '\'']));
-    let function = child("value").filter(|value| matches!(value.kind(), "arrow_function" | "function_expression"));
+    let name = || {
+        field("name")
+            .or(field("key"))
+            .map(|name| name.trim_matches(['"', '\'']))
+    };
+    let function = child("value")
+        .filter(|value| matches!(value.kind(), "arrow_function" | "function_expression"));
     let found = match node.kind() {
         kind if function.is_some()
-            || matches!(kind, "function_declaration" | "method_definition" | "class_declaration") =>
+            || matches!(
+                kind,
+                "function_declaration" | "method_definition" | "class_declaration"
+            ) =>
         {
             let short_body = function
                 .and_then(|function| function.child_by_field_name("body"))
                 .filter(|body| body.kind() != "statement_block");
-            let found =
-                [bind(name(), short_body, Role::Returned), bind(name(), comment_above(code, node), Role::Documents)];
+            let found = [
+                bind(name(), short_body, Role::Returned),
+                bind(name(), comment_above(code, node), Role::Documents),
+            ];
             return (found.into_iter().flatten().collect(), name());
         }
-        "variable_declarator" | "public_field_definition" => bind(name(), child("value"), Role::Assigned),
+        "variable_declarator" | "public_field_definition" => {
+            bind(name(), child("value"), Role::Assigned)
+        }
         "assignment_expression" => bind(target(), child("right"), Role::Assigned),
         "augmented_assignment_expression" => bind(target(), child("right"), Role::Appended),
         "pair" => bind(name(), child("value"), Role::Passed),
-        "required_parameter" | "optional_parameter" => bind(field("pattern"), Some(node), Role::Parameter),
+        "required_parameter" | "optional_parameter" => {
+            bind(field("pattern"), Some(node), Role::Parameter)
+        }
         "arrow_function" => bind(field("parameter"), Some(node), Role::Parameter),
-        "shorthand_property_identifier_pattern" => bind(Some(code.text(node)), Some(node), Role::Parameter),
-        "return_statement" => scope.split_last().zip(node.named_child(0)).map(|((name, outer), value)| Binding {
-            scope: outer.to_vec(),
-            name,
-            value,
-            role: Role::Returned,
-        }),
+        "shorthand_property_identifier_pattern" => {
+            bind(Some(code.text(node)), Some(node), Role::Parameter)
+        }
+        "return_statement" => {
+            scope
+                .split_last()
+                .zip(node.named_child(0))
+                .map(|((name, outer), value)| Binding {
+                    scope: outer.to_vec(),
+                    name,
+                    value,
+                    role: Role::Returned,
+                })
+        }
         _ => None,
     };
     (Vec::from_iter(found), None)
@@ -46,28 +79,47 @@ pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<
 fn comment_above<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Node<'t>> {
     let wrappers = std::iter::successors(node.parent(), Node::parent)
         .take_while(|parent| matches!(parent.kind(), "lexical_declaration" | "export_statement"));
-    wrappers.last().unwrap_or(node).prev_sibling().filter(|above| code.text(*above).starts_with("/**"))
+    wrappers
+        .last()
+        .unwrap_or(node)
+        .prev_sibling()
+        .filter(|above| code.text(*above).starts_with("/**"))
 }
 
 pub fn documentation(code: &Code, comment: Node) -> Literal {
-    let inside = code.text(comment).trim_start_matches("/**").trim_end_matches("*/");
+    let inside = code
+        .text(comment)
+        .trim_start_matches("/**")
+        .trim_end_matches("*/");
     let mut literal = Literal::default();
     literal.push_source(inside, comment.start_position().row, |line| {
-        crate::text::regex!(r"^[ \t]*\* ?").replace(line, "").into_owned()
+        crate::text::regex!(r"^[ \t]*\* ?")
+            .replace(line, "")
+            .into_owned()
     });
     literal.is_text = true;
     literal.trim(true, true)
 }
 
-pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Expression<'t> {
+pub fn expression<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+    depth: usize,
+) -> Expression<'t> {
     let known = match node.kind() {
         "string" | "template_string" => {
-            let is_raw = node.parent().is_some_and(|parent| code.field(parent, "function") == Some("String.raw"));
+            let is_raw = node
+                .parent()
+                .is_some_and(|parent| code.field(parent, "function") == Some("String.raw"));
             Some(Expression::Text(string(code, node, is_raw, scope, depth)))
         }
-        "parenthesized_expression" | "as_expression" | "satisfies_expression" | "non_null_expression" => {
-            node.named_child(0).map(|inner| Expression::Sum(vec![inner]))
-        }
+        "parenthesized_expression"
+        | "as_expression"
+        | "satisfies_expression"
+        | "non_null_expression" => node
+            .named_child(0)
+            .map(|inner| Expression::Sum(vec![inner])),
         "identifier" => Some(Expression::Name(code.text(node))),
         "binary_expression" => code.operands(node).map(Expression::Sum),
         "call_expression" => call(code, node, scope),
@@ -77,46 +129,97 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
 }
 
 fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expression<'t>> {
-    let (function, arguments) = (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
-    let arguments = if arguments.kind() == "template_string" { vec![arguments] } else { children(arguments) };
+    let (function, arguments) = (
+        node.child_by_field_name("function")?,
+        node.child_by_field_name("arguments")?,
+    );
+    let arguments = if arguments.kind() == "template_string" {
+        vec![arguments]
+    } else {
+        children(arguments)
+    };
     let object = function.child_by_field_name("object");
-    Some(match (code.field(function, "property").unwrap_or(code.text(function)), &arguments[..]) {
-        ("trim", []) => Expression::Changed(object?, |text| text.trim(true, true)),
-        ("trimStart", []) => Expression::Changed(object?, |text| text.trim(true, false)),
-        ("trimEnd", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("join", [separator]) => Expression::Joined { separator: *separator, items: items(code, object?, scope)? },
-        // What a value of the running program replaces is a placeholder.
-        ("replace" | "replaceAll", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
-        ("dedent" | "outdent" | "stripIndent", [text]) => {
-            Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
-        }
-        ("raw" | "fromTemplate", [text]) => Expression::Sum(vec![*text]),
-        _ => return None,
-    })
+    Some(
+        match (
+            code.field(function, "property")
+                .unwrap_or(code.text(function)),
+            &arguments[..],
+        ) {
+            ("trim", []) => Expression::Changed(object?, |text| text.trim(true, true)),
+            ("trimStart", []) => Expression::Changed(object?, |text| text.trim(true, false)),
+            ("trimEnd", []) => Expression::Changed(object?, |text| text.trim(false, true)),
+            ("join", [separator]) => Expression::Joined {
+                separator: *separator,
+                items: items(code, object?, scope)?,
+            },
+            // What a value of the running program replaces is a placeholder.
+            ("replace" | "replaceAll", [_, value]) if value.kind() != "string" => {
+                Expression::Sum(vec![object?])
+            }
+            ("dedent" | "outdent" | "stripIndent", [text]) => {
+                Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
+            }
+            ("raw" | "fromTemplate", [text]) => Expression::Sum(vec![*text]),
+            _ => return None,
+        },
+    )
 }
 
 /// A list's items, without those that `.filter(Boolean)` is sure to drop.
 fn items<'t>(code: &Code<'t>, list: Node<'t>, scope: &[&str]) -> Option<Vec<Node<'t>>> {
-    let filter =
-        list.child_by_field_name("function").filter(|function| code.field(*function, "property") == Some("filter"));
+    let filter = list
+        .child_by_field_name("function")
+        .filter(|function| code.field(*function, "property") == Some("filter"));
     let Some(filter) = filter.filter(|_| code.field(list, "arguments") == Some("(Boolean)")) else {
         return code.items(list, scope);
     };
     let mut items = code.items(filter.child_by_field_name("object")?, scope)?;
-    items.retain(|item| !matches!(code.text(*item), "\"\"" | "''" | "``" | "null" | "undefined" | "false"));
+    items.retain(|item| {
+        !matches!(
+            code.text(*item),
+            "\"\"" | "''" | "``" | "null" | "undefined" | "false"
+        )
+    });
     Some(items)
 }
 
-fn string<'t>(code: &Code<'t>, node: Node<'t>, is_raw: bool, scope: &[&'t str], depth: usize) -> Literal {
-    let decode = |source: &str| if is_raw { source.to_owned() } else { unescape(source, false) };
+fn string<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    is_raw: bool,
+    scope: &[&'t str],
+    depth: usize,
+) -> Literal {
+    let decode = |source: &str| {
+        if is_raw {
+            source.to_owned()
+        } else {
+            unescape(source, false)
+        }
+    };
     let (source, mut literal) = (code.text(node), Literal::default());
     let (mut done, mut row) = (1, node.start_position().row);
-    for slot in children(node).into_iter().filter(|part| part.kind() == "template_substitution") {
-        literal.push_source(source.get(done..slot.start_byte() - node.start_byte()).unwrap_or_default(), row, decode);
+    for slot in children(node)
+        .into_iter()
+        .filter(|part| part.kind() == "template_substitution")
+    {
+        literal.push_source(
+            source
+                .get(done..slot.start_byte() - node.start_byte())
+                .unwrap_or_default(),
+            row,
+            decode,
+        );
         literal.append(&code.slot(slot, scope, depth));
         (done, row) = (slot.end_byte() - node.start_byte(), slot.end_position().row);
     }
-    literal.push_source(source.get(done..source.len().saturating_sub(1)).unwrap_or_default(), row, decode);
+    literal.push_source(
+        source
+            .get(done..source.len().saturating_sub(1))
+            .unwrap_or_default(),
+        row,
+        decode,
+    );
     literal.is_text = true;
     literal
 }

@@ -26,7 +26,9 @@ impl Literal {
 
     /// Source text from `row` on, with each row passed through `decode`.
     pub fn push_source(&mut self, source: &str, row: usize, decode: impl Fn(&str) -> String) {
-        (row..).zip(source.split_inclusive('\n')).for_each(|(row, part)| self.push(&decode(part), row));
+        (row..)
+            .zip(source.split_inclusive('\n'))
+            .for_each(|(row, part)| self.push(&decode(part), row));
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -42,12 +44,20 @@ impl Literal {
     }
 
     pub fn text(&self) -> String {
-        self.lines.iter().map(|(line, _)| line.as_str()).collect::<Vec<_>>().join("\n")
+        self.lines
+            .iter()
+            .map(|(line, _)| line.as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn into_lines(self, file: &str) -> Lines {
         let mut lines = Lines::of(&self.text(), file, 1);
-        lines.0.iter_mut().zip(self.lines).for_each(|((_, origin), (_, row))| origin.line = row + 1);
+        lines
+            .0
+            .iter_mut()
+            .zip(self.lines)
+            .for_each(|((_, origin), (_, row))| origin.line = row + 1);
         lines
     }
 
@@ -56,7 +66,14 @@ impl Literal {
         let lines = self.into_lines("");
         let lines = if start { lines.trim_start() } else { lines };
         let lines = if end { lines.trim_end() } else { lines };
-        Self { lines: lines.0.into_iter().map(|(line, origin)| (line, origin.line - 1)).collect(), is_text }
+        Self {
+            lines: lines
+                .0
+                .into_iter()
+                .map(|(line, origin)| (line, origin.line - 1))
+                .collect(),
+            is_text,
+        }
     }
 
     /// A template writes its own sign twice to mean it once.
@@ -69,14 +86,29 @@ impl Literal {
 
     /// As Python's `format`, with only the slots filled whose text is known.
     pub fn format(&self, known: impl Fn(&str) -> Option<Self>) -> Self {
-        let mut filled = Self { is_text: self.is_text, ..Self::default() };
+        let mut filled = Self {
+            is_text: self.is_text,
+            ..Self::default()
+        };
         for (index, (line, row)) in self.lines.iter().enumerate() {
             filled.push(if index == 0 { "" } else { "\n" }, *row);
-            for part in regex!(r"\{\{|\}\}|\{[A-Za-z0-9_]+\}|[^{}]+|[{}]").find_iter(line).map(|part| part.as_str()) {
-                let slot = part.strip_prefix('{').and_then(|slot| slot.strip_suffix('}'));
+            for part in regex!(r"\{\{|\}\}|\{[A-Za-z0-9_]+\}|[^{}]+|[{}]")
+                .find_iter(line)
+                .map(|part| part.as_str())
+            {
+                let slot = part
+                    .strip_prefix('{')
+                    .and_then(|slot| slot.strip_suffix('}'));
                 match slot.and_then(&known) {
                     Some(text) => filled.append(&text),
-                    None => filled.push(if matches!(part, "{{" | "}}") { &part[1..] } else { part }, *row),
+                    None => filled.push(
+                        if matches!(part, "{{" | "}}") {
+                            &part[1..]
+                        } else {
+                            part
+                        },
+                        *row,
+                    ),
                 }
             }
         }
@@ -94,7 +126,13 @@ impl Literal {
             .map(|(line, _)| indent(line))
             .min();
         for (line, _) in self.lines.iter_mut().skip(first) {
-            line.drain(..if line.trim().is_empty() { line.len() } else { shared.unwrap_or(0) });
+            line.drain(
+                ..if line.trim().is_empty() {
+                    line.len()
+                } else {
+                    shared.unwrap_or(0)
+                },
+            );
         }
         self
     }
@@ -108,7 +146,11 @@ pub fn unescape(source: &str, is_python: bool) -> String {
     let decode = |found: &regex::Captures| {
         let escape = &found[0][1..];
         let code = |digits: &str, radix| {
-            u32::from_str_radix(digits, radix).ok().and_then(char::from_u32).unwrap_or('\u{fffd}').to_string()
+            u32::from_str_radix(digits, radix)
+                .ok()
+                .and_then(char::from_u32)
+                .unwrap_or('\u{fffd}')
+                .to_string()
         };
         let simple = "ntrbfv\\'\""
             .find(escape)
@@ -120,15 +162,21 @@ pub fn unescape(source: &str, is_python: bool) -> String {
             Some('a') if is_python => "\u{7}".to_owned(),
             Some('0'..='7') => code(escape, 8),
             Some('u') if let Some((high, low)) = escape[1..].split_once("\\u") => {
-                String::from_utf16_lossy(&[high, low].map(|unit| u16::from_str_radix(unit, 16).unwrap_or_default()))
+                String::from_utf16_lossy(
+                    &[high, low].map(|unit| u16::from_str_radix(unit, 16).unwrap_or_default()),
+                )
             }
             Some('N')
-                if is_python && let Some(named) = unicode_names2::character(escape[1..].trim_matches(['{', '}'])) =>
+                if is_python
+                    && let Some(named) =
+                        unicode_names2::character(escape[1..].trim_matches(['{', '}'])) =>
             {
                 named.to_string()
             }
             Some('U') if !is_python => escape.to_owned(),
-            Some('x' | 'u' | 'U') if escape.len() > 1 => code(escape[1..].trim_matches(['{', '}']), 16),
+            Some('x' | 'u' | 'U') if escape.len() > 1 => {
+                code(escape[1..].trim_matches(['{', '}']), 16)
+            }
             _ => if is_python { &found[0] } else { escape }.to_owned(),
         }
     };

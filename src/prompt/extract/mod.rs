@@ -20,12 +20,15 @@ const DATA: [&str; 4] = ["yaml", "yml", "json", "toml"];
 const CODE: [&str; 9] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 
 fn extension(file: &str) -> String {
-    file.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase())
+    file.rsplit_once('.')
+        .map_or(String::new(), |(_, extension)| extension.to_lowercase())
 }
 
 /// Whether a prompt in this file needs a name.
 pub fn holds_strings(file: &str) -> bool {
-    DATA.iter().chain(&CODE).any(|known| *known == extension(file))
+    DATA.iter()
+        .chain(&CODE)
+        .any(|known| *known == extension(file))
 }
 
 pub fn string(text: &str, file: &str, name: Option<&str>) -> Result<Lines> {
@@ -36,7 +39,8 @@ pub fn string(text: &str, file: &str, name: Option<&str>) -> Result<Lines> {
     #[cfg(feature = "code")]
     return code::string(text, file, &extension, name);
     #[cfg(not(feature = "code"))]
-    Err(Error::new("this build of hcl reads no source code").hint("build it with the feature `code`"))
+    Err(Error::new("this build of hcl reads no source code")
+        .hint("build it with the feature `code`"))
 }
 
 pub fn is_code(file: &str) -> bool {
@@ -50,9 +54,16 @@ pub fn likely_prompts<'t>(text: &'t str, file: &str) -> Vec<(&'t str, String)> {
     let constants = text::regex!(
         r"(?m-u)^(?:export )?(?:const )?([A-Za-z_]*(?:PROMPT|INSTRUCTIONS|SYSTEM_MESSAGE|[sS]ystem_?[pP]rompt)[A-Z0-9_]*)(?:: *\w+)? *="
     );
-    let names = constants.captures_iter(text).filter(|_| is_code(file)).map(|found| found.extract::<1>().1[0]);
-    let strings = names.take(MOST_TRIED).filter_map(|name| Some((name, string(text, file, Some(name)).ok()?.text())));
-    strings.filter(|(_, string)| string.split_whitespace().count() >= FEWEST_WORDS).collect()
+    let names = constants
+        .captures_iter(text)
+        .filter(|_| is_code(file))
+        .map(|found| found.extract::<1>().1[0]);
+    let strings = names
+        .take(MOST_TRIED)
+        .filter_map(|name| Some((name, string(text, file, Some(name)).ok()?.text())));
+    strings
+        .filter(|(_, string)| string.split_whitespace().count() >= FEWEST_WORDS)
+        .collect()
 }
 
 /// `candidates` are names, each with the length of its string.
@@ -63,9 +74,10 @@ fn no_such_name(name: Option<&str>, mut candidates: Vec<(String, usize)>) -> Err
         .and_then(|name| text::nearest(name, names()))
         .map(|near| format!("did you mean `{near}`? "))
         .unwrap_or_default();
-    let error = Error::new(name.map_or("it needs the name of a string, as in FILE#NAME".to_owned(), |name| {
-        format!("it has no string `{name}`")
-    }));
+    let error = Error::new(name.map_or(
+        "it needs the name of a string, as in FILE#NAME".to_owned(),
+        |name| format!("it has no string `{name}`"),
+    ));
     error.hint(if candidates.is_empty() {
         "it has no named strings at all".to_owned()
     } else {

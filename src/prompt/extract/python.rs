@@ -6,11 +6,23 @@ use super::code::{Binding, Code, Expression, Role, children};
 use super::literal::{Literal, unescape};
 
 /// The names that a node gives, and the scope that it opens.
-pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<Binding<'t>>, Option<&'t str>) {
+pub fn bindings<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+) -> (Vec<Binding<'t>>, Option<&'t str>) {
     let bind = |name: Option<&'t str>, value: Option<Node<'t>>, role| {
-        Some(Binding { scope: scope.to_vec(), name: name?, value: value?, role })
+        Some(Binding {
+            scope: scope.to_vec(),
+            name: name?,
+            value: value?,
+            role,
+        })
     };
-    let (field, child) = (|name| code.field(node, name), |name| node.child_by_field_name(name));
+    let (field, child) = (
+        |name| code.field(node, name),
+        |name| node.child_by_field_name(name),
+    );
     let target = || field("left").map(|left| left.strip_prefix("self.").unwrap_or(left));
     let found = match node.kind() {
         "assignment" => bind(target(), child("right"), Role::Assigned),
@@ -19,7 +31,11 @@ pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<
         "keyword_argument" | "default_parameter" | "typed_default_parameter" => {
             bind(field("name"), child("value"), Role::Passed)
         }
-        "pair" => bind(field("key").map(|key| key.trim_matches(['"', '\''])), child("value"), Role::Passed),
+        "pair" => bind(
+            field("key").map(|key| key.trim_matches(['"', '\''])),
+            child("value"),
+            Role::Passed,
+        ),
         "parameters" => {
             let name = |parameter| code.text(parameter).split([':', '=']).next().map(str::trim);
             return (
@@ -30,18 +46,30 @@ pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<
                 None,
             );
         }
-        "return_statement" => scope.split_last().zip(node.named_child(0)).map(|((name, outer), value)| Binding {
-            scope: outer.to_vec(),
-            name,
-            value,
-            role: Role::Returned,
-        }),
+        "return_statement" => {
+            scope
+                .split_last()
+                .zip(node.named_child(0))
+                .map(|((name, outer), value)| Binding {
+                    scope: outer.to_vec(),
+                    name,
+                    value,
+                    role: Role::Returned,
+                })
+        }
         "function_definition" | "class_definition" => {
             let first = child("body").and_then(|body| {
-                children(body).first()?.named_child(0).filter(|_| children(body)[0].kind() == "expression_statement")
+                children(body)
+                    .first()?
+                    .named_child(0)
+                    .filter(|_| children(body)[0].kind() == "expression_statement")
             });
             return (
-                Vec::from_iter(bind(field("name"), first.filter(|first| first.kind() == "string"), Role::Documents)),
+                Vec::from_iter(bind(
+                    field("name"),
+                    first.filter(|first| first.kind() == "string"),
+                    Role::Documents,
+                )),
                 field("name"),
             );
         }
@@ -50,15 +78,20 @@ pub fn bindings<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str]) -> (Vec<
     (Vec::from_iter(found), None)
 }
 
-pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Expression<'t> {
+pub fn expression<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+    depth: usize,
+) -> Expression<'t> {
     let known = match node.kind() {
         "string" => Some(Expression::Text(string(code, node, scope, depth))),
         "concatenated_string" | "parenthesized_expression" => Some(Expression::Sum(children(node))),
         "identifier" | "attribute" => Some(Expression::Name(code.text(node))),
         // The template's own placeholders show where the values go.
-        "binary_operator" if code.field(node, "operator") == Some("%") => {
-            node.child_by_field_name("left").map(|left| Expression::Changed(left, |text| text.undouble("%")))
-        }
+        "binary_operator" if code.field(node, "operator") == Some("%") => node
+            .child_by_field_name("left")
+            .map(|left| Expression::Changed(left, |text| text.undouble("%"))),
         "binary_operator" => code.operands(node).map(Expression::Sum),
         "call" => call(code, node, scope, depth),
         _ => None,
@@ -66,40 +99,80 @@ pub fn expression<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth:
     known.unwrap_or(Expression::Unknown)
 }
 
-fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Option<Expression<'t>> {
-    let (function, arguments) =
-        (node.child_by_field_name("function")?, children(node.child_by_field_name("arguments")?));
+fn call<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+    depth: usize,
+) -> Option<Expression<'t>> {
+    let (function, arguments) = (
+        node.child_by_field_name("function")?,
+        children(node.child_by_field_name("arguments")?),
+    );
     let object = function.child_by_field_name("object");
-    Some(match (code.field(function, "attribute").unwrap_or(code.text(function)), &arguments[..]) {
-        ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
-        ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
-        ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-        ("format", _) => Expression::Text(code.value(object?, scope, depth + 1).format(|slot| {
-            let argument = arguments.iter().find(|argument| code.field(**argument, "name") == Some(slot))?;
-            code.upper_case(code.field(*argument, "value")?, scope, depth)
-        })),
-        ("substitute" | "safe_substitute", _) => Expression::Changed(object?, |text| text.undouble("$")),
-        ("join", [list]) => Expression::Joined { separator: object?, items: code.items(*list, scope)? },
-        // What a value of the running program replaces is a placeholder.
-        ("replace", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
-        ("dedent", [text]) => Expression::Changed(*text, |text| text.dedent(0)),
-        ("cleandoc", [text]) => Expression::Changed(*text, |text| text.dedent(1).trim(true, true)),
-        ("Template" | "from_template" | "SystemMessage", [text]) => Expression::Sum(vec![*text]),
-        _ => return None,
-    })
+    Some(
+        match (
+            code.field(function, "attribute")
+                .unwrap_or(code.text(function)),
+            &arguments[..],
+        ) {
+            ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
+            ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
+            ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
+            ("format", _) => {
+                Expression::Text(code.value(object?, scope, depth + 1).format(|slot| {
+                    let argument = arguments
+                        .iter()
+                        .find(|argument| code.field(**argument, "name") == Some(slot))?;
+                    code.upper_case(code.field(*argument, "value")?, scope, depth)
+                }))
+            }
+            ("substitute" | "safe_substitute", _) => {
+                Expression::Changed(object?, |text| text.undouble("$"))
+            }
+            ("join", [list]) => Expression::Joined {
+                separator: object?,
+                items: code.items(*list, scope)?,
+            },
+            // What a value of the running program replaces is a placeholder.
+            ("replace", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
+            ("dedent", [text]) => Expression::Changed(*text, |text| text.dedent(0)),
+            ("cleandoc", [text]) => {
+                Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
+            }
+            ("Template" | "from_template" | "SystemMessage", [text]) => {
+                Expression::Sum(vec![*text])
+            }
+            _ => return None,
+        },
+    )
 }
 
 fn string<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Literal {
-    let prefix = code.text(node).split(['"', '\'']).next().unwrap_or_default().to_lowercase();
+    let prefix = code
+        .text(node)
+        .split(['"', '\''])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     let decode = |source: &str| {
-        let source =
-            if prefix.contains(['f', 't']) { source.replace("{{", "{").replace("}}", "}") } else { source.to_owned() };
-        if prefix.contains('r') { source } else { unescape(&source, true) }
+        let source = if prefix.contains(['f', 't']) {
+            source.replace("{{", "{").replace("}}", "}")
+        } else {
+            source.to_owned()
+        };
+        if prefix.contains('r') {
+            source
+        } else {
+            unescape(&source, true)
+        }
     };
     let mut literal = Literal::default();
     for part in children(node) {
         match part.kind() {
-            "string_content" => literal.push_source(code.text(part), part.start_position().row, decode),
+            "string_content" => {
+                literal.push_source(code.text(part), part.start_position().row, decode)
+            }
             "interpolation" => literal.append(&code.slot(part, scope, depth)),
             _ => {}
         }

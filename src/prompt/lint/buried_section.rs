@@ -19,8 +19,10 @@ const FAR: usize = 300;
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let is_identity: fn(&Line) -> bool = |line| {
         line.heading.is_some_and(|heading| {
-            regex!(r"(?i)^\W*(?:your |core |agent )?(?:identity|role|persona|who you are)\W*$").is_match(heading)
-        }) || regex!(r"^\W*(?:[a-z_]+>)?You(?: are|'re) (?:an? |the |[A-Z])").is_match(&line.instruction)
+            regex!(r"(?i)^\W*(?:your |core |agent )?(?:identity|role|persona|who you are)\W*$")
+                .is_match(heading)
+        }) || regex!(r"^\W*(?:[a-z_]+>)?You(?: are|'re) (?:an? |the |[A-Z])")
+            .is_match(&line.instruction)
     };
     let is_critical: fn(&Line) -> bool = |line| {
         line.heading.is_some_and(|heading| {
@@ -29,14 +31,22 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         })
     };
     let (total, mut found) = (document.words(), Vec::new());
-    for (what, is_it) in [("who the agent is", is_identity), ("the first critical section", is_critical)] {
-        let Some(position) = document.lines.iter().position(is_it) else { continue };
-        let above: usize =
-            document.lines[..position].iter().map(|line| line.instruction.split_whitespace().count()).sum();
+    for (what, is_it) in [
+        ("who the agent is", is_identity),
+        ("the first critical section", is_critical),
+    ] {
+        let Some(position) = document.lines.iter().position(is_it) else {
+            continue;
+        };
+        let above: usize = document.lines[..position]
+            .iter()
+            .map(|line| line.instruction.split_whitespace().count())
+            .sum();
         if above >= FAR && 5 * above >= 2 * total {
-            found.push(
-                document.lines[position].report(&RULE, format!("{what} comes only after {above} of {total} words")),
-            );
+            found.push(document.lines[position].report(
+                &RULE,
+                format!("{what} comes only after {above} of {total} words"),
+            ));
         }
     }
     found.dedup_by_key(|found| found.line);

@@ -17,19 +17,24 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     let lines = &document.lines;
     let is_divider = |index: &usize| {
         let (text, above) = (lines[*index].instruction.trim(), |rows| {
-            index.checked_sub(rows).map_or("", |above: usize| lines[above].text.trim())
+            index
+                .checked_sub(rows)
+                .map_or("", |above: usize| lines[above].text.trim())
         });
         let underlines = text.starts_with(['=', '-'])
             && above(1).contains(char::is_alphanumeric)
             && above(2).is_empty()
             && text.len() <= above(1).len() + 8;
-        let framed = regex!(r"^(?:={3,}|[─━═]{3,}|[-*#~]{5,})[^=|]+(?:={3,}|[─━═]{3,}|[-*#~]{5,})$").is_match(text);
+        let framed =
+            regex!(r"^(?:={3,}|[─━═]{3,}|[-*#~]{5,})[^=|]+(?:={3,}|[─━═]{3,}|[-*#~]{5,})$")
+                .is_match(text);
         framed || (is_rule_line(text) && text.chars().count() > 3 && !underlines)
     };
     let dividers: Vec<_> = (0..lines.len()).filter(is_divider).collect();
-    Vec::from_iter(
-        dividers
-            .first()
-            .map(|first| lines[*first].report(&RULE, format!("the prompt has {}", count(dividers.len(), "divider")))),
-    )
+    Vec::from_iter(dividers.first().map(|first| {
+        lines[*first].report(
+            &RULE,
+            format!("the prompt has {}", count(dividers.len(), "divider")),
+        )
+    }))
 }

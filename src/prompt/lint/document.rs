@@ -27,22 +27,36 @@ pub fn tag(line: &str) -> Option<(bool, &str, &str)> {
     let parts =
         regex!(r#"^\s*<(/?)((?:[0-9]+[_.-])?[\p{L}_][\p{L}0-9_:.-]*)(?:\s+[A-Za-z_:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>"'/]+))*\s*>"#)
             .captures(line)?;
-    Some((!parts[1].is_empty(), parts.get(2)?.as_str(), &line[parts.get_match().end()..]))
+    Some((
+        !parts[1].is_empty(),
+        parts.get(2)?.as_str(),
+        &line[parts.get_match().end()..],
+    ))
 }
 
 pub fn is_rule_line(line: &str) -> bool {
     let line = line.trim();
     line.chars().count() >= 3
-        && line.chars().all(|c| matches!(c, '=' | '-' | '*' | '_' | '~' | '#' | '—' | '\u{2500}'..='\u{259f}'))
+        && line.chars().all(|c| {
+            matches!(
+                c,
+                '=' | '-' | '*' | '_' | '~' | '#' | '—' | '\u{2500}'..='\u{259f}'
+            )
+        })
 }
 
 impl<'a> Document<'a> {
     pub fn read(source: &'a Lines) -> Self {
         let text = source.text();
-        let frontmatter = markdown::frontmatter(&text).map_or(0, |(_, end)| crate::text::line_at(&text, end));
-        let neighbour =
-            |index: Option<usize>| index.and_then(|index| source.0.get(index)).map_or("", |(text, _)| text.as_str());
-        let (mut fences, mut example, mut depth, mut lines) = (Fences::default(), None, 0usize, Vec::new());
+        let frontmatter =
+            markdown::frontmatter(&text).map_or(0, |(_, end)| crate::text::line_at(&text, end));
+        let neighbour = |index: Option<usize>| {
+            index
+                .and_then(|index| source.0.get(index))
+                .map_or("", |(text, _)| text.as_str())
+        };
+        let (mut fences, mut example, mut depth, mut lines) =
+            (Fences::default(), None, 0usize, Vec::new());
         for (index, (text, origin)) in source.0.iter().enumerate() {
             let is_code = index < frontmatter || fences.is_code(text);
             let tag = tag(text).filter(|_| !is_code);
@@ -61,32 +75,72 @@ impl<'a> Document<'a> {
                     (None, 0)
                 }
                 (_, Some((level, heading))) => (Some(heading), depth + level),
-                _ => (plain_title(text, neighbour(index.checked_sub(1)), neighbour(Some(index + 1))), depth + 2),
+                _ => (
+                    plain_title(
+                        text,
+                        neighbour(index.checked_sub(1)),
+                        neighbour(Some(index + 1)),
+                    ),
+                    depth + 2,
+                ),
             };
             example.take_if(|name| text.contains(&format!("</{name}>")));
-            let quotations = regex!(r#"``.*?``|`[^`]*`|"[^"]*"|“[^”]*”|(?:^|[ (])'[^']+'(?:[ ).,;]|$)|<!--.*?-->"#);
-            let instruction =
-                if is_quoted { String::new() } else { quotations.replace_all(text, " … ").into_owned() };
-            lines.push(Line { text, origin, is_code, instruction, heading, level });
+            let quotations = regex!(
+                r#"``.*?``|`[^`]*`|"[^"]*"|“[^”]*”|(?:^|[ (])'[^']+'(?:[ ).,;]|$)|<!--.*?-->"#
+            );
+            let instruction = if is_quoted {
+                String::new()
+            } else {
+                quotations.replace_all(text, " … ").into_owned()
+            };
+            lines.push(Line {
+                text,
+                origin,
+                is_code,
+                instruction,
+                heading,
+                level,
+            });
         }
         Self { lines }
     }
 
     pub fn words(&self) -> usize {
-        self.lines.iter().map(|line| line.instruction.split_whitespace().count()).sum()
+        self.lines
+            .iter()
+            .map(|line| line.instruction.split_whitespace().count())
+            .sum()
     }
 
     /// The text under each heading of the outermost level that has several.
     pub fn sections(&self) -> Vec<(String, String)> {
-        let levels: Vec<_> =
-            self.lines.iter().filter(|line| line.heading.is_some() && line.level > 0).map(|line| line.level).collect();
-        let outermost = (1..=6).find(|level| levels.iter().filter(|other| *other <= level).count() > 1).unwrap_or(6);
-        let opens = |line: &Line<'a>| line.heading.filter(|_| (1..=outermost).contains(&line.level));
+        let levels: Vec<_> = self
+            .lines
+            .iter()
+            .filter(|line| line.heading.is_some() && line.level > 0)
+            .map(|line| line.level)
+            .collect();
+        let outermost = (1..=6)
+            .find(|level| levels.iter().filter(|other| *other <= level).count() > 1)
+            .unwrap_or(6);
+        let opens = |line: &Line<'a>| {
+            line.heading
+                .filter(|_| (1..=outermost).contains(&line.level))
+        };
         let mut sections: Vec<(String, String)> = Vec::new();
-        let lines: Vec<_> = self.lines.iter().filter(|line| line.text != "</system_prompt>").collect();
+        let lines: Vec<_> = self
+            .lines
+            .iter()
+            .filter(|line| line.text != "</system_prompt>")
+            .collect();
         for run in lines.chunk_by(|_, next| opens(next).is_none()) {
-            let (name, text) =
-                (opens(run[0]).unwrap_or("(top)"), run.iter().map(|line| line.text).collect::<Vec<_>>().join("\n"));
+            let (name, text) = (
+                opens(run[0]).unwrap_or("(top)"),
+                run.iter()
+                    .map(|line| line.text)
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            );
             match sections.iter_mut().find(|(known, _)| known == name) {
                 Some((_, known)) => known.push_str(text.trim_end()),
                 None => sections.push((name.to_owned(), text.trim_end().to_owned())),
@@ -104,9 +158,14 @@ impl Line<'_> {
 
 /// A short line that is set off as a title: in capitals, in bold, between rules, underlined, or ending in a colon.
 fn plain_title<'a>(line: &'a str, above: &str, below: &str) -> Option<&'a str> {
-    let title = line
-        .trim_matches(|c: char| c.is_whitespace() || "*=:#[]".contains(c) || ('\u{2500}'..='\u{259f}').contains(&c));
-    let title = if line.trim().starts_with("--") { title.trim_matches(['-', ' ']) } else { title };
+    let title = line.trim_matches(|c: char| {
+        c.is_whitespace() || "*=:#[]".contains(c) || ('\u{2500}'..='\u{259f}').contains(&c)
+    });
+    let title = if line.trim().starts_with("--") {
+        title.trim_matches(['-', ' '])
+    } else {
+        title
+    };
     let is_short = title.contains(char::is_alphabetic)
         && title.split_whitespace().count() <= 8
         && !title.ends_with(['.', ','])

@@ -35,13 +35,21 @@ const RULES: &[(&Rule, Check)] = &[
 ];
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().map(|(rule, _)| *rule).chain([&structure::MISSING_INCLUDE, &structure::NESTED_INCLUDE])
+    RULES
+        .iter()
+        .map(|(rule, _)| *rule)
+        .chain([&structure::MISSING_INCLUDE, &structure::NESTED_INCLUDE])
 }
 
 pub fn check(prompt: &Prompt) -> Vec<Diagnostic> {
     let document = Document::read(&prompt.lines);
-    let mut found: Vec<_> =
-        prompt.found.problems.iter().cloned().chain(RULES.iter().flat_map(|(_, check)| check(&document))).collect();
+    let mut found: Vec<_> = prompt
+        .found
+        .problems
+        .iter()
+        .cloned()
+        .chain(RULES.iter().flat_map(|(_, check)| check(&document)))
+        .collect();
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     found
 }

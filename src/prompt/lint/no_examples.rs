@@ -18,9 +18,20 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         r"(?i)<[a-z_-]*example|for example|for instance|e\.g\.|examples?(?: [0-9]+)?\W*(?::|$)|^\W*(?:good|bad|user|q)\W*:|^\s*(?:```|~~~)"
     );
     let has_example = document.lines.iter().any(|line| {
-        example.is_match(line.text) || line.heading.is_some_and(|heading| heading.to_lowercase().contains("example"))
+        example.is_match(line.text)
+            || line
+                .heading
+                .is_some_and(|heading| heading.to_lowercase().contains("example"))
     });
     let words = document.words();
-    let first = document.lines.first().filter(|_| words >= LONG && !has_example);
-    Vec::from_iter(first.map(|line| line.report(&RULE, format!("the prompt has {words} words and no example"))))
+    let first = document
+        .lines
+        .first()
+        .filter(|_| words >= LONG && !has_example);
+    Vec::from_iter(first.map(|line| {
+        line.report(
+            &RULE,
+            format!("the prompt has {words} words and no example"),
+        )
+    }))
 }

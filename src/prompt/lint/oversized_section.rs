@@ -15,7 +15,13 @@ const LONGEST: usize = 200;
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let sections = document.lines.chunk_by(|_, next| next.heading.is_none());
     let sized = sections.map(|lines| {
-        (&lines[0], lines.iter().filter(|line| line.heading.is_none() && !line.instruction.trim().is_empty()).count())
+        (
+            &lines[0],
+            lines
+                .iter()
+                .filter(|line| line.heading.is_none() && !line.instruction.trim().is_empty())
+                .count(),
+        )
     });
     sized
         .filter(|(_, size)| *size >= LONGEST)

@@ -28,20 +28,35 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     let (mut found, mut last, mut reported) = (Vec::new(), None, BTreeSet::new());
     for (index, sentence) in sentences.iter().enumerate() {
         // A near copy has at least one of any two of its words, or three for a long one.
-        let mut lists: Vec<_> =
-            sentence.words.iter().map(|word| holders.get(word.as_str()).map_or(&[][..], Vec::as_slice)).collect();
+        let mut lists: Vec<_> = sentence
+            .words
+            .iter()
+            .map(|word| holders.get(word.as_str()).map_or(&[][..], Vec::as_slice))
+            .collect();
         lists.sort_by_key(|list| list.len());
         let is_copy = |earlier: &usize| {
             let words = &sentences[*earlier].words;
-            let (shared, all) = (words.intersection(&sentence.words).count(), words.union(&sentence.words).count());
+            let (shared, all) = (
+                words.intersection(&sentence.words).count(),
+                words.union(&sentence.words).count(),
+            );
             // Where each has a word that the other lacks, they are two rules of one pattern.
             shared as f64 >= ALIKE * all as f64
                 && shared == words.len().min(sentence.words.len())
                 && words.contains("not") == sentence.words.contains("not")
         };
-        let Some(first) = lists.iter().take(3).flat_map(|list| list.iter().take(200)).copied().filter(is_copy).min()
+        let Some(first) = lists
+            .iter()
+            .take(3)
+            .flat_map(|list| list.iter().take(200))
+            .copied()
+            .filter(is_copy)
+            .min()
         else {
-            sentence.words.iter().for_each(|word| holders.entry(word).or_default().push(index));
+            sentence
+                .words
+                .iter()
+                .for_each(|word| holders.entry(word).or_default().push(index));
             continue;
         };
         // A repeated passage is one problem, and so is a third copy.
@@ -53,7 +68,10 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             } else {
                 format!("{}:{}", at.file, at.line)
             };
-            found.push(sentence.line.report(&RULE, format!("\"{}\" repeats {place}", shorten(&sentence.text, 70))));
+            found.push(sentence.line.report(
+                &RULE,
+                format!("\"{}\" repeats {place}", shorten(&sentence.text, 70)),
+            ));
         }
     }
     found
@@ -61,24 +79,30 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
 
 fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
     const FILLERS: [&str; 18] = [
-        "a", "an", "the", "you", "your", "to", "of", "is", "are", "be", "it", "that", "please", "must", "should",
-        "always", "do", "remember",
+        "a", "an", "the", "you", "your", "to", "of", "is", "are", "be", "it", "that", "please",
+        "must", "should", "always", "do", "remember",
     ];
     let directive = regex!(
         r"(?i-u)\b(?:must|never|always|should|do not|don't|only|avoid|make sure|ensure)\b|^[-*0-9.) ]*(?:use|keep|ask|check|call|run|read|write|prefer|confirm|respond|answer|reply|cite|verify|include)\b"
     );
-    let starts_block =
-        |line: &Line| line.heading.is_some() || regex!(r"^\s*(?:[-*•<|]|[0-9]+[.)]|[A-Z]|$)").is_match(line.text);
+    let starts_block = |line: &Line| {
+        line.heading.is_some() || regex!(r"^\s*(?:[-*•<|]|[0-9]+[.)]|[A-Z]|$)").is_match(line.text)
+    };
     let mut sentences = Vec::new();
-    for block in document
-        .lines
-        .chunk_by(|above, line| !starts_block(line) && !above.instruction.is_empty() && above.heading.is_none())
-    {
-        let mut lines = block.iter().filter(|line| !line.instruction.is_empty() && line.heading.is_none());
+    for block in document.lines.chunk_by(|above, line| {
+        !starts_block(line) && !above.instruction.is_empty() && above.heading.is_none()
+    }) {
+        let mut lines = block
+            .iter()
+            .filter(|line| !line.instruction.is_empty() && line.heading.is_none());
         let (mut text, mut start) = (String::new(), None);
         for (line, piece) in lines
             .by_ref()
-            .flat_map(|line| line.text.split_inclusive(". ").map(move |piece| (line, piece)))
+            .flat_map(|line| {
+                line.text
+                    .split_inclusive(". ")
+                    .map(move |piece| (line, piece))
+            })
             .map(|(line, piece)| (Some(line), piece))
             .chain([(None, ".")])
         {
@@ -99,10 +123,16 @@ fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
                 .skip_while(|word| word.len() < 3 && word.starts_with(char::is_numeric))
                 .map(str::to_owned)
                 .collect();
-            if let Some(line) = start.take().filter(|_| words.len() >= FEWEST_WORDS && directive.is_match(&text)) {
+            if let Some(line) = start
+                .take()
+                .filter(|_| words.len() >= FEWEST_WORDS && directive.is_match(&text))
+            {
                 sentences.push(Sentence {
                     line,
-                    text: text.trim_start_matches(['-', '*', ' ']).trim_end_matches([' ', '.']).to_owned(),
+                    text: text
+                        .trim_start_matches(['-', '*', ' '])
+                        .trim_end_matches([' ', '.'])
+                        .to_owned(),
                     words,
                 });
             }

@@ -14,13 +14,27 @@ pub const RULE: Rule = Rule {
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let lines = &document.lines;
     let opens_rule = |index: &usize| {
-        !lines[*index].instruction.is_empty() && matches!(tag(lines[*index].text), Some((false, "rule", _)))
+        !lines[*index].instruction.is_empty()
+            && matches!(tag(lines[*index].text), Some((false, "rule", _)))
     };
-    let starts: Vec<_> = (0..lines.len()).filter(opens_rule).chain([lines.len()]).collect();
+    let starts: Vec<_> = (0..lines.len())
+        .filter(opens_rule)
+        .chain([lines.len()])
+        .collect();
     let lacks_reason = |span: &&[usize]| {
-        let text = lines[span[0]..span[1]].iter().map(|line| line.text).collect::<Vec<_>>().join("\n");
+        let text = lines[span[0]..span[1]]
+            .iter()
+            .map(|line| line.text)
+            .collect::<Vec<_>>()
+            .join("\n");
         let (inside, after) = text.split_once("</rule>").unwrap_or((&text, ""));
-        !inside.contains("<reason") && !inside.contains(" reason=") && !after.trim_start().starts_with("<reason")
+        !inside.contains("<reason")
+            && !inside.contains(" reason=")
+            && !after.trim_start().starts_with("<reason")
     };
-    starts.windows(2).filter(lacks_reason).map(|span| lines[span[0]].report(&RULE, "this rule has no reason")).collect()
+    starts
+        .windows(2)
+        .filter(lacks_reason)
+        .map(|span| lines[span[0]].report(&RULE, "this rule has no reason"))
+        .collect()
 }

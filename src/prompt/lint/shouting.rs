@@ -17,8 +17,13 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     let emphasis = regex!(
         r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|(?i:non-negotiable))\b"
     );
-    let mut shouts = document.lines.iter().flat_map(|line| emphasis.find_iter(&line.instruction).map(move |_| line));
-    let Some(first) = shouts.next() else { return Vec::new() };
+    let mut shouts = document
+        .lines
+        .iter()
+        .flat_map(|line| emphasis.find_iter(&line.instruction).map(move |_| line));
+    let Some(first) = shouts.next() else {
+        return Vec::new();
+    };
     let count = 1 + shouts.count();
     let fires = count >= 20 || (count >= 5 && count * 200 >= document.words());
     Vec::from_iter(fires.then(|| first.report(&RULE, format!("the prompt shouts {count} times"))))

@@ -40,16 +40,24 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     let unclosed = |(name, line): (String, Option<&Line>)| {
         Some(line?.report(&UNBALANCED_TAG, format!("`<{name}>` is never closed")))
     };
-    let closed: std::collections::HashSet<_> =
-        lines().flat_map(|line| line.text.split("</").skip(1).filter_map(|rest| rest.split('>').next())).collect();
+    let closed: std::collections::HashSet<_> = lines()
+        .flat_map(|line| {
+            line.text
+                .split("</")
+                .skip(1)
+                .filter_map(|rest| rest.split('>').next())
+        })
+        .collect();
     for line in lines() {
         let text = regex!(r"`[^`]*`").replace_all(line.text, "…");
         for parts in regex!(r"<(/?)([A-Za-z_][A-Za-z0-9_:.-]*)(?:[\s=][^<>]*[^<>/]|=[^<>])?\s*>")
             .captures_iter(&text)
             .filter(|parts| !VOID.contains(&&parts[2]))
         {
-            let (name, leading) =
-                (&parts[2], tag(&text).filter(|_| text[..parts.get_match().start()].trim().is_empty()));
+            let (name, leading) = (
+                &parts[2],
+                tag(&text).filter(|_| text[..parts.get_match().start()].trim().is_empty()),
+            );
             if parts[1].is_empty() {
                 // With words after it, it may be a placeholder, or the subject of a sentence.
                 let is_structure = leading.is_some_and(|(.., rest)| {
@@ -72,11 +80,14 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 None if leading.is_some() => {
                     // A misspelt closing tag is one problem, not two.
                     let meant = open.pop_if(|(other, line)| {
-                        line.is_some() && strsim::osa_distance(other, name) <= 2 && !closed.contains(other.as_str())
+                        line.is_some()
+                            && strsim::osa_distance(other, name) <= 2
+                            && !closed.contains(other.as_str())
                     });
-                    let message = meant.map_or(format!("`</{name}>` closes nothing"), |(meant, _)| {
-                        format!("`</{name}>` does not match `<{meant}>`")
-                    });
+                    let message = meant
+                        .map_or(format!("`</{name}>` closes nothing"), |(meant, _)| {
+                            format!("`</{name}>` does not match `<{meant}>`")
+                        });
                     found.push(line.report(&UNBALANCED_TAG, message));
                 }
                 None => {}

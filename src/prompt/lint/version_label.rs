@@ -18,14 +18,27 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         r"(?xi) (?:^|[^a-z0-9])(?:v|version\ )[0-9][0-9.]*[\ _:—–-]+(?:[a-z]+\ )?(?:additions?|updates|changes|fixes|improvements|enhancements|new\ rules)
         | (?:^\W*|[(\[])(?:new|added|updated|changed|revised)\ (?:in|for|since)\ (?:v|version\ )[0-9]"
     );
-    let labelled = document.lines.iter().filter(|line| !line.text.trim_start().starts_with("</")).filter(|line| {
-        let is_short = line.text.split_whitespace().count() <= 10;
-        line.heading.is_some_and(|heading| in_heading.is_match(heading) && !heading.contains("API"))
-            || anywhere.find(&line.instruction).is_some_and(|found| is_short || found.as_str().starts_with(['(', '[']))
-    });
+    let labelled = document
+        .lines
+        .iter()
+        .filter(|line| !line.text.trim_start().starts_with("</"))
+        .filter(|line| {
+            let is_short = line.text.split_whitespace().count() <= 10;
+            line.heading
+                .is_some_and(|heading| in_heading.is_match(heading) && !heading.contains("API"))
+                || anywhere
+                    .find(&line.instruction)
+                    .is_some_and(|found| is_short || found.as_str().starts_with(['(', '[']))
+        });
     labelled
         .map(|line| {
-            line.report(&RULE, format!("\"{}\" labels a version", shorten(line.heading.unwrap_or(line.text), 60)))
+            line.report(
+                &RULE,
+                format!(
+                    "\"{}\" labels a version",
+                    shorten(line.heading.unwrap_or(line.text), 60)
+                ),
+            )
         })
         .collect()
 }

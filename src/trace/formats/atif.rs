@@ -9,8 +9,12 @@ use crate::trace::message::{arguments, plain, usage};
 use crate::trace::{Speaker, Trace, Usage};
 
 pub fn read(document: &Value) -> Option<Result<Trace>> {
-    document["schema_version"].as_str().filter(|version| version.starts_with("ATIF"))?;
-    let Some(steps) = document["steps"].as_array() else { return Some(Err(damaged("it has no `steps`"))) };
+    document["schema_version"]
+        .as_str()
+        .filter(|version| version.starts_with("ATIF"))?;
+    let Some(steps) = document["steps"].as_array() else {
+        return Some(Err(damaged("it has no `steps`")));
+    };
     let mut builder = Builder::default();
     builder.trace.id = document.any(&["session_id", "trajectory_id"]).word();
     for (index, step) in steps.iter().enumerate() {
@@ -33,13 +37,24 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             None => return Some(Err(damaged(format!("step {} has no source", index + 1)))),
         }
         for result in step["observation"]["results"].items() {
-            builder.result(&result["source_call_id"].text(), plain(&result["content"]), false);
+            builder.result(
+                &result["source_call_id"].text(),
+                plain(&result["content"]),
+                false,
+            );
         }
     }
-    if builder.trace.turns.iter().all(|turn| turn.usage == Usage::default()) {
+    if builder
+        .trace
+        .turns
+        .iter()
+        .all(|turn| turn.usage == Usage::default())
+    {
         let totals = &document["final_metrics"];
-        builder.total =
-            Usage { input: totals["total_prompt_tokens"].count(), output: totals["total_completion_tokens"].count() };
+        builder.total = Usage {
+            input: totals["total_prompt_tokens"].count(),
+            output: totals["total_completion_tokens"].count(),
+        };
     }
     Some(Ok(builder.finish("atif")))
 }

@@ -30,12 +30,17 @@ pub fn read(records: Records) -> Result<Trace> {
         if record["type"] == "result" {
             let builder = &mut main.builder;
             // A run that crashed reports zeros.
-            let usage = Some(message::usage(&record["usage"])).filter(|usage| usage.output != Some(0));
+            let usage =
+                Some(message::usage(&record["usage"])).filter(|usage| usage.output != Some(0));
             builder.total = usage.into_iter().chain([builder.total]).sum();
-            builder.stop =
-                record["subtype"].word().filter(|subtype| subtype != "success").or(record["stop_reason"].word());
+            builder.stop = record["subtype"]
+                .word()
+                .filter(|subtype| subtype != "success")
+                .or(record["stop_reason"].word());
         }
-        let Some(kind @ ("user" | "assistant")) = record["type"].as_str() else { continue };
+        let Some(kind @ ("user" | "assistant")) = record["type"].as_str() else {
+            continue;
+        };
         let is_side = record["isSidechain"] == true || record["parent_tool_use_id"].is_string();
         let Thread { builder, responses } = if is_side { &mut side } else { &mut main };
         let message = &record["message"];
@@ -43,9 +48,15 @@ pub fn read(records: Records) -> Result<Trace> {
             return Err(damaged(format!("line {line} has no message")));
         }
         if builder.trace.id.is_none() {
-            let agent =
-                record["agentId"].word().filter(|_| is_side).map(|agent| format!("-agent-{agent}")).unwrap_or_default();
-            builder.trace.id = record.any(&["sessionId", "session_id"]).word().map(|session| session + &agent);
+            let agent = record["agentId"]
+                .word()
+                .filter(|_| is_side)
+                .map(|agent| format!("-agent-{agent}"))
+                .unwrap_or_default();
+            builder.trace.id = record
+                .any(&["sessionId", "session_id"])
+                .word()
+                .map(|session| session + &agent);
             builder.trace.folder = record["cwd"].word();
         }
         // The client writes its own errors as if the model had.
@@ -70,7 +81,10 @@ pub fn read(records: Records) -> Result<Trace> {
     let mut builder = if main.builder.trace.turns.is_empty() && left_out > 0 {
         side.builder
     } else {
-        main.builder.trace.notes.extend((left_out > 0).then(|| format!("turns of subagents are left out: {left_out}")));
+        main.builder
+            .trace
+            .notes
+            .extend((left_out > 0).then(|| format!("turns of subagents are left out: {left_out}")));
         main.builder
     };
     builder.has_error_flag = true;

@@ -16,8 +16,16 @@ pub fn is_observation(value: &Value) -> bool {
 }
 
 pub fn read(document: &Value) -> Option<Result<Trace>> {
-    let lists = [&document["observations"], &document["trace"]["observations"], &document["data"], document];
-    let observations = lists.into_iter().map(Loose::items).find(|list| list.iter().any(is_observation))?;
+    let lists = [
+        &document["observations"],
+        &document["trace"]["observations"],
+        &document["data"],
+        document,
+    ];
+    let observations = lists
+        .into_iter()
+        .map(Loose::items)
+        .find(|list| list.iter().any(is_observation))?;
     Some(read_each(observations.iter().map(Ok)))
 }
 
@@ -49,7 +57,10 @@ fn read_each(observations: impl Iterator<Item = Result<impl Borrow<Value>>>) -> 
             _ => continue,
         };
         let Some(start) = nanoseconds(&observation.any(&["startTime", "start_time"]).text()) else {
-            return Err(damaged(format!("observation {} has no start time", index + 1)));
+            return Err(damaged(format!(
+                "observation {} has no start time",
+                index + 1
+            )));
         };
         steps.push((start, step));
     }
@@ -68,14 +79,21 @@ fn nanoseconds(time: &str) -> Option<u64> {
 /// Langfuse adds up every kind of usage whose name has "input" or "output" in it.
 fn usage(observation: &Value) -> Usage {
     let count = |side: &str, older: [&str; 2]| {
-        let details = observation.any(&["usageDetails", "usage_details"]).as_object().into_iter().flatten();
+        let details = observation
+            .any(&["usageDetails", "usage_details"])
+            .as_object()
+            .into_iter()
+            .flatten();
         let sum = details
             .filter(|(name, _)| name.contains(side))
             .filter_map(|(_, count)| count.count())
             .reduce(u64::saturating_add);
         // The older fields are 0 where nothing was recorded.
         sum.or_else(|| {
-            observation["usage"][side].count().or(observation.any(&older).count()).filter(|count| *count > 0)
+            observation["usage"][side]
+                .count()
+                .or(observation.any(&older).count())
+                .filter(|count| *count > 0)
         })
     };
     Usage {

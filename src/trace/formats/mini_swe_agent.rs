@@ -16,17 +16,22 @@ use crate::trace::message::{is_from_model, plain};
 const OBSERVATION: &str = "<returncode>";
 
 pub fn read(document: &Value) -> Option<Result<Trace>> {
-    let is_named = document["trajectory_format"].text().starts_with("mini-swe-agent");
+    let is_named = document["trajectory_format"]
+        .text()
+        .starts_with("mini-swe-agent");
     let Some((messages, _)) = super::messages::find(document) else {
         return is_named.then(|| Err(damaged("it has no `messages`")));
     };
-    (is_named || messages.iter().any(is_observation)).then(|| read_each(messages.iter().map(Ok), document))
+    (is_named || messages.iter().any(is_observation))
+        .then(|| read_each(messages.iter().map(Ok), document))
 }
 
 /// Whether messages that were saved one to a line are mini-swe-agent's.
 pub fn is_lines(text: &str) -> bool {
     let candidates = text.lines().filter(|line| line.contains(OBSERVATION));
-    candidates.filter_map(|line| json::parse(line).ok()).any(|message| is_observation(&message))
+    candidates
+        .filter_map(|line| json::parse(line).ok())
+        .any(|message| is_observation(&message))
 }
 
 pub fn read_lines(records: Records) -> Result<Trace> {
@@ -34,18 +39,30 @@ pub fn read_lines(records: Records) -> Result<Trace> {
 }
 
 fn is_observation(message: &Value) -> bool {
-    message["role"] == "user" && plain(&message["content"]).trim_start().starts_with(OBSERVATION)
+    message["role"] == "user"
+        && plain(&message["content"])
+            .trim_start()
+            .starts_with(OBSERVATION)
 }
 
-fn read_each(messages: impl Iterator<Item = Result<impl Borrow<Value>>>, document: &Value) -> Result<Trace> {
+fn read_each(
+    messages: impl Iterator<Item = Result<impl Borrow<Value>>>,
+    document: &Value,
+) -> Result<Trace> {
     let mut builder = Builder::default();
-    (builder.trace.id, builder.stop) = (document["instance_id"].word(), document["info"]["exit_status"].word());
+    (builder.trace.id, builder.stop) = (
+        document["instance_id"].word(),
+        document["info"]["exit_status"].word(),
+    );
     for message in messages {
         let message = message?;
         let message: &Value = message.borrow();
         if message["object"] == "response" {
             builder.begin();
-            message["output"].items().iter().for_each(|item| builder.message(item));
+            message["output"]
+                .items()
+                .iter()
+                .for_each(|item| builder.message(item));
             builder.response(message);
         } else if is_from_model(message) {
             builder.begin();
@@ -67,7 +84,10 @@ fn read_each(messages: impl Iterator<Item = Result<impl Borrow<Value>>>, documen
 
 fn commands(message: &Value) -> Vec<String> {
     if let Some(actions) = message["extra"]["actions"].as_array() {
-        return actions.iter().map(|action| action["command"].text()).collect();
+        return actions
+            .iter()
+            .map(|action| action["command"].text())
+            .collect();
     }
     let written = regex!(
         r"(?s)```(?:bash|mswea_bash_command)[ \t]*\r?\n(.*?)\r?\n```|<(?:mswea_)?bash_(?:command|code)>(.*?)</(?:mswea_)?bash_(?:command|code)>"

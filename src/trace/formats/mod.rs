@@ -27,11 +27,21 @@ pub fn read(text: &str) -> Result<Option<Trace>> {
     if let Some(trace) = stored::parse(text) {
         return trace.map(Some);
     }
-    let lines = || (1..).zip(text::lines_at(text).map(|(_, line)| line)).filter(|(_, line)| !line.trim().is_empty());
+    let lines = || {
+        (1..)
+            .zip(text::lines_at(text).map(|(_, line)| line))
+            .filter(|(_, line)| !line.trim().is_empty())
+    };
     let is_lines = lines().nth(1).is_some()
-        && lines().take(2).any(|(_, line)| line.starts_with('{') && line.trim_end().ends_with('}'))
+        && lines()
+            .take(2)
+            .any(|(_, line)| line.starts_with('{') && line.trim_end().ends_with('}'))
         && !text.trim_start().starts_with('[');
-    let document = if is_lines { None } else { Some(json::parse(text)) };
+    let document = if is_lines {
+        None
+    } else {
+        Some(json::parse(text))
+    };
     let reader = match &document {
         Some(Ok(document)) => match read_document(document) {
             Some(trace) => return trace.map(Some),
@@ -39,11 +49,15 @@ pub fn read(text: &str) -> Result<Option<Trace>> {
         },
         Some(Err(cause)) if looks_known(text) => return Err(damaged(cause)),
         Some(Err(_)) => None,
-        None => lines().take(LINES_SNIFFED).find_map(|(_, line)| lines_reader(&json::parse(line).ok()?, text)),
+        None => lines()
+            .take(LINES_SNIFFED)
+            .find_map(|(_, line)| lines_reader(&json::parse(line).ok()?, text)),
     };
     let Some(reader) = reader else {
         let first = lines().next().filter(|_| is_lines && looks_known(text));
-        return first.and_then(|(_, line)| json::parse(line).err()).map_or(Ok(None), |cause| Err(damaged(cause)));
+        return first
+            .and_then(|(_, line)| json::parse(line).err())
+            .map_or(Ok(None), |cause| Err(damaged(cause)));
     };
 
     let (mut lines, mut cut_off) = (lines().peekable(), None);
@@ -52,17 +66,31 @@ pub fn read(text: &str) -> Result<Option<Trace>> {
         match json::parse(line) {
             Ok(record) => Some(Ok((number, record))),
             // The agent may still be writing this file.
-            Err(cause) if cause.is_eof() && lines.peek().is_none() => cut_off.replace(number).and(None),
-            Err(cause) => Some(Err(damaged(format!("line {number}, column {}, is not JSON", cause.column())))),
+            Err(cause) if cause.is_eof() && lines.peek().is_none() => {
+                cut_off.replace(number).and(None)
+            }
+            Err(cause) => Some(Err(damaged(format!(
+                "line {number}, column {}, is not JSON",
+                cause.column()
+            )))),
         }
     });
     let mut trace = reader(&mut records)?;
-    trace.notes.extend(cut_off.map(|number| format!("the last line, {number}, is cut off and was left out")));
+    trace.notes.extend(
+        cut_off.map(|number| format!("the last line, {number}, is cut off and was left out")),
+    );
     Ok(Some(trace))
 }
 
 fn read_document(document: &Value) -> Option<Result<Trace>> {
-    let readers = [otlp::read, atif::read, swe_agent::read, langfuse::read, mini_swe_agent::read, messages::read];
+    let readers = [
+        otlp::read,
+        atif::read,
+        swe_agent::read,
+        langfuse::read,
+        mini_swe_agent::read,
+        messages::read,
+    ];
     readers.iter().find_map(|read| read(document))
 }
 
@@ -76,7 +104,11 @@ fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
     } else if langfuse::is_observation(record) {
         Some(langfuse::read_lines)
     } else if record["role"].is_string() {
-        Some(if mini_swe_agent::is_lines(text) { mini_swe_agent::read_lines } else { messages::read_lines })
+        Some(if mini_swe_agent::is_lines(text) {
+            mini_swe_agent::read_lines
+        } else {
+            messages::read_lines
+        })
     } else {
         None
     }

@@ -25,9 +25,14 @@ pub enum Step {
 /// `steps` are each with their start.
 pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -> Result<Trace> {
     steps.sort_by_key(|(start, step)| (*start, matches!(step, Step::Tool(_))));
-    if !steps.iter().any(|(_, step)| matches!(step, Step::Model { .. })) {
-        return Err(Error::new(format!("it is {format}, but records no call of a model"))
-            .hint("export the whole trace, or store it with `hcl trace add --raw`"));
+    if !steps
+        .iter()
+        .any(|(_, step)| matches!(step, Step::Model { .. }))
+    {
+        return Err(
+            Error::new(format!("it is {format}, but records no call of a model"))
+                .hint("export the whole trace, or store it with `hcl trace add --raw`"),
+        );
     }
     let mut builder = Builder::default();
     (builder.trace.id, builder.has_error_flag) = (id, true);
@@ -36,10 +41,19 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
     let (mut requested, mut early, mut told) = (Vec::<Call>::new(), Vec::new(), HashSet::new());
     for (_, step) in steps {
         match step {
-            Step::Model { input, output, usage, stop } => {
+            Step::Model {
+                input,
+                output,
+                usage,
+                stop,
+            } => {
                 // Each request repeats the conversation so far.
                 let input = messages(&input, "user");
-                let new = input.rsplit(is_from_model).next().unwrap_or_default().iter();
+                let new = input
+                    .rsplit(is_from_model)
+                    .next()
+                    .unwrap_or_default()
+                    .iter();
                 let is_result = |message: &Value| {
                     message["role"] == "tool"
                         || message
@@ -54,7 +68,9 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
                 })
                 .for_each(|message| builder.message(message));
                 builder.begin();
-                messages(&output, "assistant").iter().for_each(|message| builder.message(message));
+                messages(&output, "assistant")
+                    .iter()
+                    .for_each(|message| builder.message(message));
                 let turn = builder.trace.turns.len() - 1;
                 let turn = &mut builder.trace.turns[turn];
                 (turn.usage, turn.stop) = (usage, stop.or(turn.stop.take()));
@@ -66,18 +82,35 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
             Step::Tool(run) => {
                 let mut run = opened(run);
                 let is_it = |request: &Call| {
-                    if run.id.is_empty() { run.tool.ends_with(&request.tool) } else { run.id == request.id }
+                    if run.id.is_empty() {
+                        run.tool.ends_with(&request.tool)
+                    } else {
+                        run.id == request.id
+                    }
                 };
-                if let Some(request) = requested.iter().position(is_it).map(|position| requested.remove(position)) {
+                if let Some(request) = requested
+                    .iter()
+                    .position(is_it)
+                    .map(|position| requested.remove(position))
+                {
                     let is_unrecorded = matches!(run.arguments.as_str(), "" | "{}");
                     run = Call {
                         id: request.id,
                         tool: request.tool,
-                        arguments: if is_unrecorded { request.arguments } else { run.arguments },
+                        arguments: if is_unrecorded {
+                            request.arguments
+                        } else {
+                            run.arguments
+                        },
                         ..run
                     };
                 }
-                builder.trace.turns.last_mut().map_or(&mut early, |turn| &mut turn.calls).push(run);
+                builder
+                    .trace
+                    .turns
+                    .last_mut()
+                    .map_or(&mut early, |turn| &mut turn.calls)
+                    .push(run);
             }
         }
     }
@@ -86,34 +119,50 @@ pub fn assemble(mut steps: Vec<(u64, Step)>, id: Option<String>, format: &str) -
 
 /// LangChain records a tool's whole message as its result, and a handled error only in there.
 fn opened(run: Call) -> Call {
-    let result = run.result.as_deref().filter(|result| result.starts_with('{') && result.contains("\"tool_call_id\""));
-    let Some(Ok(envelope)) = result.map(serde_json::from_str::<Value>) else { return run };
+    let result = run
+        .result
+        .as_deref()
+        .filter(|result| result.starts_with('{') && result.contains("\"tool_call_id\""));
+    let Some(Ok(envelope)) = result.map(serde_json::from_str::<Value>) else {
+        return run;
+    };
     match [&envelope["data"], &envelope]
         .into_iter()
         .find(|message| message["type"] == "tool" && !message["content"].is_null())
     {
-        Some(message) => {
-            Call { result: Some(plain(&message["content"])), failed: run.failed || message["status"] == "error", ..run }
-        }
+        Some(message) => Call {
+            result: Some(plain(&message["content"])),
+            failed: run.failed || message["status"] == "error",
+            ..run
+        },
         None => run,
     }
 }
 
 fn messages(json: &str, role: &str) -> Vec<Value> {
     let value: Value = serde_json::from_str(json).unwrap_or_default();
-    let value = if value.is_string() { value.unwrapped() } else { value };
-    let inner = [&value["messages"], &value["choices"][0]["message"], &value["output"]]
-        .into_iter()
-        .find(|inner| !inner.is_null());
+    let value = if value.is_string() {
+        value.unwrapped()
+    } else {
+        value
+    };
+    let inner = [
+        &value["messages"],
+        &value["choices"][0]["message"],
+        &value["output"],
+    ]
+    .into_iter()
+    .find(|inner| !inner.is_null());
     match inner.unwrap_or(&value) {
         Value::Null => Vec::new(),
         Value::Array(list) if list.iter().all(is_message) => list.clone(),
         // OpenLLMetry may leave the role out.
         Value::Array(list)
-            if list.iter().all(|item| item["type"].is_null() && !item.any(&["content", "tool_calls"]).is_null()) =>
+            if list.iter().all(|item| {
+                item["type"].is_null() && !item.any(&["content", "tool_calls"]).is_null()
+            }) =>
         {
-            let with_role =
-                |item: &Value| json!({"role": role, "content": item["content"], "tool_calls": item["tool_calls"]});
+            let with_role = |item: &Value| json!({"role": role, "content": item["content"], "tool_calls": item["tool_calls"]});
             list.iter().map(with_role).collect()
         }
         one if is_message(one) => vec![one.clone()],
