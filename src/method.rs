@@ -16,25 +16,10 @@ vocabulary! {
     }
 }
 
-impl Layer {
-    /// The rung on which a component's fixes usually stand.
-    pub fn of_component(component: &str) -> Option<Self> {
-        Some(match component {
-            "eval-harness" | "tool-loop" => Self::Verification,
-            "hooks" => Self::Hook,
-            "tool-definition" => Self::Schema,
-            "skill-pack" | "retrieval" => Self::Skill,
-            "subagent-dispatch" => Self::Subagent,
-            "system-prompt" => Self::Prompt,
-            _ => return None,
-        })
-    }
-}
-
 const LADDER: &str = include_str!("../templates/method/ladder.md");
 pub const RULE_TEST: &str = include_str!("../templates/method/rule-test.md");
-const TOOL_TEST: &str = include_str!("../templates/method/tool-test.md");
-const SUBAGENT_TEST: &str = include_str!("../templates/method/subagent-test.md");
+pub const TOOL_TEST: &str = include_str!("../templates/method/tool-test.md");
+pub const SUBAGENT_TEST: &str = include_str!("../templates/method/subagent-test.md");
 
 /// What the skills include, by name.
 pub const PARTS: [(&str, &str); 7] = [
@@ -72,14 +57,4 @@ pub fn ladder() -> Vec<Rung> {
             fits_when: cells[2].clone(),
         })
         .collect()
-}
-
-/// The test that a change to a component must pass, where the method has one.
-pub fn test_for(component: &str) -> Option<&'static str> {
-    match component {
-        "system-prompt" => Some(RULE_TEST),
-        "tool-definition" => Some(TOOL_TEST),
-        "subagent-dispatch" => Some(SUBAGENT_TEST),
-        _ => None,
-    }
 }

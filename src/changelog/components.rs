@@ -10,8 +10,6 @@ use crate::error::Result;
 use crate::prompt::source::{Body, Files, Source};
 use crate::tree::Tree;
 
-const EVALS: &str = "eval-harness";
-
 /// What `hcl` itself writes. No `!glob` takes these back out.
 const OWN: [&str; 3] = [
     "harness_changelog/",
@@ -34,7 +32,6 @@ pub struct Mapping {
     neutral: Globs,
     /// The config's `prompts`: each file or folder, and whether the prompt is only a string in it.
     prompts: Vec<(String, bool)>,
-    system_prompt: Component,
 }
 
 /// How some files divide among components.
@@ -94,7 +91,6 @@ impl Mapping {
                     )
                 })
                 .collect(),
-            system_prompt: "system-prompt".parse()?,
         })
     }
 
@@ -124,11 +120,10 @@ impl Mapping {
 
     /// The built-in names, then the config's own.
     pub fn names(&self) -> Vec<&str> {
-        let own = self.components.iter().map(|(name, _)| name.as_str());
-        Component::BUILT_IN
-            .into_iter()
-            .chain(own.filter(|name| !Component::BUILT_IN.contains(name)))
-            .collect()
+        let configured = self.components.iter().map(|(component, _)| component);
+        let own = configured.filter(|component| matches!(component, Component::Own(_)));
+        let all = Component::BUILT_IN.iter().chain(own);
+        all.map(Component::as_str).collect()
     }
 
     /// The components of a stored path, best first. A neutral path has none.
@@ -152,7 +147,7 @@ impl Mapping {
         hits.sort_by_key(|(name, hit)| {
             Reverse((
                 names_the_file(hit.pattern),
-                name.as_str() == EVALS,
+                **name == Component::EvalHarness,
                 hit.depth,
             ))
         });
@@ -161,8 +156,8 @@ impl Mapping {
             path.strip_prefix(place)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        if self.prompts.iter().any(holds) && !components.contains(&&self.system_prompt) {
-            components.push(&self.system_prompt);
+        if self.prompts.iter().any(holds) && !components.contains(&&Component::SystemPrompt) {
+            components.push(&Component::SystemPrompt);
         }
         components
     }
@@ -183,7 +178,7 @@ impl Mapping {
     pub fn is_beside_evals(&self, path: &str) -> bool {
         self.of(path)
             .first()
-            .is_some_and(|best| best.as_str() != EVALS)
+            .is_some_and(|best| **best != Component::EvalHarness)
     }
 
     pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Cover<'a> {
@@ -194,9 +189,9 @@ impl Mapping {
         mapped.retain(|(_, components)| !components.is_empty());
         if mapped
             .iter()
-            .any(|(_, components)| components[0].as_str() != EVALS)
+            .any(|(_, components)| *components[0] != Component::EvalHarness)
         {
-            mapped.retain(|(_, components)| components[0].as_str() != EVALS);
+            mapped.retain(|(_, components)| *components[0] != Component::EvalHarness);
         }
         let mut common = mapped
             .first()

@@ -6,7 +6,7 @@ use crate::changelog::{Config, Layout, Log, Mapping};
 use crate::entry::{Component, EntryId, Head, Kind};
 use crate::error::Result;
 use crate::gate::Trunk;
-use crate::git::{Commit, Id, Repo};
+use crate::git::{ChangeKind, Commit, Id, Repo};
 use crate::prompt::extract;
 use crate::rules::unlogged_change::is_excused;
 use crate::tree::{Limit, RepoPath, Tree, WorkTree};
@@ -195,7 +195,7 @@ impl Repository<'_> {
                         before: head,
                         changed_in: None,
                         commits: Vec::new(),
-                        untracked: change.status == '?',
+                        untracked: change.kind == ChangeKind::Untracked,
                         logged_in,
                     },
                 );
@@ -206,7 +206,7 @@ impl Repository<'_> {
 
     fn logged_by(&self, commit: &Commit) -> Vec<&Head> {
         let added = commit.changes.iter().filter(|change| {
-            change.status == 'A' && change.path.parent() == Some(self.layout.entries())
+            change.kind == ChangeKind::Added && change.path.parent() == Some(self.layout.entries())
         });
         let entries =
             added.filter_map(|change| self.log.get(&EntryId::of_file(change.path.name())?));

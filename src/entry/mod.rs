@@ -67,7 +67,7 @@ impl Head {
     pub fn layer(&self) -> Option<Layer> {
         self.fields
             .layer
-            .or_else(|| Layer::of_component(self.fields.component.as_ref()?.as_str()))
+            .or_else(|| self.fields.component.as_ref()?.layer())
     }
 
     /// The status as the file spells it.

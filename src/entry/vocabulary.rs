@@ -1,11 +1,13 @@
 //! The values that frontmatter fields take.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::Error;
+use crate::method::{self, Layer};
 use crate::text::vocabulary;
 
 vocabulary! {
@@ -53,29 +55,85 @@ pub fn is_null(word: &str) -> bool {
         .any(|null| word.trim().eq_ignore_ascii_case(null))
 }
 
-/// Where a fix lives. The set is open.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Component(String);
+/// Where a fix lives. It is stored as its name, and sorts by it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Component {
+    SystemPrompt,
+    ToolDefinition,
+    ToolLoop,
+    Hooks,
+    Retrieval,
+    SubagentDispatch,
+    SkillPack,
+    EvalHarness,
+    /// A name of the project's own. Parsing never puts a built-in name here.
+    Own(String),
+}
 
 impl Component {
-    pub const BUILT_IN: [&str; 8] = [
-        "system-prompt",
-        "tool-definition",
-        "tool-loop",
-        "hooks",
-        "retrieval",
-        "subagent-dispatch",
-        "skill-pack",
-        "eval-harness",
+    pub const BUILT_IN: &[Self] = &[
+        Self::SystemPrompt,
+        Self::ToolDefinition,
+        Self::ToolLoop,
+        Self::Hooks,
+        Self::Retrieval,
+        Self::SubagentDispatch,
+        Self::SkillPack,
+        Self::EvalHarness,
     ];
 
+    fn built_in(name: &str) -> Option<Self> {
+        let found = Self::BUILT_IN.iter().find(|known| known.as_str() == name);
+        found.cloned()
+    }
+
     pub fn as_str(&self) -> &str {
-        &self.0
+        match self {
+            Self::SystemPrompt => "system-prompt",
+            Self::ToolDefinition => "tool-definition",
+            Self::ToolLoop => "tool-loop",
+            Self::Hooks => "hooks",
+            Self::Retrieval => "retrieval",
+            Self::SubagentDispatch => "subagent-dispatch",
+            Self::SkillPack => "skill-pack",
+            Self::EvalHarness => "eval-harness",
+            Self::Own(name) => name,
+        }
     }
 
     /// Whether its files are text for the model, so that an entry quotes what changed.
     pub fn is_prompt_text(&self) -> bool {
-        matches!(self.as_str(), "system-prompt" | "skill-pack")
+        matches!(self, Self::SystemPrompt | Self::SkillPack)
+    }
+
+    /// The rung on which its fixes stand, where the component alone decides that.
+    pub fn layer(&self) -> Option<Layer> {
+        match self {
+            Self::SystemPrompt => Some(Layer::Prompt),
+            Self::Hooks => Some(Layer::Hook),
+            Self::SkillPack | Self::Retrieval => Some(Layer::Skill),
+            Self::SubagentDispatch => Some(Layer::Subagent),
+            Self::ToolDefinition | Self::ToolLoop | Self::EvalHarness | Self::Own(_) => None,
+        }
+    }
+
+    /// Whether only the author can tell the rung. A change to a tool's definition, for one, may be
+    /// to its schema or to its description.
+    pub fn fits_several_layers(&self) -> bool {
+        matches!(
+            self,
+            Self::ToolDefinition | Self::ToolLoop | Self::EvalHarness
+        )
+    }
+
+    /// The test that a change to it must pass, where the method has one.
+    pub fn test(&self) -> Option<&'static str> {
+        match self {
+            Self::SystemPrompt => Some(method::RULE_TEST),
+            Self::ToolDefinition => Some(method::TOOL_TEST),
+            Self::SubagentDispatch => Some(method::SUBAGENT_TEST),
+            _ => None,
+        }
     }
 }
 
@@ -91,16 +149,37 @@ impl FromStr for Component {
             );
         }
         let hyphenated = name.replace(['_', ' '], "-");
-        Ok(Self(if Self::BUILT_IN.contains(&hyphenated.as_str()) {
-            hyphenated
-        } else {
-            name
-        }))
+        Ok(Self::built_in(&hyphenated).unwrap_or(Self::Own(name)))
     }
 }
 
 impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
+        f.pad(self.as_str())
+    }
+}
+
+impl Ord for Component {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl PartialOrd for Component {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Serialize for Component {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Component {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Ok(Self::built_in(&name).unwrap_or(Self::Own(name)))
     }
 }

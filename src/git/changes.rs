@@ -9,10 +9,21 @@ use crate::tree::RepoPath;
 #[derive(Debug, Clone)]
 pub struct Change {
     pub path: RepoPath,
+    /// What was there; `None` when it was added.
+    pub before: Option<Item>,
     /// What is there now; `None` when it was removed. A file on disk has no hash yet.
     pub item: Option<Item>,
-    /// Git's letter: `A`, `D`, `M`, `T`, `U` for unmerged, or `?` for untracked.
-    pub status: char,
+    pub kind: ChangeKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Deleted,
+    /// Its content, its mode or its type changed.
+    Modified,
+    Unmerged,
+    Untracked,
 }
 
 pub struct Commit {
@@ -106,8 +117,9 @@ impl Repo {
         let item = Some(Item::new(b"100644", Id::default()));
         changes.extend(fields(&untracked).map(|path| Change {
             path: RepoPath::from_git(path),
+            before: None,
             item,
-            status: '?',
+            kind: ChangeKind::Untracked,
         }));
         Ok(changes)
     }
@@ -201,14 +213,31 @@ pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Reads `:old-mode new-mode old-id new-id status`.
 fn change(header: &[u8], path: &[u8]) -> Option<Change> {
     let header = String::from_utf8_lossy(header);
-    let [_, mode, _, after, status] = header.split_whitespace().collect::<Vec<_>>()[..] else {
+    let words: Vec<_> = header.split_whitespace().collect();
+    let [old_mode, new_mode, old_id, new_id, status] = words[..] else {
         return None;
     };
-    let item = (mode != "000000")
-        .then(|| Item::new(mode.as_bytes(), Id::parse(after).unwrap_or_default()));
+    let kind = match status {
+        "A" => ChangeKind::Added,
+        "D" => ChangeKind::Deleted,
+        "U" => ChangeKind::Unmerged,
+        _ => ChangeKind::Modified,
+    };
     Some(Change {
         path: RepoPath::from_git(path),
-        item,
-        status: status.chars().next()?,
+        before: side(old_mode.trim_start_matches(':'), old_id),
+        item: side(new_mode, new_id),
+        kind,
     })
+}
+
+/// One side of a raw diff line. Git gives a side without a file a mode of zeros.
+fn side(mode: &str, id: &str) -> Option<Item> {
+    if mode == "000000" {
+        return None;
+    }
+    Some(Item::new(
+        mode.as_bytes(),
+        Id::parse(id).unwrap_or_default(),
+    ))
 }

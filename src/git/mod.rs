@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub use changes::{Change, Commit};
+pub use changes::{Change, ChangeKind, Commit};
 pub use id::Id;
 pub use objects::{Item, RawTree, changed_items};
 pub use stored::StoredTree;

@@ -22,7 +22,7 @@ pub fn propose(tree: &dyn Tree, layout: &Layout, files: &[String]) -> Result<Con
     let mut config = Config::built_in();
     let mut everything = config.clone();
     everything.components = Some(vec![(
-        "system-prompt".parse()?,
+        Component::SystemPrompt,
         vec!["*.{yaml,yml,toml,json}".to_owned()],
     )]);
     let (data, built_in) = (Mapping::new(&everything)?, Mapping::new(&config)?);

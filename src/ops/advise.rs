@@ -3,9 +3,8 @@
 use super::{Workspace, check};
 use crate::changelog::Freeze;
 use crate::draft::Repository;
-use crate::entry::{EntryId, Kind, Section, Status};
+use crate::entry::{Component, EntryId, Kind, Section, Status};
 use crate::error::Result;
-use crate::method;
 use crate::text::{self, shorten};
 use crate::tree::{RepoPath, Tree};
 
@@ -62,11 +61,9 @@ pub fn is_harness_file(workspace: &Workspace, path: &RepoPath) -> Result<bool> {
 /// The current entries for a harness file, and the test that a change to it must pass.
 pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
     let (stored, log) = (workspace.layout.stored(path), workspace.log()?);
-    let component = workspace
-        .mapping()?
-        .of(&stored)
-        .first()
-        .map_or("", |component| component.as_str());
+    let best = workspace.mapping()?.of(&stored).first().copied();
+    let component = best.map_or("", Component::as_str);
+    let test = best.and_then(Component::test);
     let is_current = |head: &&crate::entry::Head| {
         head.kind != Kind::Verification
             && matches!(log.status(head), Status::Shipped | Status::Investigating)
@@ -107,7 +104,7 @@ pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
             text::quote(&stored)
         )
     }));
-    lines.extend(method::test_for(component).map(|test| test.trim_end().replace("\n\n", "\n")));
+    lines.extend(test.map(|test| test.trim_end().replace("\n\n", "\n")));
     lines.push("Verified changes to this file are logged with `hcl new`.".to_owned());
     Ok(lines.join("\n"))
 }

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::entry::{EntryId, pointer};
 use crate::error::{Error, Result};
 use crate::gate::{self, Standing, State, Verdict};
-use crate::git::{Change, Id};
+use crate::git::{Change, ChangeKind, Id};
 use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
 use crate::text;
 use crate::tree::{FileKind, Limit, RepoPath, Tree};
@@ -319,8 +319,8 @@ fn changed_files(
         Vec::new()
     };
     let file = |change: Change| ChangedFile {
-        added: matches!(change.status, 'A' | '?'),
-        removed: change.status == 'D',
+        added: matches!(change.kind, ChangeKind::Added | ChangeKind::Untracked),
+        removed: change.kind == ChangeKind::Deleted,
         excused: culprits.get(&change.path) == Some(&None)
             && uncommitted.iter().all(|edit| edit.path != change.path),
         commit: culprits

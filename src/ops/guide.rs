@@ -110,12 +110,10 @@ pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Respons
     let test = component
         .as_ref()
         .or(last_attempt)
-        .and_then(|component| method::test_for(component.as_str()));
+        .and_then(Component::test);
     Ok(Response {
         ladder: method::ladder(),
-        layer: component
-            .as_ref()
-            .and_then(|component| Layer::of_component(component.as_str())),
+        layer: component.as_ref().and_then(Component::layer),
         test: test.unwrap_or(if component.is_some() {
             ""
         } else {

@@ -6,7 +6,7 @@ use super::Workspace;
 use crate::changelog::{Log, read_entry};
 use crate::entry::{EntryId, Head};
 use crate::error::Result;
-use crate::git::{Id, Repo};
+use crate::git::{ChangeKind, Id, Repo};
 use crate::text;
 use crate::tree::RepoPath;
 
@@ -116,7 +116,7 @@ fn was_renumbered(workspace: &Workspace, head: &Head, commit: Id) -> Result<bool
     let (tree, changes) = (repo.tree_at(Some(commit))?, repo.commit(commit)?.changes);
     let new = changes
         .iter()
-        .filter(|change| change.status == 'A' && layout.owns(&change.path));
+        .filter(|change| change.kind == ChangeKind::Added && layout.owns(&change.path));
     let mut new = new.filter_map(|change| {
         read_entry(&tree, layout, &EntryId::of_file(change.path.name())?).ok()
     });

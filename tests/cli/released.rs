@@ -34,6 +34,17 @@ pub fn checked_out(name: &str) -> Repo {
     repo
 }
 
+/// Whether the release gave the entry a layer that neither its file nor its component decides.
+fn layer_was_guessed(repo: &Repo, entry: &Value) -> bool {
+    let fits_several = ["tool-loop", "tool-definition", "eval-harness"]
+        .iter()
+        .any(|component| entry["component"] == *component);
+    let text = repo.read(entry["path"].as_str().unwrap());
+    let frontmatter = text.lines().skip(1).take_while(|line| *line != "---");
+    let mut keys = frontmatter.filter_map(|line| line.split_once(':'));
+    fits_several && !keys.any(|(key, _)| key == "layer")
+}
+
 #[test]
 fn a_log_of_any_release_opens_whole_and_passes() {
     let releases: Vec<_> = fs::read_dir(format!("{PROJECT}/tests/logs"))
@@ -51,8 +62,13 @@ fn a_log_of_any_release_opens_whole_and_passes() {
         assert_eq!(now["total"], then["total"]);
         for (position, entry) in then["entries"].as_array().unwrap().iter().enumerate() {
             for (key, value) in entry.as_object().unwrap() {
+                let expected = if key == "layer" && layer_was_guessed(&repo, entry) {
+                    &Value::Null
+                } else {
+                    value
+                };
                 assert_eq!(
-                    now["entries"][position][key], *value,
+                    now["entries"][position][key], *expected,
                     "{key} of {}",
                     entry["id"]
                 );

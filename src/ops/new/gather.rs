@@ -68,7 +68,7 @@ impl<'a> Job<'a> {
             job.draft
                 .fields
                 .component
-                .get_or_insert("system-prompt".parse()?);
+                .get_or_insert(Component::SystemPrompt);
         }
         job.resume_traces()?;
         let mut turns = request.turns;
@@ -134,7 +134,7 @@ impl<'a> Job<'a> {
         let cover = mapping.cover(fields.files_changed.iter().map(String::as_str));
         self.split = from_git && cover.is_split();
         // A file of code may hold a prompt and more. What the model sees tells which of them changed.
-        let prompt: Component = "system-prompt".parse()?;
+        let prompt = Component::SystemPrompt;
         let is_prompt =
             !rendered.is_empty() && (cover.groups.is_empty() || cover.common.contains(&&prompt));
         let is_only_code = |component: &&Component| {

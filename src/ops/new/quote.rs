@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Job;
 use crate::draft::snippets;
+use crate::entry::Component;
 use crate::entry::Section;
 use crate::entry::snippet::{self, Side, Snippet};
 use crate::error::{Error, Result};
@@ -297,13 +298,8 @@ impl Job<'_> {
             && snippets
                 .iter()
                 .all(|snippet| snippet.side == Side::After || snippet.text.is_empty());
-        if only_grew
-            && fields
-                .component
-                .as_ref()
-                .is_some_and(|component| component.as_str() == "system-prompt")
-        {
-            self.notes.push("the prompt grew and nothing was pruned; a new rule has five questions to pass:\n  hcl guide --component system-prompt".to_owned());
+        if only_grew && fields.component == Some(Component::SystemPrompt) {
+            self.notes.push(format!("the prompt grew and nothing was pruned; a new rule has five questions to pass:\n  hcl guide --component {}", Component::SystemPrompt));
         }
         Ok(())
     }
