@@ -1,15 +1,17 @@
-//! Values kept between runs. A cache that is missing, damaged, read-only or another version's is only a miss.
+//! Values kept between runs. A cache that is missing, damaged, read-only or another build's is only
+//! a miss.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// Raise the last number when a cached type, or the way in which one is computed, changes.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
+/// The digest comes from `build.rs`, and changes with any source file.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/", env!("HCL_SOURCE_DIGEST"));
 
 pub fn digest(bytes: &[u8]) -> u64 {
     xxh3_64(bytes)
@@ -38,65 +40,63 @@ impl Cache {
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        postcard::from_bytes(Self::verify(
-            name,
-            &fs::read(self.folder()?.join(name)).ok()?,
-        )?)
-        .ok()
+        let file = fs::read(self.folder()?.join(name)).ok()?;
+        let encoded = Self::verify(name, &file)?;
+        postcard::from_bytes(encoded).ok()
     }
 
-    /// The encoded value in a file that [`Self::store`] wrote, if it is whole and this version's.
+    /// The encoded value in a file that [`Self::store`] wrote, if it is whole and this build's.
     pub fn verify<'a>(name: &str, file: &'a [u8]) -> Option<&'a [u8]> {
-        file.split_last_chunk()
-            .filter(|(value, sum)| checksum(name, value) == **sum)
-            .map(|(value, _)| value)
+        let (encoded, sum) = file.split_last_chunk()?;
+        (checksum(name, encoded) == *sum).then_some(encoded)
     }
 
     /// Replaces the file in one step, so parallel runs each see a whole one.
     pub fn store<T: Serialize>(&self, name: &str, value: &T) {
-        let stored = |folder: &Path| {
-            fs::create_dir_all(folder).ok()?;
-            let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
-            let mut bytes = postcard::to_stdvec(value).ok()?;
-            bytes.extend(checksum(name, &bytes));
-            file.write_all(&bytes).ok()?;
-            file.persist(folder.join(name)).ok()
-        };
-        self.folder().and_then(stored);
+        if let Some(folder) = self.folder() {
+            // A value that cannot be stored is computed again next time.
+            let _ = write(folder, name, value);
+        }
     }
 
     /// The names of what is stored, newest first.
     pub fn names(&self) -> Vec<String> {
-        let files = self
-            .folder()
-            .and_then(|folder| fs::read_dir(folder).ok())
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut dated: Vec<_> = files
-            .filter_map(|file| {
-                Some((
-                    file.metadata().ok()?.modified().ok()?,
-                    file.file_name().into_string().ok()?,
-                ))
-            })
-            .collect();
+        let Some(Ok(files)) = self.folder().map(fs::read_dir) else {
+            return Vec::new();
+        };
+        let mut dated: Vec<_> = files.flatten().filter_map(time_and_name).collect();
         dated.sort();
         dated.into_iter().rev().map(|(_, name)| name).collect()
     }
 
     pub fn keep_newest(&self, count: usize) {
-        for (folder, name) in self
-            .folder()
-            .into_iter()
-            .cycle()
-            .zip(self.names().iter().skip(count))
-        {
+        let Some(folder) = self.folder() else {
+            return;
+        };
+        for name in self.names().iter().skip(count) {
             let _ = fs::remove_file(folder.join(name));
         }
     }
 }
 
+fn write<T: Serialize>(folder: &Path, name: &str, value: &T) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut bytes = postcard::to_stdvec(value).map_err(io::Error::other)?;
+    bytes.extend(checksum(name, &bytes));
+    file.write_all(&bytes)?;
+    file.persist(folder.join(name))?;
+    Ok(())
+}
+
+fn time_and_name(file: fs::DirEntry) -> Option<(SystemTime, String)> {
+    let modified = file.metadata().ok()?.modified().ok()?;
+    let name = file.file_name().into_string().ok()?;
+    Some((modified, name))
+}
+
+/// The seed makes another build's file, or another cache's, fail as a damaged one does.
 fn checksum(name: &str, value: &[u8]) -> [u8; 8] {
-    xxh3_64_with_seed(value, digest(format!("{VERSION}/{name}").as_bytes())).to_le_bytes()
+    let seed = digest(format!("{VERSION}/{name}").as_bytes());
+    xxh3_64_with_seed(value, seed).to_le_bytes()
 }
