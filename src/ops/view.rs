@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use crate::changelog::{Layout, Log};
 use crate::diagnostic::Diagnostic;
-use crate::entry::{Component, Entry, EntryId, Head, Kind, Phenotype, Status};
+use crate::entry::{Component, Entry, EntryId, Fields, Head, Kind, Phenotype, Status};
 use crate::method::Layer;
 use crate::tree::RepoPath;
 
@@ -32,37 +32,12 @@ pub struct EntryView {
     more: Map<String, Value>,
 }
 
+/// The view's own keys, which an unknown frontmatter key of the same name must not replace.
 const OWN_KEYS: [&str; 4] = ["title", "recorded_status", "path", "sections"];
 
 impl EntryView {
     pub fn new(head: &Head, log: &Log, layout: &Layout) -> Self {
         let fields = &head.fields;
-        let related: Map<_, _> = fields
-            .related_files
-            .iter()
-            .map(|(path, why)| (path.clone(), json!(why)))
-            .collect();
-        let optional = [
-            (
-                "related_files",
-                json!((!related.is_empty()).then_some(related)),
-            ),
-            (
-                "commits",
-                json!(Some(&fields.commits).filter(|commits| !commits.is_empty())),
-            ),
-            ("corrects", json!(fields.corrects)),
-            ("verifies", json!(fields.verifies)),
-            ("imported_from", json!(fields.imported_from)),
-        ];
-        let set = optional
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.to_owned(), value));
-        let unknown = fields
-            .extra()
-            .into_iter()
-            .filter(|(key, _)| !OWN_KEYS.contains(&key.as_str()));
         Self {
             id: head.id.clone(),
             date: head.date,
@@ -79,16 +54,15 @@ impl EntryView {
             files_changed: fields.files_changed.clone(),
             commit: fields.commit.clone(),
             path: layout.stored(&layout.entry(&head.id)),
-            more: set.chain(unknown).collect(),
+            more: optional_keys(fields),
         }
     }
 
     pub fn with_sections(entry: &Entry, log: &Log, layout: &Layout) -> Self {
-        let sections: Map<_, _> = entry
-            .body
-            .sections()
-            .map(|(section, text)| (section.label().to_owned(), json!(text)))
-            .collect();
+        let mut sections = Map::new();
+        for (section, text) in entry.body.sections() {
+            sections.insert(section.label().to_owned(), json!(text));
+        }
         let view = Self::new(&entry.head, log, layout).with("sections", sections);
         if entry.body.preamble.is_empty() {
             view
@@ -103,12 +77,8 @@ impl EntryView {
     }
 
     pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.more
-            .get(key)
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
+        let items = self.more.get(key).and_then(Value::as_array);
+        items.into_iter().flatten().filter_map(Value::as_str)
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -116,27 +86,61 @@ impl EntryView {
     }
 }
 
+/// The keys that are written only when set, then those that `hcl` does not know.
+fn optional_keys(fields: &Fields) -> Map<String, Value> {
+    let mut keys = Map::new();
+    if !fields.related_files.is_empty() {
+        let mut related = Map::new();
+        for (path, why) in &fields.related_files {
+            related.insert(path.clone(), json!(why));
+        }
+        keys.insert("related_files".to_owned(), Value::Object(related));
+    }
+    if !fields.commits.is_empty() {
+        keys.insert("commits".to_owned(), json!(fields.commits));
+    }
+    if let Some(id) = &fields.corrects {
+        keys.insert("corrects".to_owned(), json!(id));
+    }
+    if let Some(id) = &fields.verifies {
+        keys.insert("verifies".to_owned(), json!(id));
+    }
+    if let Some(origin) = &fields.imported_from {
+        keys.insert("imported_from".to_owned(), json!(origin));
+    }
+    for (key, value) in fields.extra() {
+        if !OWN_KEYS.contains(&key.as_str()) {
+            keys.insert(key, value);
+        }
+    }
+    keys
+}
+
 /// `{"diagnostics": […]}`, with paths as entries store them.
 pub fn diagnostics(found: &[Diagnostic], layout: &Layout) -> Value {
-    let view = |found: &Diagnostic| {
-        let inside = RepoPath::top()
-            .join(&found.path)
-            .filter(|path| !path.is_top());
-        let mut view = json!({
-            "rule": found.rule,
-            "severity": found.severity,
-            "message": found.message,
-            "path": inside.map_or(found.path.clone(), |path| layout.stored(&path)),
-            "line": found.line,
-            "hint": found.advice(),
-            "commands": found.commands,
-        });
-        for (key, value) in [("commit", &found.commit), ("diff", &found.diff)] {
-            if let Some(value) = value {
-                view[key] = json!(value);
-            }
-        }
-        view
+    let views: Vec<_> = found.iter().map(|one| diagnostic(one, layout)).collect();
+    json!({ "diagnostics": views })
+}
+
+fn diagnostic(found: &Diagnostic, layout: &Layout) -> Value {
+    let path = match RepoPath::top().join(&found.path) {
+        Some(path) if !path.is_top() => layout.stored(&path),
+        _ => found.path.clone(),
     };
-    json!({ "diagnostics": found.iter().map(view).collect::<Vec<_>>() })
+    let mut view = json!({
+        "rule": found.rule,
+        "severity": found.severity,
+        "message": found.message,
+        "path": path,
+        "line": found.line,
+        "hint": found.advice(),
+        "commands": found.commands,
+    });
+    if let Some(commit) = &found.commit {
+        view["commit"] = json!(commit);
+    }
+    if let Some(diff) = &found.diff {
+        view["diff"] = json!(diff);
+    }
+    view
 }

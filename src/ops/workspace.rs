@@ -30,8 +30,19 @@ pub struct Workspace {
     pub here: RepoPath,
     /// Most jobs work without one, so the error waits for a job that does not.
     repo: Result<Repo>,
-    settings: OnceCell<Result<(Config, Levels)>>,
+    settings: OnceCell<Result<Settings>>,
     mapping: OnceCell<Result<Mapping>>,
+}
+
+struct Settings {
+    config: Config,
+    levels: Levels,
+}
+
+/// Where a workspace looks for its log.
+enum Search {
+    StartOnly,
+    Upwards,
 }
 
 impl Workspace {
@@ -47,32 +58,27 @@ impl Workspace {
 
     /// As [`Self::open`], but for the starting folder where there is no log.
     pub fn nearest(world: &World) -> Result<Self> {
-        Self::new(world, |start, top| {
-            let inside = |folder: &&Path| top.is_none_or(|top| folder.starts_with(top));
-            start
-                .ancestors()
-                .take_while(inside)
-                .find(|folder| holds_log(folder))
-                .unwrap_or(start)
-        })
+        Self::new(world, Search::Upwards)
     }
 
     /// For a log in the starting folder, which need not exist yet.
     pub fn here(world: &World) -> Result<Self> {
-        Self::new(world, |start, _| start)
+        Self::new(world, Search::StartOnly)
     }
 
-    fn new(
-        world: &World,
-        find_home: impl for<'a> Fn(&'a Path, Option<&Path>) -> &'a Path,
-    ) -> Result<Self> {
+    fn new(world: &World, search: Search) -> Result<Self> {
         let start = world.folder.canonicalize().map_err(|cause| {
-            Error::io("enter", world.folder.display(), &cause)
-                .hint("check the path. If a git hook names it and the log has moved, run `hcl install git-hook` in its new folder")
+            Error::io("enter", world.folder.display(), &cause).hint(
+                "check the path. If a git hook names it and the log has moved, \
+                 run `hcl install git-hook` in its new folder",
+            )
         })?;
         let repo = Repo::open(&start, &world.env);
         let top = repo.as_ref().ok().map(Repo::top);
-        let home = find_home(&start, top);
+        let home = match search {
+            Search::StartOnly => &start,
+            Search::Upwards => nearest_home(&start, top).unwrap_or(&start),
+        };
         let top = top.unwrap_or(home).to_owned();
         Ok(Self {
             world: world.clone(),
@@ -88,7 +94,9 @@ impl Workspace {
     }
 
     pub fn move_to(&mut self, layout: Layout) {
-        (self.layout, self.settings, self.mapping) = (layout, OnceCell::new(), OnceCell::new());
+        self.layout = layout;
+        self.settings = OnceCell::new();
+        self.mapping = OnceCell::new();
     }
 
     pub fn has_log(&self) -> bool {
@@ -104,47 +112,45 @@ impl Workspace {
         self.repo.as_ref().map_err(Clone::clone)
     }
 
-    fn settings(&self) -> Result<&(Config, Levels)> {
-        let load = || {
-            Config::load(&self.tree, &self.layout).and_then(|config| {
-                Levels::new(&config, &self.layout).map(|levels| (config, levels))
-            })
-        };
-        self.settings
-            .get_or_init(load)
-            .as_ref()
-            .map_err(Clone::clone)
+    fn settings(&self) -> Result<&Settings> {
+        let settings = self.settings.get_or_init(|| {
+            let config = Config::load(&self.tree, &self.layout)?;
+            let levels = Levels::new(&config, &self.layout)?;
+            Ok(Settings { config, levels })
+        });
+        settings.as_ref().map_err(Clone::clone)
     }
 
     pub fn config(&self) -> Result<&Config> {
-        Ok(&self.settings()?.0)
+        Ok(&self.settings()?.config)
     }
 
     pub fn levels(&self) -> Result<&Levels> {
-        Ok(&self.settings()?.1)
+        Ok(&self.settings()?.levels)
     }
 
     pub fn mapping(&self) -> Result<&Mapping> {
+        let read = || Mapping::read(self.config()?, &self.tree, &self.layout);
         self.mapping
-            .get_or_init(|| Mapping::read(self.config()?, &self.tree, &self.layout))
+            .get_or_init(read)
             .as_ref()
             .map_err(Clone::clone)
     }
 
     /// This log's cache in this work tree. `HCL_NO_CACHE` turns it off.
     pub fn cache(&self) -> Cache {
+        let Ok(repo) = &self.repo else {
+            return Cache::default();
+        };
+        if self.world.env.contains_key("HCL_NO_CACHE") {
+            return Cache::default();
+        }
         let name = format!("{:016x}", digest(self.layout.home.as_str().as_bytes()));
-        let repo = self
-            .repo
-            .as_ref()
-            .ok()
-            .filter(|_| !self.world.env.contains_key("HCL_NO_CACHE"));
-        repo.map_or_else(Cache::default, |repo| {
-            Cache::at(repo.git_dir().join("hcl").join(name))
-        })
+        Cache::at(repo.git_dir().join("hcl").join(name))
     }
 
     pub fn log(&self) -> Result<Log> {
+        // A faulty config stops every job, even one that reads nothing from it.
         self.config()?;
         Log::load(&self.tree, &self.layout, &self.cache())
     }
@@ -180,14 +186,11 @@ impl Workspace {
 
     /// The log as it will be after `plan`, which gains the index that goes with it.
     pub fn with_toc(&self, log: Log, plan: &mut Plan) -> Result<Log> {
-        let entries = plan
+        let written_entries = plan
             .paths()
-            .filter(|path| path.parent() == Some(self.layout.entries()));
-        let log = log.reread(
-            &plan.over(&self.tree),
-            &self.layout,
-            entries.map(RepoPath::name),
-        )?;
+            .filter(|path| path.parent() == Some(self.layout.entries()))
+            .map(RepoPath::name);
+        let log = log.reread(&plan.over(&self.tree), &self.layout, written_entries)?;
         if self.keeps_toc()? {
             self.plan_toc(&log, plan)?;
         }
@@ -204,8 +207,13 @@ impl Workspace {
 
     /// Under `index.update = "trunk"`, other branches leave the index alone.
     pub fn keeps_toc(&self) -> Result<bool> {
-        let on_trunk = |repo| self.trunk().is_ok_and(|trunk| trunk.is_checked_out(repo));
-        Ok(self.config()?.update == Update::Always || self.repo.as_ref().map_or(true, on_trunk))
+        if self.config()?.update == Update::Always {
+            return Ok(true);
+        }
+        let Ok(repo) = &self.repo else {
+            return Ok(true);
+        };
+        Ok(self.trunk().is_ok_and(|trunk| trunk.is_checked_out(repo)))
     }
 
     /// A path from the command line, unless it is outside the tree.
@@ -214,30 +222,37 @@ impl Workspace {
         if !path.is_absolute() {
             return self.here.join(typed);
         }
-        let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-        RepoPath::below(self.tree.top(), path)
-            .or_else(|| RepoPath::below(self.tree.top(), &real()?))
+        if let Some(inside) = RepoPath::below(self.tree.top(), path) {
+            return Some(inside);
+        }
+        // The path may reach the tree through a symbolic link.
+        let real_folder = path.parent()?.canonicalize().ok()?;
+        RepoPath::below(self.tree.top(), &real_folder.join(path.file_name()?))
     }
 
-    /// A path from the command line as an entry stores it. A name that is no path here, such as that of a prompt kept
-    /// elsewhere, stays as it was typed.
+    /// A path from the command line as an entry stores it. A name that is no path here, such as
+    /// that of a prompt kept elsewhere, stays as it was typed.
     pub fn stored(&self, typed: &str) -> String {
-        let is_there = |path: &RepoPath| {
-            self.tree.exists(path)
-                || path
-                    .parent()
-                    .is_some_and(|folder| self.tree.exists(&folder))
-        };
-        let from_home = self
-            .layout
-            .resolve(typed)
-            .filter(|path| self.tree.exists(path));
-        let path = self.locate(typed).filter(|path| {
-            !typed.contains("://")
-                && (self.tree.exists(path) || (from_home.is_none() && is_there(path)))
-        });
-        path.or(from_home)
-            .map_or(typed.to_owned(), |path| self.layout.stored(&path))
+        match self.meant_by(typed) {
+            Some(path) => self.layout.stored(&path),
+            None => typed.to_owned(),
+        }
+    }
+
+    /// Tries the path from the starting folder, then from the log's home.
+    fn meant_by(&self, typed: &str) -> Option<RepoPath> {
+        let is_url = typed.contains("://");
+        let from_here = if is_url { None } else { self.locate(typed) };
+        let from_home = self.layout.resolve(typed);
+        for path in [&from_here, &from_home].into_iter().flatten() {
+            if self.tree.exists(path) {
+                return Some(path.clone());
+            }
+        }
+        // A file that was deleted is still known by its folder.
+        let missing = from_here?;
+        let folder = missing.parent()?;
+        self.tree.exists(&folder).then_some(missing)
     }
 
     /// A path as an argument to `hcl` in the starting folder.
@@ -250,15 +265,21 @@ impl Workspace {
     }
 }
 
+/// The first folder from `start` upwards that holds a log, within the repository if there is one.
+fn nearest_home<'a>(start: &'a Path, top: Option<&Path>) -> Option<&'a Path> {
+    start
+        .ancestors()
+        .take_while(|folder| top.is_none_or(|top| folder.starts_with(top)))
+        .find(|folder| holds_log(folder))
+}
+
 /// A folder that only has the name, such as a Python package, is no log.
 fn holds_log(folder: &Path) -> bool {
     let log = folder.join(FOLDER);
-    log.is_dir()
-        && [
-            log.join("entries"),
-            log.join("config.toml"),
-            folder.join("HARNESS_CHANGELOG.md"),
-        ]
-        .iter()
-        .any(|part| part.exists())
+    let parts = [
+        log.join("entries"),
+        log.join("config.toml"),
+        folder.join("HARNESS_CHANGELOG.md"),
+    ];
+    log.is_dir() && parts.iter().any(|part| part.exists())
 }
