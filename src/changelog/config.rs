@@ -38,10 +38,8 @@ pub struct Config {
 impl Config {
     pub fn load(tree: &dyn Tree, layout: &Layout) -> Result<Self> {
         let path = layout.config();
-        Self::parse(
-            &tree.text(&path, Limit::ENTRY)?.unwrap_or_default(),
-            path.as_str(),
-        )
+        let text = tree.text(&path, Limit::ENTRY)?.unwrap_or_default();
+        Self::parse(&text, path.as_str())
     }
 
     pub fn built_in() -> Self {
@@ -50,81 +48,119 @@ impl Config {
     }
 
     fn parse(text: &str, name: &str) -> Result<Self> {
-        let at = |offset: usize| {
-            move |error: Error| error.within(format!("{name}:{}", text::line_at(text, offset)))
-        };
-        let file: File = toml::from_str(text).map_err(|cause| {
-            at(cause.span().map_or(0, |span| span.start))(explain(cause.message()))
-        })?;
-        fn word<T: FromStr<Err = Error>>(
-            value: Option<Spanned<String>>,
-            default: T,
-        ) -> Result<T, (usize, Error)> {
-            value.map_or(Ok(default), |value| {
-                value
-                    .get_ref()
-                    .parse()
-                    .map_err(|error| (value.span().start, error))
-            })
-        }
-        let placed = |(offset, error)| at(offset)(error);
-        let globs = |globs: Spanned<List>| -> Result<_> {
-            Globs::validate(&globs.get_ref().0).map_err(at(globs.span().start))?;
-            Ok(globs.into_inner().0)
-        };
-        let components = file.components.map(|components| {
-            let mut components: Vec<_> = components.into_iter().collect();
-            components.sort_by_key(|(_, globs)| globs.span().start);
-            let named = |(name, list): (String, Spanned<List>)| {
-                Ok((name.parse().map_err(at(list.span().start))?, globs(list)?))
-            };
-            components.into_iter().map(named).collect::<Result<_>>()
-        });
-        let rules = file.rules.into_iter().map(|(rule, level)| {
-            let severity = match level.get_ref().to_lowercase().as_str() {
-                "error" => Severity::Error,
-                "warning" | "warn" => Severity::Warning,
-                "off" => Severity::Off,
-                other => {
-                    return Err(at(level.span().start)(text::unknown(
-                        "level",
-                        other,
-                        &["error", "warning", "off"],
-                    )));
-                }
-            };
-            Ok((rule, severity, text::line_at(text, level.span().start)))
-        });
-        if let Some(prefix) = &file.id_prefix {
-            prefix
-                .get_ref()
-                .parse::<EntryId>()
-                .map_err(at(prefix.span().start))?;
-        }
+        let source = Source { text, name };
+        let file = source.file()?;
         Ok(Self {
-            id_prefix: file
-                .id_prefix
-                .map(|prefix| prefix.get_ref().trim().trim_end_matches('-').to_owned()),
-            ids: word(file.ids, Ids::Sequential).map_err(placed)?,
+            id_prefix: source.id_prefix(file.id_prefix)?,
+            ids: source.word(file.ids, Ids::Sequential)?,
             trunk: file.trunk,
-            freeze: word(file.freeze, Freeze::Commit).map_err(placed)?,
+            freeze: source.word(file.freeze, Freeze::Commit)?,
             baseline: file.baseline,
             prompts: file.prompts.0,
             rows: file.index.rows.unwrap_or(200),
-            update: word(file.index.update, Update::Always).map_err(placed)?,
-            components: components.transpose()?,
-            neutral: file
-                .files
-                .neutral
-                .map(globs)
-                .transpose()?
-                .unwrap_or_default(),
-            rules: rules.collect::<Result<_>>()?,
+            update: source.word(file.index.update, Update::Always)?,
+            components: match file.components {
+                Some(table) => Some(source.components(table)?),
+                None => None,
+            },
+            neutral: match file.files.neutral {
+                Some(list) => source.globs(list)?,
+                None => Vec::new(),
+            },
+            rules: source.rules(file.rules)?,
         })
     }
 }
 
-/// Gives serde's complaint a way forward.
+/// The config's text. It checks the values, and gives each error the file's name and a line.
+struct Source<'a> {
+    text: &'a str,
+    name: &'a str,
+}
+
+impl Source<'_> {
+    fn error_at(&self, offset: usize, error: Error) -> Error {
+        let line = text::line_at(self.text, offset);
+        error.within(format!("{}:{line}", self.name))
+    }
+
+    fn file(&self) -> Result<File> {
+        toml::from_str(self.text).map_err(|cause| {
+            let offset = cause.span().map_or(0, |span| span.start);
+            self.error_at(offset, explain(cause.message()))
+        })
+    }
+
+    fn parse<T: FromStr<Err = Error>>(&self, typed: &str, offset: usize) -> Result<T> {
+        typed.parse().map_err(|error| self.error_at(offset, error))
+    }
+
+    fn word<T: FromStr<Err = Error>>(
+        &self,
+        value: Option<Spanned<String>>,
+        default: T,
+    ) -> Result<T> {
+        match value {
+            Some(value) => self.parse(value.get_ref(), value.span().start),
+            None => Ok(default),
+        }
+    }
+
+    fn id_prefix(&self, value: Option<Spanned<String>>) -> Result<Option<String>> {
+        let Some(value) = value else {
+            return Ok(None);
+        };
+        // Ids start with it, so it may hold only what an id may.
+        let prefix: EntryId = self.parse(value.get_ref(), value.span().start)?;
+        Ok(Some(prefix.as_str().trim_end_matches('-').to_owned()))
+    }
+
+    fn globs(&self, list: Spanned<List>) -> Result<Vec<String>> {
+        let offset = list.span().start;
+        let List(patterns) = list.into_inner();
+        Globs::validate(&patterns).map_err(|error| self.error_at(offset, error))?;
+        Ok(patterns)
+    }
+
+    fn components(
+        &self,
+        table: BTreeMap<String, Spanned<List>>,
+    ) -> Result<Vec<(Component, Vec<String>)>> {
+        let mut in_file_order: Vec<_> = table.into_iter().collect();
+        in_file_order.sort_by_key(|(_, list)| list.span().start);
+        let mut components = Vec::new();
+        for (name, list) in in_file_order {
+            let component = self.parse(&name, list.span().start)?;
+            components.push((component, self.globs(list)?));
+        }
+        Ok(components)
+    }
+
+    fn rules(
+        &self,
+        table: BTreeMap<String, Spanned<String>>,
+    ) -> Result<Vec<(String, Severity, usize)>> {
+        let mut rules = Vec::new();
+        for (rule, level) in table {
+            let offset = level.span().start;
+            let severity =
+                severity(level.get_ref()).map_err(|error| self.error_at(offset, error))?;
+            rules.push((rule, severity, text::line_at(self.text, offset)));
+        }
+        Ok(rules)
+    }
+}
+
+fn severity(level: &str) -> Result<Severity> {
+    match level.to_lowercase().as_str() {
+        "error" => Ok(Severity::Error),
+        "warning" | "warn" => Ok(Severity::Warning),
+        "off" => Ok(Severity::Off),
+        other => Err(text::unknown("level", other, &["error", "warning", "off"])),
+    }
+}
+
+/// Gives serde's complaint a way forward. Its message is all that the parser tells of a fault.
 fn explain(message: &str) -> Error {
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {

@@ -2,8 +2,8 @@ use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::error::{Error, Result};
 
-/// Patterns as in `.gitignore`, in any letter case: one without a `/` inside matches at any depth, a folder stands
-/// for all that it holds, and a later `!pattern` takes files back out.
+/// Patterns as in `.gitignore`, in any letter case: one without a `/` inside matches at any depth,
+/// a folder stands for all that it holds, and a later `!pattern` takes files back out.
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
@@ -17,41 +17,39 @@ pub struct Hit<'a> {
 
 impl Globs {
     pub fn new(patterns: Vec<String>) -> Result<Self> {
-        let mut set = GlobSetBuilder::new();
+        let mut builder = GlobSetBuilder::new();
         for pattern in &patterns {
-            set.add(compile(pattern)?);
+            builder.add(compile(pattern)?);
         }
-        Ok(Self {
-            set: set
-                .build()
-                .map_err(|cause| Error::new(cause.to_string()).hint("use fewer globs"))?,
-            patterns,
-        })
+        let set = builder
+            .build()
+            .map_err(|cause| Error::new(cause.to_string()).hint("use fewer globs"))?;
+        Ok(Self { patterns, set })
     }
 
     pub(super) fn validate(patterns: &[String]) -> Result<()> {
-        patterns
-            .iter()
-            .try_for_each(|pattern| compile(pattern).map(drop))
+        for pattern in patterns {
+            compile(pattern)?;
+        }
+        Ok(())
     }
 
     /// The last pattern that matches, which may be a `!pattern`.
     pub(super) fn last_hit(&self, path: &str) -> Option<Hit<'_>> {
         let path = path.to_lowercase();
-        let ends = path
-            .match_indices('/')
-            .map(|(at, _)| at)
-            .chain([path.len()]);
-        let hits = ends.flat_map(|end| {
-            self.set
-                .matches(&path[..end])
-                .into_iter()
-                .map(move |index| (index, end))
-        });
-        let last = hits
-            .filter(|(index, end)| *end < path.len() || !self.patterns[*index].ends_with('/'))
-            .max();
-        last.map(|(index, depth)| Hit {
+        let folder_ends = path.match_indices('/').map(|(slash, _)| slash);
+        let mut last = None;
+        for depth in folder_ends.chain([path.len()]) {
+            let is_folder = depth < path.len();
+            for index in self.set.matches(&path[..depth]) {
+                let needs_folder = self.patterns[index].ends_with('/');
+                if is_folder || !needs_folder {
+                    last = last.max(Some((index, depth)));
+                }
+            }
+        }
+        let (index, depth) = last?;
+        Some(Hit {
             pattern: &self.patterns[index],
             depth,
         })
@@ -67,9 +65,11 @@ fn compile(pattern: &str) -> Result<Glob> {
     let lower = pattern.to_lowercase().replace('\\', "/");
     let bare = lower.trim_start_matches('!').trim_end_matches('/');
     let anchored = bare.strip_prefix("./").or(bare.strip_prefix('/'));
-    let full = anchored
-        .or(bare.contains('/').then_some(bare))
-        .map_or_else(|| format!("**/{bare}"), str::to_owned);
+    let full = match anchored {
+        Some(from_top) => from_top.to_owned(),
+        None if bare.contains('/') => bare.to_owned(),
+        None => format!("**/{bare}"),
+    };
     GlobBuilder::new(&full)
         .literal_separator(true)
         .build()

@@ -6,7 +6,7 @@ pub const FOLDER: &str = "harness_changelog";
 /// Where a log's files are.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Layout {
-    /// The folder that holds `harness_changelog/`. Paths in entries and in the config are relative to it.
+    /// The folder that holds `harness_changelog/`. Paths in entries and in the config start here.
     pub home: RepoPath,
 }
 
@@ -64,14 +64,17 @@ impl Layout {
             "txt", "json", "jsonl", "ndjson", "traj", "md", "log", "yaml", "yml", "html", "xml",
             "csv",
         ];
-        let (_, extension) = reference
-            .rsplit_once('.')
-            .filter(|_| !reference.contains("://"))?;
-        let name = reference
-            .rsplit_once("traces/")
-            .map_or(reference, |(_, name)| name);
-        EXTENSIONS
-            .contains(&extension.to_lowercase().as_str())
-            .then(|| self.traces().child(name))
+        if reference.contains("://") {
+            return None;
+        }
+        let (_, extension) = reference.rsplit_once('.')?;
+        if !EXTENSIONS.contains(&extension.to_lowercase().as_str()) {
+            return None;
+        }
+        let name = match reference.rsplit_once("traces/") {
+            Some((_, name)) => name,
+            None => reference,
+        };
+        Some(self.traces().child(name))
     }
 }

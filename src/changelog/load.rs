@@ -1,11 +1,13 @@
-//! The one loader. It reads only the files that its cache does not know, and decodes a cached entry only when asked.
+//! The one loader. It reads only the files that its cache does not know, and decodes a cached entry
+//! only when asked.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use chrono::Datelike;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
@@ -15,10 +17,11 @@ use crate::tree::{Cache, FileKind, Limit, Listed, Tree, digest};
 
 const CACHED: &str = "entries";
 
-/// One file of `entries/`, with what is needed of every entry. One that cannot be read is a row too.
+/// One file of `entries/`, with what is needed of every entry. An unreadable one is a row too.
 #[derive(Serialize, Deserialize)]
 pub struct Row {
     pub name: String,
+    /// Changes with the file's size, times or inode. Without one, the file is read on every run.
     stamp: Option<u64>,
     /// A hash of the file.
     pub digest: u64,
@@ -35,6 +38,28 @@ pub struct Row {
 impl Row {
     pub fn id(&self) -> &str {
         self.name.strip_suffix(".md").unwrap_or(&self.name)
+    }
+
+    /// A row of which only the name is known. It sorts before every entry.
+    fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            stamp: None,
+            digest: 0,
+            problem: None,
+            day: i32::MIN,
+            phenotype: None,
+            supersedes: Vec::new(),
+            place: 0..0,
+            head: OnceLock::new(),
+        }
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.day
+            .cmp(&other.day)
+            .then_with(|| EntryId::compare(self.id(), other.id()))
+            .then_with(|| self.name.cmp(&other.name))
     }
 }
 
@@ -54,47 +79,57 @@ impl Rows {
         // Taken first, so that a change during the listing is seen next time.
         let folder = tree.folder_stamp(&entries);
         let mut known: Self = cache.load(CACHED).unwrap_or_default();
-        if folder.is_some()
-            && folder == known.folder
-            && tree.has_stamps(
-                &entries,
-                &known
-                    .rows
-                    .iter()
-                    .map(|row| (row.name.as_str(), row.stamp))
-                    .collect::<Vec<_>>(),
-            )
-        {
+        let same_folder = folder.is_some() && folder == known.folder;
+        if same_folder && known.files_are_unchanged(tree, layout) {
             return Ok(known);
         }
+
         let listed = tree.list(&entries)?;
-        let mut unread = FxHashMap::with_capacity_and_hasher(listed.len(), Default::default());
-        unread.extend(
-            listed
-                .iter()
-                .filter(|file| EntryId::is_entry_file(&file.name))
-                .map(|file| (file.name.as_str(), file)),
-        );
-        let before = known.rows.len();
-        known
-            .rows
-            .retain(|row| match unread.remove_entry(row.name.as_str()) {
-                Some((name, file)) if row.stamp.is_none() || file.stamp != row.stamp => {
-                    unread.insert(name, file);
-                    false
-                }
-                found => found.is_some(),
-            });
-        // Where it brings no shortcut, reading a few files again costs less than writing the cache again.
-        let worth_storing = (folder.is_some() && folder != known.folder)
-            || (before - known.rows.len()).max(unread.len()) > listed.len() / 200;
-        known.add(tree, layout, unread.into_values().collect());
+        let rows_before = known.rows.len();
+        let unread = known.drop_stale(&listed);
+        let dropped = rows_before - known.rows.len();
+        // A new stamp of the folder spares the next run its listing. Without one, reading a few
+        // files again costs less than writing the cache again.
+        let has_new_stamp = folder.is_some() && !same_folder;
+        let many_changed = dropped.max(unread.len()) > listed.len() / 200;
+
+        known.add(tree, layout, unread);
         known.folder = folder;
-        if worth_storing {
+        if has_new_stamp || many_changed {
             known.compact();
             cache.store(CACHED, &known);
         }
         Ok(known)
+    }
+
+    fn files_are_unchanged(&self, tree: &dyn Tree, layout: &Layout) -> bool {
+        let stamps: Vec<_> = self
+            .rows
+            .iter()
+            .map(|row| (row.name.as_str(), row.stamp))
+            .collect();
+        tree.has_stamps(&layout.entries(), &stamps)
+    }
+
+    /// Drops the rows whose files are gone or may have changed. Returns the files that lack a row.
+    fn drop_stale<'a>(&mut self, listed: &'a [Listed]) -> Vec<&'a Listed> {
+        let mut unread = FxHashMap::with_capacity_and_hasher(listed.len(), Default::default());
+        for file in listed {
+            if EntryId::is_entry_file(&file.name) {
+                unread.insert(file.name.as_str(), file);
+            }
+        }
+        self.rows.retain(|row| {
+            let Some(file) = unread.remove(row.name.as_str()) else {
+                return false;
+            };
+            let is_fresh = row.stamp.is_some() && row.stamp == file.stamp;
+            if !is_fresh {
+                unread.insert(file.name.as_str(), file);
+            }
+            is_fresh
+        });
+        unread.into_values().collect()
     }
 
     pub fn reread<'a>(
@@ -103,62 +138,55 @@ impl Rows {
         layout: &Layout,
         names: impl Iterator<Item = &'a str>,
     ) -> Result<()> {
-        let names: rustc_hash::FxHashSet<_> =
-            names.filter(|name| EntryId::is_entry_file(name)).collect();
+        let names: FxHashSet<_> = names.filter(|name| EntryId::is_entry_file(name)).collect();
         self.rows.retain(|row| !names.contains(row.name.as_str()));
         let mut listed = Vec::new();
         for name in names {
-            listed.extend(
-                tree.kind(&layout.entries().child(name))?
-                    .map(|kind| Listed {
-                        name: name.to_owned(),
-                        kind,
-                        stamp: None,
-                    }),
-            );
+            if let Some(kind) = tree.kind(&layout.entries().child(name))? {
+                listed.push(Listed {
+                    name: name.to_owned(),
+                    kind,
+                    stamp: None,
+                });
+            }
         }
         self.add(tree, layout, listed.iter().collect());
         Ok(())
     }
 
     fn add(&mut self, tree: &dyn Tree, layout: &Layout, listed: Vec<&Listed>) {
+        /// Up to this many rows, inserting each in its place is faster than sorting them all.
         const FEW: usize = 32;
+        /// The most files that are held in memory at once.
+        const BATCH: usize = 512;
+
         let mut new = Vec::new();
-        for batch in listed.chunks(512) {
+        for batch in listed.chunks(BATCH) {
             for (mut row, head) in read(tree, layout, batch) {
-                row.place = self.encoded.len()..self.encoded.len() + head.len();
-                self.encoded.extend(head);
+                row.place = append(&mut self.encoded, &head);
                 new.push(row);
             }
         }
-        let order = |a: &Row, b: &Row| {
-            a.day
-                .cmp(&b.day)
-                .then_with(|| EntryId::compare(a.id(), b.id()))
-                .then_with(|| a.name.cmp(&b.name))
-        };
         if new.len() > FEW {
-            self.rows.append(&mut new);
-            self.rows.sort_by(order);
-        }
-        for row in new {
-            self.rows.insert(
-                self.rows
-                    .partition_point(|other| order(other, &row).is_lt()),
-                row,
-            );
+            self.rows.extend(new);
+            self.rows.sort_by(Row::order);
+        } else {
+            for row in new {
+                let position = self.rows.partition_point(|other| other.order(&row).is_lt());
+                self.rows.insert(position, row);
+            }
         }
     }
 
     /// Drops the bytes of rows that are gone, once they are most of it.
     fn compact(&mut self) {
-        if self.rows.iter().map(|row| row.place.len()).sum::<usize>() < self.encoded.len() / 2 {
-            let old = std::mem::take(&mut self.encoded);
-            for row in &mut self.rows {
-                let start = self.encoded.len();
-                self.encoded.extend(&old[row.place.clone()]);
-                row.place = start..self.encoded.len();
-            }
+        let in_use: usize = self.rows.iter().map(|row| row.place.len()).sum();
+        if in_use >= self.encoded.len() / 2 {
+            return;
+        }
+        let old = std::mem::take(&mut self.encoded);
+        for row in &mut self.rows {
+            row.place = append(&mut self.encoded, &old[row.place.clone()]);
         }
     }
 
@@ -176,71 +204,72 @@ impl Rows {
     }
 }
 
+/// Returns where the bytes now are.
+fn append(buffer: &mut Vec<u8>, bytes: &[u8]) -> Range<usize> {
+    let start = buffer.len();
+    buffer.extend_from_slice(bytes);
+    start..buffer.len()
+}
+
 /// Each row with its head, encoded.
 fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8>)> {
-    let (regular, other): (Vec<&Listed>, Vec<_>) =
+    let (regular, irregular): (Vec<&Listed>, Vec<_>) =
         files.iter().partition(|file| file.kind == FileKind::File);
     let paths: Vec<_> = regular
         .iter()
         .map(|file| layout.entries().child(&file.name))
         .collect();
-    let irregular =
-        Err(Error::new("it is not a regular file").hint("put the entry's own text there"));
-    let contents: Vec<_> = regular
+    let mut contents = Vec::with_capacity(files.len());
+    for (file, content) in regular
         .into_iter()
         .zip(tree.read_many(&paths, Limit::ENTRY))
-        .chain(other.into_iter().map(|file| (file, irregular.clone())))
-        .collect();
-    let parse = |(file, content): (&Listed, Result<Option<Vec<u8>>>)| {
-        let (name, head) = (file.name.clone(), OnceLock::new());
-        let mut row = Row {
-            name,
-            stamp: None,
-            digest: 0,
-            problem: None,
-            day: i32::MIN,
-            phenotype: None,
-            supersedes: Vec::new(),
-            place: 0..0,
-            head,
-        };
-        // Whoever reports the problem names the file.
-        let unnamed = |error: Error| {
-            let message = error
-                .message
-                .replace(layout.entries().child(&file.name).as_str(), "it");
-            Problem::from_error(1, Error { message, ..error })
-        };
-        let parsed = content.transpose()?.map_err(unnamed).and_then(|bytes| {
-            (row.stamp, row.digest) = (file.stamp, digest(&bytes));
-            Entry::parse(&file.name, &bytes)
-        });
-        Some(match parsed {
-            Ok(Entry { head, .. }) => {
-                let encoded = postcard::to_stdvec(&head).expect("a head is plain data");
-                (
-                    Row {
-                        day: head.date.num_days_from_ce(),
-                        phenotype: head.fields.phenotype,
-                        supersedes: head.fields.supersedes,
-                        ..row
-                    },
-                    encoded,
-                )
-            }
-            Err(problem) => (
-                Row {
-                    problem: Some(Box::new(problem)),
-                    ..row
-                },
-                Vec::new(),
-            ),
-        })
-    };
+    {
+        // A file that was removed since the listing gets no row.
+        if let Some(content) = content.transpose() {
+            contents.push((file, content));
+        }
+    }
+    for file in irregular {
+        let error = Error::new("it is not a regular file").hint("put the entry's own text there");
+        contents.push((file, Err(error)));
+    }
+
+    let to_row = |(file, content)| parse(layout, file, content);
     // A few files are not worth starting threads for.
     if contents.len() < 16 {
-        contents.into_iter().filter_map(parse).collect()
+        contents.into_iter().map(to_row).collect()
     } else {
-        contents.into_par_iter().filter_map(parse).collect()
+        contents.into_par_iter().map(to_row).collect()
+    }
+}
+
+/// A file's row, and its encoded head. That is empty where the row has a problem.
+fn parse(layout: &Layout, file: &Listed, content: Result<Vec<u8>>) -> (Row, Vec<u8>) {
+    let mut row = Row::named(&file.name);
+    let parsed = match content {
+        Ok(bytes) => {
+            row.stamp = file.stamp;
+            row.digest = digest(&bytes);
+            Entry::parse(&file.name, &bytes)
+        }
+        Err(mut error) => {
+            // Whoever reports the problem names the file.
+            let path = layout.entries().child(&file.name);
+            error.message = error.message.replace(path.as_str(), "it");
+            Err(Problem::from_error(1, error))
+        }
+    };
+    match parsed {
+        Ok(Entry { head, .. }) => {
+            let encoded = postcard::to_stdvec(&head).expect("a head is plain data");
+            row.day = head.date.num_days_from_ce();
+            row.phenotype = head.fields.phenotype;
+            row.supersedes = head.fields.supersedes;
+            (row, encoded)
+        }
+        Err(problem) => {
+            row.problem = Some(Box::new(problem));
+            (row, Vec::new())
+        }
     }
 }

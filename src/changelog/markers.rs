@@ -1,4 +1,5 @@
-//! Where the index is in its file. A merge conflict may reach across its markers into the user's own text.
+//! Where the index is in its file. A merge conflict may reach across its markers into the user's
+//! own text.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -11,34 +12,89 @@ pub const START: &str = "<!-- hcl:index:start -->";
 pub const END: &str = "<!-- hcl:index:end -->";
 
 pub struct Marked {
-    /// From the first start marker to the last end marker, with any conflict that holds one of them.
+    /// From the first start marker to the last end marker, with any conflict that holds either.
     pub span: Range<usize>,
-    /// The user's lines within the span. Where the two sides of a conflict differ in them, they stay a conflict.
+    /// The user's lines within the span. Where the two sides of a conflict differ in them, they
+    /// stay a conflict.
     above: String,
     below: String,
+}
+
+/// A line without its ending.
+pub struct Line<'a> {
+    pub offset: usize,
+    /// As it is written.
+    text: &'a str,
+    /// The same, but empty in a code block, where a marker or a table is only an example.
+    pub prose: &'a str,
+}
+
+impl Line<'_> {
+    pub fn is_marker(&self, marker: &str) -> bool {
+        self.prose.trim() == marker
+    }
+
+    /// The offset just after its prose.
+    pub fn end(&self) -> usize {
+        self.offset + self.prose.len()
+    }
+}
+
+/// Where a line is in relation to the index.
+#[derive(Default, Clone, Copy, PartialEq)]
+enum Place {
+    #[default]
+    Above,
+    Inside,
+    Below,
 }
 
 /// The span as one side of a merge has it.
 #[derive(Default)]
 struct Side {
-    started: bool,
-    inside: bool,
+    place: Place,
     above: Vec<String>,
     below: Vec<String>,
 }
 
 impl Side {
-    fn take(&mut self, prose: &str, line: &str) {
-        match prose.trim() {
-            START => (self.started, self.inside) = (true, true),
+    fn take(&mut self, line: &Line) {
+        match (line.prose.trim(), self.place) {
+            (START, _) => self.place = Place::Inside,
+            (END, Place::Inside) => self.place = Place::Below,
             // Keeping both sides by hand leaves rows between two end markers.
-            END if !self.inside => self
-                .below
-                .retain(|line| !(line.starts_with("| [") && line.contains(FOLDER))),
-            END => self.inside = false,
-            _ if self.inside => {}
-            _ if self.started => self.below.push(line.to_owned()),
-            _ => self.above.push(line.to_owned()),
+            (END, _) => self.below.retain(|line| !is_index_row(line)),
+            (_, Place::Above) => self.above.push(line.text.to_owned()),
+            (_, Place::Inside) => {}
+            (_, Place::Below) => self.below.push(line.text.to_owned()),
+        }
+    }
+}
+
+fn is_index_row(line: &str) -> bool {
+    line.starts_with("| [") && line.contains(FOLDER)
+}
+
+/// Which sides of a merge have a line.
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Both,
+    Ours,
+    /// Only the common ancestor, which git shows under `merge.conflictStyle = diff3`.
+    Neither,
+    Theirs,
+}
+
+impl Owner {
+    /// The owner of the lines that follow, if this line of a conflict is one of git's markers.
+    fn after(self, line: &str) -> Option<Self> {
+        match line.get(..7)? {
+            "<<<<<<<" => Some(Self::Ours),
+            "|||||||" => Some(Self::Neither),
+            // On their side, git's divider has passed, so this is the underline of a heading.
+            "=======" if line.len() == 7 && self != Self::Theirs => Some(Self::Theirs),
+            ">>>>>>>" => Some(Self::Both),
+            _ => None,
         }
     }
 }
@@ -46,112 +102,123 @@ impl Side {
 impl Marked {
     pub fn find(file: &str) -> Result<Option<Self>> {
         let lines = prose_lines(file);
-        let start = lines.iter().position(|(_, line)| line.trim() == START);
-        let end = lines.iter().rposition(|(_, line)| line.trim() == END);
-        let (start, end) = match (start, end) {
-            (Some(start), Some(end)) if start < end => (start, end),
-            (None, None) => return Ok(None),
-            _ => {
-                return Err(Error::new("the index markers do not pair up").hint(format!(
-                    "put `{START}` above the table and `{END}` below it"
-                )));
-            }
+        let Some((start, end)) = outer_markers(&lines)? else {
+            return Ok(None);
         };
         let conflicts = conflicts(&lines);
-        let around = |index: usize| conflicts.iter().find(|conflict| conflict.contains(&index));
-        let (first, last) = (
-            around(start).map_or(start, |conflict| *conflict.start()),
-            around(end).map_or(end, |conflict| *conflict.end()),
-        );
+        let conflict_at = |index: usize| conflicts.iter().find(|lines| lines.contains(&index));
+        let first = conflict_at(start).map_or(start, |conflict| *conflict.start());
+        let last = conflict_at(end).map_or(end, |conflict| *conflict.end());
 
-        let (mut sides, mut readers) = (<[Side; 2]>::default(), 0..2);
-        for (index, (at, prose)) in lines.iter().enumerate().take(last + 1).skip(first) {
-            match prose.get(..7).filter(|_| around(index).is_some()) {
-                Some("<<<<<<<") => readers = 0..1,
-                Some("|||||||") => readers = 0..0,
-                Some("=======") if prose.len() == 7 && readers.start == 0 => readers = 1..2,
-                Some(">>>>>>>") => readers = 0..2,
-                _ => {
-                    let line = text::lines_at(&file[*at..])
-                        .next()
-                        .map_or("", |(_, line)| line);
-                    sides[readers.clone()]
-                        .iter_mut()
-                        .for_each(|side| side.take(prose, line));
-                }
+        let mut ours = Side::default();
+        let mut theirs = Side::default();
+        let mut owner = Owner::Both;
+        for (index, line) in (first..).zip(&lines[first..=last]) {
+            if conflict_at(index).is_some()
+                && let Some(next) = owner.after(line.prose)
+            {
+                owner = next;
+                continue;
+            }
+            if matches!(owner, Owner::Both | Owner::Ours) {
+                ours.take(line);
+            }
+            if matches!(owner, Owner::Both | Owner::Theirs) {
+                theirs.take(line);
             }
         }
-        let ([ours, theirs], ending) = (sides, text::line_ending(file));
-        let above = joined(ours.above, theirs.above)
-            .into_iter()
-            .map(|line| line + ending)
-            .collect();
-        let below = joined(ours.below, theirs.below)
-            .iter()
-            .flat_map(|line| [ending, line])
-            .collect();
+
+        let ending = text::line_ending(file);
+        let mut above = String::new();
+        for line in joined(ours.above, theirs.above) {
+            above += &line;
+            above += ending;
+        }
+        let mut below = String::new();
+        for line in joined(ours.below, theirs.below) {
+            below += ending;
+            below += &line;
+        }
         Ok(Some(Self {
-            span: lines[first].0..lines[last].0 + lines[last].1.len(),
+            span: lines[first].offset..lines[last].end(),
             above,
             below,
         }))
     }
 
     pub fn replace(&self, file: &str, block: &str) -> String {
-        [
-            &file[..self.span.start],
-            &self.above,
-            block,
-            &self.below,
-            &file[self.span.end..],
-        ]
-        .concat()
+        let before = &file[..self.span.start];
+        let after = &file[self.span.end..];
+        [before, &self.above, block, &self.below, after].concat()
+    }
+}
+
+/// The positions of the first start marker and the last end marker.
+fn outer_markers(lines: &[Line]) -> Result<Option<(usize, usize)>> {
+    let start = lines.iter().position(|line| line.is_marker(START));
+    let end = lines.iter().rposition(|line| line.is_marker(END));
+    match (start, end) {
+        (Some(start), Some(end)) if start < end => Ok(Some((start, end))),
+        (None, None) => Ok(None),
+        _ => {
+            let hint = format!("put `{START}` above the table and `{END}` below it");
+            Err(Error::new("the index markers do not pair up").hint(hint))
+        }
     }
 }
 
 /// Each conflict's lines, with its markers.
-fn conflicts(lines: &[(usize, &str)]) -> Vec<RangeInclusive<usize>> {
+fn conflicts(lines: &[Line]) -> Vec<RangeInclusive<usize>> {
+    let mut conflicts = Vec::new();
     let mut open = None;
-    let closed = lines.iter().enumerate().filter_map(|(index, (_, line))| {
-        open = line.starts_with("<<<<<<< ").then_some(index).or(open);
-        open.take_if(|_| line.starts_with(">>>>>>> "))
-            .map(|open| open..=index)
-    });
-    closed.collect()
+    for (index, line) in lines.iter().enumerate() {
+        if line.prose.starts_with("<<<<<<< ") {
+            open = Some(index);
+        } else if line.prose.starts_with(">>>>>>> ")
+            && let Some(start) = open.take()
+        {
+            conflicts.push(start..=index);
+        }
+    }
+    conflicts
 }
 
+/// The lines on which both sides agree, or else a conflict between them.
 fn joined(ours: Vec<String>, theirs: Vec<String>) -> Vec<String> {
     if ours == theirs {
         return ours;
     }
-    let mark = |mark: &str| vec![mark.to_owned()];
-    [
-        mark("<<<<<<< ours"),
-        ours,
-        mark("======="),
-        theirs,
-        mark(">>>>>>> theirs"),
-    ]
-    .concat()
+    let mut lines = vec!["<<<<<<< ours".to_owned()];
+    lines.extend(ours);
+    lines.push("=======".to_owned());
+    lines.extend(theirs);
+    lines.push(">>>>>>> theirs".to_owned());
+    lines
 }
 
-/// Each line with its offset; lines of code are blank. A fence that is never closed hides nothing, or the markers
-/// that get appended below it would never be found.
-pub fn prose_lines(file: &str) -> Vec<(usize, &str)> {
+/// A file's lines. A fence that is never closed hides nothing, or the markers that get appended
+/// below it would never be found.
+pub fn prose_lines(file: &str) -> Vec<Line<'_>> {
     let bom = file.len() - file.trim_start_matches('\u{feff}').len();
-    let mut lines: Vec<_> = text::lines_at(&file[bom..])
-        .map(|(at, line)| (at + bom, line))
-        .collect();
-    let (mut fences, mut block_start) = (Fences::default(), 0);
-    for index in 0..lines.len() {
-        let is_code = fences.is_code(lines[index].1);
-        if !fences.is_open() {
-            lines[block_start..=index]
-                .iter_mut()
-                .filter(|_| is_code)
-                .for_each(|line| line.1 = "");
-            block_start = index + 1;
+    let mut lines = Vec::new();
+    let mut fences = Fences::default();
+    let mut block_start = 0;
+    for (offset, text) in text::lines_at(&file[bom..]) {
+        lines.push(Line {
+            offset: bom + offset,
+            text,
+            prose: text,
+        });
+        let is_code = fences.is_code(text);
+        if fences.is_open() {
+            continue;
         }
+        if is_code {
+            for line in &mut lines[block_start..] {
+                line.prose = "";
+            }
+        }
+        block_start = lines.len();
     }
     lines
 }

@@ -1,8 +1,11 @@
 //! The index: the table of entries in `HARNESS_CHANGELOG.md`.
 
+use std::fmt::Display;
 use std::ops::Range;
 
-use super::markers::{END, Marked, START, prose_lines};
+use chrono::NaiveDate;
+
+use super::markers::{END, Line, Marked, START, prose_lines};
 use super::{Config, FOLDER, Layout, Log};
 use crate::entry::{EntryId, Head, is_null};
 use crate::error::Result;
@@ -27,9 +30,11 @@ impl Toc {
     }
 
     pub fn is_current(&self) -> bool {
-        self.present.as_deref().is_some_and(|present| {
-            present == self.wanted || text::unix_lines(present) == text::unix_lines(&self.wanted)
-        })
+        let Some(present) = &self.present else {
+            return false;
+        };
+        // The plain comparison comes first because it copies nothing.
+        *present == self.wanted || text::unix_lines(present) == text::unix_lines(&self.wanted)
     }
 
     /// Whether the file exists but `hcl` has not written to it yet.
@@ -42,141 +47,185 @@ impl Toc {
 
 /// A file with each index blanked out, and each other line where it was.
 pub fn without_table(file: &str) -> String {
-    let (mut kept, mut start, mut done) = (String::new(), None, 0);
-    for (at, line) in prose_lines(file) {
-        start = if line.trim() == START {
-            Some(at)
-        } else {
-            start
-        };
-        if let Some(start) = start.take_if(|_| line.trim() == END) {
-            kept += &file[done..start];
-            kept.extend(file[start..at].matches('\n'));
-            done = at + line.len();
+    let mut kept = String::new();
+    let mut copied_to = 0;
+    let mut open = None;
+    for line in prose_lines(file) {
+        if line.is_marker(START) {
+            open = Some(line.offset);
+        } else if line.is_marker(END)
+            && let Some(start) = open.take()
+        {
+            kept += &file[copied_to..start];
+            kept.extend(file[start..line.offset].matches('\n'));
+            copied_to = line.end();
         }
     }
-    kept + &file[done..]
+    kept + &file[copied_to..]
 }
 
 pub fn row(log: &Log, head: &Head) -> String {
-    let or_dash =
-        |value: Option<String>| value.map_or("-".to_owned(), |value| markdown::cell(&value));
     format!(
         "| [{id}]({FOLDER}/entries/{id}.md) | {} | {} | {} | {} | {} |",
         head.date,
         log.status(head),
-        or_dash(head.fields.component.as_ref().map(ToString::to_string)),
-        or_dash(head.fields.phenotype.map(|phenotype| phenotype.to_string())),
+        cell_or_dash(head.fields.component.as_ref()),
+        cell_or_dash(head.fields.phenotype),
         markdown::cell(&head.title),
         id = head.id,
     )
 }
 
+fn cell_or_dash(value: Option<impl Display>) -> String {
+    match value {
+        Some(value) => markdown::cell(&value.to_string()),
+        None => "-".to_owned(),
+    }
+}
+
 pub fn table<'a>(log: &Log, entries: impl Iterator<Item = &'a Head>) -> String {
-    let header =
-        "| id | date | status | component | phenotype | title |\n|---|---|---|---|---|---|\n";
-    entries.fold(header.to_owned(), |table, head| {
-        table + &row(log, head) + "\n"
-    })
+    let mut table = String::from("| id | date | status | component | phenotype | title |\n");
+    table += "|---|---|---|---|---|---|\n";
+    for head in entries {
+        table += &row(log, head);
+        table.push('\n');
+    }
+    table
+}
+
+/// The table of the newest entries, with its markers.
+fn block(log: &Log, config: &Config) -> String {
+    let hidden = match config.rows {
+        0 => 0,
+        most => log.rows().len().saturating_sub(most),
+    };
+    let shown = log.rows()[hidden..].iter().map(|row| log.head(row));
+    let mut block = format!("{START}\n\n{}\n", table(log, shown));
+    if hidden > 0 {
+        let entries = text::count(hidden, "entry");
+        block += &format!("Not shown: {entries} before these. `hcl query` lists them all.\n\n");
+    }
+    block + END
 }
 
 /// The file with the table between its markers. Text outside them is never touched.
 fn place(file: &str, log: &Log, config: &Config) -> Result<String> {
-    let older = if config.rows == 0 {
-        0
-    } else {
-        log.rows().len().saturating_sub(config.rows)
-    };
-    let rest = if older == 0 {
-        String::new()
-    } else {
-        format!(
-            "Not shown: {} before these. `hcl query` lists them all.\n\n",
-            text::count(older, "entry")
-        )
-    };
     let ending = text::line_ending(file);
-    let block = format!(
-        "{START}\n\n{}\n{rest}{END}",
-        table(log, log.rows()[older..].iter().map(|row| log.head(row)))
-    )
-    .replace('\n', ending);
+    let block = block(log, config).replace('\n', ending);
     if let Some(marked) = Marked::find(file)? {
         return Ok(marked.replace(file, &block));
     }
-    Ok(match hand_kept_table(file, log) {
-        Some(span) => [&file[..span.start], &block, &file[span.end..]].concat(),
-        None if file.is_empty() => block + ending,
-        None => [
-            file,
-            if file.ends_with(ending) { "" } else { ending },
-            ending,
-            &block,
-            ending,
-        ]
-        .concat(),
-    })
+    if let Some(span) = hand_kept_table(file, log) {
+        return Ok([&file[..span.start], &block, &file[span.end..]].concat());
+    }
+    let mut appended = file.to_owned();
+    if !file.is_empty() {
+        if !file.ends_with(ending) {
+            appended += ending;
+        }
+        appended += ending;
+    }
+    Ok(appended + &block + ending)
 }
 
 /// A table that someone kept by hand, if nothing would be lost by generating it.
 fn hand_kept_table(file: &str, log: &Log) -> Option<Range<usize>> {
     let lines = prose_lines(file);
-    let tables = lines.chunk_by(|a, b| a.1.contains('|') && b.1.contains('|'));
-    tables
-        .filter(|table| table.len() >= 2 && markdown::is_table_rule(table[1].1))
-        .find_map(|table| {
-            let columns: Vec<_> = markdown::cells(table[0].1)
-                .iter()
-                .map(|name| plain(name))
-                .collect();
-            let id_column = columns
-                .iter()
-                .position(|name| matches!(name.as_str(), "id" | "entry"))?;
-            let regenerable = table[2..].iter().all(|(_, row)| {
-                let cells = markdown::cells(row);
-                let head = cells
-                    .get(id_column)
-                    .and_then(|cell| log.get(&plain(cell).parse::<EntryId>().ok()?));
-                head.is_some_and(|head| {
-                    cells.len() <= columns.len()
-                        && columns
-                            .iter()
-                            .zip(&cells)
-                            .all(|(column, cell)| restates(log, head, column, cell))
-                })
-            });
-            let (last, line) = table.last()?;
-            regenerable.then(|| table[0].0..last + line.len())
-        })
+    let table = lines
+        .chunk_by(|a, b| a.prose.contains('|') && b.prose.contains('|'))
+        .find(|lines| is_table_of_entries(lines, log))?;
+    Some(table.first()?.offset..table.last()?.end())
+}
+
+/// Whether the lines are a table in which each row only restates an entry.
+fn is_table_of_entries(lines: &[Line], log: &Log) -> bool {
+    let [header, rule, rows @ ..] = lines else {
+        return false;
+    };
+    if !markdown::is_table_rule(rule.prose) {
+        return false;
+    }
+    let names = markdown::cells(header.prose);
+    let columns: Vec<_> = names.iter().map(|name| Column::named(name)).collect();
+    let Some(id_column) = columns.iter().position(|column| *column == Column::Id) else {
+        return false;
+    };
+    rows.iter().all(|row| {
+        let cells = markdown::cells(row.prose);
+        let Some(head) = cells.get(id_column).and_then(|cell| entry_in(cell, log)) else {
+            return false;
+        };
+        let mut pairs = columns.iter().zip(&cells);
+        cells.len() <= columns.len()
+            && pairs.all(|(column, cell)| restates(log, head, *column, cell))
+    })
+}
+
+fn entry_in<'a>(cell: &str, log: &'a Log) -> Option<&'a Head> {
+    let id: EntryId = plain(cell).parse().ok()?;
+    log.get(&id)
+}
+
+/// A column of a hand-kept table.
+#[derive(Clone, Copy, PartialEq)]
+enum Column {
+    Id,
+    Date,
+    Status,
+    Kind,
+    Component,
+    Phenotype,
+    Other,
+}
+
+impl Column {
+    fn named(heading: &str) -> Self {
+        match plain(heading).as_str() {
+            "id" | "entry" => Self::Id,
+            "date" => Self::Date,
+            "status" => Self::Status,
+            "kind" => Self::Kind,
+            "component" => Self::Component,
+            "phenotype" => Self::Phenotype,
+            _ => Self::Other,
+        }
+    }
 }
 
 /// Whether a cell says nothing that its entry does not.
-fn restates(log: &Log, head: &Head, column: &str, written: &str) -> bool {
-    let (cell, fields) = (plain(written), &head.fields);
-    let is = |value: &dyn ToString| plain(&value.to_string()) == cell;
-    is_null(&cell)
-        || is(&head.id)
-        || is(&head.id.file_name())
-        || is(&head.title)
-        || match column {
-            "date" => date::find(&cell, None).is_some_and(|found| {
-                found.span == (0..cell.len()) && found.date.is_ok_and(|date| date == head.date)
-            }),
-            "status" => {
-                is(&head.status)
-                    || is(&log.status(head))
-                    || log.successor(head).is_some_and(|id| {
-                        plain(&format!("superseded-by-{id}")) == cell.replace(' ', "-")
-                    })
-            }
-            "kind" => is(&head.kind),
-            "component" => fields
-                .component
-                .as_ref()
-                .is_some_and(|component| is(component)),
-            "phenotype" => fields.phenotype.is_some_and(|phenotype| is(&phenotype)),
-            _ => false,
+fn restates(log: &Log, head: &Head, column: Column, written: &str) -> bool {
+    let cell = plain(written);
+    let says = |value: &str| plain(value) == cell;
+    // A title or a link to the entry may stand under any heading.
+    if is_null(&cell) || says(head.id.as_str()) || says(&head.id.file_name()) || says(&head.title) {
+        return true;
+    }
+    let fields = &head.fields;
+    match column {
+        Column::Date => whole_date(&cell) == Some(head.date),
+        Column::Status => {
+            let names = |id| plain(&format!("superseded-by-{id}")) == cell.replace(' ', "-");
+            says(head.status.as_str())
+                || says(log.status(head).as_str())
+                || log.successor(head).is_some_and(names)
         }
+        Column::Kind => says(head.kind.as_str()),
+        Column::Component => fields
+            .component
+            .as_ref()
+            .is_some_and(|it| says(it.as_str())),
+        Column::Phenotype => fields.phenotype.is_some_and(|it| says(it.as_str())),
+        Column::Id | Column::Other => false,
+    }
+}
+
+/// The date in a cell that holds nothing else.
+fn whole_date(cell: &str) -> Option<NaiveDate> {
+    let found = date::find(cell, None)?;
+    if found.span != (0..cell.len()) {
+        return None;
+    }
+    found.date.ok()
 }
 
 /// A cell without emphasis, letter case and links to entries.

@@ -9,13 +9,14 @@ use rustc_hash::FxHashMap;
 use crate::changelog::{Config, Ids, Layout, Log};
 use crate::entry::EntryId;
 use crate::error::Result;
-use crate::git::Repo;
+use crate::git::{RawTree, Repo, changed_items};
 
-/// Hands out ids that no work tree and no branch tip has taken. It is only right while the lock is held.
+/// Hands out ids that no work tree and no branch tip has taken. It is only right while the lock is
+/// held.
 pub struct Numbers {
     prefix: String,
-    unique: bool,
-    /// The highest number for each `prefix-yyyymmdd`.
+    style: Ids,
+    /// The highest number for each `prefix-yyyymmdd`, in lower case since ids ignore case.
     highest: FxHashMap<String, u64>,
 }
 
@@ -26,49 +27,75 @@ impl Numbers {
         config: &Config,
         log: &Log,
     ) -> Result<Self> {
-        let prefix = config
-            .id_prefix
-            .as_deref()
-            .or_else(|| log.entries().next_back()?.id.prefix())
-            .unwrap_or("ENTRY");
+        let newest_prefix = || log.entries().next_back()?.id.prefix();
+        let prefix = config.id_prefix.as_deref().or_else(newest_prefix);
         let mut numbers = Self {
-            prefix: prefix.to_owned(),
-            unique: config.ids == Ids::Unique,
+            prefix: prefix.unwrap_or("ENTRY").to_owned(),
+            style: config.ids,
             highest: FxHashMap::default(),
         };
-        log.names().for_each(|name| numbers.note(name));
-        let Some(repo) = repo else { return Ok(numbers) };
-        for top in repo.work_trees().iter().filter(|top| *top != repo.top()) {
-            let files = std::fs::read_dir(top.join(layout.entries().as_str()))
-                .into_iter()
-                .flatten()
-                .flatten();
-            files.for_each(|file| numbers.note(&file.file_name().to_string_lossy()));
+        for name in log.names() {
+            numbers.note(name);
         }
-        let mut folders = HashSet::new();
-        for tip in repo
-            .tips()?
-            .into_iter()
-            .chain(repo.merge_heads())
-            .chain(repo.rebased_tip())
-        {
-            folders.insert(repo.subtree(repo.tree_and_parents(tip)?.0, &layout.entries())?);
-        }
-        for folder in folders {
-            repo.raw_tree(folder)?
-                .items()
-                .for_each(|(name, _)| numbers.note(&name));
+        if let Some(repo) = repo {
+            numbers.note_other_work_trees(repo, layout);
+            numbers.note_branches(repo, layout)?;
         }
         Ok(numbers)
     }
 
-    fn note(&mut self, name: &str) {
-        if let Some((day, number)) = split(name) {
-            match self.highest.get_mut(day) {
-                Some(highest) => *highest = number.max(*highest),
-                None => drop(self.highest.insert(day.to_owned(), number)),
+    fn note_other_work_trees(&mut self, repo: &Repo, layout: &Layout) {
+        for top in repo.work_trees() {
+            if top == repo.top() {
+                continue;
+            }
+            let Ok(files) = std::fs::read_dir(top.join(layout.entries().as_str())) else {
+                continue;
+            };
+            for file in files.flatten() {
+                self.note(&file.file_name().to_string_lossy());
             }
         }
+    }
+
+    fn note_branches(&mut self, repo: &Repo, layout: &Layout) -> Result<()> {
+        let mut tips = repo.tips()?;
+        tips.extend(repo.merge_heads());
+        tips.extend(repo.rebased_tip());
+        let mut folders = HashSet::new();
+        for tip in tips {
+            let (tree, _) = repo.tree_and_parents(tip)?;
+            if let Some(folder) = repo.subtree(tree, &layout.entries())? {
+                folders.insert(folder);
+            }
+        }
+        // Branches share most entries, so each is read only where it differs from the last.
+        let mut previous: Option<RawTree> = None;
+        for folder in folders {
+            let entries = repo.raw_tree(Some(folder))?;
+            if let Some(previous) = &previous {
+                for name in changed_items(previous, &entries).keys() {
+                    self.note(name);
+                }
+            } else {
+                for (name, _) in entries.items() {
+                    self.note(&name);
+                }
+            }
+            previous = Some(entries);
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, name: &str) {
+        if let Some((day, number)) = split(name) {
+            let highest = self.highest_on(day);
+            *highest = number.max(*highest);
+        }
+    }
+
+    fn highest_on(&mut self, day: &str) -> &mut u64 {
+        self.highest.entry(day.to_ascii_lowercase()).or_default()
     }
 
     pub fn next(&mut self, date: NaiveDate) -> Result<EntryId> {
@@ -84,40 +111,41 @@ impl Numbers {
     }
 
     fn next_of(&mut self, day: &str) -> Result<EntryId> {
-        const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-        let taken = self
-            .highest
-            .iter()
-            .filter(|(other, _)| other.eq_ignore_ascii_case(day))
-            .map(|(_, number)| *number)
-            .max();
-        let number = taken.unwrap_or(0) + 1;
-        self.highest.insert(day.to_owned(), number);
-        let random = RandomState::new()
-            .hash_one(day)
-            .to_le_bytes()
-            .map(|byte| char::from(LETTERS[usize::from(byte) % 32]));
-        let suffix = if self.unique {
-            format!("-{}", String::from_iter(&random[..5]))
-        } else {
-            String::new()
-        };
-        format!("{day}-{number:02}{suffix}").parse()
+        let highest = self.highest_on(day);
+        *highest += 1;
+        let id = format!("{day}-{highest:02}");
+        match self.style {
+            Ids::Sequential => id.parse(),
+            Ids::Unique => format!("{id}-{}", random_suffix()).parse(),
+        }
     }
+}
+
+/// Five characters, without the letters that are easily misread.
+fn random_suffix() -> String {
+    const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    // Each `RandomState` has keys of its own, so its hash of nothing is a random number.
+    let random = RandomState::new().hash_one(()).to_le_bytes();
+    random[..5]
+        .iter()
+        .map(|byte| char::from(ALPHABET[usize::from(*byte) % ALPHABET.len()]))
+        .collect()
 }
 
 /// `ENTRY-20260314` and 2, from `ENTRY-20260314-02.md`.
 fn split(name: &str) -> Option<(&str, u64)> {
-    name.match_indices('-').find_map(|(dash, _)| {
-        let (day, rest) = name[dash + 1..].split_at_checked(8)?;
-        let number = rest
-            .strip_prefix('-')?
-            .split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse::<u32>()
-            .ok()?;
-        day.bytes()
-            .all(|byte| byte.is_ascii_digit())
-            .then(|| (&name[..dash + 9], number.into()))
-    })
+    name.match_indices('-')
+        .find_map(|(dash, _)| split_at_day(name, dash + 1))
+}
+
+/// As [`split`], if `yyyymmdd-` and a number stand at `start`.
+fn split_at_day(name: &str, start: usize) -> Option<(&str, u64)> {
+    let (day, rest) = name.split_at_checked(start + 8)?;
+    if !day[start..].bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let rest = rest.strip_prefix('-')?;
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    let number: u32 = digits.parse().ok()?;
+    Some((day, number.into()))
 }

@@ -1,7 +1,7 @@
 //! An entry's prose: its title and sections.
 //!
-//! A line of a user's text that would read as structure is written with a backslash in front, as Markdown does it,
-//! and read back without.
+//! A line of a user's text that would read as structure is written with a backslash in front, as
+//! Markdown does it, and read back without.
 
 use std::collections::BTreeMap;
 
@@ -17,77 +17,91 @@ pub struct Body {
     pub title: String,
     /// Text that stands under no label.
     pub preamble: String,
-    sections: BTreeMap<Section, (usize, String)>,
+    sections: BTreeMap<Section, Written>,
+}
+
+#[derive(Debug, Clone)]
+struct Written {
+    /// The line of the section's label.
+    line: usize,
+    text: String,
 }
 
 impl Body {
     pub(super) fn parse(text: &str, first_line: usize, id: Option<&EntryId>) -> Self {
-        let (mut body, mut current, mut fences) = (Self::default(), None, Fences::default());
+        let mut body = Self::default();
+        let mut fences = Fences::default();
+        let mut current = None;
         let mut title = None;
-        for (number, mut line) in (first_line..).zip(text.lines()) {
-            if !fences.is_code(line) {
-                if let Some((section, rest)) = Section::opened_by(line) {
-                    body.sections
-                        .entry(section)
-                        .or_insert((number, String::new()));
-                    (current, line) = (Some(section), rest);
-                } else if let (None, None, Some((1, heading))) =
-                    (title, current, markdown::heading(line))
-                {
-                    title = Some(heading);
-                    continue;
-                } else if line.starts_with(PROMPT) && line.trim_end().ends_with("-->") {
-                    continue;
-                } else if is_structure(line) {
-                    line = line.strip_prefix('\\').unwrap_or(line);
-                }
+        for (number, line) in (first_line..).zip(text.lines()) {
+            if fences.is_code(line) {
+                body.push_line(current, line);
+            } else if let Some((section, rest)) = Section::opened_by(line) {
+                // A label that comes twice continues its section.
+                body.sections.entry(section).or_insert(Written {
+                    line: number,
+                    text: String::new(),
+                });
+                current = Some(section);
+                body.push_line(current, rest);
+            } else if title.is_none()
+                && current.is_none()
+                && let Some((1, heading)) = markdown::heading(line)
+            {
+                title = Some(heading);
+            } else if !is_prompt(line) {
+                body.push_line(current, unescape(line));
             }
-            let section = current.and_then(|section| body.sections.get_mut(&section));
-            section
-                .map_or(&mut body.preamble, |(_, text)| text)
-                .extend([line, "\n"]);
-        }
-        for text in body
-            .sections
-            .values_mut()
-            .map(|(_, text)| text)
-            .chain([&mut body.preamble])
-        {
-            *text = trim(text).to_owned();
         }
         body.title = without_id(title.unwrap_or_default(), id).to_owned();
+        body.preamble = trim(&body.preamble).to_owned();
+        for written in body.sections.values_mut() {
+            written.text = trim(&written.text).to_owned();
+        }
         body
     }
 
+    /// Adds a line to a section, or to the preamble.
+    fn push_line(&mut self, section: Option<Section>, line: &str) {
+        let text = match section.and_then(|section| self.sections.get_mut(&section)) {
+            Some(written) => &mut written.text,
+            None => &mut self.preamble,
+        };
+        text.push_str(line);
+        text.push('\n');
+    }
+
     pub fn get(&self, section: Section) -> Option<&str> {
-        self.sections
-            .get(&section)
-            .map(|(_, text)| text.as_str())
-            .filter(|text| !text.is_empty())
+        let text = self.sections.get(&section)?.text.as_str();
+        (!text.is_empty()).then_some(text)
     }
 
     pub fn set(&mut self, section: Section, text: &str) {
-        self.sections
-            .insert(section, (1, trim(&text::unix_lines(text)).to_owned()));
+        let text = trim(&text::unix_lines(text)).to_owned();
+        self.sections.insert(section, Written { line: 1, text });
     }
 
-    /// A section's own text, and what follows it under a heading or a label that `hcl` does not know.
+    /// A section's own text, and what follows it under a heading or label that `hcl` does not know.
     pub fn parts(&self, section: Section) -> (&str, &str) {
         let text = self.get(section).unwrap_or_default();
-        // Hypotheses often start with a label.
-        let is_label = |line| {
-            section != Section::Reasoning
-                && text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line)
-        };
-        let foreign = markdown::prose_at(text).find(|(at, line)| {
-            markdown::heading(line).is_some() || (text[..*at].ends_with("\n\n") && is_label(line))
-        });
-        text.split_at(foreign.map_or(text.len(), |(at, _)| at))
+        // Hypotheses often start with a label, which ends nothing.
+        let ends_at_label = section != Section::Reasoning;
+        for (offset, line) in markdown::prose_at(text) {
+            let starts_paragraph = text[..offset].ends_with("\n\n");
+            if markdown::heading(line).is_some()
+                || (ends_at_label && starts_paragraph && starts_with_label(line))
+            {
+                return text.split_at(offset);
+            }
+        }
+        (text, "")
     }
 
     /// The line of a section's label, or the first line.
     pub fn line_of(&self, section: Section) -> usize {
-        self.sections.get(&section).map_or(1, |(line, _)| *line)
+        self.sections
+            .get(&section)
+            .map_or(1, |written| written.line)
     }
 
     pub fn sections(&self) -> impl Iterator<Item = (Section, &str)> {
@@ -98,60 +112,77 @@ impl Body {
 
     /// The Markdown. Each section in `ask_for` gets a prompt that says what belongs in it.
     pub fn render(&self, id: Option<&EntryId>, ask_for: &[Section]) -> String {
-        let title = self.title.trim().replace(['\r', '\n'], " ");
-        let mut blocks = vec![match id {
-            Some(id) => format!("# {id} — {title}"),
-            None if title.is_empty() => {
-                format!("# \n{PROMPT} Put the title after the # above: the change, in one line -->")
-            }
-            None => format!("# {title}"),
-        }];
-        blocks.extend((!self.preamble.is_empty()).then(|| escape(&self.preamble)));
+        let mut blocks = vec![self.heading(id)];
+        if !self.preamble.is_empty() {
+            blocks.push(escape(&self.preamble));
+        }
         for section in Section::ALL {
+            let text = self.get(section);
+            let is_asked = ask_for.contains(&section);
+            if text.is_none() && !is_asked {
+                continue;
+            }
             let mut block = format!("**{}.**", section.label());
-            let asked = ask_for.contains(&section);
-            if asked {
+            if is_asked {
                 block += &format!("\n{PROMPT} {} -->", section.prompt());
             }
-            match self.get(section) {
-                Some(text) => block.extend([
-                    if asked || starts_a_block(text) {
-                        "\n\n"
-                    } else {
-                        " "
-                    },
-                    &escape(text),
-                ]),
-                None if asked => {}
-                None => continue,
+            if let Some(text) = text {
+                let needs_own_line = is_asked || starts_a_block(text);
+                block += if needs_own_line { "\n\n" } else { " " };
+                block += &escape(text);
             }
             blocks.push(block);
         }
         format!("\n{}\n", blocks.join("\n\n"))
     }
+
+    fn heading(&self, id: Option<&EntryId>) -> String {
+        let title = self.title.trim().replace(['\r', '\n'], " ");
+        match id {
+            Some(id) => format!("# {id} — {title}"),
+            None if title.is_empty() => {
+                format!("# \n{PROMPT} Put the title after the # above: the change, in one line -->")
+            }
+            None => format!("# {title}"),
+        }
+    }
 }
 
 /// Drops blank lines at the start and all white space at the end.
 fn trim(text: &str) -> &str {
-    let indent = text.len() - text.trim_start().len();
-    text[text[..indent].rfind('\n').map_or(0, |end| end + 1)..].trim_end()
+    let leading_space = &text[..text.len() - text.trim_start().len()];
+    let first_line = leading_space.rfind('\n').map_or(0, |newline| newline + 1);
+    text[first_line..].trim_end()
 }
 
+/// The title in a heading such as `ENTRY-20260314-01 — Title`.
 fn without_id<'a>(heading: &'a str, id: Option<&EntryId>) -> &'a str {
-    let rest = id.and_then(|id| {
-        let (start, rest) = heading.split_at_checked(id.as_str().len())?;
-        (start.eq_ignore_ascii_case(id.as_str()) && !rest.starts_with(char::is_alphanumeric))
-            .then_some(rest.trim_start())
-    });
-    rest.map_or(heading, |rest| {
-        rest.strip_prefix("--")
-            .or(rest.strip_prefix(['—', '–', '-', ':']))
-            .unwrap_or(rest)
-            .trim()
-    })
+    let Some(id) = id.map(EntryId::as_str) else {
+        return heading;
+    };
+    let Some((start, rest)) = heading.split_at_checked(id.len()) else {
+        return heading;
+    };
+    if !start.eq_ignore_ascii_case(id) || rest.starts_with(char::is_alphanumeric) {
+        return heading;
+    }
+    let rest = rest.trim_start();
+    let after_dash = rest
+        .strip_prefix("--")
+        .or(rest.strip_prefix(['—', '–', '-', ':']));
+    after_dash.unwrap_or(rest).trim()
 }
 
-/// Whether a line, after any backslashes, means something to the reader above.
+fn is_prompt(line: &str) -> bool {
+    line.starts_with(PROMPT) && line.trim_end().ends_with("-->")
+}
+
+/// Such as `**Notes.**` or `**Notes**:`.
+fn starts_with_label(line: &str) -> bool {
+    text::regex!(r"^\*\*[^*]+(?:[.:]\*\*|\*\*:)").is_match(line)
+}
+
+/// Whether a line, after any backslashes, would be read as a label, fence, prompt or conflict.
 fn is_structure(line: &str) -> bool {
     let line = line.trim_start_matches('\\');
     Section::opened_by(line).is_some()
@@ -160,39 +191,50 @@ fn is_structure(line: &str) -> bool {
         || line.starts_with("<<<<<<< ")
 }
 
+/// Whether a text starts with a list, a quote or the like, which cannot follow a label on its line.
 fn starts_a_block(text: &str) -> bool {
     let first = text.lines().next().unwrap_or_default();
     is_structure(first) || text::regex!(r"^(?:\s|[-*+>#|]|[0-9]+[.)] )").is_match(first)
 }
 
+/// Puts a backslash before each line that would read as structure, except in closed code blocks.
 fn escape(text: &str) -> String {
-    let mut lines = text.split('\n');
+    let lines: Vec<_> = text.split('\n').collect();
     let mut escaped = Vec::new();
+    // The lines before this one are in a code block, or are done.
+    let mut code_end = 0;
     // Once a fence is left open, the later ones are escaped too, which keeps this linear.
     let mut fences_close = true;
-    while let Some(line) = lines.next() {
-        let mut fences = Fences::default();
-        if fences_close && fences.is_code(line) {
-            let length = lines
-                .clone()
-                .position(|line| fences.is_code(line) && !fences.is_open());
-            fences_close = length.is_some();
-            if let Some(length) = length {
-                escaped.extend(
-                    std::iter::once(line)
-                        .chain(lines.by_ref().take(length + 1))
-                        .map(str::to_owned),
-                );
-                continue;
+    for (index, line) in lines.iter().copied().enumerate() {
+        if index >= code_end && fences_close && markdown::fence(line).is_some() {
+            match code_block_length(&lines[index..]) {
+                Some(length) => code_end = index + length,
+                None => fences_close = false,
             }
         }
-        escaped.push(if is_structure(line) {
-            format!("\\{line}")
+        if index >= code_end && is_structure(line) {
+            escaped.push(format!("\\{line}"));
         } else {
-            line.to_owned()
-        });
+            escaped.push(line.to_owned());
+        }
     }
     escaped.join("\n")
+}
+
+/// The number of lines in the code block that the first line opens, if it is ever closed.
+fn code_block_length(lines: &[&str]) -> Option<usize> {
+    let mut fences = Fences::default();
+    let closing = lines
+        .iter()
+        .position(|line| fences.is_code(line) && !fences.is_open())?;
+    Some(closing + 1)
+}
+
+fn unescape(line: &str) -> &str {
+    match line.strip_prefix('\\') {
+        Some(rest) if is_structure(rest) => rest,
+        _ => line,
+    }
 }
 
 #[cfg(test)]
@@ -232,20 +274,28 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(2000))]
         #[test]
-        fn any_text_reads_back_the_same(texts in prop::collection::vec(awkward_text(), 3), asked: bool) {
+        fn any_text_reads_back_the_same(
+            texts in prop::collection::vec(awkward_text(), 3),
+            asked: bool,
+        ) {
             let mut body = Body { title: "— # a".into(), ..Body::default() };
             let sections = [Section::Signal, Section::Change, Section::Risk];
-            sections.iter().zip(&texts).for_each(|(section, text)| body.set(*section, text));
+            for (section, text) in sections.into_iter().zip(&texts) {
+                body.set(section, text);
+            }
             let id = "E-1".parse().ok();
-            let read = Body::parse(&body.render(id.as_ref(), if asked { &Section::ALL } else { &[] }), 1, id.as_ref());
+            let ask_for: &[Section] = if asked { &Section::ALL } else { &[] };
+            let read = Body::parse(&body.render(id.as_ref(), ask_for), 1, id.as_ref());
             prop_assert_eq!(&read.title, &body.title);
-            prop_assert_eq!(read.sections().collect::<Vec<_>>(), body.sections().collect::<Vec<_>>());
+            let written: Vec<_> = body.sections().collect();
+            prop_assert_eq!(read.sections().collect::<Vec<_>>(), written);
         }
     }
 
     #[test]
     fn labels_are_read_in_every_style_but_not_in_code() {
-        let text = "# t\n**RESULT:** a\n**smoking gun**: b\n## Change made\nc\n```\n**Result.** d\n```\n**Result** of it";
+        let text = "# t\n**RESULT:** a\n**smoking gun**: b\n## Change made\n\
+            c\n```\n**Result.** d\n```\n**Result** of it";
         let body = Body::parse(text, 1, None);
         assert_eq!(body.get(Section::Result), Some("a"));
         assert_eq!(body.get(Section::SmokingGun), Some("b"));

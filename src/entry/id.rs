@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 use crate::text;
 
-/// An entry's name, and its file's stem. Letter case does not tell two ids apart, and numbers sort as numbers.
+/// An entry's name, and its file's stem. Letter case does not tell two ids apart, and numbers sort
+/// as numbers.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct EntryId(String);
 
@@ -22,10 +23,10 @@ impl EntryId {
     }
 
     pub fn of_file(name: &str) -> Option<Self> {
-        name.strip_suffix(".md")?
-            .parse()
-            .ok()
-            .filter(|id: &Self| id.0.len() + 3 == name.len())
+        let stem = name.strip_suffix(".md")?;
+        let id: Self = stem.parse().ok()?;
+        // Parsing trims white space, and the id must give the file's name back.
+        (id.as_str() == stem).then_some(id)
     }
 
     pub fn file_name(&self) -> String {
@@ -38,31 +39,33 @@ impl EntryId {
 
     /// `HC` in `HC-20260314-02` and in `HC-brake-hook`.
     pub fn prefix(&self) -> Option<&str> {
-        let dated = self
-            .0
-            .match_indices('-')
-            .map(|(dash, _)| self.0.split_at(dash))
-            .find(|(_, rest)| {
-                rest.as_bytes()
-                    .get(1..10)
-                    .is_some_and(|day| day[..8].iter().all(u8::is_ascii_digit) && day[8] == b'-')
-            });
-        let (prefix, _) = dated.or_else(|| self.0.split_once('-'))?;
+        let mut dashes = self.0.match_indices('-').map(|(dash, _)| dash);
+        let before_day = dashes.find(|dash| starts_with_day(&self.0[dash + 1..]));
+        let end = before_day.or_else(|| self.0.find('-'))?;
+        let prefix = &self.0[..end];
         prefix.starts_with(char::is_alphabetic).then_some(prefix)
     }
 
-    /// `text` with each mention of an id replaced as `rename` says. A longer name that only starts with it is none.
+    /// `text` with each mention of an id replaced as `rename` says. A longer name that only starts
+    /// with the id is no mention.
     pub fn replace_in(text: &str, rename: impl Fn(&Self) -> Option<Self>) -> String {
         let words = text::regex!(r"[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*");
         let replaced = words.replace_all(text, |found: &regex::Captures| {
-            let (stem, extension) = found[0]
-                .strip_suffix(".md")
-                .map_or((&found[0], ""), |stem| (stem, ".md"));
-            rename(&Self(stem.to_owned()))
-                .map_or(found[0].to_owned(), |new| format!("{new}{extension}"))
+            let word = &found[0];
+            let stem = word.strip_suffix(".md").unwrap_or(word);
+            let extension = &word[stem.len()..];
+            match rename(&Self(stem.to_owned())) {
+                Some(new) => format!("{new}{extension}"),
+                None => word.to_owned(),
+            }
         });
         replaced.into_owned()
     }
+}
+
+/// Whether a text starts like `20260314-`.
+fn starts_with_day(text: &str) -> bool {
+    leading_digits(text.as_bytes()).len() == 8 && text[8..].starts_with('-')
 }
 
 impl FromStr for EntryId {
@@ -74,43 +77,64 @@ impl FromStr for EntryId {
         if id.starts_with(char::is_alphanumeric) && id.chars().all(allowed) {
             return Ok(Self(id.to_owned()));
         }
-        Err(Error::new(format!(
-            "`{}` is not an entry's id",
-            text::shorten(typed, 60)
-        ))
-        .hint("an id is made of letters, digits and hyphens, like ENTRY-20260314-01"))
+        let message = format!("`{}` is not an entry's id", text::shorten(typed, 60));
+        Err(Error::new(message)
+            .hint("an id is made of letters, digits and hyphens, like ENTRY-20260314-01"))
     }
 }
 
 impl EntryId {
     /// A hash in which letter case does not count.
     pub fn hash_of(id: &str) -> u64 {
-        id.bytes().fold(0, |sum, byte| {
-            (sum ^ u64::from(byte.to_ascii_uppercase())).wrapping_mul(0x100_0000_01b3)
-        })
+        const FNV_PRIME: u64 = 0x100_0000_01b3;
+        let mut hash = 0;
+        for byte in id.bytes() {
+            hash ^= u64::from(byte.to_ascii_uppercase());
+            hash = hash.wrapping_mul(FNV_PRIME);
+        }
+        hash
     }
 
     /// The order of two ids.
     pub fn compare(a: &str, b: &str) -> Ordering {
-        let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
-        while let (Some(x), Some(y)) = (a.first(), b.first()) {
-            let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-            let (order, taken) = match (digits(a), digits(b)) {
-                (0, _) | (_, 0) => (x.to_ascii_uppercase().cmp(&y.to_ascii_uppercase()), 1),
-                (m, n) => (number(&a[..m]).cmp(&number(&b[..n])).then(m.cmp(&n)), m),
-            };
+        let mut a = a.as_bytes();
+        let mut b = b.as_bytes();
+        while !a.is_empty() && !b.is_empty() {
+            let (order, length) = compare_start(a, b);
             if order.is_ne() {
                 return order;
             }
-            (a, b) = (&a[taken..], &b[taken..]);
+            a = &a[length..];
+            b = &b[length..];
         }
         a.len().cmp(&b.len())
     }
 }
 
-/// Orders digits by value, however many there are.
+/// Compares the numbers with which both start, or else their first bytes. Also returns how many
+/// bytes of `a` that took.
+fn compare_start(a: &[u8], b: &[u8]) -> (Ordering, usize) {
+    let a_digits = leading_digits(a);
+    let b_digits = leading_digits(b);
+    if a_digits.is_empty() || b_digits.is_empty() {
+        let order = a[0].to_ascii_uppercase().cmp(&b[0].to_ascii_uppercase());
+        return (order, 1);
+    }
+    let by_value = number(a_digits).cmp(&number(b_digits));
+    // `1` and `01` are different ids, so they must not compare as equal.
+    let by_padding = a_digits.len().cmp(&b_digits.len());
+    (by_value.then(by_padding), a_digits.len())
+}
+
+fn leading_digits(text: &[u8]) -> &[u8] {
+    let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    &text[..count]
+}
+
+/// A key that orders digits by value, however many there are.
 fn number(digits: &[u8]) -> (usize, &[u8]) {
-    let significant = &digits[digits.iter().take_while(|digit| **digit == b'0').count()..];
+    let zeros = digits.iter().take_while(|digit| **digit == b'0').count();
+    let significant = &digits[zeros..];
     (significant.len(), significant)
 }
 

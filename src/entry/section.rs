@@ -21,68 +21,78 @@ pub enum Section {
 
 use Section::*;
 
+struct Words {
+    label: &'static str,
+    flag: &'static str,
+    prompt: &'static str,
+}
+
 impl Section {
     pub const ALL: [Self; 9] = [
         Signal, Behavior, SmokingGun, Reasoning, Change, Result, Test, Risk, FollowUps,
     ];
 
-    fn words(self) -> [&'static str; 3] {
+    fn words(self) -> Words {
         match self {
-            Signal => [
-                "Triggering signal",
-                "--signal",
-                "A trace and its turns, or a metric before and after",
-            ],
-            Behavior => [
-                "Behavior observed",
-                "--behavior",
-                "What the agent did: tool arguments, stop reason, turns, tokens",
-            ],
-            SmokingGun => [
-                "Smoking gun",
-                "--smoking-gun",
-                "The one line that made the failure inevitable, or root-cause-pending",
-            ],
-            Reasoning => [
-                "Reasoning considered",
-                "--hypothesis",
-                "Two or more hypotheses, and why the losers lost",
-            ],
-            Change => [
-                "Change made",
-                "--change",
-                "What you changed, in plain words, with file:line",
-            ],
-            Result => [
-                "Result",
-                "--result",
-                "The targeted check, the suite, the cost, and whether anything regressed",
-            ],
-            Test => [
-                "Regression test pinned",
-                "--test",
-                "A path, or \"none, because …\"",
-            ],
-            Risk => ["Risk / watch-list", "--risk", "What might regress later"],
-            FollowUps => [
-                "Follow-ups",
-                "--follow-up",
-                "Linked entries and open questions",
-            ],
+            Signal => Words {
+                label: "Triggering signal",
+                flag: "--signal",
+                prompt: "A trace and its turns, or a metric before and after",
+            },
+            Behavior => Words {
+                label: "Behavior observed",
+                flag: "--behavior",
+                prompt: "What the agent did: tool arguments, stop reason, turns, tokens",
+            },
+            SmokingGun => Words {
+                label: "Smoking gun",
+                flag: "--smoking-gun",
+                prompt: "The one line that made the failure inevitable, or root-cause-pending",
+            },
+            Reasoning => Words {
+                label: "Reasoning considered",
+                flag: "--hypothesis",
+                prompt: "Two or more hypotheses, and why the losers lost",
+            },
+            Change => Words {
+                label: "Change made",
+                flag: "--change",
+                prompt: "What you changed, in plain words, with file:line",
+            },
+            Result => Words {
+                label: "Result",
+                flag: "--result",
+                prompt: "The targeted check, the suite, the cost, and whether anything regressed",
+            },
+            Test => Words {
+                label: "Regression test pinned",
+                flag: "--test",
+                prompt: "A path, or \"none, because …\"",
+            },
+            Risk => Words {
+                label: "Risk / watch-list",
+                flag: "--risk",
+                prompt: "What might regress later",
+            },
+            FollowUps => Words {
+                label: "Follow-ups",
+                flag: "--follow-up",
+                prompt: "Linked entries and open questions",
+            },
         }
     }
 
     pub fn label(self) -> &'static str {
-        self.words()[0]
+        self.words().label
     }
 
     pub fn flag(self) -> &'static str {
-        self.words()[1]
+        self.words().flag
     }
 
     /// What belongs in it.
     pub fn prompt(self) -> &'static str {
-        self.words()[2]
+        self.words().prompt
     }
 
     pub fn is_required(self, kind: Kind, status: Status) -> bool {
@@ -99,14 +109,17 @@ impl Section {
 
     /// The section's text from the values of a repeated flag.
     pub fn join(self, values: &[String]) -> String {
-        let item = |(number, value): (usize, &String)| match self {
-            Reasoning => format!("{number}. {}", value.trim()),
-            _ => format!("- {}", value.trim()),
-        };
-        match values {
-            [only] => only.clone(),
-            _ => (1..).zip(values).map(item).collect::<Vec<_>>().join("\n"),
+        if let [only] = values {
+            return only.clone();
         }
+        let mut items = Vec::new();
+        for (number, value) in (1..).zip(values) {
+            items.push(match self {
+                Reasoning => format!("{number}. {}", value.trim()),
+                _ => format!("- {}", value.trim()),
+            });
+        }
+        items.join("\n")
     }
 
     /// The list items or paragraphs of a section's text.
@@ -125,18 +138,7 @@ impl Section {
     pub(super) fn opened_by(line: &str) -> Option<(Self, &str)> {
         let (label, rest) = match markdown::heading(line) {
             Some((2.., label)) => (label, ""),
-            _ => {
-                let (label, rest) = line.strip_prefix("**")?.split_once("**")?;
-                let closed = label.ends_with(['.', ':']) || rest.trim().is_empty();
-                (
-                    label,
-                    if closed {
-                        rest
-                    } else {
-                        rest.strip_prefix([':', '.'])?
-                    },
-                )
-            }
+            _ => bold_label(line)?,
         };
         let letters: String = label
             .chars()
@@ -159,33 +161,35 @@ impl Section {
     }
 }
 
+/// The label and the rest of a line like `**Result.** …`, `**Result**: …` or a lone `**Result**`.
+/// Bold words that only start a sentence are no label.
+fn bold_label(line: &str) -> Option<(&str, &str)> {
+    let (label, rest) = line.strip_prefix("**")?.split_once("**")?;
+    if label.ends_with(['.', ':']) || rest.trim().is_empty() {
+        return Some((label, rest));
+    }
+    Some((label, rest.strip_prefix([':', '.'])?))
+}
+
 /// Whether a text says nothing: empty, "TODO", a comment, or `<what goes here>`.
 pub fn is_placeholder(text: &str) -> bool {
-    const FILLERS: [&str; 9] = [
-        "",
-        "todo",
-        "tbd",
-        "tba",
-        "fixme",
-        "xxx",
-        "na",
-        "wip",
-        "placeholder",
-    ];
-    let text = text.trim();
-    let uncommented = text::regex!(r"(?s)<!--.*?-->|^<[a-zA-Z][a-zA-Z ,'-]*>$|^TODO:[^\n]*$")
-        .replace_all(text, "");
-    uncommented.lines().all(|line| {
-        let line = line
-            .trim_start()
-            .trim_start_matches(char::is_numeric)
-            .strip_prefix(". ")
-            .unwrap_or(line);
-        let letters: String = line
-            .chars()
-            .filter(|c| c.is_alphanumeric())
-            .take(16)
-            .collect();
-        FILLERS.contains(&letters.to_lowercase().as_str())
-    })
+    let stand_ins = text::regex!(r"(?s)<!--.*?-->|^<[a-zA-Z][a-zA-Z ,'-]*>$|^TODO:[^\n]*$");
+    let rest = stand_ins.replace_all(text.trim(), "");
+    rest.lines().all(is_filler)
+}
+
+fn is_filler(line: &str) -> bool {
+    /// More letters than any filler has, so that a long line is not read to its end.
+    const ENOUGH: usize = 16;
+    let after_number = line.trim_start().trim_start_matches(char::is_numeric);
+    let item = after_number.strip_prefix(". ").unwrap_or(line);
+    let letters: String = item
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .take(ENOUGH)
+        .collect();
+    matches!(
+        letters.to_lowercase().as_str(),
+        "" | "todo" | "tbd" | "tba" | "fixme" | "xxx" | "na" | "wip" | "placeholder"
+    )
 }

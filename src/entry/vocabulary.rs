@@ -11,7 +11,8 @@ use crate::method::{self, Layer};
 use crate::text::vocabulary;
 
 vocabulary! {
-    /// `Superseded` is how an entry with a successor is shown. `hcl` never stores it, but hand-kept logs do.
+    /// `Superseded` is how an entry with a successor is shown. `hcl` never stores it, but hand-kept
+    /// logs do.
     Status, "status", {
         Shipped = "shipped",
         Reverted = "reverted",

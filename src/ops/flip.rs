@@ -10,67 +10,65 @@ use crate::tree::{Limit, Plan, Tree};
 
 /// The refusal for an id that names no entry.
 pub fn unknown(error: Error) -> Diagnostic {
-    broken_link::RULE
-        .at("", 1, error.message)
-        .hint(error.hint.unwrap_or_default())
+    broken(error.message, &error.hint.unwrap_or_default())
+}
+
+fn broken(message: String, hint: &str) -> Diagnostic {
+    broken_link::RULE.at("", 1, message).hint(hint)
 }
 
 /// Why `new` cannot supersede `old`.
 pub fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
-    let broken =
-        |message: String, hint: &str| Some(broken_link::RULE.at("", 1, message).hint(hint));
-    // Of several entries that claim it, any may get the pointer.
-    let has_claim = log.has(&new.id) && new.fields.supersedes.contains(&old.id);
-    let rival = if has_claim {
-        old.fields.pointer()
-    } else {
-        log.successor(old)
-    };
-    let rival = rival.filter(|successor| **successor != new.id);
     if old.id == new.id {
-        broken(
-            format!("{} cannot supersede itself", old.id),
-            "name a later entry",
-        )
-    } else if let Some(successor) = rival {
+        let message = format!("{} cannot supersede itself", old.id);
+        return Some(broken(message, "name a later entry"));
+    }
+    if let Some(successor) = rival(log, old, new) {
         let current = log.later(old).last().map_or(successor, |head| &head.id);
-        let found = history::POINTER_CHANGED.at(
-            "",
-            1,
-            format!("{} is already superseded by {successor}", old.id),
+        let message = format!("{} is already superseded by {successor}", old.id);
+        let hint = format!("a pointer is set once; supersede the current entry, {current}");
+        return Some(history::POINTER_CHANGED.at("", 1, message).hint(hint));
+    }
+    if would_be_cycle(log, old, new) {
+        let message = format!(
+            "{} is superseded by {}, so this would be a cycle",
+            new.id, old.id
         );
-        Some(found.hint(format!(
-            "a pointer is set once; supersede the current entry, {current}"
-        )))
-    } else if log.later(new).iter().any(|later| later.id == old.id)
-        || old.fields.supersedes.contains(&new.id)
-    {
-        broken(
-            format!(
-                "{} is superseded by {}, so this would be a cycle",
-                new.id, old.id
-            ),
-            "write a new entry",
-        )
-    } else if new.date < old.date {
+        return Some(broken(message, "write a new entry"));
+    }
+    if new.date < old.date {
         let message = format!(
             "{} ({}) is dated before {} ({})",
             new.id, new.date, old.id, old.date
         );
-        broken(
-            message,
-            "only a later entry can supersede an earlier one; are the two swapped?",
-        )
-    } else if new.status == Status::Proposed && old.status == Status::Shipped {
-        broken(
-            format!("a proposal cannot supersede {}, which shipped", old.id),
-            "supersede it when the proposal ships",
-        )
-    } else {
-        None
+        let hint = "only a later entry can supersede an earlier one; are the two swapped?";
+        return Some(broken(message, hint));
     }
+    if new.status == Status::Proposed && old.status == Status::Shipped {
+        let message = format!("a proposal cannot supersede {}, which shipped", old.id);
+        return Some(broken(message, "supersede it when the proposal ships"));
+    }
+    None
 }
 
+/// The entry other than `new` that has superseded `old` already.
+fn rival<'a>(log: &'a Log, old: &'a Head, new: &Head) -> Option<&'a EntryId> {
+    // Several entries in the log may list `old` under `supersedes`, as after a merge. Until the
+    // pointer is written in `old`, any of them may get it.
+    let new_lists_old = log.has(&new.id) && new.fields.supersedes.contains(&old.id);
+    let successor = if new_lists_old {
+        old.fields.pointer()
+    } else {
+        log.successor(old)
+    };
+    successor.filter(|id| **id != new.id)
+}
+
+fn would_be_cycle(log: &Log, old: &Head, new: &Head) -> bool {
+    log.later(new).iter().any(|later| later.id == old.id) || old.fields.supersedes.contains(&new.id)
+}
+
+/// Sets the pointer of `old`, or clears it.
 pub fn plan(
     workspace: &Workspace,
     plan: &mut Plan,

@@ -1,16 +1,19 @@
 //! `hcl import`
 
 use std::collections::HashMap;
+use std::ops::Range;
+use std::str::FromStr;
 
+use chrono::NaiveDate;
 use serde::Serialize;
 
 use super::Workspace;
 use super::new::Input;
 use super::view::EntryView;
-use crate::changelog::toc;
+use crate::changelog::{Log, toc};
 use crate::date::Order;
 use crate::draft::Numbers;
-use crate::entry::{Body, Entry, Fields, Kind, Status};
+use crate::entry::{Body, Component, Entry, EntryId, Fields, Kind, Status};
 use crate::error::{Error, Result};
 use crate::import::{self, Piece};
 use crate::rules::{self, Context};
@@ -41,106 +44,36 @@ pub struct Unplaced {
 }
 
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
-    let (tree, layout, name) = (&workspace.tree, &workspace.layout, &request.source.name);
+    let layout = &workspace.layout;
+    let name = &request.source.name;
     let source = toc::without_table(&request.source.text);
     let (source, masked) = secret::mask(&source);
     let split = import::split(&source, request.order).map_err(|error| error.within(name))?;
     if split.pieces.is_empty() {
-        return Err(Error::new(format!(
-            "{name} has no dated heading, table row or list item"
-        ))
-        .hint("give each change a heading like `## 2026-03-14 — Title`"));
+        let message = format!("{name} has no dated heading, table row or list item");
+        return Err(
+            Error::new(message).hint("give each change a heading like `## 2026-03-14 — Title`")
+        );
     }
-    let origin = workspace.locate(name).map_or_else(
-        || name.rsplit(['/', '\\']).next().unwrap_or(name).to_owned(),
-        |path| layout.stored(&path),
-    );
 
     let lock = workspace.lock()?;
-    let (log, config, mapping) = (workspace.log()?, workspace.config()?, workspace.mapping()?);
-    let mut known: HashMap<_, usize> = HashMap::new();
-    for head in log.entries().filter(|head| head.is_imported()) {
-        *known
-            .entry(essence(&workspace.entry(&head.id)?))
-            .or_default() += 1;
-    }
-    // Numbers count up in time, and most changelogs have their newest entry first.
-    let mut pieces: Vec<_> = split.pieces.iter().collect();
-    if pieces.first().map(|piece| piece.date) > pieces.last().map(|piece| piece.date) {
-        pieces.reverse();
-    }
-    let mut numbers = Numbers::survey(workspace.repo().ok(), layout, config, &log)?;
-    let (mut plan, mut new) = (Plan::default(), Vec::new());
-    for piece in pieces {
-        let place = || format!("{name}:{}", piece.line);
-        let entry = |id| {
-            let fields = Fields {
-                id: Some(id),
-                imported_from: Some(origin.clone()),
-                ..fields(piece, &mapping.names())
-            };
-            let mut heading = Body::default();
-            heading.title.clone_from(&piece.title);
-            let text = format!(
-                "{}{}\n{}",
-                fields.render(),
-                heading.render(fields.id.as_ref(), &[]),
-                piece.text
-            )
-            .trim_end()
-            .to_owned()
-                + "\n";
-            Limit::ENTRY.admit(format!("the entry at {}", place()), text.len() as u64)?;
-            Entry::parse(
-                &fields.id.map(|id| id.file_name()).unwrap_or_default(),
-                text.as_bytes(),
-            )
-            .map_err(|problem| {
-                Error::new(problem.message)
-                    .hint(problem.hint)
-                    .within(place())
-            })
-        };
-        match known
-            .get_mut(&essence(&entry("unnumbered".parse()?)?))
-            .filter(|count| **count > 0)
-        {
-            Some(count) => *count -= 1,
-            None => new.push((piece.line, entry(numbers.next(piece.date)?)?)),
-        }
-    }
-    new.sort_by_key(|(line, _)| *line);
-    let new: Vec<_> = new.into_iter().map(|(_, entry)| entry).collect();
-    new.iter()
-        .for_each(|entry| plan.write(layout.entry(&entry.head.id), entry.text.clone()));
-    let log = workspace.with_toc(log, &mut plan)?;
-    let context = Context {
-        tree,
-        before: tree,
-        layout,
-        config,
-        mapping,
-        log: &log,
-        new: &new,
-        changed: &[],
+    let log = workspace.log()?;
+    let origin = Origin {
+        typed: name,
+        stored: stored_name(workspace, name),
+        components: workspace.mapping()?.names(),
     };
-    let mut broken = workspace.levels()?.apply(rules::check_entries(&context));
-    broken.retain(|found| found.is_error());
-    if !broken.is_empty() {
-        return Err(Error::refused(
-            format!("nothing was imported; mend that in {name}"),
-            broken,
-        ));
+    let new = new_entries(workspace, &log, &origin, &split.pieces)?;
+    let mut plan = Plan::default();
+    for entry in &new {
+        plan.write(layout.entry(&entry.head.id), entry.text.clone());
     }
+    let log = workspace.with_toc(log, &mut plan)?;
+    validate(workspace, &log, &new, name)?;
     if !request.dry_run {
-        plan.apply(tree, &lock)?;
+        plan.apply(&workspace.tree, &lock)?;
     }
-    let lines: Vec<_> = source.lines().collect();
-    let unplaced = split.unplaced.iter().map(|range| Unplaced {
-        from: range.start,
-        to: range.end - 1,
-        text: lines[range.start - 1..range.end - 1].join("\n"),
-    });
+
     Ok(Response {
         total: new.len(),
         entries: new
@@ -149,53 +82,173 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             .collect(),
         already_imported: split.pieces.len() - new.len(),
         masked,
-        unplaced: unplaced.collect(),
+        unplaced: unplaced(&source, &split.unplaced),
     })
 }
 
-/// What makes two imported entries the same one, whatever their ids.
-fn essence(entry: &Entry) -> (chrono::NaiveDate, String, String) {
-    let text = entry
-        .prose()
-        .trim_start()
-        .split_once('\n')
-        .map_or("", |(_, text)| text);
-    (
-        entry.head.date,
-        entry.head.title.clone(),
-        text::one_line(text),
-    )
+/// A file outside the repository goes by its name alone, so that no home folder enters the log.
+fn stored_name(workspace: &Workspace, typed: &str) -> String {
+    match workspace.locate(typed) {
+        Some(path) => workspace.layout.stored(&path),
+        None => typed.rsplit(['/', '\\']).next().unwrap_or(typed).to_owned(),
+    }
 }
 
-/// The fields that the source states, such as `Component: hooks`, where their values are valid here.
-fn fields(piece: &Piece, components: &[&str]) -> Fields {
-    let stated = |key: &str| {
-        let mut lines =
-            text::regex!(r"(?m)^[-* ]*([A-Za-z]+)[* ]*:[*` ]*([A-Za-z][A-Za-z_ -]*?)[*`. ]*$")
-                .captures_iter(&piece.text);
-        lines
-            .find(|line| line[1].eq_ignore_ascii_case(key))
-            .map_or(String::new(), |line| line[2].to_owned())
-    };
-    Fields {
-        date: Some(piece.date),
-        status: stated("status")
-            .parse()
-            .ok()
-            .filter(|status| *status != Status::Superseded)
-            .or(Some(Status::Shipped)),
-        kind: stated("kind").parse().ok().or(Some(Kind::Change)),
-        component: stated("component")
-            .parse()
-            .ok()
-            .filter(|name: &crate::entry::Component| components.contains(&name.as_str())),
-        phenotype: stated("phenotype").parse().ok(),
-        unknown: Vec::from_iter(
-            piece
-                .heading
-                .as_deref()
-                .map(|heading| Fields::unknown_text("imported_heading", heading)),
-        ),
-        ..Fields::default()
+/// The pieces that the log does not hold yet, as numbered entries in the file's order.
+fn new_entries(
+    workspace: &Workspace,
+    log: &Log,
+    origin: &Origin,
+    pieces: &[Piece],
+) -> Result<Vec<Entry>> {
+    // A file may say the same thing twice, so each earlier import stands for one piece only.
+    let mut imported: HashMap<Essence, usize> = HashMap::new();
+    for head in log.entries().filter(|head| head.is_imported()) {
+        let entry = workspace.entry(&head.id)?;
+        *imported.entry(Essence::of(&entry)).or_default() += 1;
     }
+    let repo = workspace.repo().ok();
+    let mut numbers = Numbers::survey(repo, &workspace.layout, workspace.config()?, log)?;
+    let mut new = Vec::new();
+    for piece in oldest_first(pieces) {
+        let unnumbered = origin.entry(piece, "unnumbered".parse()?)?;
+        if let Some(count) = imported.get_mut(&Essence::of(&unnumbered))
+            && *count > 0
+        {
+            *count -= 1;
+            continue;
+        }
+        let id = numbers.next(piece.date)?;
+        new.push((piece.line, origin.entry(piece, id)?));
+    }
+    new.sort_by_key(|(line, _)| *line);
+    Ok(new.into_iter().map(|(_, entry)| entry).collect())
+}
+
+/// Numbers count up in time, and most changelogs have their newest entry first.
+fn oldest_first(pieces: &[Piece]) -> Vec<&Piece> {
+    let mut ordered: Vec<_> = pieces.iter().collect();
+    if let [first, .., last] = pieces
+        && first.date > last.date
+    {
+        ordered.reverse();
+    }
+    ordered
+}
+
+fn validate(workspace: &Workspace, log: &Log, new: &[Entry], name: &str) -> Result<()> {
+    let context = Context {
+        tree: &workspace.tree,
+        before: &workspace.tree,
+        layout: &workspace.layout,
+        config: workspace.config()?,
+        mapping: workspace.mapping()?,
+        log,
+        new,
+        changed: &[],
+    };
+    let mut broken = workspace.levels()?.apply(rules::check_entries(&context));
+    broken.retain(|found| found.is_error());
+    if broken.is_empty() {
+        return Ok(());
+    }
+    let message = format!("nothing was imported; mend that in {name}");
+    Err(Error::refused(message, broken))
+}
+
+/// `ranges` are of line numbers, from 1.
+fn unplaced(source: &str, ranges: &[Range<usize>]) -> Vec<Unplaced> {
+    let lines: Vec<_> = source.lines().collect();
+    let mut unplaced = Vec::new();
+    for range in ranges {
+        let from = range.start;
+        let to = range.end - 1;
+        let text = lines[from - 1..to].join("\n");
+        unplaced.push(Unplaced { from, to, text });
+    }
+    unplaced
+}
+
+/// What makes two imported entries the same one, whatever their ids.
+#[derive(PartialEq, Eq, Hash)]
+struct Essence {
+    date: NaiveDate,
+    title: String,
+    text: String,
+}
+
+impl Essence {
+    fn of(entry: &Entry) -> Self {
+        // The first line is the heading, which holds the id.
+        let (_, text) = entry
+            .prose()
+            .trim_start()
+            .split_once('\n')
+            .unwrap_or_default();
+        Self {
+            date: entry.head.date,
+            title: entry.head.title.clone(),
+            text: text::one_line(text),
+        }
+    }
+}
+
+/// The file that is being imported.
+struct Origin<'a> {
+    /// Its name in messages.
+    typed: &'a str,
+    /// Its name in `imported_from`.
+    stored: String,
+    /// The components that its pieces may name.
+    components: Vec<&'a str>,
+}
+
+impl Origin<'_> {
+    fn entry(&self, piece: &Piece, id: EntryId) -> Result<Entry> {
+        let frontmatter = self.fields(piece, &id).render();
+        let mut body = Body::default();
+        body.title.clone_from(&piece.title);
+        let heading = body.render(Some(&id), &[]);
+        let text = format!("{frontmatter}{heading}\n{}", piece.text);
+        let text = format!("{}\n", text.trim_end());
+
+        let place = format!("{}:{}", self.typed, piece.line);
+        Limit::ENTRY.admit(format!("the entry at {place}"), text.len() as u64)?;
+        Entry::parse(&id.file_name(), text.as_bytes())
+            .map_err(|problem| Error::new(problem.message).hint(problem.hint).within(place))
+    }
+
+    /// Takes the fields that the piece states, where their values are valid here.
+    fn fields(&self, piece: &Piece, id: &EntryId) -> Fields {
+        let status = match stated(piece, "status") {
+            None | Some(Status::Superseded) => Status::Shipped,
+            Some(status) => status,
+        };
+        let is_known = |component: &Component| self.components.contains(&component.as_str());
+        let mut fields = Fields {
+            id: Some(id.clone()),
+            date: Some(piece.date),
+            status: Some(status),
+            kind: Some(stated(piece, "kind").unwrap_or(Kind::Change)),
+            component: stated(piece, "component").filter(is_known),
+            phenotype: stated(piece, "phenotype"),
+            imported_from: Some(self.stored.clone()),
+            ..Fields::default()
+        };
+        if let Some(heading) = &piece.heading {
+            fields
+                .unknown
+                .push(Fields::unknown_text("imported_heading", heading));
+        }
+        fields
+    }
+}
+
+/// The value on the first line such as `Component: hooks`, if it is valid.
+fn stated<T: FromStr>(piece: &Piece, key: &str) -> Option<T> {
+    let key_and_value =
+        text::regex!(r"(?m)^[-* ]*([A-Za-z]+)[* ]*:[*` ]*([A-Za-z][A-Za-z_ -]*?)[*`. ]*$");
+    let mut lines = key_and_value.captures_iter(&piece.text);
+    let line = lines.find(|line| line[1].eq_ignore_ascii_case(key))?;
+    line[2].parse().ok()
 }

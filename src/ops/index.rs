@@ -14,15 +14,16 @@ pub struct Response {
 /// With `check_only`, an index that is out of date is a refusal.
 pub fn run(workspace: &Workspace, check_only: bool) -> Result<Response> {
     let lock = workspace.lock()?;
-    let (log, mut plan) = (workspace.log()?, Plan::default());
+    let log = workspace.log()?;
+    let mut plan = Plan::default();
     workspace.plan_toc(&log, &mut plan)?;
     let changed = plan.paths().next().is_some();
     if changed && check_only {
-        let found = stale_index::RULE.at(workspace.layout.toc(), 1, "the index is out of date");
-        return Err(Error::refused(
-            "",
-            vec![found.hint("regenerate it").run("hcl index")],
-        ));
+        let found = stale_index::RULE
+            .at(workspace.layout.toc(), 1, "the index is out of date")
+            .hint("regenerate it")
+            .run("hcl index");
+        return Err(Error::refused("", vec![found]));
     }
     plan.apply(&workspace.tree, &lock)?;
     Ok(Response {

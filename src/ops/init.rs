@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use crate::changelog::toc::Toc;
+use crate::changelog::{Config, Log};
 use crate::entry::Component;
 use crate::error::{Error, Result};
 use crate::gate;
@@ -23,73 +24,41 @@ pub struct Response {
 }
 
 pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
-    let (tree, layout) = (&workspace.tree, &workspace.layout);
+    let tree = &workspace.tree;
+    let layout = &workspace.layout;
     let lock = workspace.lock()?;
     let log = workspace.log()?;
-    let files = match workspace.repo() {
-        Ok(repo) => repo.files(&layout.home)?,
-        Err(_) => walk(tree, &layout.home),
-    };
-    let files: Vec<_> = files.iter().map(|path| layout.stored(path)).collect();
-    let (mut plan, mut notes) = (Plan::default(), super::query::unreadable(workspace, &log));
+    let files = project_files(workspace)?;
+    let mut plan = Plan::default();
+    let mut notes = super::query::unreadable(workspace, &log);
 
     let settings = match tree.verbatim(&layout.config(), Limit::ENTRY)? {
         Some(existing) => {
-            let updated = if team {
-                config::for_team(&existing)?
-            } else {
-                existing.clone()
-            };
-            if updated != existing {
-                plan.write(layout.config(), updated);
+            if team {
+                let updated = config::for_team(&existing)?;
+                if updated != existing {
+                    plan.write(layout.config(), updated);
+                }
             }
             workspace.config()?.clone()
         }
         None => {
-            let (proposed, baseline) =
-                (config::propose(tree, layout, &files)?, baseline(workspace)?);
-            notes.extend(baseline.map(|commit| {
-                format!(
-                    "the entries as they stood at {} count as the originals",
-                    commit.short()
-                )
-            }));
-            let in_code = config::prompts_in_code(tree, layout, &proposed, &files)?;
-            notes.extend((!in_code.is_empty()).then(|| {
-                let names = text::some_of(&in_code, 10);
-                format!(
-                    "these look like prompts; list them under `prompts` in the config to have them watched: {names}"
-                )
-            }));
-            plan.write(layout.config(), config::render(&proposed, team, baseline));
-            proposed
+            let proposal = Proposal::new(workspace, &files)?;
+            notes.extend(proposal.notes());
+            let text = config::render(&proposal.config, team, proposal.baseline);
+            plan.write(layout.config(), text);
+            proposal.config
         }
     };
     let ignore = layout.folder().child(".gitignore");
     if !tree.exists(&ignore) {
         plan.write(ignore, include_str!("../../templates/gitignore"));
     }
-    let toc = Toc::read(tree, layout, &log, &settings)?;
-    if toc.present.as_deref().is_some_and(|old| {
-        toc.is_hand_kept() && toc.wanted.starts_with(old) && old.lines().count() > 3
-    }) {
-        let file = workspace.relative(&layout.toc());
-        notes.push(format!(
-            "the text of {file} is kept above the index; `hcl import {file}` turns it into entries"
-        ));
-    }
-    if !toc.is_current()
-        && (toc.present.is_none() || toc.is_hand_kept() || workspace.keeps_toc()?)
-    {
-        plan.write(layout.toc(), toc.wanted);
-    }
+    plan_toc(workspace, &log, &settings, &mut plan, &mut notes)?;
     prettier::keep_off(tree, layout, &mut plan)?;
-    notes.extend(
-        workspace
-            .repo()
-            .is_err()
-            .then(|| "this is no git repository yet, and `hcl check` needs one".to_owned()),
-    );
+    if workspace.repo().is_err() {
+        notes.push("this is no git repository yet, and `hcl check` needs one".to_owned());
+    }
 
     plan.apply(tree, &lock)?;
     for folder in [layout.entries(), layout.traces()] {
@@ -104,8 +73,87 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
     })
 }
 
-/// A log that was kept by hand may have been edited, and nobody can mend that now. One that ever had a config was
-/// under the gate, and deleting the config must not wipe its record.
+/// The files below the log's home, as entries would store their paths.
+fn project_files(workspace: &Workspace) -> Result<Vec<String>> {
+    let layout = &workspace.layout;
+    let files = match workspace.repo() {
+        Ok(repo) => repo.files(&layout.home)?,
+        Err(_) => walk(&workspace.tree, &layout.home),
+    };
+    Ok(files.iter().map(|path| layout.stored(path)).collect())
+}
+
+/// The config for a log that has none.
+struct Proposal {
+    config: Config,
+    baseline: Option<Id>,
+    /// These are only pointed out, since no glob can tell a prompt from the code around it.
+    prompts_in_code: Vec<String>,
+}
+
+impl Proposal {
+    fn new(workspace: &Workspace, files: &[String]) -> Result<Self> {
+        let Workspace { tree, layout, .. } = workspace;
+        let config = config::propose(tree, layout, files)?;
+        Ok(Self {
+            baseline: baseline(workspace)?,
+            prompts_in_code: config::prompts_in_code(tree, layout, &config, files)?,
+            config,
+        })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(commit) = self.baseline {
+            let commit = commit.short();
+            notes.push(format!(
+                "the entries as they stood at {commit} count as the originals"
+            ));
+        }
+        if !self.prompts_in_code.is_empty() {
+            let names = text::some_of(&self.prompts_in_code, 10);
+            notes.push(format!(
+                "these look like prompts; list them under `prompts` in the config to have them \
+                 watched: {names}"
+            ));
+        }
+        notes
+    }
+}
+
+fn plan_toc(
+    workspace: &Workspace,
+    log: &Log,
+    config: &Config,
+    plan: &mut Plan,
+    notes: &mut Vec<String>,
+) -> Result<()> {
+    let layout = &workspace.layout;
+    let toc = Toc::read(&workspace.tree, layout, log, config)?;
+    if has_text_to_import(&toc) {
+        let file = workspace.relative(&layout.toc());
+        notes.push(format!(
+            "the text of {file} is kept above the index; `hcl import {file}` turns it into entries"
+        ));
+    }
+    // The first index is written on any branch, even where only the trunk keeps it afterwards.
+    let is_first = toc.present.is_none() || toc.is_hand_kept();
+    if !toc.is_current() && (is_first || workspace.keeps_toc()?) {
+        plan.write(layout.toc(), toc.wanted);
+    }
+    Ok(())
+}
+
+/// Whether the index is appended to a hand-kept file that holds more than a title.
+fn has_text_to_import(toc: &Toc) -> bool {
+    let Some(old) = &toc.present else {
+        return false;
+    };
+    toc.is_hand_kept() && toc.wanted.starts_with(old) && old.lines().count() > 3
+}
+
+/// A log that was kept by hand may have been edited, and nobody can mend that now. One that ever
+/// had a config was under the gate, and deleting the config must not wipe its record.
 fn baseline(workspace: &Workspace) -> Result<Option<Id>> {
     let Ok(repo) = workspace.repo() else {
         return Ok(None);
@@ -113,21 +161,27 @@ fn baseline(workspace: &Workspace) -> Result<Option<Id>> {
     let Some(head) = repo.head()? else {
         return Ok(None);
     };
-    let hand_kept = !gate::entries_at(repo, Some(head), &workspace.layout.home)?.is_empty()
-        && repo.log(None, head, &workspace.layout.config())?.is_empty()
-        && repo.shallow_boundary().is_empty();
-    if hand_kept {
-        workspace.trunk()?.fork(repo)
-    } else {
-        Ok(None)
+    let layout = &workspace.layout;
+    if gate::entries_at(repo, Some(head), &layout.home)?.is_empty() {
+        return Ok(None);
     }
+    let had_config = !repo.log(None, head, &layout.config())?.is_empty();
+    // A shallow clone cannot show that there never was one.
+    let is_shallow = !repo.shallow_boundary().is_empty();
+    if had_config || is_shallow {
+        return Ok(None);
+    }
+    workspace.trunk()?.fork(repo)
 }
 
 /// The files of a folder that git does not know.
 fn walk(tree: &dyn Tree, top: &RepoPath) -> Vec<RepoPath> {
     const MOST_FILES: usize = 50_000;
-    let (mut files, mut folders) = (Vec::new(), vec![top.clone()]);
-    while let Some(folder) = folders.pop().filter(|_| files.len() < MOST_FILES) {
+    let mut files = Vec::new();
+    let mut folders = vec![top.clone()];
+    while files.len() < MOST_FILES
+        && let Some(folder) = folders.pop()
+    {
         for child in tree.list(&folder).unwrap_or_default() {
             let foreign = matches!(
                 child.name.as_str(),

@@ -1,6 +1,6 @@
 //! `hcl install`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -10,10 +10,18 @@ use crate::install::agent::Settings;
 use crate::install::git_hook::Hooks;
 use crate::install::github::{self, Source};
 use crate::install::skills;
-use crate::text::vocabulary;
+use crate::text::{self, vocabulary};
 use crate::tree::{Limit, Plan, RepoPath, Tree, WorkTree};
 
-vocabulary! { Target, "target", { GitHook = "git-hook", Github = "github", Claude = "claude", Codex = "codex", Skills = "skills" } }
+vocabulary! {
+    Target, "target", {
+        GitHook = "git-hook",
+        Github = "github",
+        Claude = "claude",
+        Codex = "codex",
+        Skills = "skills",
+    }
+}
 
 pub struct Request {
     pub targets: Vec<Target>,
@@ -36,10 +44,18 @@ pub struct Written {
     pub content: String,
 }
 
+/// Git hooks that are not among the repository's files, and so need a tree and a plan of their own.
+struct Outside {
+    tree: WorkTree,
+    plan: Plan,
+}
+
 /// Every target is planned before anything is written.
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let lock = workspace.lock()?;
-    let (mut plan, mut outside, mut notes) = (Plan::default(), None, Vec::new());
+    let mut plan = Plan::default();
+    let mut outside = None;
+    let mut notes = Vec::new();
     for target in &request.targets {
         match target {
             Target::GitHook => outside = git_hook(workspace, request, &mut plan)?,
@@ -47,18 +63,16 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             agent => coding_agent(workspace, *agent, &mut plan, &mut notes)?,
         }
     }
+    let mut plans = vec![(&workspace.tree, &plan)];
+    if let Some(outside) = &outside {
+        plans.push((&outside.tree, &outside.plan));
+    }
     let mut written = Vec::new();
-    for (tree, plan) in [(&workspace.tree, &plan)]
-        .into_iter()
-        .chain(outside.iter().map(|(tree, plan)| (tree, plan)))
-    {
+    for (tree, plan) in plans {
         for path in plan.paths() {
-            let file = tree.absolute(path);
-            let shown = RepoPath::below(workspace.tree.top(), &file)
-                .map_or(file.display().to_string(), |path| workspace.relative(&path));
             let content = plan.over(tree).read(path, Limit::TEXT)?.unwrap_or_default();
             written.push(Written {
-                path: shown,
+                path: shown(workspace, &tree.absolute(path)),
                 content: String::from_utf8_lossy(&content).into_owned(),
             });
         }
@@ -69,18 +83,23 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     Ok(Response { written, notes })
 }
 
-/// Hooks that are not among the repository's files get a tree and a plan of their own.
-fn git_hook(
-    workspace: &Workspace,
-    request: &Request,
-    plan: &mut Plan,
-) -> Result<Option<(WorkTree, Plan)>> {
+fn shown(workspace: &Workspace, file: &Path) -> String {
+    match RepoPath::below(workspace.tree.top(), file) {
+        Some(path) => workspace.relative(&path),
+        None => file.display().to_string(),
+    }
+}
+
+fn git_hook(workspace: &Workspace, request: &Request, plan: &mut Plan) -> Result<Option<Outside>> {
     let repo = workspace.repo()?;
-    let (folder, committed) = (repo.hooks_folder()?, repo.tree_at(repo.head()?)?);
+    let folder = repo.hooks_folder()?;
+    let committed = repo.tree_at(repo.head()?)?;
     let has_left = |log: &RepoPath| committed.exists(log) && !workspace.tree.exists(log);
-    let inside = RepoPath::below(workspace.tree.top(), &folder)
-        .filter(|path| path.parts().all(|part| part != ".git"));
-    if let Some(folder) = inside {
+
+    if let Some(folder) = RepoPath::below(workspace.tree.top(), &folder)
+        && folder.parts().all(|part| part != ".git")
+    {
+        // Husky points git at `.husky/_`, which it generates. The user's hooks are one folder up.
         let husky = folder
             .ancestors()
             .take(2)
@@ -91,31 +110,28 @@ fn git_hook(
             folder: husky.unwrap_or(folder),
             program: None,
         };
-        return hooks
-            .plan(&has_left, &workspace.layout, plan)
-            .map(|()| None);
+        hooks.plan(&has_left, &workspace.layout, plan)?;
+        return Ok(None);
     }
+
+    // The hooks' folder may not exist yet, and a tree needs a top that does.
     let existing = folder
         .ancestors()
         .find(|folder| folder.exists())
         .unwrap_or(&folder);
-    let tree = WorkTree::new(
-        existing
-            .canonicalize()
-            .map_err(|cause| Error::io("enter", folder.display(), &cause))?,
-    );
-    let (folder, mut plan) = (
-        RepoPath::below(existing, &folder).unwrap_or_default(),
-        Plan::default(),
-    );
-    Hooks {
+    let top = existing
+        .canonicalize()
+        .map_err(|cause| Error::io("enter", folder.display(), &cause))?;
+    let tree = WorkTree::new(top);
+    let hooks = Hooks {
         tree: &tree,
-        folder,
+        folder: RepoPath::below(existing, &folder).unwrap_or_default(),
         husky: false,
         program: request.program.as_deref(),
-    }
-    .plan(&has_left, &workspace.layout, &mut plan)?;
-    Ok(Some((tree, plan)))
+    };
+    let mut plan = Plan::default();
+    hooks.plan(&has_left, &workspace.layout, &mut plan)?;
+    Ok(Some(Outside { tree, plan }))
 }
 
 /// These go to the top of the repository, where agents are started.
@@ -125,17 +141,17 @@ fn coding_agent(
     plan: &mut Plan,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    let planned = plan.paths().count();
-    let folder = RepoPath::top().child(if agent == Target::Claude {
-        ".claude/skills"
-    } else {
-        ".agents/skills"
-    });
-    let kept = skills::plan(&workspace.tree, &folder, plan)?;
-    notes
-        .extend(kept.iter().map(|path| {
-            format!("{path} has been edited, and is kept; delete it to get a new one")
-        }));
+    let planned_before = plan.paths().count();
+    let folder = match agent {
+        Target::Claude => ".claude/skills",
+        _ => ".agents/skills",
+    };
+    let kept = skills::plan(&workspace.tree, &RepoPath::top().child(folder), plan)?;
+    for path in kept {
+        notes.push(format!(
+            "{path} has been edited, and is kept; delete it to get a new one"
+        ));
+    }
     let mut settings = Settings {
         tree: &workspace.tree,
         layout: &workspace.layout,
@@ -145,7 +161,8 @@ fn coding_agent(
         Target::Claude => {
             settings.hooks(".claude/settings.json", "claude", "Edit|Write")?;
             settings.mcp_json()?;
-            "commit these with the trailer `Harness-Change: none`, so that the next `hcl new` does not take them for a fix"
+            "commit these with the trailer `Harness-Change: none`, so that the next `hcl new` does \
+             not take them for a fix"
         }
         Target::Codex => {
             settings.hooks(".codex/hooks.json", "codex", "apply_patch")?;
@@ -154,56 +171,51 @@ fn coding_agent(
         }
         _ => return Ok(()),
     };
-    notes.extend((plan.paths().count() > planned).then(|| advice.to_owned()));
+    if plan.paths().count() > planned_before {
+        notes.push(advice.to_owned());
+    }
     Ok(())
 }
 
+/// The workflow's variables that say where it installs `hcl` from.
+const URL_KEY: &str = "HCL_GIT_URL";
+const REV_KEY: &str = "HCL_REV";
+
+/// An existing workflow is kept, but for the source that the request gives.
 fn workflow(
     workspace: &Workspace,
     request: &Request,
     plan: &mut Plan,
     notes: &mut Vec<String>,
 ) -> Result<()> {
-    let (path, trunk) = (
-        github::path(&workspace.layout),
-        workspace.trunk()?.name.unwrap_or("main".to_owned()),
-    );
+    let path = github::path(&workspace.layout);
+    let trunk = workspace.trunk()?.name.unwrap_or("main".to_owned());
     let source = Source {
         url: request.git_url.as_deref(),
         rev: request.rev.as_deref().unwrap_or("HEAD"),
     };
     let fresh = github::workflow(&workspace.layout, workspace.config()?, &trunk, &source)?;
     let existing = workspace.tree.verbatim(&path, Limit::TEXT)?;
-    if existing.as_ref().is_some_and(|existing| {
-        !crate::text::regex!(r"hcl\b.* (?:check|verify)").is_match(existing)
-    }) {
-        return Err(Error::new(format!(
-            "{path} is another workflow: it does not run `hcl check`"
-        ))
-        .hint("rename it, then run this again"));
-    }
-    let given = [("HCL_GIT_URL", &request.git_url), ("HCL_REV", &request.rev)];
-    let given: Vec<_> = given
-        .into_iter()
-        .filter(|(_, value)| value.is_some())
-        .map(|(key, _)| key)
-        .collect();
-    let text = existing.as_ref().map_or(fresh.clone(), |existing| {
-        github::with_source(existing, &fresh, &given)
-    });
-    if crate::text::unix_lines(&github::with_source(
-        &text,
-        &fresh,
-        &["HCL_GIT_URL", "HCL_REV"],
-    )) != fresh
-    {
+    let text = match &existing {
+        None => fresh.clone(),
+        Some(existing) if runs_check(existing) => {
+            github::with_source(existing, &fresh, &given_keys(request))
+        }
+        Some(_) => {
+            let message = format!("{path} is another workflow: it does not run `hcl check`");
+            return Err(Error::new(message).hint("rename it, then run this again"));
+        }
+    };
+    let with_same_source = github::with_source(&text, &fresh, &[URL_KEY, REV_KEY]);
+    if text::unix_lines(&with_same_source) != fresh {
         notes.push(format!(
             "{path} differs from what hcl would write, and is kept; delete it to get a new one"
         ));
     }
     if text.contains("vars.HCL_GIT_URL") {
         notes.push(
-            "the workflow installs hcl from git: give `--git-url URL`, or set the repository variable HCL_GIT_URL"
+            "the workflow installs hcl from git: give `--git-url URL`, or set the repository \
+             variable HCL_GIT_URL"
                 .to_owned(),
         );
     }
@@ -211,4 +223,19 @@ fn workflow(
         plan.write(path, text);
     }
     Ok(())
+}
+
+fn runs_check(workflow: &str) -> bool {
+    text::regex!(r"hcl\b.* (?:check|verify)").is_match(workflow)
+}
+
+fn given_keys(request: &Request) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    if request.git_url.is_some() {
+        keys.push(URL_KEY);
+    }
+    if request.rev.is_some() {
+        keys.push(REV_KEY);
+    }
+    keys
 }

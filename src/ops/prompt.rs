@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
+use crate::git::Repo;
 use crate::prompt::diff::Diff;
 use crate::prompt::source::{Body, Files, Place, Source};
 use crate::prompt::{Builder, Prompt, lint};
-use crate::tree::Tree;
+use crate::tree::{RepoPath, Tree};
 
 /// A prompt that the user or the config named.
 pub enum Named {
@@ -22,16 +23,13 @@ pub enum Named {
 
 /// The config's `prompts`, each as it is written there.
 pub fn configured(workspace: &Workspace) -> Result<Vec<(&str, Source)>> {
-    let prompts = workspace.config()?.prompts.iter();
-    prompts
-        .map(|written| {
-            Ok((
-                written.as_str(),
-                stored(workspace, written)
-                    .map_err(|error| error.within(workspace.layout.config()))?,
-            ))
-        })
-        .collect()
+    let mut prompts = Vec::new();
+    for written in &workspace.config()?.prompts {
+        let source =
+            stored(workspace, written).map_err(|error| error.within(workspace.layout.config()))?;
+        prompts.push((written.as_str(), source));
+    }
+    Ok(prompts)
 }
 
 /// A source as the config and entries write it.
@@ -49,12 +47,15 @@ pub fn stored(workspace: &Workspace, written: &str) -> Result<Source> {
 
 /// The prompt without a fallback: one that is not there is empty.
 pub fn read(tree: &dyn Tree, source: &Source) -> Result<Prompt> {
+    files_of(tree).read(source).map(bare)
+}
+
+/// The files of the workspace's own repository, which are shown by their paths from its top.
+fn files_of(tree: &dyn Tree) -> Files<'_> {
     Files {
         tree,
         prefix: Path::new(""),
     }
-    .read(source)
-    .map(bare)
 }
 
 fn bare(body: Body) -> Prompt {
@@ -64,32 +65,30 @@ fn bare(body: Body) -> Prompt {
 impl Named {
     pub fn find(workspace: &Workspace, typed: &str) -> Result<Self> {
         let place = Place::find(&workspace.world.folder, typed, &workspace.world.env)?;
-        Ok(
-            match crate::tree::RepoPath::below(
-                workspace.tree.top(),
-                &place.tree.absolute(&place.source.path),
-            ) {
-                Some(path) if place.tree.top() == workspace.tree.top() => Self::Here(Source {
-                    path,
-                    ..place.source
-                }),
-                _ => Self::Elsewhere(Box::new(place)),
-            },
-        )
+        if place.tree.top() != workspace.tree.top() {
+            return Ok(Self::Elsewhere(Box::new(place)));
+        }
+        let file = place.tree.absolute(&place.source.path);
+        match RepoPath::below(workspace.tree.top(), &file) {
+            Some(path) => Ok(Self::Here(Source {
+                path,
+                ..place.source
+            })),
+            None => Ok(Self::Elsewhere(Box::new(place))),
+        }
     }
 
     pub fn body(&self, workspace: &Workspace) -> Result<Body> {
-        let own = Files {
-            tree: &workspace.tree,
-            prefix: Path::new(""),
-        };
+        let own = files_of(&workspace.tree);
         match self {
             Self::Here(source) => own.read(source),
-            Self::Elsewhere(place) => Files {
-                tree: &place.tree,
-                prefix: place.tree.top(),
+            Self::Elsewhere(place) => {
+                let files = Files {
+                    tree: &place.tree,
+                    prefix: place.tree.top(),
+                };
+                files.read(&place.source)
             }
-            .read(&place.source),
             Self::Stdin(text) => Ok(own.of_text(text, "stdin", &workspace.here)),
         }
     }
@@ -107,30 +106,30 @@ impl Named {
 
     /// As a commit has it. A string that the file did not have yet is empty.
     pub fn prompt_at(&self, workspace: &Workspace, revision: &str) -> Result<Prompt> {
-        let (repo, source) = match self {
-            Self::Here(source) => (workspace.repo().ok(), Some(source)),
-            Self::Elsewhere(place) => (place.repo.as_ref(), Some(&place.source)),
-            Self::Stdin(_) => (None, None),
+        let Some((repo, source)) = self.in_git(workspace) else {
+            return Err(Error::new("git holds no earlier version of this prompt")
+                .hint("give two sources to compare"));
         };
-        let (repo, source) = repo.zip(source).ok_or_else(|| {
-            Error::new("git holds no earlier version of this prompt")
-                .hint("give two sources to compare")
-        })?;
+        // Before the first commit, `HEAD` stands for an empty tree and is no error.
         let commit = if revision == "HEAD" {
             repo.head()?
         } else {
             Some(repo.resolve(revision)?)
         };
-        let path = commit.map_or(Ok(source.path.clone()), |commit| {
-            repo.name_in(commit, &source.path)
-        })?;
-        Ok(read_or_empty(
-            &repo.tree_at(commit)?,
-            &Source {
-                path,
-                ..source.clone()
-            },
-        ))
+        let mut earlier = source.clone();
+        if let Some(commit) = commit {
+            earlier.path = repo.name_in(commit, &source.path)?;
+        }
+        Ok(read_or_empty(&repo.tree_at(commit)?, &earlier))
+    }
+
+    /// The repository that holds the prompt, and its place there.
+    fn in_git<'a>(&'a self, workspace: &'a Workspace) -> Option<(&'a Repo, &'a Source)> {
+        match self {
+            Self::Here(source) => Some((workspace.repo().ok()?, source)),
+            Self::Elsewhere(place) => Some((place.repo.as_ref()?, &place.source)),
+            Self::Stdin(_) => None,
+        }
     }
 }
 

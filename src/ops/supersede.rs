@@ -18,15 +18,19 @@ pub fn run(workspace: &Workspace, old: &str, new: &str) -> Result<Response> {
     let new = log
         .find(new)
         .map_err(|error| refuse(flip::unknown(error)))?;
-    let (mut plan, changed) = (Plan::default(), old.fields.pointer() != Some(&new.id));
+    let mut plan = Plan::default();
+    let changed = old.fields.pointer() != Some(&new.id);
     if changed {
-        flip::objection(&log, &old, new).map_or(Ok(()), |objection| Err(refuse(objection)))?;
+        if let Some(objection) = flip::objection(&log, &old, new) {
+            return Err(refuse(objection));
+        }
         flip::plan(workspace, &mut plan, &old.id, Some(&new.id))?;
     }
     let log = workspace.with_toc(log, &mut plan)?;
     plan.apply(&workspace.tree, &lock)?;
+    let updated = log.get(&old.id).unwrap_or(&old);
     Ok(Response {
-        old: EntryView::new(log.get(&old.id).unwrap_or(&old), &log, &workspace.layout),
+        old: EntryView::new(updated, &log, &workspace.layout),
         changed,
     })
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Workspace, World};
+use crate::entry::pointer::same_text;
 use crate::error::{Error, Result};
 use crate::text;
 use crate::trace::{self, Scrubber, Trace, Turns};
@@ -17,7 +18,9 @@ pub struct Source {
 /// A trace without its credentials and home folders.
 pub struct Clean {
     pub content: Content,
+    /// The name to store it under, without an extension.
     stem: String,
+    /// Whether another run could have the same stem, as with `run.txt` in two clones.
     is_generic: bool,
     scrubber: Scrubber,
 }
@@ -53,29 +56,14 @@ impl Clean {
         } else {
             trace::read(&text).map_err(|error| error.within(&name))?
         };
-        let home = ["HOME", "USERPROFILE"]
-            .iter()
-            .find_map(|name| world.env.get(*name));
-        let mut scrubber = Scrubber::new(
-            home.map(String::as_str),
-            read.as_ref().and_then(|trace| trace.folder.as_deref()),
-        );
-        let file = name
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or_default()
-            .split('.')
-            .next()
-            .unwrap_or_default();
-        let stem = read
-            .as_ref()
-            .and_then(|trace| trace.id.clone())
-            .unwrap_or_else(|| file.to_owned());
-        // Two clones would both have a `run.txt`, for different runs.
-        let is_generic = read.as_ref().is_none_or(|trace| trace.id.is_none())
-            && !stem.contains(char::is_numeric);
-        let content = match (read.filter(|_| !raw), turns) {
-            (Some(mut trace), _) => {
+        let mut scrubber = scrubber_for(world, read.as_ref());
+        let id = read.as_ref().and_then(|trace| trace.id.as_deref());
+        let stem = id.unwrap_or_else(|| file_stem(&name));
+        let is_generic = id.is_none() && !stem.contains(char::is_numeric);
+        let stem = file_name(stem);
+        let content = match read {
+            Some(mut trace) if !raw => {
+                // The source may be very large, and is no longer needed.
                 drop(text);
                 drop(bytes);
                 if let Some(turns) = turns {
@@ -84,17 +72,15 @@ impl Clean {
                 scrubber.trace(&mut trace);
                 Content::Read(Box::new(trace))
             }
-            (None, Some(_)) => {
-                return Err(
-                    Error::new(format!("{name} has no turns that hcl can count"))
-                        .hint("leave `--turns` out"),
-                );
+            _ if turns.is_some() => {
+                let message = format!("{name} has no turns that hcl can count");
+                return Err(Error::new(message).hint("leave `--turns` out"));
             }
-            (None, None) => Content::Raw(text.into_owned()),
+            _ => Content::Raw(text.into_owned()),
         };
         Ok(Self {
             content,
-            stem: file_name(&stem),
+            stem,
             is_generic,
             scrubber,
         })
@@ -118,13 +104,14 @@ impl Clean {
         name: Option<&str>,
         turns: Option<Turns>,
     ) -> Result<Stored> {
-        let range = turns
-            .map(|turns| format!("-turns-{}-{}", turns.from, turns.to))
-            .unwrap_or_default();
-        let stem = name.map_or(self.stem.clone(), |name| {
-            file_name(name.strip_suffix(".txt").unwrap_or(name))
-        }) + &range;
-        let skipped = usize::from(name.is_none() && self.is_generic);
+        let mut stem = match name {
+            Some(name) => file_name(name.strip_suffix(".txt").unwrap_or(name)),
+            None => self.stem.clone(),
+        };
+        if let Some(turns) = turns {
+            stem += &format!("-turns-{}-{}", turns.from, turns.to);
+        }
+        let needs_hash = name.is_none() && self.is_generic;
         let notes = match &self.content {
             Content::Read(trace) => trace.notes.clone(),
             Content::Raw(_) => vec!["it is stored as it is, without numbered turns".to_owned()],
@@ -134,47 +121,60 @@ impl Clean {
             .admit("its readable form", text.len() as u64)
             .map_err(|error| error.hint("store a part with `--turns`"))?;
         let hash = format!("{:016x}", digest(text.as_bytes()));
-        for name in [
-            format!("{stem}.txt"),
-            format!("{stem}-{hash:.6}.txt"),
-            format!("{stem}-{hash}.txt"),
-        ]
-        .into_iter()
-        .skip(skipped)
-        {
-            let known = workspace
-                .tree
-                .read(&workspace.layout.traces().child(&name), Limit::EVIDENCE)?;
-            if known
-                .as_ref()
-                .is_none_or(|known| crate::entry::pointer::same_text(known, text.as_bytes()))
-            {
-                return Ok(Stored {
-                    name,
-                    masked,
-                    is_new: known.is_none(),
-                    notes,
-                    text,
-                });
-            }
+        let mut candidates = Vec::new();
+        if !needs_hash {
+            candidates.push(format!("{stem}.txt"));
+        }
+        candidates.push(format!("{stem}-{hash:.6}.txt"));
+        candidates.push(format!("{stem}-{hash}.txt"));
+        for name in candidates {
+            let path = workspace.layout.traces().child(&name);
+            let is_new = match workspace.tree.read(&path, Limit::EVIDENCE)? {
+                None => true,
+                Some(known) if same_text(&known, text.as_bytes()) => false,
+                Some(_) => continue,
+            };
+            return Ok(Stored {
+                name,
+                masked,
+                is_new,
+                notes,
+                text,
+            });
         }
         Err(Error::new(format!("the name {stem}.txt is taken"))
             .hint("choose another with `--name`"))
     }
 }
 
+/// A scrubber that knows the user's home folder, and the folder in which the agent ran.
+fn scrubber_for(world: &World, trace: Option<&Trace>) -> Scrubber {
+    let home = world.env.get("HOME").or(world.env.get("USERPROFILE"));
+    let folder = trace.and_then(|trace| trace.folder.as_deref());
+    Scrubber::new(home.map(String::as_str), folder)
+}
+
+/// `run`, from `logs/run.traj.json`.
+fn file_stem(path: &str) -> &str {
+    let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    file.split('.').next().unwrap_or_default()
+}
+
+/// A name that is safe on any file system and holds no credential.
 fn file_name(wish: &str) -> String {
-    let wish = crate::secret::mask(wish).0;
-    let words = wish
+    const MOST_BYTES: usize = 100;
+    let (wish, _) = crate::secret::mask(wish);
+    let words: Vec<_> = wish
         .split(|c: char| !(c.is_alphanumeric() || matches!(c, '_' | '.')))
         .map(|word| word.trim_matches('.'))
-        .filter(|word| !word.is_empty());
-    let name = words.collect::<Vec<_>>().join("-");
-    if name.is_empty() {
-        "trace".to_owned()
-    } else {
-        name[..name.floor_char_boundary(100)].to_owned()
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() {
+        return "trace".to_owned();
     }
+    let mut name = words.join("-");
+    name.truncate(name.floor_char_boundary(MOST_BYTES));
+    name
 }
 
 pub fn add(
@@ -184,12 +184,11 @@ pub fn add(
     turns: Option<Turns>,
 ) -> Result<Stored> {
     let lock = workspace.lock()?;
-    let (mut stored, mut plan) = (clean.store(workspace, name, turns)?, Plan::default());
+    let mut stored = clean.store(workspace, name, turns)?;
     if stored.is_new {
-        plan.write(
-            workspace.layout.traces().child(&stored.name),
-            std::mem::take(&mut stored.text),
-        );
+        let path = workspace.layout.traces().child(&stored.name);
+        let mut plan = Plan::default();
+        plan.write(path, std::mem::take(&mut stored.text));
         plan.apply(&workspace.tree, &lock)?;
     }
     Ok(stored)
@@ -198,21 +197,19 @@ pub fn add(
 /// The stored trace that a user means by a name or a path.
 pub fn find(workspace: &Workspace, typed: &str) -> Option<RepoPath> {
     let traces = workspace.layout.traces();
-    let named = workspace
-        .locate(typed)
-        .filter(|path| path.strip(&traces).is_some());
-    let candidates = named
-        .into_iter()
-        .chain(
-            workspace
-                .layout
-                .trace(typed)
-                .filter(|_| !typed.contains(['/', '\\']) || typed.starts_with("traces/")),
-        )
-        .chain(
-            traces
-                .join(&format!("{typed}.txt"))
-                .filter(|path| path.strip(&traces).is_some()),
-        );
-    candidates.into_iter().find(|path| workspace.is_file(path))
+    let is_stored = |path: &RepoPath| path.strip(&traces).is_some() && workspace.is_file(path);
+    if let Some(path) = workspace.locate(typed)
+        && is_stored(&path)
+    {
+        return Some(path);
+    }
+    // A path into some other folder must not find a stored trace that has the same name.
+    let is_reference = !typed.contains(['/', '\\']) || typed.starts_with("traces/");
+    if is_reference
+        && let Some(path) = workspace.layout.trace(typed)
+        && workspace.is_file(&path)
+    {
+        return Some(path);
+    }
+    traces.join(&format!("{typed}.txt")).filter(is_stored)
 }

@@ -1,13 +1,14 @@
 use super::Context;
+use crate::changelog::Mapping;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::Entry;
+use crate::entry::{Component, Entry};
 use crate::text;
 
 pub const RULE: Rule = Rule {
     name: "component-mismatch",
     default: Severity::Warning,
-    fires_when: "The entry's files agree on one component and the entry names another, or the entry names a \
-        component that is neither built in nor in the config.",
+    fires_when: "The entry's files agree on one component and the entry names another, or the \
+        entry names a component that is neither built in nor in the config.",
     reason: "Queries by component miss an entry that is filed in the wrong place.",
     example: "`component: hooks` on an entry that lists only `prompts/system.md`.",
     fix: "name the component that holds the fix, or correct `[components]` in the config",
@@ -21,37 +22,32 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let names = context.mapping.names();
     if !names.contains(&named.as_str()) {
         let unknown = text::unknown("component", named.as_str(), &names);
-        let hint = format!(
-            "{}; or add it to `[components]` in the config",
-            unknown.hint.unwrap_or_default()
-        );
-        return vec![
-            context
-                .at_field(&RULE, entry, "component", unknown.message)
-                .hint(hint),
-        ];
+        let suggestion = unknown.hint.unwrap_or_default();
+        let hint = format!("{suggestion}; or add it to `[components]` in the config");
+        let found = context.at_field(&RULE, entry, "component", unknown.message);
+        return vec![found.hint(hint)];
     }
-    // Beside an unmapped file, an eval says nothing about where the fix lives.
-    let cover = context
-        .mapping
-        .cover(fields.files_changed.iter().map(String::as_str));
-    let unmapped = fields
-        .files_changed
-        .iter()
-        .any(|path| context.mapping.of(path).is_empty());
-    let fits = cover.common.contains(&named)
-        || (unmapped
-            && fields
-                .files_changed
-                .iter()
-                .all(|path| context.mapping.goes_with(path, named)));
-    let report = |actual| {
-        context.at_field(
-            &RULE,
-            entry,
-            "component",
-            format!("the files belong to {actual}, and the entry names {named}"),
-        )
+    let Some(actual) = other_component(context.mapping, &fields.files_changed, named) else {
+        return Vec::new();
     };
-    Vec::from_iter(cover.common.first().filter(|_| !fits).map(report))
+    let message = format!("the files belong to {actual}, and the entry names {named}");
+    vec![context.at_field(&RULE, entry, "component", message)]
+}
+
+/// The component on which the files agree, unless `named` fits them too.
+fn other_component<'a>(
+    mapping: &'a Mapping,
+    files: &'a [String],
+    named: &Component,
+) -> Option<&'a Component> {
+    let cover = mapping.cover(files.iter().map(String::as_str));
+    if cover.common.contains(&named) {
+        return None;
+    }
+    // The fix may be in a file that no glob matches, and an eval beside it only tests that fix.
+    let has_unmapped = files.iter().any(|path| mapping.of(path).is_empty());
+    if has_unmapped && files.iter().all(|path| mapping.goes_with(path, named)) {
+        return None;
+    }
+    cover.common.first().copied()
 }

@@ -14,26 +14,29 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    context.wording(
-        &RULE,
-        entry,
-        Section::Reasoning,
-        "only one hypothesis was considered",
-        |reasoning| entry.head.kind == Kind::Change && !weighs_several(reasoning),
-    )
+    if entry.head.kind != Kind::Change {
+        return Vec::new();
+    }
+    let message = "only one hypothesis was considered";
+    context.wording(&RULE, entry, Section::Reasoning, message, |reasoning| {
+        !weighs_several(reasoning)
+    })
 }
 
 fn weighs_several(reasoning: &str) -> bool {
+    let list_item = regex!(r"^ ?(?:[-*+]|[0-9]+[.)]) ");
     let items = markdown::prose(reasoning)
-        .filter(|(_, line)| regex!(r"^ ?(?:[-*+]|[0-9]+[.)]) ").is_match(line))
+        .filter(|(_, line)| list_item.is_match(line))
         .count();
-    let counted = regex!(
+    let has_paragraphs = items == 0 && reasoning.contains("\n\n");
+    // Such as "(b)", "option 2" or "alternatively".
+    let names_a_second = regex!(
         r"(?i-u)\((?:b|2|ii)\)|(?:^| )(?:b|2)[.)] |\b(?:h2|(?:hypothesis|option) (?:2|b)|second(?:ly)?,|alternatively)"
     );
     let lost = regex!(r"(?i-u)\b(?:rejected|ruled out|lost|considered|tried|instead)\b");
     let won = regex!(r"(?i-u)\b(?:chose|chosen|won|picked|went with|accepted|adopted)\b");
     items >= 2
-        || counted.is_match(reasoning)
-        || (items == 0 && reasoning.contains("\n\n"))
+        || has_paragraphs
+        || names_a_second.is_match(reasoning)
         || (lost.is_match(reasoning) && won.is_match(reasoning))
 }

@@ -8,17 +8,14 @@ pub const RULE: Rule = Rule {
     fires_when: "A shipped change lists no file.",
     reason: "`hcl query --file` and `hcl why` find an entry through its files.",
     example: "`files_changed: []` on a shipped change.",
-    fix: "name what changed with `--file PATH` or `--commit REV`; a prompt that is kept outside git goes by any name",
+    fix: "name what changed with `--file PATH` or `--commit REV`; a prompt that is kept outside \
+        git goes by any name",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let fires = entry.head.is_shipped_change() && entry.head.fields.files_changed.is_empty();
-    Vec::from_iter(fires.then(|| {
-        context.at_field(
-            &RULE,
-            entry,
-            "files_changed",
-            "a shipped change lists no file",
-        )
-    }))
+    if !entry.head.is_shipped_change() || !entry.head.fields.files_changed.is_empty() {
+        return Vec::new();
+    }
+    let message = "a shipped change lists no file";
+    vec![context.at_field(&RULE, entry, "files_changed", message)]
 }

@@ -7,23 +7,21 @@ pub const RULE: Rule = Rule {
     name: "silent-result",
     default: Severity::Warning,
     fires_when: "Result does not say whether anything regressed.",
-    reason: "A prompt rule that mends one case often breaks another, and an equal total can hide it.",
+    reason: "A prompt rule that mends one case often breaks another, and an equal total can hide \
+        it.",
     example: "`**Result.** The failing case passes.`",
     fix: "say what else you ran and what became of it: \"suite 38/40 → 39/40, nothing regressed\"",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let said = regex!(
+    if !Section::Result.is_required(entry.head.kind, entry.head.status) {
+        return Vec::new();
+    }
+    let speaks_of_regressions = regex!(
         r"(?i-u)regress|\b(?:nothing else|no other|broke|unchanged|unaffected|still pass|worse|no new fail|side[ -]effect)"
     );
-    context.wording(
-        &RULE,
-        entry,
-        Section::Result,
-        "Result does not say whether anything regressed",
-        |result| {
-            Section::Result.is_required(entry.head.kind, entry.head.status)
-                && !said.is_match(result)
-        },
-    )
+    let message = "Result does not say whether anything regressed";
+    context.wording(&RULE, entry, Section::Result, message, |result| {
+        !speaks_of_regressions.is_match(result)
+    })
 }

@@ -12,20 +12,12 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let report = |id| {
-        context.at_field(
-            &RULE,
-            entry,
-            "supersedes",
-            format!("it supersedes {id}, which is not in this log"),
-        )
-    };
-    entry
-        .head
-        .fields
-        .supersedes
-        .iter()
-        .filter(|id| !context.log.has(id))
-        .map(report)
-        .collect()
+    let mut found = Vec::new();
+    for id in &entry.head.fields.supersedes {
+        if !context.log.has(id) {
+            let message = format!("it supersedes {id}, which is not in this log");
+            found.push(context.at_field(&RULE, entry, "supersedes", message));
+        }
+    }
+    found
 }

@@ -12,34 +12,36 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let known = |stored: &&str| {
-        context.layout.resolve(stored).is_some_and(|path| {
-            context.tree.exists(&path)
-                || context.before.exists(&path)
-                || context.changed.iter().any(|file| file.path == path)
-        })
-    };
-    let corrected = entry
-        .head
-        .fields
-        .corrects
-        .as_ref()
-        .and_then(|id| context.log.get(id));
-    let known = |stored: &&str| {
-        known(stored) || corrected.is_some_and(|old| old.fields.files().any(|path| path == *stored))
-    };
     // A proposal may name a file that it would have added, and a reversal one that is gone again.
-    let unknown = entry.head.fields.files().filter(|path| {
-        !matches!(entry.head.status, Status::Proposed | Status::Reverted) && !known(path)
-    });
-    unknown
-        .map(|path| {
-            context.at_field(
-                &RULE,
-                entry,
-                "files_changed",
-                format!("there is no file {path}"),
-            )
-        })
-        .collect()
+    if matches!(entry.head.status, Status::Proposed | Status::Reverted) {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for path in entry.head.fields.files() {
+        if !is_known(context, path) && !is_inherited(context, entry, path) {
+            let message = format!("there is no file {path}");
+            found.push(context.at_field(&RULE, entry, "files_changed", message));
+        }
+    }
+    found
+}
+
+fn is_known(context: &Context, stored: &str) -> bool {
+    let Some(path) = context.layout.resolve(stored) else {
+        return false;
+    };
+    context.tree.exists(&path)
+        || context.before.exists(&path)
+        || context.changed.iter().any(|file| file.path == path)
+}
+
+/// A correction repeats the files of its original, which may be long gone.
+fn is_inherited(context: &Context, entry: &Entry, stored: &str) -> bool {
+    let Some(corrected) = &entry.head.fields.corrects else {
+        return false;
+    };
+    let Some(original) = context.log.get(corrected) else {
+        return false;
+    };
+    original.fields.files().any(|path| path == stored)
 }

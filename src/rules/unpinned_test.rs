@@ -12,30 +12,37 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let exists = |word: &str| {
-        let path = context
-            .layout
-            .resolve(word.trim_end_matches('.'))
-            .filter(|path| *path != context.layout.home);
-        // A bare word such as "tests" is prose, even where a folder has that name.
-        word.trim_end_matches('.').contains(['/', '.'])
-            && path.is_some_and(|path| context.tree.exists(&path))
+    let message = "the regression test is not a file here";
+    context.wording(&RULE, entry, Section::Test, message, |test| {
+        !is_excused(test) && !names_file(context, test)
+    })
+}
+
+/// Whether it says "none" and gives a reason, which takes two more words at least.
+fn is_excused(test: &str) -> bool {
+    let mut words = test
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
+    let says_none = words
+        .next()
+        .is_some_and(|word| word.eq_ignore_ascii_case("none"));
+    says_none && words.count() >= 2
+}
+
+fn names_file(context: &Context, test: &str) -> bool {
+    let mut words = test.split(|c: char| c.is_whitespace() || "`'\"()[],;:#".contains(c));
+    // The whole text is tried too, since a path may hold spaces.
+    is_path(context, test) || words.any(|word| is_path(context, word))
+}
+
+fn is_path(context: &Context, word: &str) -> bool {
+    let word = word.trim_end_matches('.');
+    // A bare word such as "tests" is prose, even where a folder has that name.
+    if !word.contains(['/', '.']) {
+        return false;
+    }
+    let Some(path) = context.layout.resolve(word) else {
+        return false;
     };
-    context.wording(
-        &RULE,
-        entry,
-        Section::Test,
-        "the regression test is not a file here",
-        |test| {
-            let mut words = test.split(|c: char| c.is_whitespace() || "`'\"()[],;:#".contains(c));
-            let mut said = test
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty());
-            let is_excused = said
-                .next()
-                .is_some_and(|word| word.eq_ignore_ascii_case("none"))
-                && said.nth(1).is_some();
-            !is_excused && !exists(test) && !words.any(exists)
-        },
-    )
+    path != context.layout.home && context.tree.exists(&path)
 }

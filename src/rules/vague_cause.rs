@@ -7,7 +7,8 @@ pub const RULE: Rule = Rule {
     name: "vague-cause",
     default: Severity::Warning,
     fires_when: "The smoking gun blames the model's mood.",
-    reason: "A model acts on what is in its context. If the cause is its mood, the cause has not been found.",
+    reason: "A model acts on what is in its context. If the cause is its mood, the cause has not \
+        been found.",
     example: "`**Smoking gun.** The model was being weird.`",
     fix: "quote the line that made the failure inevitable, or write `root-cause-pending`",
 };
@@ -18,11 +19,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
           (?:weird|strange|odd|dumb|stupid|lazy|flaky|random|stubborn|moody|crazy)
         | \b(?:model|llm|agent)\ (?:just\ )?(?:got|was|is)\ confused(?:\.|$) | \bfor\ some\ reason\b | \bbad\ day\b | \bmodel\ quirk"
     );
-    context.wording(
-        &RULE,
-        entry,
-        Section::SmokingGun,
-        "the smoking gun blames the model's mood",
-        |cause| mood.is_match(cause),
-    )
+    let message = "the smoking gun blames the model's mood";
+    context.wording(&RULE, entry, Section::SmokingGun, message, |cause| {
+        mood.is_match(cause)
+    })
 }
