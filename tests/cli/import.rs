@@ -192,3 +192,32 @@ fn each_release_is_an_entry_whatever_the_size_of_its_heading() {
     );
     assert!(repo.read(&path_of("ENTRY-20260301-01")).contains("Mended"));
 }
+
+#[test]
+fn numbers_continue_after_those_of_every_branch_in_any_letter_case() {
+    let repo = Repo::logged();
+    for id in [
+        "ENTRY-20260301-04",
+        "entry-20260302-05",
+        "ENTRY-20260303-06",
+    ] {
+        repo.git(&format!("checkout -qb {id} main"));
+        repo.write(&path_of(id), entry(id));
+        repo.commit("Elsewhere");
+    }
+    repo.git("checkout -q main");
+    let old = "## 2026-03-01 — A\n\n## 2026-03-02 — B\n\n## 2026-03-03 — C\n";
+    repo.write("OLD.md", old);
+    repo.hcl("import OLD.md").ok();
+    let mut ids = repo.ids("");
+    ids.sort();
+    assert_eq!(
+        ids,
+        [
+            "ENTRY-20260301-05",
+            "ENTRY-20260302-06",
+            "ENTRY-20260303-07",
+            A
+        ]
+    );
+}
