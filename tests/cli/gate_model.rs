@@ -234,7 +234,7 @@ impl Game {
             ))),
             4 if !on_trunk => drop(self.attempt("rebase -q main")),
             5 if self.repo.git("rev-list --count HEAD") != "2" => {
-                drop(self.attempt("revert --no-edit HEAD"))
+                self.attempt("revert --no-edit HEAD");
             }
             6 | 7 => self.pull_request(branch),
             _ => {
