@@ -29,6 +29,7 @@ mod resolve;
 mod rules;
 mod search;
 mod shape;
+mod snapshots;
 mod supersede;
 mod support;
 mod trace;
