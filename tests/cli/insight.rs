@@ -1,4 +1,4 @@
-//! `why`, `stats`, `guide` and `report`.
+//! `why`, `stats` and `report`.
 
 use serde_json::json;
 
@@ -99,7 +99,7 @@ fn why_finds_an_entry_that_was_committed_just_apart_from_its_code() {
 }
 
 /// A brake with a corrected entry, the fix that replaced it after ten days, and an open question.
-fn story() -> Repo {
+pub fn story() -> Repo {
     let repo = Repo::new();
     repo.log("Brake", &["--phenotype=loop", "--date=2026-03-01"])
         .ok();
@@ -163,30 +163,6 @@ fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
 }
 
 #[test]
-fn guide_gives_the_test_that_applies_and_what_lost() {
-    let repo = story();
-    repo.hcl("guide --phenotype loop")
-        .ok()
-        .says("superseded after 10 days")
-        .says("A prompt rule. Lost")
-        .never_says("Won");
-    let guide = repo.hcl("guide prompts/system.md --json").ok().json();
-    assert_eq!(
-        (&guide["layer"], &guide["current"]["entries"][0]["title"]),
-        (&json!("prompt"), &json!("Rule"))
-    );
-    assert!(guide["test"].as_str().unwrap().contains("five times"));
-    repo.hcl("guide agent/hooks.py")
-        .ok()
-        .says("Current here: nothing")
-        .says("Did not last here");
-    Repo::folder()
-        .hcl("guide --component tool-definition")
-        .ok()
-        .says("A new tool needs");
-}
-
-#[test]
 fn the_report_holds_no_markup_of_its_entries() {
     let repo = Repo::new();
     repo.log(
@@ -204,30 +180,6 @@ fn the_report_holds_no_markup_of_its_entries() {
         ),
         (2, false, false)
     );
-}
-
-#[test]
-fn guide_goes_by_a_hypothesis_verdict_and_not_by_a_word_in_it() {
-    let repo = Repo::new();
-    for winner in [
-        "Retry when the link is lost. Won.",
-        "Retry. Won: dropped calls return.",
-        "Lost calls recur. Chosen.",
-    ] {
-        let ideas = [winner, "Raise the cap. It won't help.", "A rule. Too weak."];
-        let flags = ideas.map(|idea| format!("--hypothesis={idea}"));
-        repo.log(
-            "Retry",
-            &[&flags[0], &flags[1], &flags[2], "--phenotype=loop"],
-        )
-        .ok();
-        let guide = repo.hcl("guide --phenotype loop --json").ok().json();
-        assert_eq!(
-            guide["tried"]["entries"][0]["lost"],
-            serde_json::json!(ideas[1..]),
-            "{winner}"
-        );
-    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod gate;
 mod gate_model;
 #[cfg(unix)]
 mod git_hook;
+mod guide;
 mod hand_kept;
 mod import;
 mod init;
