@@ -21,7 +21,8 @@ ENTRY: dict[str, Any] = {
     "signal": "Loops per 100 runs: 2 → 9",
     "behavior": "It called run_sql six times.",
     "smoking_gun": "The error is dropped.",
-    "hypothesis": ["A rule. Lost: it is advice.", "A hook. Won."],
+    "rejected": ["A rule, which is only advice."],
+    "chosen": ["A hook, which always runs."],
     "change": "hooks.py:1 stops the run.",
     "test": "none, because this is made up",
 }
@@ -58,7 +59,8 @@ async def use(folder: Path, mode: str) -> None:
         assert [found["id"] for found in (await call("query", phenotype=["loop"]))["entries"]] == [entry["id"]]
         assert (await call("query", phenotype="loop,none"))["total"] == 1
         assert (await call("show", id=entry["id"]))["sections"] == entry["sections"]
-        assert (await call("guide", phenotype="loop"))["tried"]["entries"][0]["lost"] == [ENTRY["hypothesis"][0]]
+        (tried,) = (await call("guide", phenotype="loop"))["tried"]["entries"]
+        assert tried["lost"] == ["Rejected: A rule, which is only advice."]
         assert await call("check") == {"diagnostics": [], "ok": True}
 
         text = (repo / entry["path"]).read_text()
@@ -72,6 +74,7 @@ async def use(folder: Path, mode: str) -> None:
         for path in [str(outside), "../outside.json", "link.json", ".git/config"]:
             await call("new", refused=True, title="Read it", kind="observation", trace=[path])
             await call("new", refused=True, **ENTRY, eval_before=path, eval_after=path)
+            await call("new", refused=True, **ENTRY, result="Nothing regressed.", prompt_after=path)
         assert not list((repo / "harness_changelog/traces").iterdir())
         print(f"hcl mcp serves protocol {client.protocol_version}")
 

@@ -162,7 +162,14 @@ pub fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
     )
 }
 
-/// An enum whose values users type: read in any letter case, with `_` or a space for `-`.
+/// Which of `names` was typed, in any letter case, and with `_` or a space for `-`.
+pub fn choose(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
+    let word = typed.trim().to_lowercase().replace(['_', ' '], "-");
+    let position = names.iter().position(|name| *name == word);
+    position.ok_or_else(|| unknown(what, typed, names))
+}
+
+/// An enum whose values users type, read as [`choose`] does.
 macro_rules! vocabulary {
     ($(#[$doc:meta])* $name:ident, $what:literal, { $($variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$doc])*
@@ -182,9 +189,17 @@ macro_rules! vocabulary {
             type Err = crate::error::Error;
 
             fn from_str(typed: &str) -> Result<Self, Self::Err> {
-                let word = typed.trim().to_lowercase().replace(['_', ' '], "-");
-                let found = Self::ALL.iter().find(|value| value.as_str() == word);
-                found.copied().ok_or_else(|| crate::text::unknown($what, typed, Self::NAMES))
+                Ok(Self::ALL[crate::text::choose($what, typed, Self::NAMES)?])
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "enum": Self::NAMES})
             }
         }
 

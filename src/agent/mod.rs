@@ -3,6 +3,4 @@
 pub mod hook;
 #[cfg(feature = "mcp")]
 pub mod mcp;
-#[cfg(feature = "mcp")]
-mod mcp_tools;
 mod memory;

@@ -2,10 +2,10 @@
 
 use super::Exit;
 use super::terminal::Terminal;
-use super::values;
 use crate::agent::hook;
 use crate::error::Result;
 use crate::ops::World;
+use crate::ops::input;
 use crate::tree::Limit;
 
 /// Answer a coding agent's hook event, read from stdin
@@ -21,7 +21,7 @@ pub struct Hook {
 
 impl Hook {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        if let Some(answer) = hook::answer(world, &values::read(world, "-", Limit::TEXT)?) {
+        if let Some(answer) = hook::answer(world, &input::read(world, "-", Limit::TEXT)?) {
             terminal.raw(&format!("{answer}\n"))?;
         }
         Ok(Exit::Done)

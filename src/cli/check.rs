@@ -15,12 +15,8 @@ use crate::text;
     after_help = "Examples:\n  hcl check\n  hcl check --staged\n  hcl check --base origin/main --format github"
 )]
 pub struct Args {
-    /// Check only what the next commit would change, as a git hook does
-    #[arg(long, conflicts_with = "base")]
-    staged: bool,
-    /// Count entries as new from the merge base with REV [default: the CI event's base, else the trunk]
-    #[arg(long, value_name = "REV")]
-    base: Option<String>,
+    #[command(flatten)]
+    request: Request,
     /// First regenerate the index and complete or undo half-made pointer flips, in the work tree
     #[arg(long)]
     fix: bool,
@@ -33,25 +29,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let workspace = check::find(Workspace::nearest(world)?, self.base.as_deref())?;
+        let workspace = check::find(Workspace::nearest(world)?, self.request.base.as_deref())?;
         if !workspace.has_log() {
             terminal.note(
                 "this log is gone. If it was moved, check it there with `-C DIR`, and run `hcl install git-hook` there",
             );
         }
         if self.fix {
-            fix::run(&workspace, self.base.as_deref())?
+            fix::run(&workspace, self.request.base.as_deref())?
                 .iter()
                 .for_each(|done| terminal.note(done));
         }
-        let response = check::run(
-            &workspace,
-            &Request {
-                staged: self.staged,
-                base: self.base,
-            },
-        )?;
-        let (found, summary) = (&response.diagnostics, summary(&response, self.staged));
+        let response = check::run(&workspace, &self.request)?;
+        let (found, summary) = (
+            &response.diagnostics,
+            summary(&response, self.request.staged),
+        );
         if self.output.is_json() {
             let mut report = view::diagnostics(found, &workspace.layout);
             report["summary"] = json!(summary);

@@ -1,9 +1,10 @@
 use super::Exit;
 use super::terminal::{BOLD, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
-use super::values::{self, Output};
+use super::values::Output;
 use crate::error::Result;
 use crate::eval::{Comparison, Run};
 use crate::ops::World;
+use crate::ops::input;
 
 /// Summarise an eval run, or compare two case by case
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let read = |name: &String| -> Result<Run> {
-            let run = Run::read(&values::source(world, name)?.bytes)
+            let run = Run::read(&input::source(world, name)?.bytes)
                 .map_err(|error| error.within(name))?;
             run.note
                 .iter()

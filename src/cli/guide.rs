@@ -1,25 +1,22 @@
 use super::Exit;
 use super::terminal::{BOLD, Terminal, paint};
-use super::values::{Output, word};
-use crate::entry::{Component, Phenotype};
+use super::values::Output;
 use crate::error::Result;
-use crate::ops::guide::{self, Listing, Request, Response};
+use crate::ops::guide::{self, Known, Listing, Outcome, Request, Response};
 use crate::ops::{Workspace, World};
 use crate::text;
+
+/// So that it fits one screen. JSON has them all.
+const MOST_IDEAS: usize = 2;
+/// Where a title is cut when the output goes to no terminal.
+const PIPE_WIDTH: usize = 120;
 
 /// Before a change: the ladder, and what was already tried
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hcl guide --phenotype loop\n  hcl guide prompts/system.md")]
 pub struct Args {
-    /// The files that you are about to change
-    #[arg(value_name = "PATH")]
-    paths: Vec<String>,
-    /// The component that you are about to change
-    #[arg(long)]
-    component: Option<Component>,
-    /// What the agent did wrong
-    #[arg(long, value_parser = word::<Phenotype>(Phenotype::NAMES))]
-    phenotype: Option<Phenotype>,
+    #[command(flatten)]
+    request: Request,
     #[command(flatten)]
     output: Output,
 }
@@ -31,110 +28,104 @@ impl Args {
         if !workspace.has_log() {
             terminal.note("there is no log here yet; `hcl init` starts one");
         }
-        let Self {
-            paths,
-            component,
-            phenotype,
-            output,
-        } = self;
-        let has_place = !paths.is_empty() || component.is_some();
-        let response = guide::run(
-            &workspace,
-            &workspace.log()?,
-            Request {
-                paths,
-                component,
-                phenotype,
-            },
-        )?;
-        if output.is_json() {
-            return terminal.json(&response).map(|()| Exit::Done);
+        let phenotype = self.request.phenotype;
+        let has_place = self.request.has_place();
+        let response = guide::run(&workspace, &workspace.log()?, self.request)?;
+        if self.output.is_json() {
+            terminal.json(&response)?;
+            return Ok(Exit::Done);
         }
-        let mut blocks = method(terminal, &response);
-        blocks
-            .extend(has_place.then(|| listing(terminal, "Current here", &response.current, false)));
-        match phenotype {
-            Some(phenotype) => blocks.push(listing(
+
+        let mut blocks = vec![ladder(terminal, &response)];
+        if let Some((question, points)) = response.test.split_once("\n\n") {
+            blocks.push(test(terminal, question, points));
+        }
+        if has_place {
+            blocks.push(listing(terminal, "Current here", &response.current, brief));
+        }
+        if let Some(phenotype) = phenotype {
+            let heading = format!("Tried for {phenotype}");
+            blocks.push(listing(terminal, &heading, &response.tried, with_ideas));
+        } else if response.tried.total > 0 {
+            blocks.push(listing(
                 terminal,
-                &format!("Tried for {phenotype}"),
+                "Did not last here",
                 &response.tried,
-                true,
-            )),
-            None => blocks.extend(
-                (response.tried.total > 0)
-                    .then(|| listing(terminal, "Did not last here", &response.tried, false)),
-            ),
+                brief,
+            ));
         }
-        terminal.print(&blocks.join("\n")).map(|()| Exit::Done)
+        terminal.print(&blocks.join("\n"))?;
+        Ok(Exit::Done)
     }
 }
 
-fn method(terminal: &Terminal, response: &Response) -> Vec<String> {
-    let mut ladder = paint(
-        BOLD,
-        "Walk the ladder from the top. Write down why each layer cannot hold the fix.",
-    ) + "\n";
+fn ladder(terminal: &Terminal, response: &Response) -> String {
+    let heading = "Walk the ladder from the top. Write down why each layer cannot hold the fix.";
+    let mut out = paint(BOLD, heading) + "\n";
     for (number, rung) in (1..).zip(&response.ladder) {
-        let mark = if Some(rung.layer) == response.layer {
-            '>'
-        } else {
-            ' '
-        };
-        ladder += &terminal.wrap(
-            &rung.fits_when,
-            &format!("{mark} {number} {:17} ", rung.name),
-            &" ".repeat(22),
-        );
-    }
-    let test = response.test.split_once("\n\n").map(|(question, points)| {
-        paint(BOLD, question)
-            + "\n"
-            + &points
-                .lines()
-                .map(|point| terminal.wrap(point, "  ", "    "))
-                .collect::<String>()
-    });
-    std::iter::once(ladder).chain(test).collect()
-}
-
-fn listing(terminal: &Terminal, heading: &str, listing: &Listing, with_losers: bool) -> String {
-    let room = terminal.width.unwrap_or(120);
-    let mut out = match listing.entries.len() {
-        0 => paint(BOLD, format!("{heading}: nothing")),
-        shown if shown < listing.total => paint(
-            BOLD,
-            format!("{heading}: the newest {shown} of {}", listing.total),
-        ),
-        _ => paint(BOLD, heading),
-    } + "\n";
-    for entry in &listing.entries {
-        out += &terminal.wrap(
-            &text::shorten(&format!("{} — {}", entry.id, entry.title), room - 2),
-            "  ",
-            "  ",
-        );
-        if with_losers || entry.outcome != "current" {
-            out += &terminal.wrap(
-                &format!(
-                    "{}{}",
-                    entry
-                        .layer
-                        .map(|layer| format!("{layer}; "))
-                        .unwrap_or_default(),
-                    entry.outcome
-                ),
-                "    ",
-                "    ",
-            );
-        }
-        out.extend(
-            entry
-                .lost
-                .iter()
-                .filter(|_| with_losers)
-                .take(2)
-                .map(|lost| terminal.wrap(lost, "    - ", "      ")),
-        );
+        let is_here = Some(rung.layer) == response.layer;
+        let mark = if is_here { '>' } else { ' ' };
+        let label = format!("{mark} {number} {:17} ", rung.name);
+        out += &terminal.wrap(&rung.fits_when, &label, &" ".repeat(22));
     }
     out
+}
+
+fn test(terminal: &Terminal, question: &str, points: &str) -> String {
+    let mut out = paint(BOLD, question) + "\n";
+    for point in points.lines() {
+        out += &terminal.wrap(point, "  ", "    ");
+    }
+    out
+}
+
+/// `details` gives the lines below an entry's title.
+fn listing(
+    terminal: &Terminal,
+    heading: &str,
+    listing: &Listing,
+    details: fn(&Terminal, &Known) -> String,
+) -> String {
+    let heading = match listing.entries.len() {
+        0 => format!("{heading}: nothing"),
+        shown if shown < listing.total => {
+            format!("{heading}: the newest {shown} of {}", listing.total)
+        }
+        _ => heading.to_owned(),
+    };
+    let room = terminal.width.unwrap_or(PIPE_WIDTH) - 2;
+    let mut out = paint(BOLD, heading) + "\n";
+    for entry in &listing.entries {
+        let title = text::shorten(&format!("{} — {}", entry.id, entry.title), room);
+        out += &terminal.wrap(&title, "  ", "  ");
+        out += &details(terminal, entry);
+    }
+    out
+}
+
+fn brief(terminal: &Terminal, entry: &Known) -> String {
+    match entry.outcome {
+        Outcome::Current => String::new(),
+        _ => outcome(terminal, entry),
+    }
+}
+
+fn with_ideas(terminal: &Terminal, entry: &Known) -> String {
+    let mut ideas = entry.lost.clone();
+    for idea in &entry.considered {
+        ideas.push(format!("Considered: {idea}"));
+    }
+    let mut out = outcome(terminal, entry);
+    for idea in ideas.iter().take(MOST_IDEAS) {
+        out += &terminal.wrap(idea, "    - ", "      ");
+    }
+    out
+}
+
+fn outcome(terminal: &Terminal, entry: &Known) -> String {
+    let line = match entry.layer {
+        Some(layer) => format!("{layer}; {}", entry.outcome),
+        None => entry.outcome.to_string(),
+    };
+    terminal.wrap(&line, "    ", "    ")
 }

@@ -1,10 +1,12 @@
 use super::terminal::Terminal;
-use super::values::{self, Output, word};
+use super::values::Output;
 use super::{Exit, table};
 use crate::date::Order;
 use crate::error::Result;
 use crate::ops::import::{self, Request};
+use crate::ops::input;
 use crate::ops::new::Input;
+use crate::ops::values::word;
 use crate::ops::{Workspace, World};
 use crate::text::{self, count};
 use crate::tree::Limit;
@@ -30,7 +32,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let source = Input {
-            text: values::read_text(world, &self.file, Limit::TEXT)?,
+            text: input::read_text(world, &self.file, Limit::TEXT)?,
             name: self.file,
         };
         let response = import::run(

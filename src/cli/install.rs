@@ -1,8 +1,9 @@
 use super::Exit;
 use super::terminal::{BOLD, PLAIN, Terminal, paint};
-use super::values::{Output, word};
+use super::values::Output;
 use crate::error::Result;
 use crate::ops::install::{self, Request, Target};
+use crate::ops::values::word;
 use crate::ops::{Workspace, World};
 
 /// Add the git hook, the CI workflow, or skills and hooks for a coding agent

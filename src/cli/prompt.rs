@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::show::{headline, styled};
 use super::terminal::{BOLD, CYAN, GREEN, PLAIN, RED, Terminal, paint};
-use super::values::{self, Output, formats};
+use super::values::{Output, formats};
 use super::{Exit, diagnostics, table};
 use crate::error::{Error, Result};
+use crate::ops::input;
 use crate::ops::prompt::{self, Compared, Named};
 use crate::ops::{Workspace, World, drift, view};
 use crate::prompt::diff::growth;
@@ -127,7 +128,7 @@ impl Args {
 /// The prompts that were typed, or else the config's.
 fn named(workspace: &Workspace, typed: &[String]) -> Result<Vec<(String, Named)>> {
     let find = |typed: &String| match typed.as_str() {
-        "-" => values::read_text(&workspace.world, typed, Limit::TEXT).map(Named::Stdin),
+        "-" => input::read_text(&workspace.world, typed, Limit::TEXT).map(Named::Stdin),
         _ => Named::find(workspace, typed),
     };
     if !typed.is_empty() {

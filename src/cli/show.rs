@@ -12,15 +12,15 @@ use crate::ops::{Workspace, World};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  hcl show 0314-01")]
 pub struct Args {
-    /// An entry's id, or any ending that only one id has
-    id: String,
+    #[command(flatten)]
+    request: show::Request,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let response = show::run(&Workspace::open(world)?, &self.id)?;
+        let response = show::run(&Workspace::open(world)?, &self.request)?;
         if self.output.is_json() {
             terminal.json(&response.view)?;
         } else {

@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 
 use super::Exit;
-use super::query::Filters;
 use super::table::{columns, or_dash};
 use super::terminal::{BOLD, Terminal, paint};
 use super::values::Output;
@@ -19,7 +18,7 @@ const MOST: usize = 3;
 #[command(after_help = "Example:\n  hcl stats --since 2026-01-01")]
 pub struct Args {
     #[command(flatten)]
-    filters: Filters,
+    filters: query::Filters,
     #[command(flatten)]
     output: Output,
 }

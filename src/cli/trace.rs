@@ -1,7 +1,8 @@
 use super::Exit;
 use super::terminal::Terminal;
-use super::values::{self, Output};
+use super::values::Output;
 use crate::error::{Error, Result};
+use crate::ops::input;
 use crate::ops::trace::{self, Clean, Content, Source};
 use crate::ops::{Workspace, World};
 use crate::text;
@@ -66,7 +67,7 @@ impl Args {
                 output,
             } => {
                 let workspace = Workspace::open(world)?;
-                let clean = Clean::new(world, values::source(world, &file)?, turns, raw)?;
+                let clean = Clean::new(world, input::source(world, &file)?, turns, raw)?;
                 let stored = trace::add(&workspace, clean, name.as_deref(), turns)?;
                 stored.notes.iter().for_each(|note| terminal.note(note));
                 terminal.note(format!(
@@ -110,7 +111,7 @@ fn show(
                 .read(&path, Limit::EVIDENCE)?
                 .unwrap_or_default(),
         },
-        None => values::source(world, file)?,
+        None => input::source(world, file)?,
     };
     let clean = Clean::new(world, source, turns, false)?;
     let is_stored = workspace.is_some() && file != "-";

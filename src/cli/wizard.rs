@@ -7,9 +7,9 @@ use inquire::{InquireError, Select, Text};
 
 use super::show::{headline, styled};
 use super::terminal::{BOLD, DIM, Terminal};
-use super::values;
 use crate::entry::{Kind, Phenotype, Section, Status, is_placeholder};
 use crate::error::{Error, Result};
+use crate::ops::input;
 use crate::ops::new::Job;
 use crate::ops::{Workspace, World};
 use crate::rules::no_signal;
@@ -111,8 +111,9 @@ fn ask_signal(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Resu
         .with_help_message("Such as 6-8. Leave this empty for its loop, or all of it")
         .with_validator(is_range)
         .prompt()?;
-    let cited =
-        values::cited(workspace, &files[0]).and_then(|cited| job.cite(cited, turns.parse().ok()));
+    let cited = input::Reach::Anywhere
+        .cited(workspace, &files[0])
+        .and_then(|cited| job.cite(cited, turns.parse().ok()));
     show_drafted(job, terminal, cited, &[Section::Signal, Section::Behavior]);
     Ok(())
 }
@@ -125,7 +126,7 @@ fn ask_result(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Resu
     )?;
     match files_in(&answer, &workspace.world.folder, 2) {
         Some(files) => {
-            let read = |file| values::source(&workspace.world, file);
+            let read = |file| input::source(&workspace.world, file);
             let compared =
                 read(&files[0]).and_then(|before| job.compare(&before, &read(&files[1])?));
             show_drafted(job, terminal, compared, &[Section::Result]);

@@ -2,6 +2,7 @@
 
 mod body;
 mod fields;
+pub mod hypothesis;
 mod id;
 pub mod pointer;
 mod section;

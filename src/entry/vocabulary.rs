@@ -57,7 +57,8 @@ pub fn is_null(word: &str) -> bool {
 }
 
 /// Where a fix lives. It is stored as its name, and sorts by it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub enum Component {
     SystemPrompt,
     ToolDefinition,

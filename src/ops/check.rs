@@ -14,11 +14,7 @@ use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, un
 use crate::text;
 use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
-#[derive(Default)]
-pub struct Request {
-    pub staged: bool,
-    pub base: Option<String>,
-}
+pub use super::check_request::Request;
 
 pub struct Response {
     pub diagnostics: Vec<Diagnostic>,

@@ -1,24 +1,38 @@
 //! `hcl guide`: what to know before a change.
 
-use serde::Serialize;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Workspace;
 use super::query::Selection;
+use super::values::{self, word};
 use crate::changelog::Log;
+use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Component, EntryId, Kind, Phenotype, Section, Status};
 use crate::error::Result;
 use crate::method::{self, Layer, Rung};
 use crate::query::Filter;
 use crate::query::stats::{Event, events};
-use crate::text::{self, regex};
+use crate::text;
 
 /// So that it fits one screen.
 const MOST: usize = 3;
+const LONGEST_IDEA: usize = 240;
 
-#[derive(Default)]
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Request {
+    /// The files that you are about to change
+    #[arg(value_name = "PATH")]
     pub paths: Vec<String>,
+    /// The component that you are about to change
+    #[arg(long)]
+    #[serde(deserialize_with = "values::parsed")]
     pub component: Option<Component>,
+    /// What the agent did wrong
+    #[arg(long, value_parser = word::<Phenotype>(Phenotype::NAMES))]
     pub phenotype: Option<Phenotype>,
 }
 
@@ -47,145 +61,181 @@ pub struct Known {
     pub title: String,
     pub layer: Option<Layer>,
     pub status: Status,
-    /// Such as "superseded after 2 days by ENTRY-20260316-01".
-    pub outcome: String,
-    /// The hypotheses that lost.
+    pub outcome: Outcome,
+    /// The ideas that were rejected.
     pub lost: Vec<String>,
+    /// The ideas without a verdict.
+    pub considered: Vec<String>,
+}
+
+/// What became of an entry. JSON has it as the words that the terminal shows.
+#[derive(PartialEq, Eq)]
+pub enum Outcome {
+    Current,
+    Reverted {
+        days: usize,
+        by: EntryId,
+    },
+    /// Only a fix that shipped has lasted a number of days.
+    Superseded {
+        days: Option<usize>,
+        by: EntryId,
+    },
+    /// Nothing followed it, and it is not shipped.
+    Other(Status),
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Current => write!(f, "current"),
+            Self::Reverted { days, by } => {
+                write!(f, "reverted after {} by {by}", text::count(*days, "day"))
+            }
+            Self::Superseded {
+                days: Some(days),
+                by,
+            } => {
+                write!(f, "superseded after {} by {by}", text::count(*days, "day"))
+            }
+            Self::Superseded { days: None, by } => write!(f, "superseded by {by}"),
+            Self::Other(status) => write!(f, "{status}"),
+        }
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Request {
+    /// Whether it says where the change will be.
+    pub fn has_place(&self) -> bool {
+        !self.paths.is_empty() || self.component.is_some()
+    }
+
+    /// The component that was named, or else that of the first file that has one.
+    fn component(&self, workspace: &Workspace) -> Result<Option<Component>> {
+        let mapping = workspace.mapping()?;
+        if self.component.is_some() {
+            return Ok(self.component.clone());
+        }
+        let mut stored = self.paths.iter().map(|typed| workspace.stored(typed));
+        Ok(stored.find_map(|path| mapping.of(&path).first().copied().cloned()))
+    }
+
+    /// The entries of the files, or else those of the component.
+    fn place(&self) -> Selection {
+        let mut filter = Filter::default();
+        if self.paths.is_empty() && self.component.is_some() {
+            filter.components.push(self.component.clone());
+        }
+        Selection {
+            filter,
+            files: self.paths.clone(),
+        }
+    }
 }
 
 pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Response> {
-    let stored: Vec<_> = request
-        .paths
-        .iter()
-        .map(|typed| workspace.stored(typed))
-        .collect();
-    let mapping = workspace.mapping()?;
-    let mapped = || {
-        stored
-            .iter()
-            .find_map(|path| mapping.of(path).first().copied().cloned())
-    };
-    let component = request.component.clone().or_else(mapped);
-    let has_place = component.is_some() || !stored.is_empty();
-    let components = Vec::from_iter(request.component.filter(|_| stored.is_empty()).map(Some));
-    let place = Selection {
-        files: request.paths,
-        filter: Filter {
-            components,
-            ..Filter::default()
-        },
-    }
-    .resolve(workspace, log)?;
-
+    let component = request.component(workspace)?;
+    let place = request.place().resolve(workspace, log)?;
     let events = events(log, |head| head.kind != Kind::Verification);
-    let is_here = |event: &Event| has_place && place.admits(log, event.head);
-    let stands = |event: &Event| {
-        !matches!(
+
+    let mut current = Vec::new();
+    let mut tried = Vec::new();
+    for event in events.iter().rev() {
+        let is_here = request.has_place() && place.admits(log, event.head);
+        let stands = !matches!(
             log.status(event.head),
             Status::Superseded | Status::Reverted | Status::Proposed
-        )
-    };
-    let was_tried = |event: &Event| match request.phenotype {
-        Some(phenotype) => event.head.fields.phenotype == Some(phenotype),
-        None => is_here(event) && !stands(event) && !event.is_reversal(),
-    };
-    let list = |wanted: &dyn Fn(&Event) -> bool| {
-        let found: Vec<_> = events.iter().rev().filter(|event| wanted(event)).collect();
-        let entries = found
-            .iter()
-            .take(MOST)
-            .map(|event| describe(workspace, log, event))
-            .collect::<Result<_>>();
-        entries.map(|entries| Listing {
-            total: found.len(),
-            entries,
-        })
-    };
-    // Without a place, the last attempt is the best hint; and the reflex to guard against is one more rule.
-    let last_attempt = events
-        .iter()
-        .rev()
-        .filter(|event| was_tried(event))
-        .find_map(|event| event.head.fields.component.as_ref());
-    let test = component
-        .as_ref()
-        .or(last_attempt)
-        .and_then(Component::test);
+        );
+        let was_tried = match request.phenotype {
+            Some(phenotype) => event.head.fields.phenotype == Some(phenotype),
+            None => is_here && !stands && !event.is_reversal(),
+        };
+        if is_here && stands {
+            current.push(event);
+        }
+        if was_tried {
+            tried.push(event);
+        }
+    }
+
     Ok(Response {
         ladder: method::ladder(),
         layer: component.as_ref().and_then(Component::layer),
-        test: test.unwrap_or(if component.is_some() {
-            ""
-        } else {
-            method::RULE_TEST
-        }),
-        current: list(&|event| is_here(event) && stands(event))?,
-        tried: list(&was_tried)?,
+        test: test(component.as_ref(), &tried),
+        current: list(workspace, log, &current)?,
+        tried: list(workspace, log, &tried)?,
         component,
     })
 }
 
+/// Without a component, the last attempt is the best hint. Without that, the reflex to guard
+/// against is one more rule.
+fn test(component: Option<&Component>, tried: &[&Event]) -> &'static str {
+    if let Some(component) = component {
+        return component.test().unwrap_or_default();
+    }
+    let last_attempt = tried
+        .iter()
+        .find_map(|event| event.head.fields.component.as_ref());
+    last_attempt
+        .and_then(Component::test)
+        .unwrap_or(method::RULE_TEST)
+}
+
+fn list(workspace: &Workspace, log: &Log, newest_first: &[&Event]) -> Result<Listing> {
+    let shown = newest_first.iter().take(MOST);
+    let entries = shown.map(|event| describe(workspace, log, event));
+    Ok(Listing {
+        total: newest_first.len(),
+        entries: entries.collect::<Result<_>>()?,
+    })
+}
+
 fn describe(workspace: &Workspace, log: &Log, event: &Event) -> Result<Known> {
-    let (head, status) = (event.head, log.status(event.head));
-    let outcome = match (event.ended(log), log.successor(head)) {
-        (Some(end), _) => format!(
-            "{} after {} by {}",
-            if end.reverted {
-                "reverted"
-            } else {
-                "superseded"
-            },
-            text::count(end.days as usize, "day"),
-            end.by
-        ),
-        (None, Some(successor)) => format!("superseded by {successor}"),
-        (None, None) if status == Status::Shipped => "current".to_owned(),
-        (None, None) => status.to_string(),
+    let head = event.head;
+    let entry = workspace.entry(&head.id)?;
+    let ideas = Hypothesis::read(entry.body.get(Section::Reasoning).unwrap_or_default());
+    let ideas_with = |verdict| {
+        let ideas = ideas.iter().filter(|idea| idea.verdict == verdict);
+        ideas
+            .map(|idea| text::shorten(&idea.text, LONGEST_IDEA))
+            .collect()
     };
-    let lost = losers(
-        workspace
-            .entry(&head.id)?
-            .body
-            .get(Section::Reasoning)
-            .unwrap_or_default(),
-    );
     Ok(Known {
         id: head.id.clone(),
         title: head.title.clone(),
         layer: head.layer(),
-        status,
-        outcome,
-        lost,
+        status: log.status(head),
+        outcome: outcome(log, event),
+        lost: ideas_with(Verdict::Rejected),
+        considered: ideas_with(Verdict::Considered),
     })
 }
 
-/// The hypotheses that say they lost. Where none does, all that do not say they won.
-fn losers(reasoning: &str) -> Vec<String> {
-    let items: Vec<_> = Section::items(reasoning)
-        .map(|item| (item, has_won(item)))
-        .collect();
-    let any_lost = items.iter().any(|(_, won)| *won == Some(false));
-    let lost = items
-        .into_iter()
-        .filter(|(_, won)| won.map_or(!any_lost, |won| !won));
-    lost.map(|(item, _)| text::shorten(item, 240)).collect()
-}
-
-/// A verdict that opens a sentence or a clause outranks one inside it: "Retry when the link is lost. Won." One that is
-/// the whole clause outranks both: "Won: dropped calls are retried."
-fn has_won(hypothesis: &str) -> Option<bool> {
-    let verdicts = regex!(
-        r"(?ix) (?-u:\b) (?: (?<lost>lost|rejected|ruled\ out|dropped|discarded|not\ chosen|refuted)
-                           | won|chosen|chose|picked|accepted|adopted|confirmed ) (?-u:\b)"
-    );
-    let verdicts = verdicts.captures_iter(hypothesis).filter_map(|found| {
-        let (before, after) = (
-            &hypothesis[..found.get_match().start()],
-            &hypothesis[found.get_match().end()..],
-        );
-        let opens = !before.trim_end().ends_with(char::is_alphanumeric);
-        let closes = !after.trim_start().starts_with(char::is_alphanumeric);
-        (!after.starts_with(['\'', '’'])).then(|| ((!opens, !closes), found.name("lost").is_none()))
-    });
-    verdicts.min().map(|(_, won)| won)
+fn outcome(log: &Log, event: &Event) -> Outcome {
+    if let Some(end) = event.ended(log) {
+        let days = end.days as usize;
+        return if end.reverted {
+            Outcome::Reverted { days, by: end.by }
+        } else {
+            Outcome::Superseded {
+                days: Some(days),
+                by: end.by,
+            }
+        };
+    }
+    match (log.successor(event.head), log.status(event.head)) {
+        (Some(successor), _) => Outcome::Superseded {
+            days: None,
+            by: successor.clone(),
+        },
+        (None, Status::Shipped) => Outcome::Current,
+        (None, status) => Outcome::Other(status),
+    }
 }

@@ -3,6 +3,7 @@
 
 pub mod advise;
 pub mod check;
+mod check_request;
 pub mod drift;
 pub mod fix;
 mod flip;
@@ -10,6 +11,7 @@ pub mod guide;
 pub mod import;
 pub mod index;
 pub mod init;
+pub mod input;
 pub mod install;
 mod logged_for;
 pub mod new;
@@ -23,6 +25,7 @@ pub mod show;
 pub mod stats;
 pub mod supersede;
 pub mod trace;
+pub mod values;
 pub mod view;
 pub mod why;
 mod workspace;

@@ -1,22 +1,102 @@
 //! `hcl query`
 
-use serde::Serialize;
+use chrono::NaiveDate;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Workspace;
+use super::values::{self, Nullable, word, word_or_none};
 use super::view::EntryView;
+use super::{Workspace, World};
 use crate::changelog::{Log, Row};
+use crate::entry::{Component, Kind, Phenotype, Status};
 use crate::error::Result;
+use crate::method::Layer;
 use crate::query::{self, FileMatcher, Filter, Progress, Search};
 use crate::text;
 
-const BEST: usize = 20;
+/// How many matches a search shows, unless it is given a limit.
+pub const BEST: usize = 20;
 
-#[derive(Default)]
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Request {
-    pub text: Option<String>,
-    pub selection: Selection,
-    /// 0 is no limit.
+    /// Words to search for, best match first; "quoted words" are a phrase
+    #[arg(value_name = "TEXT")]
+    #[serde(deserialize_with = "one_text")]
+    #[schemars(with = "String")]
+    pub text: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub filters: Filters,
+    /// Show at most N; 0 shows all [default: all, or 20 with TEXT]
+    #[arg(long, short = 'n', value_name = "N")]
     pub limit: Option<usize>,
+}
+
+/// The shell splits a text into words, and MCP sends it whole.
+fn one_text<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    Ok(vec![String::deserialize(from)?])
+}
+
+#[derive(Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Filters {
+    /// What the agent did wrong
+    #[arg(long, value_delimiter = ',', value_parser = word_or_none::<Phenotype>(Phenotype::NAMES))]
+    phenotype: Vec<Nullable<Phenotype>>,
+    /// Where the fix lives, such as system-prompt or hooks; or none
+    #[arg(long, value_delimiter = ',')]
+    #[serde(deserialize_with = "values::comma_lists")]
+    component: Vec<Nullable<Component>>,
+    /// The kind of entry
+    #[arg(long, value_delimiter = ',', value_parser = word::<Kind>(Kind::NAMES))]
+    kind: Vec<Kind>,
+    /// The status as shown: an entry with a successor is superseded
+    #[arg(long, value_delimiter = ',', value_parser = word::<Status>(Status::NAMES))]
+    status: Vec<Status>,
+    /// The rung of the ladder
+    #[arg(long, value_delimiter = ',', value_parser = word::<Layer>(Layer::NAMES))]
+    layer: Vec<Layer>,
+    /// A path, a file's name, a folder or a glob
+    #[arg(long, alias = "files", value_name = "PATH")]
+    file: Vec<String>,
+    /// A trace that the entry cites
+    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    trace: Vec<String>,
+    /// On or after this day
+    #[arg(long, value_name = "DATE", value_parser = crate::date::parse)]
+    #[serde(deserialize_with = "values::day")]
+    #[schemars(with = "Option<String>")]
+    since: Option<NaiveDate>,
+    /// On or before this day
+    #[arg(long, value_name = "DATE", value_parser = crate::date::parse)]
+    #[serde(deserialize_with = "values::day")]
+    #[schemars(with = "Option<String>")]
+    until: Option<NaiveDate>,
+    /// Only entries without a successor
+    #[arg(long)]
+    current: bool,
+}
+
+impl Filters {
+    pub fn selection(self, world: &World) -> Selection {
+        let filter = Filter {
+            phenotypes: self.phenotype.into_iter().map(|value| value.0).collect(),
+            components: self.component.into_iter().map(|value| value.0).collect(),
+            kinds: self.kind,
+            statuses: self.status,
+            layers: self.layer,
+            traces: self.trace,
+            since: self.since,
+            until: self.until,
+            current: self.current,
+            ..Filter::default()
+        };
+        Selection {
+            filter,
+            files: values::paths(world, &self.file),
+        }
+    }
 }
 
 /// A filter whose files are still as the user typed them.
@@ -49,11 +129,10 @@ pub fn find<'a>(
     request: Request,
     progress: Progress,
 ) -> Result<Found<'a>> {
-    let (mut rows, mut notes) = (
-        request.selection.resolve(workspace, log)?.select(log),
-        unreadable(workspace, log),
-    );
-    let mut text = request.text.filter(|text| !text.trim().is_empty());
+    let selection = request.filters.selection(&workspace.world);
+    let mut rows = selection.resolve(workspace, log)?.select(log);
+    let mut notes = unreadable(workspace, log);
+    let mut text = Some(request.text.join(" ")).filter(|text| !text.trim().is_empty());
     if let Some(typed) = &text {
         let found = Search {
             tree: &workspace.tree,

@@ -1,9 +1,18 @@
 //! `hcl show`
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::Workspace;
 use super::view::EntryView;
 use crate::entry::{Entry, Head};
 use crate::error::Result;
+
+#[derive(clap::Args, Deserialize, JsonSchema)]
+pub struct Request {
+    /// An entry's id, or any ending that only one id has
+    pub id: String,
+}
 
 pub struct Response {
     pub entry: Entry,
@@ -17,9 +26,9 @@ pub struct Response {
     pub added_in: Option<(String, String)>,
 }
 
-pub fn run(workspace: &Workspace, id: &str) -> Result<Response> {
+pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let log = workspace.log()?;
-    let head = log.find(id)?;
+    let head = log.find(&request.id)?;
     let entry = workspace.entry(&head.id)?;
     let views = |heads: Vec<&Head>| {
         heads

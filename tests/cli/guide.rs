@@ -45,10 +45,43 @@ fn guide_goes_by_a_hypothesis_verdict_and_not_by_a_word_in_it() {
         )
         .ok();
         let guide = repo.hcl("guide --phenotype loop --json").ok().json();
-        assert_eq!(
-            guide["tried"]["entries"][0]["lost"],
-            serde_json::json!(ideas[1..]),
-            "{winner}"
-        );
+        let entry = &guide["tried"]["entries"][0];
+        assert_eq!(entry["lost"], json!([]), "{winner}");
+        assert_eq!(entry["considered"], json!(ideas[1..]), "{winner}");
     }
+}
+
+#[test]
+fn an_idea_without_a_mark_is_shown_as_considered() {
+    let repo = Repo::new();
+    let flags = [
+        "--phenotype=loop",
+        "--hypothesis=A prompt rule: only advice, so no.",
+        "--hypothesis=Re-send the dropped error. This is what we shipped.",
+    ];
+    repo.log("Retry", &flags).ok();
+    repo.hcl("guide --phenotype loop").ok().says(
+        "    - Considered: A prompt rule: only advice, so no.\n    \
+         - Considered: Re-send the dropped error. This is what we shipped.\n",
+    );
+}
+
+#[test]
+fn verdicts_that_were_given_outrank_the_words_of_an_idea() {
+    let repo = Repo::new();
+    let flags = [
+        "--phenotype=loop",
+        "--chosen=A hook. Lost: a little speed.",
+        "--rejected=A rule. Won: one case of ten.",
+        "--hypothesis=A longer timeout.",
+    ];
+    repo.log("Brake", &flags).ok();
+    let guide = repo.hcl("guide --phenotype loop --json").ok().json();
+    let entry = &guide["tried"]["entries"][0];
+    assert_eq!(
+        entry["lost"],
+        json!(["Rejected: A rule. Won: one case of ten."])
+    );
+    assert_eq!(entry["considered"], json!(["A longer timeout."]));
+    assert_eq!(entry["outcome"], "current");
 }

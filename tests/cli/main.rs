@@ -20,6 +20,8 @@ mod init;
 mod insight;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod new;
 mod prompt;
 mod prompt_lint;

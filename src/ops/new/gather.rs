@@ -1,6 +1,6 @@
 //! The clerical work: from a request and the repository to a draft.
 
-use super::{Job, Request, links};
+use super::{Asked, Inputs, Job, Request, links};
 use crate::changelog::Log;
 use crate::draft::{Draft, Pending, Repository, snippets};
 use crate::entry::{Component, EntryId, Kind, Section, is_null, is_placeholder};
@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::ops::Workspace;
 
 impl<'a> Job<'a> {
-    pub fn start(workspace: &'a Workspace, mut request: Request) -> Result<Self> {
+    pub fn start(workspace: &'a Workspace, request: Request, inputs: Inputs) -> Result<Self> {
+        let mut request = Asked::new(request, inputs);
         let log = workspace.log()?;
         let source = request
             .from
@@ -235,7 +236,7 @@ fn pin(workspace: &Workspace, typed: &str, gives_files: bool) -> Result<String> 
 }
 
 /// One hypothesis is not a whole reasoning, so it joins those of a draft. Several replace them.
-fn keep_hypotheses(draft: &Draft, request: &mut Request) {
+fn keep_hypotheses(draft: &Draft, request: &mut Asked) {
     let written =
         Some(draft.body.parts(Section::Reasoning).0).filter(|written| !is_placeholder(written));
     if let Some((written, given)) = written.zip(request.sections.get_mut(&Section::Reasoning))
@@ -247,7 +248,7 @@ fn keep_hypotheses(draft: &Draft, request: &mut Request) {
 }
 
 /// Flags override the starting point.
-fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Request) -> Result<()> {
+fn overlay(workspace: &Workspace, log: &Log, draft: &mut Draft, request: &Asked) -> Result<()> {
     fn replace<T>(list: &mut Vec<T>, given: impl Iterator<Item = T>)
     where
         T: PartialEq,

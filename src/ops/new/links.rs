@@ -1,6 +1,6 @@
 //! How a new entry stands to earlier ones: as a correction, a verification, or a further part of one change.
 
-use super::{Job, Request};
+use super::{Asked, Job};
 use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
 use crate::draft::Draft;
@@ -13,7 +13,7 @@ use crate::text;
 pub fn starting_point(
     workspace: &Workspace,
     log: &Log,
-    request: &Request,
+    request: &Asked,
     is_draft: bool,
 ) -> Result<Draft> {
     let mut draft = match &request.from {
@@ -63,7 +63,7 @@ pub fn starting_point(
 }
 
 /// A repeated flag replaces its whole list, which someone who mends one item may not expect.
-pub fn dropped_items(draft: &Draft, request: &Request) -> Vec<String> {
+pub fn dropped_items(draft: &Draft, request: &Asked) -> Vec<String> {
     let dropped = |section: Section| {
         let given = request.sections.get(&section).map_or(0, Vec::len);
         let had = Section::items(draft.body.get(section)?).count();

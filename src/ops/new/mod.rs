@@ -6,6 +6,7 @@ mod file;
 mod gather;
 mod links;
 mod quote;
+mod request;
 mod save;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use chrono::NaiveDate;
 
 pub use evidence::Cited;
 pub use file::Filed;
+pub use request::{Input, Inputs, Request};
 pub use save::plan_draft;
 
 use super::Workspace;
@@ -28,8 +30,7 @@ use crate::trace::Turns;
 use crate::tree::RepoPath;
 
 /// Paths are as the user typed them.
-#[derive(Default)]
-pub struct Request {
+struct Asked {
     pub title: Option<String>,
     pub sections: BTreeMap<Section, Vec<String>>,
     pub kind: Option<Kind>,
@@ -57,10 +58,35 @@ pub struct Request {
     pub dry_run: bool,
 }
 
-/// A file that the user named, already read.
-pub struct Input {
-    pub name: String,
-    pub text: String,
+impl Asked {
+    fn new(request: Request, inputs: Inputs) -> Self {
+        let given = request.given;
+        let sections = Section::ALL.map(|section| (section, given.section(section)));
+        Self {
+            title: given.title,
+            sections: sections.into(),
+            kind: given.kind,
+            status: given.status,
+            component: given.component.and_then(|component| component.0),
+            phenotype: given.phenotype.map(|phenotype| phenotype.0),
+            layer: given.layer,
+            files: given.file,
+            related: given.related,
+            traces: inputs.traces,
+            turns: given.turns,
+            evals: inputs.evals,
+            supersedes: given.supersedes,
+            commit: given.commit,
+            date: request.date,
+            from: inputs.from,
+            corrects: request.corrects,
+            verifies: request.verifies,
+            snippets: given.snippet,
+            prompt_before: inputs.prompt_before,
+            prompt_after: inputs.prompt_after,
+            dry_run: given.dry_run,
+        }
+    }
 }
 
 pub struct Job<'a> {

@@ -1,0 +1,41 @@
+//! A request's JSON Schema, in the plain form that every model's API takes.
+
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema};
+use serde_json::{Map, Value};
+
+pub fn of<T: JsonSchema>() -> Map<String, Value> {
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let generator = settings
+        .with_transform(RecursiveTransform(simplify))
+        .into_generator();
+    let mut schema = generator.into_root_schema_for::<T>();
+    let schema = schema.ensure_object();
+    // These are the Rust type's name and comment. The tool has its own.
+    schema.shift_remove("title");
+    schema.shift_remove("description");
+    schema.insert("additionalProperties".into(), false.into());
+    std::mem::take(schema)
+}
+
+/// An optional argument is left out, so it needs no `null` and no empty default. Some APIs refuse
+/// a list of types, and formats that they do not know.
+fn simplify(schema: &mut Schema) {
+    schema.remove("default");
+    schema.remove("format");
+    if let Some(Value::Array(types)) = schema.get("type")
+        && let Some(kind) = types.iter().find(|kind| *kind != "null")
+    {
+        schema.insert("type".into(), kind.clone());
+    }
+    if let Some(Value::Array(words)) = schema.get_mut("enum") {
+        words.retain(|word| !word.is_null());
+    }
+    // A comment's line breaks are only there to fit the source.
+    if let Some(Value::String(description)) = schema.get_mut("description") {
+        *description = crate::text::one_line(description);
+    }
+}

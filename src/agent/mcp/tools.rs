@@ -1,0 +1,136 @@
+//! The MCP tools: the commands' own requests in, and their own JSON out.
+
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Arguments, read};
+use super::reply::{self, MOST_ITEMS, with_notes};
+use super::schema;
+use crate::error::Result;
+use crate::ops::input::Reach;
+use crate::ops::new::Job;
+use crate::ops::{Workspace, World, check, guide, new, query, show, view};
+use crate::text::vocabulary;
+
+vocabulary! {
+    Tool, "tool", {
+        Query = "query",
+        Show = "show",
+        Guide = "guide",
+        New = "new",
+        Check = "check",
+    }
+}
+
+impl Tool {
+    pub fn writes(self) -> bool {
+        self == Self::New
+    }
+
+    /// The method holds before there is a log, and `check` must fail a log that was deleted.
+    fn needs_log(self) -> bool {
+        !matches!(self, Self::Guide | Self::Check)
+    }
+
+    pub fn schema(self) -> Map<String, Value> {
+        match self {
+            Self::Query => query_schema(),
+            Self::Show => schema::of::<show::Request>(),
+            Self::Guide => schema::of::<guide::Request>(),
+            Self::New => schema::of::<new::Request>(),
+            Self::Check => schema::of::<check::Request>(),
+        }
+    }
+
+    /// The error is a result too: one that tells the agent what to mend.
+    pub fn call(self, world: Result<World>, arguments: Arguments) -> Result<Value, Value> {
+        let workspace = world
+            .and_then(|world| Workspace::nearest(&world))
+            .map_err(|error| reply::bounded(reply::failure(&error)))?;
+        match self.run(&workspace, arguments) {
+            Ok(result) => Ok(reply::bounded(result)),
+            Err(error) => Err(reply::bounded(reply::refusal(&error, &workspace.layout))),
+        }
+    }
+
+    fn run(self, workspace: &Workspace, arguments: Arguments) -> Result<Value> {
+        if self.needs_log() && !workspace.has_log() {
+            return Err(workspace.no_log());
+        }
+        match self {
+            Self::Query => query(workspace, read(arguments)?),
+            Self::Show => show(workspace, read(arguments)?),
+            Self::Guide => guide(workspace, read(arguments)?),
+            Self::New => new(workspace, read(arguments)?),
+            Self::Check => check(workspace, read(arguments)?),
+        }
+    }
+}
+
+/// The flag can ask for all entries, and the tool cannot.
+fn query_schema() -> Map<String, Value> {
+    let mut schema = schema::of::<query::Request>();
+    schema["properties"]["limit"] = json!({
+        "description": "Show at most this many",
+        "type": "integer",
+        "minimum": 1,
+        "maximum": MOST_ITEMS,
+        "default": query::BEST,
+    });
+    schema
+}
+
+fn query(workspace: &Workspace, mut request: query::Request) -> Result<Value> {
+    request.limit = match request.limit {
+        None | Some(0) => Some(query::BEST),
+        Some(limit) => Some(limit.min(MOST_ITEMS)),
+    };
+    let log = workspace.log()?;
+    let found = query::find(workspace, &log, request, &|_, _| {})?;
+    let result = json!(found.describe(workspace, &log)?);
+    let mut notes = found.notes;
+    let more = found.total - found.rows.len();
+    if more > 0 {
+        notes.push(format!(
+            "{more} more match; narrow the filters, or page with `until`"
+        ));
+    }
+    Ok(with_notes(result, notes))
+}
+
+fn show(workspace: &Workspace, request: show::Request) -> Result<Value> {
+    Ok(json!(show::run(workspace, &request)?.view))
+}
+
+fn guide(workspace: &Workspace, request: guide::Request) -> Result<Value> {
+    Ok(json!(guide::run(workspace, &workspace.log()?, request)?))
+}
+
+fn check(workspace: &Workspace, request: check::Request) -> Result<Value> {
+    let nearest = Workspace::nearest(&workspace.world)?;
+    let workspace = check::find(nearest, request.base.as_deref())?;
+    let found = check::run(&workspace, &request)?.diagnostics;
+    let mut result = view::diagnostics(&found, &workspace.layout);
+    result["ok"] = json!(!found.iter().any(|found| found.is_error()));
+    Ok(result)
+}
+
+fn new(workspace: &Workspace, request: new::Request) -> Result<Value> {
+    let inputs = request.read(workspace, Reach::Repository)?;
+    let mut job = Job::start(workspace, request, inputs)?;
+    // The agent still has its arguments, so a draft would only be litter.
+    let filed = job.file_without_draft()?;
+    let mut notes = job.notes;
+    for found in &filed.warnings {
+        notes.push(format!("{}: {}; {}", found.rule, found.message, found.hint));
+    }
+    for path in &filed.unlogged {
+        notes.push(format!("{path} still needs an entry of its own"));
+    }
+    for old in &filed.earlier {
+        notes.push(format!(
+            "this phenotype was logged before: {} ({}), {}",
+            old.view.id, old.view.status, old.view.title
+        ));
+    }
+    Ok(with_notes(json!(filed.view), notes))
+}

@@ -1,0 +1,98 @@
+//! Reads the files that a request names.
+
+use super::new::{Cited, Input};
+use super::trace::Source;
+use super::{Workspace, World};
+use crate::error::{Error, Result};
+use crate::text;
+use crate::tree::{Limit, Tree, read_file, read_stream};
+
+const STDIN: &str = "-";
+
+/// Which files a request may name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// The command line: any file, and stdin for `-`.
+    Anywhere,
+    /// MCP: only the files of the work tree, since the agent may be allowed no others.
+    Repository,
+}
+
+impl Reach {
+    fn read(self, workspace: &Workspace, name: &str, limit: Limit) -> Result<Vec<u8>> {
+        match self {
+            Self::Anywhere => read(&workspace.world, name, limit),
+            Self::Repository => read_inside(workspace, name, limit),
+        }
+    }
+
+    pub fn source(self, workspace: &Workspace, name: &str) -> Result<Source> {
+        Ok(Source {
+            name: name.to_owned(),
+            bytes: self.read(workspace, name, Limit::EVIDENCE)?,
+        })
+    }
+
+    pub fn input(self, workspace: &Workspace, name: &str, limit: Limit) -> Result<Input> {
+        let bytes = self.read(workspace, name, limit)?;
+        Ok(Input {
+            name: name.to_owned(),
+            text: decode(name, &bytes)?,
+        })
+    }
+
+    /// A file to add, if `name` is one outside `traces/`. Anything else is cited by its name.
+    pub fn cited(self, workspace: &Workspace, name: &str) -> Result<Cited> {
+        let path = workspace.locate(name);
+        let traces = workspace.layout.traces();
+        let is_stored = path
+            .as_ref()
+            .is_some_and(|path| path.strip(&traces).is_some());
+        let is_file = match (self, &path) {
+            (Self::Anywhere, _) if name == STDIN => true,
+            _ if is_stored => false,
+            (Self::Anywhere, _) => workspace.world.folder.join(name).is_file(),
+            (Self::Repository, Some(path)) => !name.contains("://") && workspace.tree.exists(path),
+            // Reading it gives the refusal, which does not tell whether the file exists.
+            (Self::Repository, None) => true,
+        };
+        if is_file {
+            self.source(workspace, name).map(Cited::File)
+        } else {
+            Ok(Cited::Name(name.to_owned()))
+        }
+    }
+}
+
+/// A file that the user named, or stdin for `-`.
+pub fn read(world: &World, name: &str, limit: Limit) -> Result<Vec<u8>> {
+    match name {
+        STDIN => read_stream(std::io::stdin().lock(), "stdin", limit),
+        _ => read_file(&world.folder.join(name), name, limit),
+    }
+}
+
+pub fn read_text(world: &World, name: &str, limit: Limit) -> Result<String> {
+    decode(name, &read(world, name, limit)?)
+}
+
+pub fn source(world: &World, name: &str) -> Result<Source> {
+    Ok(Source {
+        name: name.to_owned(),
+        bytes: read(world, name, Limit::EVIDENCE)?,
+    })
+}
+
+fn read_inside(workspace: &Workspace, name: &str, limit: Limit) -> Result<Vec<u8>> {
+    let outside = || {
+        Error::new(format!("{name} is no file inside the repository"))
+            .hint("copy it there, or use the `hcl` command")
+    };
+    let path = workspace.locate(name).ok_or_else(outside)?;
+    workspace.tree.read(&path, limit)?.ok_or_else(outside)
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Result<String> {
+    let text = text::decode(bytes).map_err(|error| error.within(name))?;
+    Ok(text.into_owned())
+}
