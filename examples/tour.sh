@@ -59,8 +59,8 @@ run 0 new "Stop after the second identical schema error" --phenotype loop \
   --signal "conv-7d21, turns 4–9" \
   --behavior "ask_sql failed six times with SCHEMA_MISMATCH on orders.total_usd, until the iteration cap." \
   --smoking-gun "Each call to the subagent starts without the last error." \
-  --hypothesis "Tell it in the prompt not to invent columns. Lost: it cannot see the schema." \
-  --hypothesis "Stop in a hook on the second identical error. Won: it caps the damage, but leaves the cause." \
+  --rejected "Tell it in the prompt not to invent columns: it cannot see the schema." \
+  --chosen "Stop in a hook on the second identical error: it caps the damage, but leaves the cause." \
   --change "agent/hooks.py:1 ends the run on the second identical error." \
   --result "The run stops at turn 5. Suite 31/40 → 31/40; nothing regressed." \
   --test tests/test_brake.py
@@ -76,8 +76,8 @@ run 1 new "Remove the SQL subagent" --phenotype loop --supersedes 0314-01 \
   --signal "9 of 40 eval cases still fail, against 9 before the brake" \
   --behavior "Each failing run calls ask_sql twice with the same question, and then hits the brake." \
   --smoking-gun "The parent retries a subagent that cannot remember its failure." \
-  --hypothesis "Pass the error to the subagent. Lost: that rebuilds the parent's context by hand." \
-  --hypothesis "Give the subagent's tools to the parent. Won: the error stays in view." \
+  --rejected "Pass the error to the subagent: that rebuilds the parent's context by hand." \
+  --chosen "Give the subagent's tools to the parent: the error stays in view." \
   --change "Deleted agent/subagents/sql.py; the parent runs SQL itself." \
   --result "Suite 31/40 → 39/40, 22% fewer tokens; nothing regressed." \
   --test tests/test_recovery.py
@@ -93,17 +93,21 @@ run 0 query SCHEMA_MISMATCH
 
 today 2026-03-20
 say "A prompt change. See what the model will see; hcl new then copies the changed lines into the entry."
-echo 'Say so when the data cannot answer a question.' >>prompts/system.md
+echo 'Say so when you cannot answer.' >>prompts/system.md
 run 0 prompt diff prompts/system.md
 run 0 new "Admit when the data has no answer" --phenotype silent-deflect \
   --signal "Unanswerable questions: 2 of 10 are flagged, against 10 expected" \
   --behavior "Asked for 2019, which is not loaded, the agent reports 2020 without saying so." \
   --smoking-gun "Nothing tells it that no answer is an answer." \
-  --hypothesis "Check the answer in a hook. Lost: no hook or schema can see what was meant." \
-  --hypothesis "One global rule. Won." \
+  --rejected "Check the answer in a hook: no hook or schema can see what was meant." \
+  --chosen "One global rule." \
   --change "One line in the system prompt." \
   --result "2 of 10 → 9 of 10; nothing regressed." \
   --test "none, because the eval cases are not in this tour"
+say "A reviewer sharpens the rule. The entry now quotes something that does not ship, until it is amended."
+sed 's|you cannot answer|the data cannot answer a question|' prompts/system.md >prompt.new && mv prompt.new prompts/system.md
+run 1 check
+run 0 amend 0320-01
 commit "Admit when the data has no answer"
 say "Why is this line in the prompt? And that one?"
 run 0 why prompts/system.md:3

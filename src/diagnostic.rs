@@ -89,3 +89,14 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 }
+
+/// The first few lines of a diff, for [`Diagnostic::diff`].
+pub fn short_diff(mut lines: impl Iterator<Item = String>) -> Option<String> {
+    const MOST_LINES: usize = 12;
+    let mut shown: Vec<_> = lines.by_ref().take(MOST_LINES).collect();
+    let more = lines.count();
+    if more > 0 {
+        shown.push(format!(" … and {}", crate::text::count(more, "more line")));
+    }
+    (!shown.is_empty()).then(|| shown.join("\n"))
+}

@@ -42,8 +42,8 @@ pub fn splice(text: &str) {
             Entry::parse("E-1.md", flipped.as_bytes()).expect("a flip keeps an entry valid");
         before.head.fields.superseded_by = successor;
         assert_eq!(
-            (before.head.fields.render(), before.prose()),
-            (after.head.fields.render(), after.prose())
+            (before.head.fields.render(&[]), before.prose()),
+            (after.head.fields.render(&[]), after.prose())
         );
     }
 }

@@ -6,6 +6,7 @@ mod agent;
 mod changelog;
 #[doc(hidden)]
 pub mod cli;
+mod coverage;
 mod date;
 mod diagnostic;
 mod draft;

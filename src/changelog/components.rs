@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Config, Globs, Layout};
 use crate::entry::Component;
 use crate::error::Result;
-use crate::prompt::source::{Body, Files, Source};
+use crate::prompt::source::{Files, Source};
 use crate::tree::Tree;
 
 /// What `hcl` itself writes. No `!glob` takes these back out.
@@ -30,19 +30,21 @@ const ALWAYS_NEUTRAL: &[&str] = &[
 pub struct Mapping {
     components: Vec<(Component, Globs)>,
     neutral: Globs,
-    /// The config's `prompts`: each file or folder, and whether the prompt is only a string in it.
-    prompts: Vec<(String, bool)>,
+    /// The files and folders of the config's `prompts`.
+    whole_prompts: Vec<String>,
+    /// The files in which a configured prompt is one string among other things.
+    embedding: Vec<String>,
 }
 
 /// How some files divide among components.
-pub struct Cover<'a> {
+pub struct Division<'a> {
     /// The files that count, each under the component that fits it best.
     pub groups: BTreeMap<&'a Component, Vec<&'a str>>,
     /// The components that cover every file that counts, best first.
     pub common: Vec<&'a Component>,
 }
 
-impl Cover<'_> {
+impl Division<'_> {
     pub fn is_split(&self) -> bool {
         self.common.is_empty() && !self.groups.is_empty()
     }
@@ -58,63 +60,54 @@ impl Cover<'_> {
 impl Mapping {
     pub fn new(config: &Config) -> Result<Self> {
         let built_in = config.components.is_none().then(Config::built_in);
-        let mut neutral: Vec<_> = ALWAYS_NEUTRAL
-            .iter()
-            .map(|pattern| pattern.to_string())
-            .collect();
-        neutral.extend(
-            built_in
-                .iter()
-                .chain([config])
-                .flat_map(|config| config.neutral.clone()),
-        );
+        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(ToString::to_string).collect();
+        for config in built_in.iter().chain([config]) {
+            neutral.extend(config.neutral.clone());
+        }
         neutral.extend(OWN.map(str::to_owned));
-        let components = built_in
+        let mut mapping = Self {
+            components: Vec::new(),
+            neutral: Globs::new(neutral)?,
+            whole_prompts: Vec::new(),
+            embedding: Vec::new(),
+        };
+        for (name, globs) in built_in
             .as_ref()
             .unwrap_or(config)
             .components
             .iter()
-            .flatten();
-        let components =
-            components.map(|(name, globs)| Ok((name.clone(), Globs::new(globs.clone())?)));
-        let prompts = config.prompts.iter().map(|written| Source::split(written));
-        Ok(Self {
-            components: components.collect::<Result<_>>()?,
-            neutral: Globs::new(neutral)?,
-            prompts: prompts
-                .map(|(file, name)| {
-                    (
-                        file.trim_start_matches("./")
-                            .trim_end_matches('/')
-                            .to_owned(),
-                        name.is_some(),
-                    )
-                })
-                .collect(),
-        })
+            .flatten()
+        {
+            mapping
+                .components
+                .push((name.clone(), Globs::new(globs.clone())?));
+        }
+        for written in &config.prompts {
+            let (file, name) = Source::split(written);
+            let file = file.trim_start_matches("./").trim_end_matches('/');
+            match name {
+                Some(_) => mapping.embedding.push(file.to_owned()),
+                None => mapping.whole_prompts.push(file.to_owned()),
+            }
+        }
+        Ok(mapping)
     }
 
     /// As [`Self::new`], with the files that the configured prompts include in `tree`.
     pub fn read(config: &Config, tree: &dyn Tree, layout: &Layout) -> Result<Self> {
         let mut mapping = Self::new(config)?;
-        let roots = mapping
-            .prompts
+        let prefix = Path::new("");
+        let mut included = Vec::new();
+        for path in mapping
+            .whole_prompts
             .iter()
-            .filter(|(_, is_string)| !is_string)
-            .filter_map(|(file, _)| layout.resolve(file));
-        let bodies = roots.filter_map(|path| {
-            Files {
-                tree,
-                prefix: Path::new(""),
+            .filter_map(|file| layout.resolve(file))
+        {
+            if let Ok(body) = (Files { tree, prefix }).read(&Source { path, name: None }) {
+                included.extend(body.into_files().iter().map(|path| layout.stored(path)));
             }
-            .read(&Source { path, name: None })
-            .ok()
-        });
-        let included: Vec<_> = bodies
-            .flat_map(Body::into_files)
-            .map(|path| (layout.stored(&path), false))
-            .collect();
-        mapping.prompts.extend(included);
+        }
+        mapping.whole_prompts.extend(included);
         Ok(mapping)
     }
 
@@ -128,6 +121,14 @@ impl Mapping {
 
     /// The components of a stored path, best first. A neutral path has none.
     pub fn of(&self, path: &str) -> Vec<&Component> {
+        let mut components = self.by_globs(path);
+        if self.is_configured_prompt(path) && !components.contains(&&Component::SystemPrompt) {
+            components.push(&Component::SystemPrompt);
+        }
+        components
+    }
+
+    fn by_globs(&self, path: &str) -> Vec<&Component> {
         let mut hits: Vec<_> = self
             .components
             .iter()
@@ -151,22 +152,35 @@ impl Mapping {
                 hit.depth,
             ))
         });
-        let mut components: Vec<_> = hits.into_iter().map(|(name, _)| name).collect();
-        let holds = |(place, _): &(String, bool)| {
-            path.strip_prefix(place)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        if self.prompts.iter().any(holds) && !components.contains(&&Component::SystemPrompt) {
-            components.push(&Component::SystemPrompt);
+        hits.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// The component under which a file is there to hold text for the model, if it is.
+    pub fn text_component(&self, path: &str) -> Option<&Component> {
+        if self.is_whole_prompt(path) {
+            return Some(&Component::SystemPrompt);
         }
-        components
+        let components = self.by_globs(path).into_iter();
+        let mut beside_evals = components.take_while(|name| **name != Component::EvalHarness);
+        beside_evals.find(|component| component.is_prompt_text())
+    }
+
+    /// Whether a file is a configured prompt, a part of one, or the file that holds one.
+    pub fn is_configured_prompt(&self, path: &str) -> bool {
+        self.is_whole_prompt(path) || self.embeds_prompt(path)
+    }
+
+    fn is_whole_prompt(&self, path: &str) -> bool {
+        let mut rests = self
+            .whole_prompts
+            .iter()
+            .filter_map(|place| path.strip_prefix(place));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     /// Whether a configured prompt is one string among the other things in this file.
     pub fn embeds_prompt(&self, path: &str) -> bool {
-        self.prompts
-            .iter()
-            .any(|(file, is_string)| *is_string && file == path)
+        self.embedding.iter().any(|file| file == path)
     }
 
     /// Whether a path is a test, a doc or the like, and not merely unmapped.
@@ -181,7 +195,7 @@ impl Mapping {
             .is_some_and(|best| **best != Component::EvalHarness)
     }
 
-    pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Cover<'a> {
+    pub fn cover<'a>(&'a self, paths: impl IntoIterator<Item = &'a str>) -> Division<'a> {
         let mut mapped: Vec<_> = paths
             .into_iter()
             .map(|path| (path, self.of(path)))
@@ -202,7 +216,7 @@ impl Mapping {
             common.retain(|component| components.contains(component));
             groups.entry(components[0]).or_default().push(*path);
         }
-        Cover { groups, common }
+        Division { groups, common }
     }
 
     /// Whether an entry for `component` takes this file along: its own, a neutral one or an eval.

@@ -31,8 +31,15 @@ pub struct Config {
     /// In the file's order. `None` where the built-in globs apply.
     pub components: Option<Vec<(Component, Vec<String>)>>,
     pub neutral: Vec<String>,
-    /// Each with its line. The names are checked by whoever knows the rules.
-    pub rules: Vec<(String, Severity, usize)>,
+    pub rules: Vec<RuleSetting>,
+}
+
+#[derive(Debug, Clone)]
+pub struct RuleSetting {
+    /// As it was typed. It is checked by whoever knows the rules.
+    pub rule: String,
+    pub severity: Severity,
+    pub line: usize,
 }
 
 impl Config {
@@ -136,16 +143,18 @@ impl Source<'_> {
         Ok(components)
     }
 
-    fn rules(
-        &self,
-        table: BTreeMap<String, Spanned<String>>,
-    ) -> Result<Vec<(String, Severity, usize)>> {
+    fn rules(&self, table: BTreeMap<String, Spanned<String>>) -> Result<Vec<RuleSetting>> {
         let mut rules = Vec::new();
         for (rule, level) in table {
             let offset = level.span().start;
             let severity =
                 severity(level.get_ref()).map_err(|error| self.error_at(offset, error))?;
-            rules.push((rule, severity, text::line_at(self.text, offset)));
+            let line = text::line_at(self.text, offset);
+            rules.push(RuleSetting {
+                rule,
+                severity,
+                line,
+            });
         }
         Ok(rules)
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Layout;
@@ -10,7 +11,7 @@ use super::load::{Row, Rows};
 use crate::entry::{Entry, EntryId, Head, Problem, Status};
 use crate::error::{Error, Result};
 use crate::text;
-use crate::tree::{Cache, Limit, Tree};
+use crate::tree::{Cache, Limit, RepoPath, Tree};
 
 #[derive(Default)]
 pub struct Log {
@@ -131,14 +132,9 @@ impl Log {
         if let Some((name, problem)) = unreadable.min_by_key(|(name, _)| name.len()) {
             return Err(problem.clone().into_error(name));
         }
-        match self
-            .rows()
-            .iter()
-            .rev()
-            .filter(|row| fits(row.id()))
-            .map(|row| self.head(row))
-            .collect::<Vec<_>>()[..]
-        {
+        let fitting = self.rows().iter().rev().filter(|row| fits(row.id()));
+        let fitting: Vec<_> = fitting.map(|row| self.head(row)).collect();
+        match fitting[..] {
             [head] => Ok(head),
             [] => {
                 let nearest = text::nearest(&ending, self.rows().iter().map(Row::id));
@@ -159,22 +155,22 @@ impl Log {
 
     /// A is superseded by B when either side says so.
     pub fn successor<'a>(&'a self, head: &'a Head) -> Option<&'a EntryId> {
-        let claims = || {
-            let rows = self.rows().iter().enumerate().rev();
-            rows.flat_map(|(position, row)| {
-                row.supersedes
-                    .iter()
-                    .map(move |old| (old.clone(), position))
-            })
-            .collect()
-        };
-        head.fields.pointer().or_else(|| {
-            Some(
-                &self
-                    .head(&self.rows()[*self.claims.get_or_init(claims).get(&head.id)?])
-                    .id,
-            )
-        })
+        if let Some(pointer) = head.fields.pointer() {
+            return Some(pointer);
+        }
+        let claims = self.claims.get_or_init(|| self.oldest_claims());
+        let row = &self.rows()[*claims.get(&head.id)?];
+        Some(&self.head(row).id)
+    }
+
+    fn oldest_claims(&self) -> FxHashMap<EntryId, usize> {
+        let mut claims = FxHashMap::default();
+        for (position, row) in self.rows().iter().enumerate() {
+            for old in &row.supersedes {
+                claims.entry(old.clone()).or_insert(position);
+            }
+        }
+        claims
     }
 
     /// The status to show and to filter by.
@@ -208,42 +204,38 @@ impl Log {
         self.wordings(head).last().unwrap_or(head)
     }
 
-    /// The files whose change an entry logs. Those that a correction only copies were changed for the first wording.
-    pub fn logged_files<'a>(&'a self, head: &'a Head) -> impl Iterator<Item = &'a str> {
-        let copied = head
-            .fields
-            .corrects
-            .as_ref()
-            .and_then(|id| self.get(id))
-            .filter(|old| old.status == head.status);
-        head.fields.files().filter(move |path| {
-            copied.is_none_or(|old| old.fields.files().all(|other| other != *path))
-        })
+    /// Whether a later wording has taken its place.
+    pub fn is_corrected(&self, head: &Head) -> bool {
+        let successor = self.successor(head).and_then(|id| self.get(id));
+        successor.is_some_and(|successor| successor.fields.corrects.as_ref() == Some(&head.id))
+    }
+
+    /// The first entry of the change that this one is a part of, in its first wording.
+    pub fn first_part<'a>(&'a self, head: &'a Head) -> &'a Head {
+        let first = head.fields.part_of.as_ref().and_then(|id| self.get(id));
+        self.first_wording(first.unwrap_or(head))
     }
 
     /// Every entry that this one replaced, directly or not, oldest first.
     pub fn earlier<'a>(&'a self, head: &'a Head) -> Vec<&'a Head> {
         let mut pointing: HashMap<_, Vec<_>> = HashMap::new();
         for old in self.entries() {
-            old.fields
-                .pointer()
-                .into_iter()
-                .for_each(|new| pointing.entry(new).or_default().push(&old.id));
+            if let Some(new) = old.fields.pointer() {
+                pointing.entry(new).or_default().push(&old.id);
+            }
         }
-        let (mut found, mut seen, mut next) = (vec![head], HashSet::from([&head.id]), 0);
-        while let Some(new) = found.get(next).copied() {
-            let ids = pointing
-                .remove(&new.id)
-                .into_iter()
-                .flatten()
-                .chain(&new.fields.supersedes);
-            found.extend(
-                ids.filter(|id| seen.insert(id))
-                    .filter_map(|id| self.get(id)),
-            );
-            next += 1;
+        let mut found = Vec::new();
+        let mut seen = HashSet::from([&head.id]);
+        let mut left = vec![head];
+        while let Some(new) = left.pop() {
+            let flipped = pointing.remove(&new.id).unwrap_or_default();
+            for id in flipped.into_iter().chain(&new.fields.supersedes) {
+                if let Some(old) = self.get(id).filter(|_| seen.insert(id)) {
+                    found.push(old);
+                    left.push(old);
+                }
+            }
         }
-        found.remove(0);
         found.sort_by_key(|head| head.order());
         found
     }
@@ -252,8 +244,19 @@ impl Log {
 /// An entry with its prose.
 pub fn read_entry(tree: &dyn Tree, layout: &Layout, id: &EntryId) -> Result<Entry> {
     let path = layout.entry(id);
-    let bytes = tree.read(&path, Limit::ENTRY)?;
-    let bytes =
-        bytes.ok_or_else(|| Error::new(format!("{path} is gone")).hint("run the command again"))?;
-    Entry::parse(path.name(), &bytes).map_err(|problem| problem.into_error(&path))
+    parse_entry(&path, tree.read(&path, Limit::ENTRY)?)
+}
+
+pub fn read_entries(tree: &dyn Tree, layout: &Layout, ids: &[&EntryId]) -> Result<Vec<Entry>> {
+    let paths: Vec<_> = ids.iter().map(|id| layout.entry(id)).collect();
+    let contents = tree.read_many(&paths, Limit::ENTRY);
+    let files = paths.par_iter().zip(contents).with_min_len(32);
+    files
+        .map(|(path, bytes)| parse_entry(path, bytes?))
+        .collect()
+}
+
+fn parse_entry(path: &RepoPath, bytes: Option<Vec<u8>>) -> Result<Entry> {
+    let gone = || Error::new(format!("{path} is gone")).hint("run the command again");
+    Entry::parse(path.name(), &bytes.ok_or_else(gone)?).map_err(|problem| problem.into_error(path))
 }

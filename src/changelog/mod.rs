@@ -14,4 +14,4 @@ pub use config::{Config, Freeze, Ids, Update};
 pub use globs::Globs;
 pub use layout::{FOLDER, Layout};
 pub use load::Row;
-pub use log::{Log, read_entry};
+pub use log::{Log, read_entries, read_entry};

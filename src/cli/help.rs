@@ -12,7 +12,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
     (
         "Keep it whole",
-        &["supersede", "index", "restore", "resolve"],
+        &["amend", "supersede", "index", "restore", "resolve"],
     ),
     (
         "Set up",

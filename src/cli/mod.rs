@@ -3,6 +3,7 @@
 mod agent;
 mod check;
 mod diagnostics;
+mod editor;
 mod eval;
 mod explain;
 mod guide;
@@ -15,6 +16,7 @@ mod mend;
 mod new;
 mod prompt;
 mod query;
+mod questions;
 mod report;
 mod show;
 mod stats;
@@ -66,6 +68,7 @@ enum Command {
     Trace(trace::Args),
     Eval(eval::Args),
     Prompt(prompt::Args),
+    Amend(Box<new::Amend>),
     Supersede(mend::Supersede),
     Index(mend::Index),
     Restore(mend::Restore),
@@ -121,6 +124,7 @@ fn run() -> u8 {
         let terminal = &terminal;
         match cli.command {
             Command::New(args) => args.run(world, terminal),
+            Command::Amend(args) => args.run(world, terminal),
             Command::Query(args) => args.run(world, terminal),
             Command::Check(args) => args.run(world, terminal),
             Command::Show(args) => args.run(world, terminal),

@@ -1,22 +1,18 @@
 use super::show::headline;
 use super::terminal::Terminal;
 use super::values::Output;
-use super::{Exit, diagnostics, wizard};
+use super::{Exit, diagnostics, editor, wizard};
 use crate::entry::Kind;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::input::Reach;
-use crate::ops::new::{Filed, Job, Request};
-use crate::ops::{Workspace, World, view};
+use crate::ops::new::{self, Filed, Given, Request, Unfiled};
+use crate::ops::view::{self, EntryView};
+use crate::ops::{Workspace, World};
 use crate::text;
 
 /// Log a change or an observation; files and component come from git
 #[derive(clap::Args)]
-#[command(
-    after_help = "At a terminal it asks for what is missing. Elsewhere it never waits: it names the missing flags, and saves a draft.\n\n\
-    Examples:\n  hcl new\n  hcl new \"Agent re-reads the same file\" --kind observation --phenotype loop \\\n    \
-    --signal \"issue #212\" --behavior \"It read config.py in turns 3, 5 and 8.\"\n  \
-    hcl new --corrects 0314-01 --result \"38/40 → 39/40; nothing regressed\""
-)]
+#[command(after_help = NEW_HELP)]
 pub struct Args {
     /// Write the entry in $VISUAL or $EDITOR
     #[arg(long, conflicts_with = "dry_run")]
@@ -27,118 +23,198 @@ pub struct Args {
     output: Output,
 }
 
+const NEW_HELP: &str = "\
+At a terminal it asks for what is missing. Elsewhere it never waits: it names the missing flags, and saves a draft.
+
+Examples:
+  hcl new
+  hcl new \"Agent re-reads the same file\" --kind observation --phenotype loop \\
+    --signal \"issue #212\" --behavior \"It read config.py in turns 3, 5 and 8.\"
+  hcl new --corrects 0314-01 --result \"38/40 → 39/40; nothing regressed\"";
+
 impl Args {
-    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let workspace = Workspace::open(world)?;
-        let Self {
-            edit,
-            mut request,
-            output,
-        } = self;
-        let json = output.is_json();
-        let dry_run = request.given.dry_run;
-        request.given.expand_flags(world);
-        let inputs = request.read(&workspace, Reach::Anywhere)?;
-        let mut job = Job::start(&workspace, request, inputs)?;
-        let asked = terminal.is_interactive() && !edit;
-        if edit {
-            let path = job.save()?;
-            wizard::edit(world, &workspace.tree.absolute(&path)).map_err(|error| {
-                error.hint(format!(
-                    "set $EDITOR, or fill in the draft and file it with:\n  hcl new --from {}",
-                    text::quote(&workspace.relative(&path))
-                ))
-            })?;
-            job.reload()?;
-        } else if asked {
-            wizard::ask(&mut job, &workspace, terminal).map_err(|error| {
-                if dry_run {
-                    error
-                } else {
-                    job.save_after(error)
-                }
-            })?;
+    pub fn run(mut self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let workspace = &Workspace::open(world)?;
+        self.request.given.expand_flags(world);
+        let inputs = self.request.read(workspace, Reach::Anywhere)?;
+        let mut log = workspace.log()?;
+        let mut unfiled = new::start(workspace, &log, &self.request, inputs)?;
+        let is_asked = terminal.is_interactive() && !self.edit;
+        if self.edit {
+            unfiled = edit(workspace, unfiled)?;
+        } else if is_asked {
+            wizard::ask(&mut unfiled, &self.request, workspace, &log, terminal)
+                .map_err(|error| new::save_after(workspace, &unfiled, error))?;
         }
-        let filed = job.file().inspect_err(|error| {
-            if json && !error.broken.is_empty() {
-                let _ = terminal.json(&view::diagnostics(&error.broken, &workspace.layout));
-            }
-        })?;
-        job.notes.iter().for_each(|note| terminal.note(note));
-        describe(&filed, terminal, &workspace, asked);
-        if json {
-            terminal.json(&filed.view)?;
-        } else if dry_run {
-            terminal.raw(&filed.text)?;
-        } else {
-            terminal.raw(&format!("{}\n", terminal.path(&workspace, &filed.path)))?;
+        // While the author typed, someone may have changed an entry in place.
+        if self.edit || is_asked {
+            log = workspace.log()?;
         }
-        Ok(Exit::Done)
+        let report = Report {
+            terminal,
+            workspace,
+            output: &self.output,
+        };
+        let filed = new::file(workspace, log, &unfiled)
+            .map_err(|error| report.refusal(new::save_after(workspace, &unfiled, error)))?;
+        report.findings(&filed);
+        if !is_asked {
+            report.files(&filed.view);
+        }
+        report.links(&filed);
+        if !is_asked {
+            report.earlier(&filed);
+        }
+        report.result(&filed, &unfiled)
     }
 }
 
-/// Says what was filled in, so that a wrong guess is seen before the commit.
-fn describe(filed: &Filed, terminal: &Terminal, workspace: &Workspace, asked: bool) {
-    let entry = &filed.view;
-    if !filed.warnings.is_empty() {
-        terminal.aside(&diagnostics::text(
-            &filed.warnings,
+fn edit(workspace: &Workspace, unfiled: Unfiled) -> Result<Unfiled> {
+    let path = new::save(workspace, &unfiled)?;
+    editor::edit(&workspace.world, &workspace.tree.absolute(&path)).map_err(|error| {
+        let draft = text::quote(&workspace.relative(&path)).into_owned();
+        error.hint(format!(
+            "set $EDITOR, or fill in the draft and file it with:\n  hcl new --from {draft}"
+        ))
+    })?;
+    new::reload(workspace, unfiled, path)
+}
+
+/// Take an entry's files and quotes from git again, until it is frozen
+#[derive(clap::Args)]
+#[command(after_help = AMEND_HELP)]
+pub struct Amend {
+    /// An entry's id, or any ending that only one id has
+    id: String,
+    #[command(flatten)]
+    given: Given,
+    #[command(flatten)]
+    output: Output,
+}
+
+const AMEND_HELP: &str = "\
+A flag replaces its section or field. For a frozen entry, use `hcl new --corrects ID`.
+
+Examples:
+  hcl amend 0314-01
+  hcl amend 0314-01 --result \"38/40 → 39/40; nothing regressed\"";
+
+impl Amend {
+    pub fn run(mut self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let workspace = &Workspace::open(world)?;
+        self.given.expand_flags(world);
+        let inputs = self.given.read(workspace, Reach::Anywhere)?;
+        let log = workspace.log()?;
+        let report = Report {
             terminal,
-            Some(workspace),
-        ));
-    }
-    if let (Some(component), false) = (&entry.component, asked || entry.files_changed.is_empty()) {
-        let commit = entry.commit.as_ref().filter(|commit| text::is_hash(commit));
-        let commit = commit
-            .map(|commit| format!(", from commit {commit:.7}"))
-            .unwrap_or_default();
-        terminal.note(format!(
-            "{component}: {}{commit}",
-            text::some_of(&entry.files_changed, 5)
-        ));
-    }
-    entry
-        .supersedes
-        .iter()
-        .for_each(|old| terminal.note(format!("{old} is superseded by this entry")));
-    if !filed.unlogged.is_empty() {
-        let from = filed
-            .draft
-            .as_ref()
-            .map(|draft| format!(" --from {}", text::quote(&workspace.relative(draft))))
-            .unwrap_or_default();
-        terminal.note(format!(
-            "not logged yet: {}. For the next entry, run:\n  hcl new{from}",
-            text::some_of(&filed.unlogged, 5)
-        ));
-    }
-    if let Some(phenotype) = entry
-        .phenotype
-        .filter(|_| !asked && !filed.earlier.is_empty())
-    {
-        let earlier = filed
-            .earlier
-            .iter()
-            .map(|earlier| format!("\n{} ({})", headline(&earlier.view), earlier.view.status));
-        // An observation replaces no fix, and the parts of one change do not replace each other.
-        let could_replace = |old: &view::EntryView| {
-            entry.kind == Kind::Change
-                && old.superseded_by.is_none()
-                && (old.date, &old.title) != (entry.date, &entry.title)
+            workspace,
+            output: &self.output,
         };
-        let current = filed
-            .earlier
-            .iter()
-            .find(|earlier| could_replace(&earlier.view));
-        let advice = current.map(|old| {
-            format!(
-                "\nif this entry replaces that fix:\n  hcl supersede {} --by {}",
-                old.view.id, entry.id
-            )
-        });
-        terminal.note(format!(
-            "`{phenotype}` was logged before:{}",
-            earlier.chain(advice).collect::<String>()
+        let unfiled = new::amend(workspace, &log, &self.id, &self.given, inputs);
+        let unfiled = unfiled.map_err(|error| report.refusal(error))?;
+        let filed = new::file(workspace, log, &unfiled).map_err(|error| report.refusal(error))?;
+        report.findings(&filed);
+        report.files(&filed.view);
+        report.links(&filed);
+        report.result(&filed, &unfiled)
+    }
+}
+
+/// Says what was filled in, so that a mistake is seen before the commit.
+struct Report<'a> {
+    terminal: &'a Terminal,
+    workspace: &'a Workspace,
+    output: &'a Output,
+}
+
+impl Report<'_> {
+    /// A program gets the broken rules on stdout too.
+    fn refusal(&self, error: Error) -> Error {
+        if self.output.is_json() && !error.broken.is_empty() {
+            let _ = self
+                .terminal
+                .json(&view::diagnostics(&error.broken, &self.workspace.layout));
+        }
+        error
+    }
+
+    fn findings(&self, filed: &Filed) {
+        for note in &filed.notes {
+            self.terminal.note(note);
+        }
+        if !filed.warnings.is_empty() {
+            let warnings = diagnostics::text(&filed.warnings, self.terminal, Some(self.workspace));
+            self.terminal.aside(&warnings);
+        }
+    }
+
+    fn files(&self, entry: &EntryView) {
+        let Some(component) = entry
+            .component
+            .as_ref()
+            .filter(|_| !entry.files_changed.is_empty())
+        else {
+            return;
+        };
+        let mut note = format!("{component}: {}", text::some_of(&entry.files_changed, 5));
+        if let Some(commit) = entry.commit.as_ref().filter(|commit| text::is_hash(commit)) {
+            note += &format!(", from commit {commit:.7}");
+        }
+        self.terminal.note(note);
+    }
+
+    fn links(&self, filed: &Filed) {
+        for old in &filed.view.supersedes {
+            self.terminal
+                .note(format!("{old} is superseded by this entry"));
+        }
+        if filed.unlogged.is_empty() {
+            return;
+        }
+        let flag = match &filed.draft {
+            Some(draft) => format!("--from {}", text::quote(&self.workspace.relative(draft))),
+            None => format!("--part-of {}", filed.view.id),
+        };
+        let files = text::some_of(&filed.unlogged, 5);
+        self.terminal.note(format!(
+            "not logged yet: {files}. To log the next part of this change, run:\n  hcl new {flag}"
         ));
+    }
+
+    fn earlier(&self, filed: &Filed) {
+        let entry = &filed.view;
+        let supersede = |old: &EntryView| format!("\n  hcl supersede {} --by {}", old.id, entry.id);
+        for old in &filed.rewritten {
+            self.terminal.note(format!(
+                "this rewrites text that an entry quotes:\n{}\nif it replaces that fix:{}",
+                headline(old),
+                supersede(old)
+            ));
+        }
+        let Some(phenotype) = entry.phenotype.filter(|_| !filed.earlier.is_empty()) else {
+            return;
+        };
+        let mut note = format!("`{phenotype}` was logged before:");
+        for old in &filed.earlier {
+            note += &format!("\n{} ({})", headline(old), old.status);
+        }
+        // An observation replaces no fix.
+        let current = filed.earlier.iter().find(|old| old.superseded_by.is_none());
+        if let Some(old) = current.filter(|_| entry.kind == Kind::Change) {
+            note += &format!("\nif this entry replaces that fix:{}", supersede(old));
+        }
+        self.terminal.note(note);
+    }
+
+    fn result(&self, filed: &Filed, unfiled: &Unfiled) -> Result<Exit> {
+        let terminal = self.terminal;
+        if self.output.is_json() {
+            terminal.json(&filed.view)?;
+        } else if unfiled.dry_run {
+            terminal.raw(&filed.text)?;
+        } else {
+            terminal.raw(&format!("{}\n", terminal.path(self.workspace, &filed.path)))?;
+        }
+        Ok(Exit::Done)
     }
 }

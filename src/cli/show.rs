@@ -127,6 +127,10 @@ fn render(terminal: &Terminal, response: &Response) -> String {
         "verifies",
         fields.verifies.iter().map(ToString::to_string).collect(),
     );
+    field(
+        "part of",
+        fields.part_of.iter().map(ToString::to_string).collect(),
+    );
     field("verified by", headlines(&response.verifications));
     field(
         "imported from",
@@ -168,5 +172,8 @@ fn prose(terminal: &Terminal, text: &str) -> String {
         false if terminal.width.is_none() => paint(PLAIN, line) + "\n",
         false => terminal.wrap(line, "", ""),
     };
-    text.lines().map(line).collect()
+    let lines = text
+        .lines()
+        .filter(|line| !crate::entry::snippet::is_fold(line));
+    lines.map(line).collect()
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Exit;
 use super::table::{columns, or_dash};
@@ -7,7 +7,7 @@ use super::values::Output;
 use crate::error::Result;
 use crate::method::Layer;
 use crate::ops::{Workspace, World, query, stats};
-use crate::query::stats::{LayerStats, Stats};
+use crate::query::stats::{Ended, LayerStats, Open, Recurrence, Stats};
 use crate::text::count;
 
 /// So that it fits one screen. JSON has them all.
@@ -41,58 +41,71 @@ impl Args {
 }
 
 fn render(terminal: &Terminal, stats: &Stats) -> String {
-    let days = |days: i64| count(days as usize, "day");
+    let entries = count(stats.total, "entry");
+    let open = "Under investigation or root-cause-pending, oldest first";
+    let tables = [
+        (
+            format!("{entries} by component and phenotype"),
+            matrix(stats),
+        ),
+        ("Shipped changes by layer".to_owned(), layers(stats)),
+        (
+            first_of("Fixes that did not last", stats.ended.len()),
+            ended(stats),
+        ),
+        ("Came back after a fix".to_owned(), returned(stats)),
+        (first_of(open, stats.open.len()), open_questions(stats)),
+    ];
     let mut blocks = Vec::new();
-    let mut block = |heading: String, rows: Vec<Vec<String>>| {
+    for (heading, rows) in tables {
         if !rows.is_empty() {
-            blocks.push(format!(
-                "{}\n{}\n",
-                paint(BOLD, heading),
-                columns(terminal, rows).join("\n")
-            ));
+            let rows = columns(terminal, rows).join("\n");
+            blocks.push(format!("{}\n{rows}\n", paint(BOLD, heading)));
         }
-    };
-    let first_of = |heading: &str, all: usize| {
-        if all > MOST {
-            format!("{heading}: {MOST} of {all}")
-        } else {
-            heading.to_owned()
-        }
-    };
+    }
+    blocks.join("\n")
+}
 
-    let components: BTreeSet<_> = stats
-        .matrix
-        .values()
-        .flat_map(|counts| counts.keys())
-        .collect();
-    let header = std::iter::once(String::new())
-        .chain(stats.matrix.keys().cloned())
-        .collect();
-    let row = |component: &String| {
-        std::iter::once(component.clone())
-            .chain(
-                stats
-                    .matrix
-                    .values()
-                    .map(|counts| or_dash(counts.get(component))),
-            )
-            .collect()
-    };
-    block(
-        format!("{} by component and phenotype", count(stats.total, "entry")),
-        std::iter::once(header)
-            .chain(components.into_iter().map(row))
-            .collect(),
-    );
+type Rows = Vec<Vec<String>>;
 
-    let layer = |layer: &LayerStats| {
+fn first_of(heading: &str, all: usize) -> String {
+    if all > MOST {
+        format!("{heading}: {MOST} of {all}")
+    } else {
+        heading.to_owned()
+    }
+}
+
+fn days(days: i64) -> String {
+    count(days as usize, "day")
+}
+
+fn matrix(stats: &Stats) -> Rows {
+    let mut header = vec![String::new()];
+    header.extend(stats.matrix.keys().cloned());
+    let mut rows = vec![header];
+    let components: BTreeSet<_> = stats.matrix.values().flat_map(BTreeMap::keys).collect();
+    for component in components {
+        let mut row = vec![component.clone()];
+        row.extend(
+            stats
+                .matrix
+                .values()
+                .map(|counts| or_dash(counts.get(component))),
+        );
+        rows.push(row);
+    }
+    rows
+}
+
+fn layers(stats: &Stats) -> Rows {
+    let row = |layer: &LayerStats| {
         let lasted = match layer.median_days {
             Some(median) => {
+                let median = days(median.round() as i64);
                 format!(
-                    "{} of {} ended, after a median of {}",
-                    layer.ended,
-                    layer.shipped,
-                    days(median.round() as i64)
+                    "{} of {} ended, after a median of {median}",
+                    layer.ended, layer.shipped
                 )
             }
             None if layer.shipped > 0 => "none has ended".to_owned(),
@@ -105,48 +118,43 @@ fn render(terminal: &Terminal, stats: &Stats) -> String {
             lasted,
         ]
     };
-    let layers = stats.layers.iter().filter(|layer| {
+    // That no fix went to the prompt is worth a row.
+    let is_shown = |layer: &&LayerStats| {
         layer.shipped > 0 || (layer.layer == Some(Layer::Prompt) && stats.shipped > 0)
-    });
-    block(
-        "Shipped changes by layer".to_owned(),
-        layers.map(layer).collect(),
-    );
+    };
+    stats.layers.iter().filter(is_shown).map(row).collect()
+}
 
-    let ended = stats.ended.iter().take(MOST).map(|fix| {
+fn ended(stats: &Stats) -> Rows {
+    let row = |fix: &Ended| {
+        let how = if fix.reverted {
+            " (reverted)"
+        } else if fix.rewritten {
+            " (rewritten)"
+        } else {
+            ""
+        };
         vec![
             fix.id.to_string(),
             days(fix.days),
-            format!(
-                "{}{}",
-                fix.title,
-                if fix.reverted { " (reverted)" } else { "" }
-            ),
+            format!("{}{how}", fix.title),
         ]
-    });
-    block(
-        first_of("Fixes that did not last", stats.ended.len()),
-        ended.collect(),
-    );
-    let returned = stats.recurrences.iter().map(|back| {
+    };
+    stats.ended.iter().take(MOST).map(row).collect()
+}
+
+fn returned(stats: &Stats) -> Rows {
+    let row = |back: &Recurrence| {
         vec![
             back.phenotype.to_string(),
             count(back.times, "time"),
             format!("most recently {} after {}", days(back.days), back.after),
         ]
-    });
-    block("Came back after a fix".to_owned(), returned.collect());
-    let open = stats
-        .open
-        .iter()
-        .take(MOST)
-        .map(|open| vec![open.id.to_string(), days(open.days), open.title.clone()]);
-    block(
-        first_of(
-            "Under investigation or root-cause-pending, oldest first",
-            stats.open.len(),
-        ),
-        open.collect(),
-    );
-    blocks.join("\n")
+    };
+    stats.recurrences.iter().map(row).collect()
+}
+
+fn open_questions(stats: &Stats) -> Rows {
+    let row = |open: &Open| vec![open.id.to_string(), days(open.days), open.title.clone()];
+    stats.open.iter().take(MOST).map(row).collect()
 }

@@ -1,9 +1,11 @@
 use super::Exit;
 use super::show::{headline, styled};
-use super::terminal::{BOLD, Terminal};
+use super::terminal::{BOLD, DIM, Terminal};
 use super::values::Output;
 use crate::error::Result;
-use crate::ops::{Workspace, World, why};
+use crate::ops::view::EntryView;
+use crate::ops::why::{self, Line, Response, Wording};
+use crate::ops::{Workspace, World};
 use crate::text;
 
 /// Find the entries behind a file, or behind one of its lines
@@ -19,57 +21,104 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let parts = text::regex!(r"^(.+?)(?::|#L)([0-9]+)(?::[0-9]*)?$").captures(&self.place);
-        let (path, line) = parts.as_ref().map_or((self.place.as_str(), None), |parts| {
-            (&parts[1], Some(parts[2].parse().unwrap_or(usize::MAX)))
-        });
+        let (path, line) = split(&self.place);
         let response = why::run(&Workspace::open(world)?, path, line)?;
         if self.output.is_json() {
-            return terminal.json(&response).map(|()| Exit::Done);
+            terminal.json(&response)?;
+        } else {
+            terminal.print(&render(terminal, &response, path))?;
         }
-        let mut blocks = Vec::from_iter(
-            response
-                .line
-                .as_ref()
-                .map(|line| terminal.wrap(&line.text, "> ", "> ")),
-        );
-        for entry in &response.entries {
-            let status = entry
-                .superseded_by
-                .as_ref()
-                .map_or(entry.status.to_string(), |successor| {
-                    format!("superseded by {successor}")
-                });
-            let facts = [
-                ("status", Some(status.as_str())),
-                ("signal", entry.text("signal")),
-                ("test", entry.text("test")),
-            ];
-            let facts = facts.into_iter().filter_map(|(label, value)| {
-                Some(terminal.wrap(
-                    &text::shorten(value?, 300),
-                    &format!("  {label:7} "),
-                    &" ".repeat(10),
-                ))
-            });
-            blocks.push(
-                styled(BOLD, &terminal.wrap(&headline(entry), "", "")) + &facts.collect::<String>(),
+        Ok(Exit::Done)
+    }
+}
+
+/// A place as an editor, a compiler or a forge writes it.
+fn split(place: &str) -> (&str, Option<usize>) {
+    match text::regex!(r"^(.+?)(?::|#L)([0-9]+)(?::[0-9]*)?$").captures(place) {
+        Some(parts) => {
+            let (_, [path, line]) = parts.extract();
+            (path, Some(line.parse().unwrap_or(usize::MAX)))
+        }
+        None => (place, None),
+    }
+}
+
+fn render(terminal: &Terminal, response: &Response, path: &str) -> String {
+    let mut blocks = Vec::new();
+    if let Some(line) = &response.line {
+        blocks.push(terminal.wrap(&line.text, "> ", "> "));
+    }
+    let sentence = match &response.line {
+        None if response.entries.is_empty() => Some(format!("No entry lists {path}.")),
+        Some(line) if response.entries.is_empty() => Some(unexplained(line)),
+        Some(line) if line.reworded => {
+            Some("This entry wrote the rule. It has been reworded since, with no entry.".to_owned())
+        }
+        _ => None,
+    };
+    if let Some(sentence) = sentence {
+        blocks.push(terminal.wrap(&sentence, "", ""));
+    }
+    blocks.extend(
+        response
+            .entries
+            .iter()
+            .map(|entry| describe(terminal, entry)),
+    );
+    if let Some(line) = response
+        .line
+        .as_ref()
+        .filter(|line| line.wordings.len() > 1)
+    {
+        blocks.push(wordings(terminal, &line.wordings));
+    }
+    blocks.join("\n")
+}
+
+fn unexplained(line: &Line) -> String {
+    match (&line.commit, &line.subject) {
+        (Some(commit), Some(subject)) => {
+            format!("No entry explains this line. It came with commit {commit:.7}, \"{subject}\".")
+        }
+        _ => "No entry explains this line, and it is not committed yet.".to_owned(),
+    }
+}
+
+fn describe(terminal: &Terminal, entry: &EntryView) -> String {
+    let status = match &entry.superseded_by {
+        Some(successor) => format!("superseded by {successor}"),
+        None => entry.status.to_string(),
+    };
+    let facts = [
+        ("status", Some(status.as_str())),
+        ("signal", entry.text("signal")),
+        ("test", entry.text("test")),
+    ];
+    let mut block = styled(BOLD, &terminal.wrap(&headline(entry), "", ""));
+    for (label, value) in facts {
+        if let Some(value) = value {
+            block += &terminal.wrap(
+                &text::shorten(value, 300),
+                &format!("  {label:7} "),
+                &" ".repeat(10),
             );
         }
-        if response.entries.is_empty() {
-            let said = match response.line.map(|line| line.commit.zip(line.subject)) {
-                Some(Some((commit, subject))) => {
-                    format!(
-                        "No entry explains this line. It came with commit {commit:.7}, \"{subject}\"."
-                    )
-                }
-                Some(None) => {
-                    "No entry explains this line, and it is not committed yet.".to_owned()
-                }
-                None => format!("No entry lists {path}."),
-            };
-            blocks.push(terminal.wrap(&said, "", ""));
-        }
-        terminal.print(&blocks.join("\n")).map(|()| Exit::Done)
     }
+    block
+}
+
+fn wordings(terminal: &Terminal, wordings: &[Wording]) -> String {
+    let mut block = styled(BOLD, "Its wordings, newest first");
+    for wording in wordings {
+        let source = match (wording.entries.first(), &wording.commit, &wording.subject) {
+            (Some(id), ..) => format!("logged in {id}"),
+            (None, Some(commit), Some(subject)) => {
+                format!("not logged: commit {commit:.7}, \"{subject}\"")
+            }
+            (None, ..) => "not logged, and not committed yet".to_owned(),
+        };
+        block += &terminal.wrap(wording.text.trim(), "  > ", "  > ");
+        block += &styled(DIM, &terminal.wrap(&source, "    ", "    "));
+    }
+    block
 }

@@ -2,342 +2,351 @@
 
 use std::path::Path;
 
-use inquire::validator::Validation;
-use inquire::{InquireError, Select, Text};
-
-use super::show::{headline, styled};
+use super::questions::{optional, required, select};
+use super::show::styled;
 use super::terminal::{BOLD, DIM, Terminal};
-use crate::entry::{Kind, Phenotype, Section, Status, is_placeholder};
-use crate::error::{Error, Result};
-use crate::ops::input;
-use crate::ops::new::Job;
-use crate::ops::{Workspace, World};
+use crate::changelog::Log;
+use crate::draft::{Draft, link};
+use crate::entry::hypothesis::Verdict;
+use crate::entry::{Component, Head, Kind, Phenotype, Section, Status};
+use crate::error::Result;
+use crate::method;
+use crate::ops::Workspace;
+use crate::ops::input::{self, Reach};
+use crate::ops::new::{self, Request, Unfiled};
 use crate::rules::no_signal;
+use crate::text;
 use crate::trace::Turns;
-use crate::{secret, text};
-
-impl From<InquireError> for Error {
-    fn from(cause: InquireError) -> Self {
-        match cause {
-            InquireError::OperationInterrupted | InquireError::OperationCanceled => {
-                Error::new("stopped; the entry was not written")
-            }
-            other => Error::new(format!("cannot ask at this terminal: {other}")),
-        }
-    }
-}
 
 /// Each answer goes into the draft at once, so that Ctrl-C loses none.
-pub fn ask(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
-    ask_place(job, terminal)?;
-    if job.draft.body.title.trim().is_empty() {
-        let help = if job.draft.kind() == Kind::Change {
-            "The change, in one line"
-        } else {
-            "What you saw, in one line"
-        };
-        job.draft.body.title = required("Title:", help, |_| None)?;
-    }
-    let was_complete = job.knows_phenotype && job.draft.missing().is_empty();
-    if !job.knows_phenotype {
-        let named = Phenotype::ALL
+pub fn ask(
+    unfiled: &mut Unfiled,
+    request: &Request,
+    workspace: &Workspace,
+    log: &Log,
+    terminal: &Terminal,
+) -> Result<()> {
+    let fields = &unfiled.draft.fields;
+    let knows_phenotype = request.given.phenotype.is_some()
+        || fields.phenotype.is_some()
+        || [&fields.corrects, &fields.verifies, &fields.part_of]
             .iter()
-            .map(|phenotype| format!("{phenotype:15} {}", phenotype.meaning()));
-        let choice = select(
-            "What did the agent do wrong?",
-            named.chain([format!("{:15} nothing, or none of these", "none")]),
-        )?;
-        job.draft.fields.phenotype = Phenotype::ALL.get(choice).copied();
+            .any(|link| link.is_some());
+    let mut wizard = Wizard {
+        unfiled,
+        workspace,
+        log,
+        terminal,
+    };
+    let mut completed = wizard.ask_place()?;
+    wizard.ask_title()?;
+    // Someone who gave every answer as a flag is not asked about what is optional.
+    let was_complete = knows_phenotype && wizard.draft().missing().is_empty();
+    if !knows_phenotype {
+        wizard.ask_phenotype()?;
     }
-    show_earlier(job, terminal, !was_complete)?;
+    completed.fields.phenotype = wizard.draft().fields.phenotype;
+    let replaceable = wizard.show_earlier(&completed)?;
+    if !was_complete {
+        wizard.ask_supersedes(&replaceable)?;
+        wizard.ask_layer(completed.fields.component.as_ref())?;
+    }
     // A trace that is given for the signal also answers the next question.
-    while let Some(section) = job.draft.missing().first().copied() {
-        match section {
-            Section::Signal => ask_signal(job, workspace, terminal),
-            Section::Reasoning => ask_hypotheses(job),
-            Section::Result => ask_result(job, workspace, terminal),
-            _ => required(&format!("{}:", section.label()), section.prompt(), |_| None)
-                .map(|answer| job.draft.body.set(section, &answer)),
-        }?;
+    while let Some(section) = wizard.draft().missing().first().copied() {
+        wizard.ask_section(section)?;
     }
     Ok(())
 }
 
-/// The files that an answer names, if it is nothing but `count` of them.
-fn files_in(answer: &str, folder: &Path, count: usize) -> Option<Vec<String>> {
-    let words = shlex::split(answer)
-        .filter(|words| words.len() == count)
-        .unwrap_or_else(|| vec![answer.trim().to_owned()]);
-    let expand = |word: String| {
-        word.strip_prefix("~/")
-            .zip(std::env::home_dir())
-            .map_or(word.clone(), |(rest, home)| {
-                home.join(rest).display().to_string()
-            })
-    };
-    Some(words.into_iter().map(expand).collect::<Vec<_>>()).filter(|files| {
-        files.len() == count && files.iter().all(|file| folder.join(file).is_file())
-    })
+struct Wizard<'a> {
+    unfiled: &'a mut Unfiled,
+    workspace: &'a Workspace,
+    log: &'a Log,
+    terminal: &'a Terminal,
 }
 
-fn ask_signal(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
-    let (traces, folder) = (
-        job.draft.fields.trace_refs.clone(),
-        workspace.world.folder.clone(),
-    );
-    let exempt = no_signal::is_exempt(job.draft.kind(), job.draft.status());
-    let answer = required(
-        "Triggering signal:",
-        "The path of a trace's file; or an issue, or a metric before and after",
-        move |answer| {
-            let is_evidence = exempt
-                || no_signal::Evidence::of(answer, &traces).is_any()
-                || files_in(answer, &folder, 1).is_some();
-            (!is_evidence).then_some("Name a trace, a figure, a link, an issue or a `command`")
-        },
-    )?;
-    let Some(files) = files_in(&answer, &workspace.world.folder, 1) else {
-        job.draft.body.set(Section::Signal, &answer);
-        return Ok(());
-    };
-    let is_range = |typed: &str| {
-        Ok(if typed.is_empty() || typed.parse::<Turns>().is_ok() {
-            Validation::Valid
-        } else {
-            Validation::Invalid("Write it like 6-8".into())
-        })
-    };
-    let turns = Text::new("Turns:")
-        .with_help_message("Such as 6-8. Leave this empty for its loop, or all of it")
-        .with_validator(is_range)
-        .prompt()?;
-    let cited = input::Reach::Anywhere
-        .cited(workspace, &files[0])
-        .and_then(|cited| job.cite(cited, turns.parse().ok()));
-    show_drafted(job, terminal, cited, &[Section::Signal, Section::Behavior]);
-    Ok(())
-}
+impl<'a> Wizard<'a> {
+    fn draft(&mut self) -> &mut Draft {
+        &mut self.unfiled.draft
+    }
 
-fn ask_result(job: &mut Job, workspace: &Workspace, terminal: &Terminal) -> Result<()> {
-    let answer = required(
-        "Result:",
-        "What the checks show, and whether anything regressed; or two eval files: BEFORE AFTER",
-        |_| None,
-    )?;
-    match files_in(&answer, &workspace.world.folder, 2) {
-        Some(files) => {
-            let read = |file| input::source(&workspace.world, file);
-            let compared =
-                read(&files[0]).and_then(|before| job.compare(&before, &read(&files[1])?));
-            show_drafted(job, terminal, compared, &[Section::Result]);
+    fn completed(&self) -> Result<Draft> {
+        Ok(new::complete(self.workspace, self.log, &self.unfiled.draft)?.draft)
+    }
+
+    /// The files and the component, where git leaves them open. Returns the draft with what git knows.
+    fn ask_place(&mut self) -> Result<Draft> {
+        let mut completed = self.completed()?;
+        let is_shipped = completed.kind() == Kind::Change && completed.status() == Status::Shipped;
+        if is_shipped && completed.fields.files_changed.is_empty() {
+            self.ask_files()?;
+            completed = self.completed()?;
         }
-        None => job.draft.body.set(Section::Result, &answer),
+        if completed.needs_component() {
+            self.ask_component(&completed.fields.files_changed)?;
+            completed = self.completed()?;
+        }
+        let files = &completed.fields.files_changed;
+        if let Some(component) = completed
+            .fields
+            .component
+            .as_ref()
+            .filter(|_| !files.is_empty())
+        {
+            self.terminal
+                .note(format!("{component}: {}", text::some_of(files, 5)));
+        }
+        Ok(completed)
     }
-    Ok(())
-}
 
-/// After an error the section is still empty, and so is asked for again.
-fn show_drafted(job: &Job, terminal: &Terminal, outcome: Result<()>, sections: &[Section]) {
-    let drafted = sections.iter().filter_map(|section| {
-        Some(terminal.labelled(
-            DIM,
-            &format!("  {}", section.label()),
-            job.draft.body.get(*section)?,
-        ))
-    });
-    match outcome {
-        Ok(()) => terminal.aside(&drafted.collect::<String>()),
-        Err(error) => terminal.error(&error),
-    }
-}
-
-/// The component and the files, where git leaves them open.
-fn ask_place(job: &mut Job, terminal: &Terminal) -> Result<()> {
-    if job.draft.fields.files_changed.is_empty()
-        && job.draft.kind() == Kind::Change
-        && job.draft.status() == Status::Shipped
-    {
+    fn ask_files(&mut self) -> Result<()> {
         let help = "Git shows no change that is not logged. Leave this empty to log an observation";
-        let typed = Text::new("Files that changed:")
-            .with_help_message(help)
-            .prompt()?;
-        job.set_files(
-            typed
-                .split(',')
-                .map(str::trim)
-                .filter(|path| !path.is_empty()),
-        )?;
-        if job.draft.fields.files_changed.is_empty() {
-            job.draft.fields.kind = Some(Kind::Observation);
+        let typed = optional("Files that changed:", help, |_| None)?;
+        let paths = typed
+            .split(',')
+            .map(str::trim)
+            .filter(|path| !path.is_empty());
+        let files: Vec<_> = paths.map(|path| self.workspace.stored(path)).collect();
+        if files.is_empty() {
+            self.draft().fields.kind = Some(Kind::Observation);
         }
+        self.draft().fields.files_changed = files;
+        Ok(())
     }
-    if job.needs_component() {
-        let mut components = job.components()?;
-        let choices = components.iter().map(|(name, files)| {
-            format!("{name:18} {}", text::printable(&text::some_of(files, 2)))
-        });
+
+    fn ask_component(&mut self, files: &[String]) -> Result<()> {
+        let mapping = self.workspace.mapping()?;
+        let mut components = Vec::new();
+        let mut choices = Vec::new();
+        for (component, files) in mapping.cover(files.iter().map(String::as_str)).groups {
+            choices.push(format!(
+                "{component:18} {}",
+                text::printable(&text::some_of(files, 2))
+            ));
+            components.push(component.as_str());
+        }
+        if components.is_empty() {
+            components = mapping.names();
+            choices = components.iter().map(ToString::to_string).collect();
+        }
         let choice = select("Which component holds the fix?", choices)?;
-        job.choose(components.swap_remove(choice).0)?;
+        self.draft().fields.component = Some(components[choice].parse()?);
+        Ok(())
     }
-    let fields = &job.draft.fields;
-    if let Some(component) = fields
-        .component
-        .as_ref()
-        .filter(|_| !fields.files_changed.is_empty())
-    {
-        terminal.note(format!(
-            "{component}: {}",
-            text::some_of(&fields.files_changed, 5)
-        ));
-    }
-    Ok(())
-}
 
-fn show_earlier(job: &mut Job, terminal: &Terminal, may_ask: bool) -> Result<()> {
-    let mut earlier = job.earlier();
-    if earlier.is_empty() {
-        return Ok(());
+    fn ask_title(&mut self) -> Result<()> {
+        let draft = self.draft();
+        if draft.body.title.trim().is_empty() {
+            let help = match draft.kind() {
+                Kind::Change => "The change, in one line",
+                Kind::Observation | Kind::Verification => "What you saw, in one line",
+            };
+            draft.body.title = required("Title:", help, |_| None)?;
+        }
+        Ok(())
     }
-    let mut shown = "\nThis has happened before. What was considered then:\n".to_owned();
-    for entry in &earlier {
-        shown += &styled(
-            BOLD,
-            &terminal.wrap(
-                &format!("{} ({})", headline(&entry.view), entry.view.status),
-                "  ",
-                "  ",
-            ),
-        );
-        let lines = entry.reasoning.iter().flat_map(|reasoning| {
-            reasoning
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .take(5)
-        });
-        shown.extend(lines.map(|line| {
-            styled(
-                DIM,
-                &terminal.wrap(&text::shorten(line, 240), "    ", "       "),
-            )
-        }));
-    }
-    terminal.aside(&shown);
-    terminal.aside("");
-    earlier.retain(|entry| entry.view.superseded_by.is_none());
-    if may_ask
-        && !earlier.is_empty()
-        && job.draft.fields.supersedes.is_empty()
-        && job.draft.kind() == Kind::Change
-        && job.draft.status() != Status::Proposed
-    {
-        let choices = earlier
-            .iter()
-            .map(|entry| text::printable(&headline(&entry.view)).into_owned());
-        let choice = select(
-            "Does this supersede one of them?",
-            ["no".to_owned()].into_iter().chain(choices),
-        )?;
-        job.draft.fields.supersedes.extend(
-            choice
-                .checked_sub(1)
-                .map(|index| earlier[index].view.id.clone()),
-        );
-    }
-    Ok(())
-}
 
-fn ask_hypotheses(job: &mut Job) -> Result<()> {
-    let mut hypotheses = vec![required(
-        "Hypothesis 1:",
-        "An idea that you weighed, and why it won or lost",
-        |_| None,
-    )?];
-    loop {
-        job.draft
-            .body
-            .set(Section::Reasoning, &Section::Reasoning.join(&hypotheses));
-        let help = if hypotheses.len() < 2 {
-            "Another idea; the losers matter most when this comes back"
-        } else {
-            "Leave this empty to go on"
-        };
-        let answer = Text::new(&format!("Hypothesis {}:", hypotheses.len() + 1))
-            .with_help_message(help)
-            .prompt()?;
-        if answer.trim().is_empty() {
+    fn ask_phenotype(&mut self) -> Result<()> {
+        let describe = |phenotype: &Phenotype| format!("{phenotype:15} {}", phenotype.meaning());
+        let mut choices: Vec<_> = Phenotype::ALL.iter().map(describe).collect();
+        choices.push(format!("{:15} nothing, or none of these", "none"));
+        let choice = select("What did the agent do wrong?", choices)?;
+        self.draft().fields.phenotype = Phenotype::ALL.get(choice).copied();
+        Ok(())
+    }
+
+    fn ask_layer(&mut self, component: Option<&Component>) -> Result<()> {
+        let draft = self.draft();
+        let is_open =
+            draft.fields.layer.is_none() && component.is_some_and(Component::fits_several_layers);
+        if !is_open || draft.kind() != Kind::Change {
             return Ok(());
         }
-        hypotheses.push(answer);
+        let ladder = method::ladder();
+        let describe = |rung: &method::Rung| format!("{:13} {}", rung.layer, rung.fits_when);
+        let mut choices = vec![format!("{:13} none of these, or you cannot tell", "none")];
+        choices.extend(ladder.iter().map(describe));
+        let choice = select("Which layer holds the fix?", choices)?;
+        draft.fields.layer = choice.checked_sub(1).map(|position| ladder[position].layer);
+        Ok(())
     }
-}
 
-fn required(
-    label: &str,
-    help: &str,
-    objection: impl Fn(&str) -> Option<&'static str> + Clone + 'static,
-) -> Result<String> {
-    let validate = move |answer: &str| {
-        let objection = match answer {
-            _ if is_placeholder(answer) => {
-                Some("This is required. Ctrl-C stops, and saves a draft")
-            }
-            _ if !secret::find(answer).is_empty() => Some("This holds a credential; take it out"),
-            _ => objection(answer),
+    /// Shows what was considered before, and returns the entries that this one could replace, the likeliest first.
+    fn show_earlier(&self, completed: &Draft) -> Result<Vec<&'a Head>> {
+        let earlier = link::earlier(completed, self.workspace.project(self.log)?)?;
+        let lists = [
+            (
+                "This rewrites text that an entry quotes. What was considered then:",
+                &earlier.rewritten,
+            ),
+            (
+                "This has happened before. What was considered then:",
+                &earlier.alike,
+            ),
+        ];
+        for (heading, heads) in lists.into_iter().filter(|(_, heads)| !heads.is_empty()) {
+            let entries: String = heads.iter().map(|head| self.reasoning(head)).collect();
+            self.terminal.aside(&format!("\n{heading}\n{entries}"));
+            self.terminal.aside("");
+        }
+        let mut replaceable = [earlier.rewritten, earlier.alike].concat();
+        replaceable.retain(|head| self.log.successor(head).is_none());
+        Ok(replaceable)
+    }
+
+    fn reasoning(&self, head: &Head) -> String {
+        const MOST_LINES: usize = 5;
+        let terminal = self.terminal;
+        let headline = format!("{} — {} ({})", head.id, head.title, self.log.status(head));
+        let mut shown = styled(BOLD, &terminal.wrap(&headline, "  ", "  "));
+        let Ok(entry) = self.workspace.entry(&head.id) else {
+            return shown;
         };
-        Ok(objection.map_or(Validation::Valid, |why| Validation::Invalid(why.into())))
-    };
-    Ok(Text::new(label)
-        .with_help_message(help)
-        .with_validator(validate)
-        .prompt()?)
-}
-
-/// The position of the choice. Typing narrows the list to those whose first word fits.
-fn select(question: &str, choices: impl Iterator<Item = String>) -> Result<usize> {
-    let first_word = |choice: &str| {
-        choice
-            .split_whitespace()
-            .next()
+        let lines = entry
+            .body
+            .get(Section::Reasoning)
             .unwrap_or_default()
-            .to_owned()
-    };
-    let fits = |typed: &str, _: &String, choice: &str, index: usize| {
-        first_word(choice)
-            .to_lowercase()
-            .contains(&typed.to_lowercase())
-            .then_some(-(index as i64))
-    };
-    let answer = |choice: inquire::list_option::ListOption<&String>| first_word(choice.value);
-    Ok(Select::new(question, choices.collect())
-        .with_page_size(10)
-        .with_scorer(&fits)
-        .with_formatter(&answer)
-        .raw_prompt()?
-        .index)
+            .lines();
+        for line in lines
+            .filter(|line| !line.trim().is_empty())
+            .take(MOST_LINES)
+        {
+            shown += &styled(
+                DIM,
+                &terminal.wrap(&text::shorten(line, 240), "    ", "       "),
+            );
+        }
+        shown
+    }
+
+    fn ask_supersedes(&mut self, replaceable: &[&Head]) -> Result<()> {
+        let draft = self.draft();
+        let could_replace = draft.kind() == Kind::Change && draft.status() != Status::Proposed;
+        if !could_replace || replaceable.is_empty() || !draft.fields.supersedes.is_empty() {
+            return Ok(());
+        }
+        let headline =
+            |head: &&Head| text::printable(&format!("{} — {}", head.id, head.title)).into_owned();
+        let mut choices = vec!["no".to_owned()];
+        choices.extend(replaceable.iter().map(headline));
+        if let Some(position) = select("Does this supersede one of them?", choices)?.checked_sub(1)
+        {
+            draft
+                .fields
+                .supersedes
+                .push(replaceable[position].id.clone());
+        }
+        Ok(())
+    }
+
+    fn ask_section(&mut self, section: Section) -> Result<()> {
+        match section {
+            Section::Signal => self.ask_signal(),
+            Section::Reasoning => self.ask_ideas(),
+            Section::Result => self.ask_result(),
+            _ => {
+                let answer =
+                    required(&format!("{}:", section.label()), section.prompt(), |_| None)?;
+                self.draft().body.set(section, &answer);
+                Ok(())
+            }
+        }
+    }
+
+    fn ask_signal(&mut self) -> Result<()> {
+        let workspace = self.workspace;
+        let draft = self.draft();
+        let traces = draft.fields.trace_refs.clone();
+        let folder = workspace.world.folder.clone();
+        let is_exempt = no_signal::is_exempt(draft.kind(), draft.status());
+        let help = "The path of a trace's file; or an issue, or a metric before and after";
+        let answer = required("Triggering signal:", help, move |answer| {
+            let is_evidence = is_exempt
+                || no_signal::Evidence::of(answer, &traces).is_any()
+                || files_in::<1>(answer, &folder).is_some();
+            (!is_evidence).then_some("Name a trace, a figure, a link, an issue or a `command`")
+        })?;
+        let Some([file]) = files_in(&answer, &workspace.world.folder) else {
+            draft.body.set(Section::Signal, &answer);
+            return Ok(());
+        };
+        let help = "Such as 6-8. Leave this empty for its loop, or all of it";
+        let turns = optional("Turns:", help, |typed| {
+            let is_valid = typed.is_empty() || typed.parse::<Turns>().is_ok();
+            (!is_valid).then_some("Write it like 6-8")
+        })?;
+        let cited = Reach::Anywhere.cited(workspace, &file);
+        let citing = cited.and_then(|cited| {
+            self.unfiled
+                .clone()
+                .citing(workspace, cited, turns.parse().ok())
+        });
+        self.take_drafted(citing, &[Section::Signal, Section::Behavior]);
+        Ok(())
+    }
+
+    fn ask_ideas(&mut self) -> Result<()> {
+        let chosen = required("Chosen:", "The idea that won, and why", |_| None)?;
+        self.draft().add_ideas(&[Verdict::Chosen.mark(&chosen)]);
+        let mut help = "An idea that lost, and why; these matter most when the failure comes back";
+        for number in 1.. {
+            let rejected = optional(&format!("Rejected {number}:"), help, |_| None)?;
+            if rejected.is_empty() {
+                break;
+            }
+            self.draft().add_ideas(&[Verdict::Rejected.mark(&rejected)]);
+            help = "Leave this empty to go on";
+        }
+        Ok(())
+    }
+
+    fn ask_result(&mut self) -> Result<()> {
+        let workspace = self.workspace;
+        let help =
+            "What the checks show, and whether anything regressed; or two eval files: BEFORE AFTER";
+        let answer = required("Result:", help, |_| None)?;
+        let Some([before, after]) = files_in(&answer, &workspace.world.folder) else {
+            self.draft().body.set(Section::Result, &answer);
+            return Ok(());
+        };
+        let compare = || {
+            let before = input::source(&workspace.world, &before)?;
+            let after = input::source(&workspace.world, &after)?;
+            self.unfiled.clone().comparing(workspace, &before, &after)
+        };
+        let comparing = compare();
+        self.take_drafted(comparing, &[Section::Result]);
+        Ok(())
+    }
+
+    /// After an error the section is still empty, and so is asked for again.
+    fn take_drafted(&mut self, drafted: Result<Unfiled>, sections: &[Section]) {
+        match drafted {
+            Ok(unfiled) => *self.unfiled = unfiled,
+            Err(error) => return self.terminal.error(&error),
+        }
+        for section in sections {
+            if let Some(text) = self.unfiled.draft.body.get(*section) {
+                let label = format!("  {}", section.label());
+                self.terminal
+                    .aside(&self.terminal.labelled(DIM, &label, text));
+            }
+        }
+    }
 }
 
-/// Opens a file in the user's editor, and waits.
-pub fn edit(world: &World, file: &Path) -> Result<()> {
-    let editor = ["VISUAL", "EDITOR"]
-        .iter()
-        .find_map(|name| world.env.get(*name));
-    let editor = editor.map_or(if cfg!(windows) { "notepad" } else { "vi" }, String::as_str);
-    let words = if Path::new(editor).is_file() {
-        Some(vec![editor.to_owned()])
-    } else {
-        shlex::split(editor)
-    }
-    .unwrap_or_default();
-    let (program, args) = words
-        .split_first()
-        .ok_or_else(|| Error::new(format!("`{editor}` is not a command")))?;
-    match std::process::Command::new(program)
-        .args(args)
-        .arg(file)
-        .status()
-    {
-        Ok(status) if status.success() => Ok(()),
-        Ok(status) => Err(Error::new(format!("the editor stopped with {status}"))),
-        Err(cause) => Err(Error::new(format!("cannot start `{editor}`: {cause}"))),
+/// The files that an answer names, if it is nothing but so many of them.
+fn files_in<const COUNT: usize>(answer: &str, folder: &Path) -> Option<[String; COUNT]> {
+    let words = shlex::split(answer).filter(|words| words.len() == COUNT);
+    let words = words.unwrap_or(vec![answer.to_owned()]);
+    let files = <[String; COUNT]>::try_from(words).ok()?.map(expand_home);
+    let are_files = files.iter().all(|file| folder.join(file).is_file());
+    are_files.then_some(files)
+}
+
+fn expand_home(word: String) -> String {
+    match (word.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest).display().to_string(),
+        _ => word,
     }
 }

@@ -1,53 +1,145 @@
-//! A new entry on its way to being filed.
+//! A new entry on its way to being filed. Each step takes a [`Draft`] and facts, and gives values back:
+//!
+//! 1. [`link`] ties it to the entries that it corrects, verifies or is a part of.
+//! 2. [`cite`] adds traces and eval results.
+//! 3. `select` finds its files, its component and its commits.
+//! 4. `quote` copies the changed lines of prompts, and records each file's fingerprint.
+//!
+//! The last two are [`complete`]. It leaves the author's draft as it is, so it can run again after any answer.
 
+pub mod cite;
 mod ids;
-mod pending;
-pub mod snippets;
+pub mod link;
+mod quote;
+mod seal;
+mod select;
 
 pub use ids::Numbers;
-pub use pending::{Pending, Repository};
 
 use chrono::NaiveDate;
 
+use crate::coverage::{Coverage, Project};
+use crate::entry::snippet::{Quotes, Snippet};
 use crate::entry::{
-    self, Body, EntryId, Fields, Kind, Problem, ROOT_CAUSE_PENDING, Section, Status, snippet,
+    self, Body, Entry, EntryId, Fields, Kind, Problem, ROOT_CAUSE_PENDING, Section, Status,
 };
+use crate::error::Result;
 use crate::rules::missing_section;
+use crate::tree::RepoPath;
+use seal::Seal;
 
 #[derive(Debug, Clone, Default)]
 pub struct Draft {
     pub fields: Fields,
     /// Change made holds only the author's words here.
     pub body: Body,
-    /// The before and after text that goes below those words.
-    pub snippets: String,
-    /// The snippets are as git gave them, so a later run can take them again: the prompt may have been reworded.
-    pub follows_git: bool,
+    /// The comments of a frontmatter that was written by hand.
+    pub comments: Vec<String>,
+    /// The snippets that the author wrote or edited. `hcl` never replaces them.
+    pub own: Vec<Snippet>,
+    /// What `hcl` quoted, and may take from git again.
+    pub taken: Quotes,
+    /// The paragraph of Result that `hcl` wrote from eval files, and may write again.
+    pub compared: Option<String>,
+    /// The entry that this is a new wording of, as an amendment or a correction.
+    pub revises: Option<EntryId>,
+    /// Files to quote line by line, whatever they are.
+    pub quote_whole: Vec<String>,
+    /// Files that were given as evidence. They are no part of the change, though git may show them as new.
+    pub inputs: Vec<String>,
 }
 
-/// Tells a saved draft's snippets from ones that someone has edited since.
-fn seal(snippets: &str) -> String {
-    let digest = crate::tree::digest(snippets.trim_end().as_bytes()) as u32;
-    format!(
-        "<!-- hcl: Unless you edit the text before and after, it is taken from git again ({digest:08x}) -->"
-    )
+/// A draft with all that git knows filled in.
+pub struct Completed {
+    pub draft: Draft,
+    /// Its files came from git and span several components, so that choosing one will narrow them.
+    pub is_split: bool,
+    /// The files that git shows as changed, which may since be gone.
+    pub touched: Vec<RepoPath>,
+    /// Changed files of other components, which need entries of their own.
+    pub left: Vec<String>,
+    /// What the author should know of how it was filled in.
+    pub notes: Vec<String>,
+}
+
+/// `coverage` is `None` outside a repository, and for a draft that is not about files.
+pub fn complete(draft: &Draft, project: Project, coverage: Option<&Coverage>) -> Result<Completed> {
+    let selection = select::select(draft, project, coverage)?;
+    let mut completed = selection.applied_to(draft);
+    let mut notes = Vec::new();
+    if let Some(coverage) = coverage.filter(|_| !selection.is_split) {
+        let quoted = quote::quote(&completed, &selection, coverage)?;
+        notes = quoted.notes;
+        completed.taken = quoted.quotes;
+        if !completed.fields.has_own("covers") {
+            completed.fields.covers = quoted.covers;
+        }
+    }
+    let touched = selection.changes.files.values();
+    Ok(Completed {
+        draft: completed,
+        is_split: selection.is_split,
+        touched: touched.map(|pending| pending.path.clone()).collect(),
+        left: selection.left,
+        notes,
+    })
 }
 
 impl Draft {
     /// Starts from an entry in Markdown, which may be unfinished. Its id and its successor do not carry over.
     pub fn parse(markdown: &str) -> Result<Self, Problem> {
         let (mut fields, mut body) = entry::split(markdown)?;
-        (fields.id, fields.superseded_by, fields.status_pointer) = (None, None, None);
+        fields.id = None;
+        fields.superseded_by = None;
+        fields.status_pointer = None;
         fields.status = fields.status.filter(|status| *status != Status::Superseded);
-        let change = body.get(Section::Change).unwrap_or_default().to_owned();
-        let (words, snippets) = snippet::split(&change);
-        body.set(Section::Change, words);
+        let covers = std::mem::take(&mut fields.covers);
+
+        let (words, mut taken) = Quotes::split(body.get(Section::Change).unwrap_or_default());
+        body.set(Section::Change, &words);
+        let seal = Seal::read(markdown);
+        let is_taken = |snippet: &Snippet| {
+            let cover = covers.get(&snippet.place.file);
+            seal.holds_snippet(snippet) || cover.is_some_and(|cover| cover.quoted.is_some())
+        };
+        let own = take_edited(&mut taken.snippets, is_taken);
+        let mut results = body.get(Section::Result).unwrap_or_default().split("\n\n");
+        let compared = results.find(|paragraph| seal.holds(paragraph));
         Ok(Self {
+            compared: compared.map(str::to_owned),
+            comments: entry::comments(markdown),
             fields,
             body,
-            follows_git: markdown.contains(&seal(snippets)),
-            snippets: snippets.to_owned(),
+            own,
+            taken,
+            ..Self::default()
         })
+    }
+
+    /// Makes this a new wording of an entry, whose quotes and fingerprints it goes on from.
+    pub fn revise(&mut self, old: &Entry) {
+        let covers = &old.head.fields.covers;
+        let (_, mut taken) = Quotes::split(old.body.get(Section::Change).unwrap_or_default());
+        // An entry without fingerprints does not say whose its snippets are, but they have the form that `hcl` writes.
+        taken.snippets.retain(|snippet| {
+            let cover = covers.get(&snippet.place.file);
+            covers.is_empty() || cover.is_some_and(|cover| cover.quoted.is_some())
+        });
+        self.own = take_edited(&mut self.own, |snippet| taken.snippets.contains(snippet));
+        self.taken = taken;
+        self.fields.covers = covers.clone();
+        self.revises = Some(old.head.id.clone());
+    }
+
+    /// Takes every snippet for the author's own, as in an entry that was edited by hand.
+    pub fn own_all_snippets(&mut self) {
+        self.own.append(&mut self.taken.snippets);
+    }
+
+    /// Whether it takes its files from git.
+    pub fn is_about_files(&self) -> bool {
+        let is_change = self.kind() == Kind::Change || self.status() == Status::Reverted;
+        is_change && self.fields.imported_from.is_none()
     }
 
     pub fn kind(&self) -> Kind {
@@ -55,36 +147,72 @@ impl Draft {
     }
 
     pub fn status(&self) -> Status {
-        self.fields
-            .status
-            .unwrap_or(if self.kind() == Kind::Observation {
-                Status::Investigating
-            } else {
-                Status::Shipped
-            })
+        match (self.fields.status, self.kind()) {
+            (Some(status), _) => status,
+            (None, Kind::Observation) => Status::Investigating,
+            (None, _) => Status::Shipped,
+        }
+    }
+
+    pub fn needs_component(&self) -> bool {
+        self.fields.component.is_none()
+            && self.kind() != Kind::Observation
+            && self.fields.verifies.is_none()
     }
 
     /// The required sections that say nothing yet.
     pub fn missing(&self) -> Vec<Section> {
-        let missing = missing_section::missing(&self.whole_body(), self.kind(), self.status());
         if self.fields.imported_from.is_some() {
-            Vec::new()
-        } else {
-            missing
+            return Vec::new();
         }
+        missing_section::missing(&self.whole_body(), self.kind(), self.status())
+    }
+
+    /// Replaces a section's own text. What follows it under a heading of the author's own stays.
+    pub fn replace(&mut self, section: Section, items: &[String]) {
+        let (_, foreign) = self.body.parts(section);
+        let text = format!("{}\n\n{foreign}", section.join(items));
+        self.body.set(section, &text);
+    }
+
+    /// Adds ideas to those under Reasoning considered.
+    pub fn add_ideas(&mut self, ideas: &[String]) {
+        let (written, _) = self.body.parts(Section::Reasoning);
+        let mut all = Vec::new();
+        if !entry::is_placeholder(written) {
+            // An idea that is given again, perhaps with a verdict now, stands once.
+            let is_given = |item: &&str| {
+                let mut ideas = ideas.iter().map(|idea| idea.trim());
+                ideas.any(|idea| {
+                    idea == *item || idea.split_once(": ").is_some_and(|(_, rest)| rest == *item)
+                })
+            };
+            let kept = Section::items(written).filter(|item| !is_given(item));
+            all.extend(kept.map(str::to_owned));
+        }
+        all.extend_from_slice(ideas);
+        self.replace(Section::Reasoning, &all);
+    }
+
+    /// The files of which the author has written snippets.
+    fn self_quoted(&self) -> Vec<String> {
+        let words = self.body.get(Section::Change).unwrap_or_default();
+        let mut snippets = entry::snippet::in_words(words, self.fields.files());
+        snippets.extend(Quotes::split(words).1.snippets);
+        snippets.extend_from_slice(&self.own);
+        snippets
+            .into_iter()
+            .map(|snippet| snippet.place.file)
+            .collect()
     }
 
     fn whole_body(&self) -> Body {
         let mut body = self.body.clone();
-        if !self.snippets.is_empty() {
-            body.set(
-                Section::Change,
-                &format!(
-                    "{}\n\n{}",
-                    body.get(Section::Change).unwrap_or_default(),
-                    self.snippets
-                ),
-            );
+        let mut quotes = self.taken.clone();
+        quotes.snippets.splice(..0, self.own.iter().cloned());
+        if !quotes.snippets.is_empty() {
+            let words = body.get(Section::Change).unwrap_or_default();
+            body.set(Section::Change, &format!("{words}\n\n{}", quotes.render()));
         }
         if self.kind() == Kind::Observation && body.get(Section::SmokingGun).is_none() {
             body.set(Section::SmokingGun, ROOT_CAUSE_PENDING);
@@ -93,27 +221,33 @@ impl Draft {
     }
 
     pub fn as_entry(&self, id: &EntryId, date: NaiveDate) -> String {
-        let (kind, status) = (Some(self.kind()), Some(self.status()));
         let fields = Fields {
             id: Some(id.clone()),
             date: Some(date),
-            kind,
-            status,
+            kind: Some(self.kind()),
+            status: Some(self.status()),
             ..self.fields.clone()
         };
-        fields.render() + &self.whole_body().render(Some(id), &[])
+        fields.render(&self.comments) + &self.whole_body().render(Some(id), &[])
     }
 
     /// With a prompt under each empty section. A status that was not given is left to follow from the kind.
     pub fn as_draft(&self) -> String {
-        let seal = (self.follows_git && !self.snippets.is_empty())
-            .then(|| format!("\n{}\n", seal(&self.snippets)));
-        Fields {
+        let fields = Fields {
             kind: Some(self.kind()),
+            covers: Default::default(),
             ..self.fields.clone()
-        }
-        .render()
-            + &self.whole_body().render(None, &self.missing())
-            + &seal.unwrap_or_default()
+        };
+        let body = self.whole_body().render(None, &self.missing());
+        let seal = Seal::of(&self.taken.snippets, self.compared.as_deref());
+        format!("{}{body}{seal}", fields.render(&self.comments))
     }
+}
+
+/// Takes out the snippets of each file of which the author has written or edited any.
+fn take_edited(snippets: &mut Vec<Snippet>, is_ours: impl Fn(&Snippet) -> bool) -> Vec<Snippet> {
+    let edited = snippets.iter().filter(|snippet| !is_ours(snippet));
+    let files: Vec<_> = edited.map(|snippet| snippet.place.file.clone()).collect();
+    let edited = snippets.extract_if(.., |snippet| files.contains(&snippet.place.file));
+    edited.collect()
 }

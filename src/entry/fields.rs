@@ -1,6 +1,7 @@
 //! An entry's frontmatter.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -8,6 +9,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::covers::{self, Covers};
 use super::{Component, EntryId, Kind, Phenotype, Problem, Status, is_null, key_line};
 use crate::error::{Error, Result};
 use crate::method::Layer;
@@ -35,6 +37,10 @@ pub struct Fields {
     pub commit: Option<String>,
     /// The commits of a change that took several.
     pub commits: Vec<String>,
+    /// The change to each file that the entry logs. Empty in one that was written by hand.
+    pub covers: Covers,
+    /// The first entry of a change that spans several components.
+    pub part_of: Option<EntryId>,
     pub corrects: Option<EntryId>,
     pub verifies: Option<EntryId>,
     pub imported_from: Option<String>,
@@ -67,16 +73,16 @@ impl Fields {
                 ));
             }
         };
-        let (mut fields, mut seen) = (Self::default(), HashSet::new());
+        let mut fields = Self::default();
+        let mut seen = HashSet::new();
         for (key, value) in &pairs {
             let name = yaml::plain_key(key);
-            let outcome = match seen.insert(name.clone()) {
-                true => fields.set(&name, key, value),
-                false => {
-                    Err(Error::new(format!("`{key}` is given twice")).hint("keep one of them"))
-                }
-            };
-            outcome.map_err(|error| Problem::from_error(key_line(text, &name), error))?;
+            let placed = |error| Problem::from_error(key_line(text, &name), error);
+            if !seen.insert(name.clone()) {
+                let error = Error::new(format!("`{key}` is given twice"));
+                return Err(placed(error.hint("keep one of them")));
+            }
+            fields.set(&name, key, value).map_err(placed)?;
         }
         Ok(fields)
     }
@@ -85,19 +91,13 @@ impl Fields {
         match name {
             "id" => self.id = parsed(key, value)?,
             "date" => self.date = one(key, value)?.map(date::parse).transpose()?,
-            "status" => {
-                const POINTER: &str = "superseded-by-";
-                let status = one(key, value)?.unwrap_or_default();
-                match status.split_at_checked(POINTER.len()) {
-                    Some((start, id))
-                        if start.replace([' ', '_'], "-").eq_ignore_ascii_case(POINTER) =>
-                    {
-                        (self.status, self.status_pointer) =
-                            (Some(Status::Superseded), Some(id.parse()?));
-                    }
-                    _ => self.status = parsed(key, value)?,
+            "status" => match one(key, value)?.and_then(successor_in_status) {
+                Some(id) => {
+                    self.status = Some(Status::Superseded);
+                    self.status_pointer = Some(id.parse()?);
                 }
-            }
+                None => self.status = parsed(key, value)?,
+            },
             "kind" => self.kind = parsed(key, value)?,
             "component" => self.component = parsed(key, value)?,
             "phenotype" => self.phenotype = parsed(key, value)?,
@@ -115,7 +115,9 @@ impl Fields {
             }
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
-            // Anything else under this name is a key of the user's own.
+            // Anything else under these three names is a key of the user's own.
+            "covers" if let Some(covers) = covers::parse(value) => self.covers = covers,
+            "part_of" if let Ok(Some(id)) = parsed(key, value) => self.part_of = Some(id),
             "commits" if let Some(hashes) = hashes(key, value) => self.commits = hashes,
             "corrects" => self.corrects = parsed(key, value)?,
             "verifies" => self.verifies = parsed(key, value)?,
@@ -133,7 +135,7 @@ impl Fields {
     }
 
     /// `files_changed`, then `related_files`.
-    pub fn files(&self) -> impl Iterator<Item = &str> {
+    pub fn files(&self) -> impl Iterator<Item = &str> + Clone {
         self.files_changed
             .iter()
             .chain(self.related_files.iter().map(|(path, _)| path))
@@ -153,63 +155,96 @@ impl Fields {
             .collect()
     }
 
-    /// The frontmatter, with its `---` lines.
-    pub fn render(&self) -> String {
-        fn word(value: Option<impl ToString>) -> Option<String> {
-            value.map(|value| yaml::scalar(&value.to_string()))
-        }
-        fn list(values: &[impl ToString]) -> Option<String> {
-            Some(format!(
-                "[{}]",
-                values
-                    .iter()
-                    .filter_map(|value| word(Some(value.to_string())))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ))
-        }
-        let or_null = |value: Option<String>| value.or(Some("null".to_owned()));
-        let lines = [
-            ("id", word(self.id.as_ref())),
-            ("date", self.date.map(|date| date.to_string())),
-            ("status", word(self.status)),
-            ("kind", word(self.kind)),
-            ("component", or_null(word(self.component.as_ref()))),
-            ("phenotype", or_null(word(self.phenotype))),
-            ("layer", word(self.layer)),
-            ("supersedes", list(&self.supersedes)),
-            ("superseded_by", or_null(word(self.superseded_by.as_ref()))),
-            ("corrects", word(self.corrects.as_ref())),
-            ("verifies", word(self.verifies.as_ref())),
-            ("trace_refs", list(&self.trace_refs)),
-            ("files_changed", list(&self.files_changed)),
-            ("commit", or_null(word(self.commit.as_ref()))),
-            (
-                "commits",
-                list(&self.commits).filter(|_| !self.commits.is_empty()),
-            ),
-            ("imported_from", word(self.imported_from.as_ref())),
-        ];
-        let mut text = String::from("---\n");
-        text.extend(
-            lines
-                .into_iter()
-                .filter_map(|(key, value)| Some(format!("{key}: {}\n", value?))),
-        );
-        if !self.related_files.is_empty() {
-            text.push_str("related_files:\n");
-            let line = |(path, why): &(String, String)| {
-                format!("  {}: {}\n", yaml::scalar(path), yaml::scalar(why))
-            };
-            text.extend(self.related_files.iter().map(line));
-        }
-        text.extend(
-            self.unknown
-                .iter()
-                .map(|(key, json)| format!("{}: {json}\n", yaml::scalar(key))),
-        );
-        text + "---\n"
+    /// Whether the author uses one of our optional keys for something else, so that `hcl` must not write it.
+    pub fn has_own(&self, name: &str) -> bool {
+        let mut keys = self.unknown.iter();
+        keys.any(|(key, _)| yaml::plain_key(key) == name)
     }
+
+    /// The frontmatter, with its `---` lines and with `comments` at its end.
+    pub fn render(&self, comments: &[String]) -> String {
+        let mut lines = Lines(vec!["---".to_owned()]);
+        lines.if_set("id", self.id.as_ref());
+        if let Some(date) = self.date {
+            lines.add("date", date);
+        }
+        lines.if_set("status", self.status);
+        lines.if_set("kind", self.kind);
+        lines.or_null("component", self.component.as_ref());
+        lines.or_null("phenotype", self.phenotype);
+        lines.if_set("layer", self.layer);
+        lines.list("supersedes", &self.supersedes);
+        lines.or_null("superseded_by", self.superseded_by.as_ref());
+        lines.if_set("corrects", self.corrects.as_ref());
+        lines.if_set("verifies", self.verifies.as_ref());
+        lines.if_set("part_of", self.part_of.as_ref());
+        lines.list("trace_refs", &self.trace_refs);
+        lines.list("files_changed", &self.files_changed);
+        lines.or_null("commit", self.commit.as_ref());
+        if !self.commits.is_empty() {
+            lines.list("commits", &self.commits);
+        }
+        lines.if_set("imported_from", self.imported_from.as_ref());
+        if !self.related_files.is_empty() {
+            lines.0.push("related_files:".to_owned());
+        }
+        for (path, why) in &self.related_files {
+            lines.add(&format!("  {}", yaml::scalar(path)), yaml::scalar(why));
+        }
+        if !self.covers.is_empty() {
+            lines.add("covers", covers::render(&self.covers));
+        }
+        for (key, json) in &self.unknown {
+            lines.add(&yaml::scalar(key), json);
+        }
+        lines.0.extend_from_slice(comments);
+        lines.0.join("\n") + "\n---\n"
+    }
+}
+
+struct Lines(Vec<String>);
+
+impl Lines {
+    fn add(&mut self, key: &str, yaml: impl Display) {
+        self.0.push(format!("{key}: {yaml}"));
+    }
+
+    fn if_set(&mut self, key: &str, value: Option<impl Display>) {
+        if let Some(value) = value {
+            self.add(key, yaml::scalar(&value.to_string()));
+        }
+    }
+
+    fn or_null(&mut self, key: &str, value: Option<impl Display>) {
+        match value {
+            Some(_) => self.if_set(key, value),
+            None => self.add(key, "null"),
+        }
+    }
+
+    fn list(&mut self, key: &str, values: &[impl Display]) {
+        let values = values.iter().map(|value| yaml::scalar(&value.to_string()));
+        self.add(key, format!("[{}]", values.collect::<Vec<_>>().join(", ")));
+    }
+}
+
+/// The id in a hand-written `superseded-by-ID`.
+fn successor_in_status(status: &str) -> Option<&str> {
+    const POINTER: &str = "superseded-by-";
+    let (start, id) = status.split_at_checked(POINTER.len())?;
+    let start = start.replace([' ', '_'], "-");
+    start.eq_ignore_ascii_case(POINTER).then_some(id)
+}
+
+/// The comments in a text's frontmatter, each as a line of its own.
+pub fn comments(text: &str) -> Vec<String> {
+    let yaml = crate::markdown::frontmatter(text).map_or("", |(yaml, _)| &text[yaml]);
+    let outside_quotes =
+        text::regex!(r#"^(?:[^"'\#]|"(?:\\.|[^"\\])*"|'[^']*'|[^\s][#])*?(?:^|\s)(#.*)$"#);
+    let comments = yaml
+        .lines()
+        .filter_map(|line| outside_quotes.captures(line));
+    comments.map(|found| found[1].to_owned()).collect()
 }
 
 /// A list, where a scalar stands for a list of one.

@@ -1,6 +1,7 @@
 //! One entry file: text in, values out.
 
 mod body;
+mod covers;
 mod fields;
 pub mod hypothesis;
 mod id;
@@ -9,11 +10,14 @@ mod section;
 pub mod snippet;
 mod vocabulary;
 
+use std::sync::OnceLock;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 pub use body::Body;
-pub use fields::Fields;
+pub use covers::{Covers, Fingerprint, Quoted};
+pub use fields::{Fields, comments};
 pub use id::EntryId;
 pub use section::{ROOT_CAUSE_PENDING, Section, is_placeholder};
 pub use vocabulary::{Component, Kind, Phenotype, Status, is_null};
@@ -22,6 +26,7 @@ use crate::error::Error;
 use crate::markdown::{self, frontmatter};
 use crate::method::Layer;
 use crate::{text, yaml};
+use snippet::{Quotes, Snippet};
 
 /// Why a file cannot be read as an entry.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -83,19 +88,6 @@ impl Head {
         self.kind == Kind::Change && self.status == Status::Shipped
     }
 
-    /// Whether two entries log one change, which spanned their components.
-    pub fn is_part_with(&self, other: &Self) -> bool {
-        let shares_trace = self
-            .fields
-            .trace_refs
-            .iter()
-            .any(|name| other.fields.trace_refs.contains(name));
-        [self.kind, other.kind] == [Kind::Change; 2]
-            && self.date == other.date
-            && self.fields.component != other.fields.component
-            && (self.title == other.title || shares_trace)
-    }
-
     pub fn is_imported(&self) -> bool {
         self.fields.imported_from.is_some()
     }
@@ -111,6 +103,7 @@ pub struct Entry {
     pub head: Head,
     pub body: Body,
     pub text: String,
+    quotes: OnceLock<Quotes>,
 }
 
 impl Entry {
@@ -155,16 +148,31 @@ impl Entry {
             status: fields.status.ok_or_else(|| missing("status", "shipped"))?,
             kind: fields.kind.unwrap_or(Kind::Change),
             title: body.title.clone(),
-            cause_pending: body.get(Section::SmokingGun).is_some_and(|cause| {
-                cause
-                    .to_lowercase()
-                    .replace(' ', "-")
-                    .contains(ROOT_CAUSE_PENDING)
-            }),
+            cause_pending: body.get(Section::SmokingGun).is_some_and(is_pending),
             id,
             fields,
         };
-        Ok(Self { head, body, text })
+        Ok(Self {
+            head,
+            body,
+            text,
+            quotes: OnceLock::new(),
+        })
+    }
+
+    /// All that Change made quotes, in the form that `hcl` writes or in the author's own.
+    pub fn quotes(&self) -> &Quotes {
+        self.quotes.get_or_init(|| {
+            let change = self.body.get(Section::Change).unwrap_or_default();
+            let (words, mut quotes) = Quotes::split(change);
+            let files = self.head.fields.files();
+            quotes.snippets.extend(snippet::in_words(&words, files));
+            quotes
+        })
+    }
+
+    pub fn snippets(&self) -> &[Snippet] {
+        &self.quotes().snippets
     }
 
     /// The line of a frontmatter key, or the first line.
@@ -176,6 +184,11 @@ impl Entry {
     pub fn prose(&self) -> &str {
         &self.text[frontmatter(&self.text).map_or(0, |(_, end)| end)..]
     }
+}
+
+fn is_pending(cause: &str) -> bool {
+    let hyphenated = cause.to_lowercase().replace(' ', "-");
+    hyphenated.contains(ROOT_CAUSE_PENDING)
 }
 
 /// Reads an entry that may be unfinished, such as a draft. `text` is decoded.

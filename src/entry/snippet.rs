@@ -1,102 +1,387 @@
 //! The before and after text that an entry quotes under Change made.
 
+use std::fmt;
+use std::ops::Range;
+
 use crate::markdown::{self, Fences};
+use crate::prompt::source::Source;
 use crate::text;
 
-/// Stands between passages of one snippet that are apart in their file.
-pub const GAP: &str = "\n[…]\n";
+/// A line that stands between passages of one snippet that are apart in their file.
+pub const GAP: &str = "[…]";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Before,
-    After,
-}
-
-#[derive(Debug)]
-pub struct Snippet {
-    pub side: Side,
-    /// The file that its caption names, without the line number.
-    pub place: Option<String>,
-    pub text: String,
-}
-
-pub fn render(place: &str, before: &str, after: &str) -> String {
-    let place = markdown::code(place);
-    format!(
-        "Before, {place}:\n\n{}\n\nAfter, {place}:\n\n{}",
-        markdown::fenced(before),
-        markdown::fenced(after)
-    )
-}
-
+/// A snippet of more lines is folded, so that the rest of its entry can be reviewed.
+const MOST_UNFOLDED: usize = 20;
+const FOLD_START: &str = "<details><summary>Before and after: ";
+const FOLD_END: &str = "</details>";
 const SIZE: &str = "Rendered size of ";
 
-/// The line below snippets that were taken from a rendered prompt, and not from a file as it is.
-pub fn size(prompt: &str, growth: &str) -> String {
-    format!("{SIZE}{}: {growth}.", markdown::code(prompt))
+/// Where in its file a snippet is.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Spot {
+    Line(usize),
+    /// A constant in code.
+    Name(String),
+    Anywhere,
 }
 
-pub fn has_size(change: &str) -> bool {
-    markdown::prose(change).any(|(_, line)| line.starts_with(SIZE))
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// A stored path.
+    pub file: String,
+    pub spot: Spot,
 }
 
-/// Change made as its author's words, and the snippets that `hcl new` put below them.
-pub fn split(change: &str) -> (&str, &str) {
-    let start = markdown::prose_at(change)
-        .find(|(_, line)| line.starts_with("Before, `") && line.ends_with("`:"));
-    let (words, snippets) = change.split_at(start.map_or(change.len(), |(offset, _)| offset));
-    (words.trim_end(), snippets)
-}
-
-/// The fenced blocks whose caption says "before" or "after", and the two sides of each `diff` block.
-pub fn read(change: &str) -> Vec<Snippet> {
-    let (mut snippets, mut caption, mut lines) = (Vec::new(), "", change.lines());
-    while let Some(line) = lines.next() {
-        let mut fences = Fences::default();
-        if !fences.is_code(line) {
-            caption = if line.trim().is_empty() {
-                caption
-            } else {
-                line
-            };
-            continue;
-        }
-        let content: Vec<_> = lines
-            .by_ref()
-            .take_while(|line| fences.is_code(line) && fences.is_open())
-            .collect();
-        let place = text::regex!(r"`([^`]+?)(?::[0-9]+)?`")
-            .captures(caption)
-            .map(|parts| parts[1].to_owned());
-        let mut add = |side, lines: Vec<&str>| {
-            snippets.push(Snippet {
-                side,
-                place: place.clone(),
-                text: lines.join("\n"),
-            })
+impl Place {
+    fn parse(written: &str) -> Self {
+        let numbered = written
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some((file, line.parse().ok()?)));
+        let (file, spot) = match (numbered, Source::split(written)) {
+            (Some((file, line)), _) => (file, Spot::Line(line)),
+            (None, (file, Some(name))) => (file, Spot::Name(name.to_owned())),
+            (None, (file, None)) => (file, Spot::Anywhere),
         };
-        if markdown::fence(line).is_some_and(|(_, _, info)| info.trim() == "diff") {
-            for (side, sign, header) in [(Side::Before, '-', "--- "), (Side::After, '+', "+++ ")] {
-                add(
-                    side,
-                    content
-                        .iter()
-                        .filter(|line| !line.starts_with(header))
-                        .filter_map(|line| line.strip_prefix(sign))
-                        .collect(),
-                );
-            }
-        } else if let Some(word) = text::regex!(r"(?i-u)\b(?:before|after)\b").find(caption) {
-            add(
-                if word.as_str().eq_ignore_ascii_case("before") {
-                    Side::Before
-                } else {
-                    Side::After
-                },
-                content,
-            );
+        Self {
+            file: file.to_owned(),
+            spot,
         }
-        caption = "";
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.spot {
+            Spot::Line(line) => write!(f, "{}:{line}", self.file),
+            Spot::Name(name) => write!(f, "{}#{name}", self.file),
+            Spot::Anywhere => f.write_str(&self.file),
+        }
+    }
+}
+
+/// One edit in one place.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Snippet {
+    pub place: Place,
+    pub before: String,
+    pub after: String,
+}
+
+impl Snippet {
+    /// The edit that takes this one back.
+    pub fn undone(&self) -> Self {
+        Self {
+            place: self.place.clone(),
+            before: self.after.clone(),
+            after: self.before.clone(),
+        }
+    }
+}
+
+/// The lines of one side of a snippet that hold text, trimmed.
+pub fn lines(side: &str) -> impl Iterator<Item = &str> {
+    side.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && *line != GAP)
+}
+
+/// How a change made a configured prompt grow or shrink.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Growth {
+    pub prompt: String,
+    pub figures: String,
+}
+
+impl Growth {
+    fn parse(line: &str) -> Option<Self> {
+        let rest = line.strip_prefix(SIZE)?.strip_prefix('`')?;
+        let (prompt, figures) = rest.strip_suffix(" tokens).")?.split_once("`: ")?;
+        Some(Self {
+            prompt: prompt.to_owned(),
+            figures: format!("{figures} tokens)"),
+        })
+    }
+}
+
+/// What stands below the author's words under Change made.
+#[derive(Debug, Clone, Default)]
+pub struct Quotes {
+    pub snippets: Vec<Snippet>,
+    pub growth: Vec<Growth>,
+}
+
+impl Quotes {
+    /// Change made as its author's words, and what is quoted in the form that `hcl` writes.
+    pub fn split(change: &str) -> (String, Self) {
+        let mut quotes = Self::default();
+        let mut words = String::new();
+        let mut done = 0;
+        for pair in blocks(change).windows(2) {
+            let Some(places) = paired_places(change, &pair[0], &pair[1]) else {
+                continue;
+            };
+            words += &change[done..pair[0].span.start];
+            done = pair[1].span.end;
+            quotes.snippets.extend(places.map(|place| Snippet {
+                place,
+                before: pair[0].lines.join("\n"),
+                after: pair[1].lines.join("\n"),
+            }));
+        }
+        if quotes.snippets.is_empty() {
+            return (change.to_owned(), quotes);
+        }
+        words += &change[done..];
+        let words = quotes.take_frames(&words);
+        (words, quotes)
+    }
+
+    /// Takes the folds and sizes that stood around snippets out of the author's words.
+    fn take_frames(&mut self, words: &str) -> String {
+        let mut kept: Vec<&str> = Vec::new();
+        let mut fences = Fences::default();
+        let mut is_folded = false;
+        for line in words.lines() {
+            if fences.is_code(line) {
+                kept.push(line);
+            } else if line.starts_with(FOLD_START) {
+                is_folded = true;
+            } else if is_folded && line == FOLD_END {
+                is_folded = false;
+            } else if let Some(growth) = Growth::parse(line) {
+                self.growth.push(growth);
+            } else if !line.is_empty() || kept.last() != Some(&"") {
+                kept.push(line);
+            }
+        }
+        kept.join("\n").trim_end().to_owned()
+    }
+
+    /// The same edit in several places is quoted once.
+    pub fn render(&self) -> String {
+        let mut edits: Vec<(&Snippet, Vec<&Place>)> = Vec::new();
+        for snippet in &self.snippets {
+            let same = edits
+                .iter_mut()
+                .find(|(edit, _)| edit.before == snippet.before && edit.after == snippet.after);
+            match same {
+                Some((_, places)) => places.push(&snippet.place),
+                None => edits.push((snippet, vec![&snippet.place])),
+            }
+        }
+        let mut paragraphs: Vec<_> = edits
+            .iter()
+            .map(|(edit, places)| render_edit(edit, places))
+            .collect();
+        for Growth { prompt, figures } in &self.growth {
+            paragraphs.push(format!("{SIZE}{}: {figures}.", markdown::code(prompt)));
+        }
+        paragraphs.join("\n\n")
+    }
+}
+
+fn render_edit(edit: &Snippet, places: &[&Place]) -> String {
+    let places: Vec<_> = places
+        .iter()
+        .map(|place| markdown::code(&place.to_string()))
+        .collect();
+    let places = places.join(", ");
+    let before = markdown::fenced(&edit.before);
+    let after = markdown::fenced(&edit.after);
+    let quoted = format!("Before, {places}:\n\n{before}\n\nAfter, {places}:\n\n{after}");
+    let length = edit.before.lines().count() + edit.after.lines().count();
+    if length <= MOST_UNFOLDED {
+        return quoted;
+    }
+    format!("{FOLD_START}{length} lines</summary>\n\n{quoted}\n\n{FOLD_END}")
+}
+
+/// Whether a line is one of the two that fold a long snippet.
+pub fn is_fold(line: &str) -> bool {
+    let line = line.trim_end();
+    let length = line
+        .strip_prefix(FOLD_START)
+        .and_then(|rest| rest.strip_suffix(" lines</summary>"));
+    line == FOLD_END || length.is_some_and(|length| length.parse::<usize>().is_ok())
+}
+
+/// A fenced block, with the line above it.
+struct Block<'a> {
+    caption: &'a str,
+    language: &'a str,
+    lines: Vec<&'a str>,
+    /// From the caption to the closing fence.
+    span: Range<usize>,
+}
+
+fn blocks(change: &str) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    let mut fences = Fences::default();
+    let mut caption = None;
+    let mut open: Option<Block> = None;
+    for (at, line) in text::lines_at(change) {
+        if !fences.is_code(line) {
+            if !line.trim().is_empty() {
+                caption = Some((at, line));
+            }
+        } else if !fences.is_open() {
+            blocks.extend(open.take().map(|block| Block {
+                span: block.span.start..at + line.len(),
+                ..block
+            }));
+        } else if let Some(block) = &mut open {
+            block.lines.push(line);
+        } else {
+            let (start, caption) = caption.take().unwrap_or((at, ""));
+            open = Some(Block {
+                caption,
+                language: markdown::fence(line).map_or("", |(_, _, info)| info.trim()),
+                lines: Vec::new(),
+                span: start..at,
+            });
+        }
+    }
+    blocks
+}
+
+/// The places of two blocks that are a snippet in the form that `hcl` writes.
+fn paired_places<'a>(
+    change: &str,
+    before: &Block<'a>,
+    after: &Block,
+) -> Option<impl Iterator<Item = Place> + use<'a>> {
+    let places = before.caption.strip_prefix("Before, ")?;
+    let between = &change[before.span.end..after.span.start];
+    if after.caption.strip_prefix("After, ") != Some(places) || !between.trim().is_empty() {
+        return None;
+    }
+    let places = places.strip_prefix('`')?.strip_suffix("`:")?;
+    let places = places.split("`, `");
+    Some(places.map(|place| Place::parse(place.trim_matches(['`', ' ']))))
+}
+
+/// The snippets that an author wrote in a form of their own: a `diff` block, or blocks whose captions say "before" and
+/// "after". Only a caption that names one of the entry's `files` makes one; any other block may be a command or a log.
+pub fn in_words<'f>(words: &str, files: impl Iterator<Item = &'f str> + Clone) -> Vec<Snippet> {
+    let mut snippets: Vec<Snippet> = Vec::new();
+    let mut awaits_after = false;
+    for block in blocks(words) {
+        let place = named_file(&block, files.clone()).map(|file| Place {
+            file: file.to_owned(),
+            spot: Spot::Anywhere,
+        });
+        let side = text::regex!(r"(?i-u)\b(?:before|after)\b")
+            .find(block.caption)
+            .map(|word| word.as_str().to_lowercase());
+        let text = block.lines.join("\n");
+        let follows_before = std::mem::take(&mut awaits_after);
+        match (place, side.as_deref()) {
+            (Some(place), _) if block.language == "diff" => snippets.push(Snippet {
+                place,
+                before: diff_side(&block, '-', "--- "),
+                after: diff_side(&block, '+', "+++ "),
+            }),
+            (Some(place), Some("before")) => {
+                awaits_after = true;
+                snippets.push(Snippet {
+                    place,
+                    before: text,
+                    after: String::new(),
+                });
+            }
+            (_, Some("after")) if follows_before && let Some(last) = snippets.last_mut() => {
+                last.after = text;
+            }
+            (Some(place), Some("after")) if opens_with_after(block.caption) => {
+                snippets.push(Snippet {
+                    place,
+                    before: String::new(),
+                    after: text,
+                });
+            }
+            _ => {}
+        }
     }
     snippets
+}
+
+/// "Run this after you edit prompt.md" names a file, and is no caption of its text.
+fn opens_with_after(caption: &str) -> bool {
+    text::regex!(r"(?i-u)^[*_ ]*(?:after\b|[!-~]+,? \(?after\b[ -/:-@]*$)").is_match(caption)
+}
+
+/// The file that a caption, or a diff's own header, names by its path or its last part.
+fn named_file<'f>(block: &Block, mut files: impl Iterator<Item = &'f str>) -> Option<&'f str> {
+    let header = block.lines.iter().find(|line| line.starts_with("+++ "));
+    let naming = [block.caption, header.copied().unwrap_or_default()];
+    let words: Vec<_> = naming
+        .iter()
+        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "`*\"'(),:#".contains(c)))
+        .map(|word| word.trim_start_matches("b/").trim_end_matches('.'))
+        .collect();
+    files.find(|file| {
+        let name = file.rsplit('/').next().unwrap_or(file);
+        words.contains(file) || (name.contains('.') && words.contains(&name))
+    })
+}
+
+fn diff_side(block: &Block, sign: char, header: &str) -> String {
+    let lines = block.lines.iter().filter(|line| !line.starts_with(header));
+    let lines: Vec<_> = lines.filter_map(|line| line.strip_prefix(sign)).collect();
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn snippet(place: &str, before: &str, after: &str) -> Snippet {
+        Snippet {
+            place: Place::parse(place),
+            before: before.to_owned(),
+            after: after.to_owned(),
+        }
+    }
+
+    #[test]
+    fn quotes_read_back_the_same_and_leave_the_authors_words() {
+        let quotes = Quotes {
+            snippets: vec![
+                snippet("a.md:2", "", "```\nBefore, `x`:\n```"),
+                snippet("b.py#SYSTEM", "", "```\nBefore, `x`:\n```"),
+                snippet("c.md:1", "Old.", "New.\n".repeat(30).trim_end()),
+            ],
+            growth: vec![Growth {
+                prompt: "a.md".to_owned(),
+                figures: "1 → 2 characters (+1, about +0 tokens)".to_owned(),
+            }],
+        };
+        let rendered = quotes.render();
+        assert_eq!(rendered.matches("After, ").count(), 2);
+        assert_eq!(rendered.lines().filter(|line| is_fold(line)).count(), 2);
+        let (words, read) = Quotes::split(&format!("Above.\n\n{rendered}\n\nBelow."));
+        assert_eq!(words, "Above.\n\nBelow.");
+        assert_eq!(read.snippets, quotes.snippets);
+        assert_eq!(read.growth, quotes.growth);
+    }
+
+    #[test]
+    fn only_a_caption_that_names_a_file_makes_a_snippet() {
+        let read = |words: &str| in_words(words, ["prompts/a.md"].into_iter());
+        let expected = [snippet("prompts/a.md", "Old.", "New.")];
+        for words in [
+            "Before (a.md):\n```\nOld.\n```\nAfter:\n```\nNew.\n```",
+            "In `prompts/a.md`:\n```diff\n-Old.\n+New.\n same\n```",
+            "```diff\n--- a/prompts/a.md\n+++ b/prompts/a.md\n-Old.\n+New.\n```",
+        ] {
+            assert_eq!(read(words), expected, "{words}");
+        }
+        for words in [
+            "Run this after deploying:\n```\nmake flush\n```",
+            "Run `make` after you edit `prompts/a.md`:\n```\nmake flush\n```",
+            "Before:\n```\nOld.\n```\nAfter:\n```\nNew.\n```",
+        ] {
+            assert_eq!(read(words), [], "{words}");
+        }
+    }
 }

@@ -97,6 +97,15 @@ impl Fault {
         )
     }
 
+    /// Where a flip that leads nowhere points.
+    pub fn dangles_to(&self) -> Option<entry::EntryId> {
+        let found = self
+            .found
+            .as_ref()
+            .filter(|_| self.standing == Standing::Dangling);
+        pointer::read(found?)
+    }
+
     pub fn path(&self, layout: &Layout) -> RepoPath {
         layout.folder().child(&self.key)
     }
@@ -271,7 +280,6 @@ fn is_misnamed_copy(key: &str, text: &[u8], ledger: &Ledger, blobs: &Blobs) -> R
 
 /// The first line that differs, and the changed lines as in a diff.
 fn difference(expected: &[u8], found: &[u8]) -> (usize, String) {
-    const MOST_LINES: usize = 12;
     let [expected, found] = [expected, found].map(|bytes| {
         text::unix_lines(
             &secret::mask(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}')).0,
@@ -288,12 +296,8 @@ fn difference(expected: &[u8], found: &[u8]) -> (usize, String) {
     let changed = diff
         .iter_all_changes()
         .filter(|change| change.tag() != ChangeTag::Equal);
-    let mut lines: Vec<_> = changed
-        .map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches('\n')))
-        .collect();
-    if lines.len() > MOST_LINES {
-        let more = lines.split_off(MOST_LINES).len();
-        lines.push(format!(" … and {}", text::count(more, "more line")));
-    }
-    (first.min(found.lines().count().max(1)), lines.join("\n"))
+    let lines =
+        changed.map(|change| format!("{}{}", change.tag(), change.value().trim_end_matches('\n')));
+    let lines = crate::diagnostic::short_diff(lines).unwrap_or_default();
+    (first.min(found.lines().count().max(1)), lines)
 }

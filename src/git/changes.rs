@@ -41,7 +41,8 @@ const RAW: [&str; 5] = [
 ];
 
 impl Repo {
-    pub(super) fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
+    /// How the staging area differs from a commit.
+    pub fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
         let commit = commit.map_or_else(|| self.empty_tree(), Ok)?.to_string();
         self.raw(&[
             "diff-index",

@@ -15,6 +15,7 @@ use std::process::{Command, Stdio};
 pub use changes::{Change, ChangeKind, Commit};
 pub use id::Id;
 pub use objects::{Item, RawTree, changed_items};
+pub use origins::Blame;
 pub use stored::StoredTree;
 
 use crate::error::{Error, Result};
@@ -141,6 +142,8 @@ impl Repo {
             "--no-replace-objects",
             "-c",
             "log.showSignature=false",
+            "-c",
+            "core.quotePath=false",
         ])
         .args(args);
         git.current_dir(&self.top)

@@ -10,28 +10,50 @@ use crate::tree::{RepoPath, Tree};
 /// Old paths, each with its new one.
 pub type Renames = Vec<(RepoPath, RepoPath)>;
 
+/// A line in the commit that wrote it.
+pub struct Blame {
+    pub commit: Id,
+    pub path: RepoPath,
+    pub line: usize,
+    /// The commit before that one, with the file's name there.
+    pub previous: Option<(Id, RepoPath)>,
+}
+
+impl Blame {
+    fn parse(porcelain: &str) -> Option<Self> {
+        let mut header = porcelain.split(' ');
+        let value = |key: &str| porcelain.lines().find_map(|line| line.strip_prefix(key));
+        let previous = value("previous ").and_then(|previous| {
+            let (commit, path) = previous.split_once(' ')?;
+            Some((Id::parse(commit)?, RepoPath::top().child(path)))
+        });
+        Some(Self {
+            commit: Id::parse(header.next()?)?,
+            line: header.next()?.parse().ok()?,
+            path: RepoPath::top().child(value("filename ")?),
+            previous,
+        })
+    }
+}
+
 impl Repo {
-    /// The commit that wrote a line of the work tree; `None` if it is not committed.
-    pub fn blame(&self, path: &RepoPath, line: usize) -> Result<Option<Id>> {
-        if !self.tree_at(self.head()?)?.exists(path)
-            && !self.staged_renames()?.iter().any(|(_, new)| new == path)
-        {
+    /// Where a line was written. It is a line of `commit`, or of the work tree; `None` if it is not committed.
+    pub fn blame(&self, commit: Option<Id>, path: &RepoPath, line: usize) -> Result<Option<Blame>> {
+        if commit.is_none() && !self.is_known_to_head(path)? {
             return Ok(None);
         }
-        let range = format!("{line},{line}");
-        let blamed = self.run_text(&[
-            "blame",
-            "--porcelain",
-            "--no-textconv",
-            "-w",
-            "-M",
-            "-C",
-            "-L",
-            &range,
-            "--",
-            path.as_str(),
-        ])?;
-        Ok(blamed.split(' ').next().and_then(Id::parse))
+        let range = format!("-L{line},{line}");
+        let commit = commit.map(|commit| commit.to_string());
+        let mut args = vec!["blame", "--porcelain"];
+        args.extend(["--no-textconv", "-w", "-M", "-C", &range]);
+        args.extend(commit.as_deref());
+        args.extend(["--", path.as_str()]);
+        Ok(Blame::parse(&self.run_text(&args)?))
+    }
+
+    fn is_known_to_head(&self, path: &RepoPath) -> Result<bool> {
+        Ok(self.tree_at(self.head()?)?.exists(path)
+            || self.staged_renames()?.iter().any(|(_, new)| new == path))
     }
 
     pub fn staged_renames(&self) -> Result<Renames> {

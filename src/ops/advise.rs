@@ -1,12 +1,11 @@
 //! What to tell a coding agent about a file that it edits, and when it stops.
 
 use super::{Workspace, check};
-use crate::changelog::Freeze;
-use crate::draft::Repository;
-use crate::entry::{Component, EntryId, Kind, Section, Status};
+use crate::diagnostic::Diagnostic;
+use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
 use crate::error::Result;
 use crate::text::{self, shorten};
-use crate::tree::{RepoPath, Tree};
+use crate::tree::RepoPath;
 
 /// With this many, and each of their lines cut short, the advice stays within about 800 tokens.
 const MOST_ENTRIES: usize = 4;
@@ -15,40 +14,33 @@ const MOST_ENTRIES: usize = 4;
 pub fn objection(workspace: &Workspace, path: &RepoPath) -> Result<Option<String>> {
     let layout = &workspace.layout;
     let is_entry = path.parent() == Some(layout.entries()) && EntryId::is_entry_file(path.name());
-    if !is_entry && path.strip(&layout.traces()).is_none() {
-        return Ok(None);
-    }
-    let repo = workspace.repo()?;
-    let by_merge = workspace
-        .config()
-        .is_ok_and(|config| config.freeze == Freeze::Merge);
-    let frozen = repo.tree_at(if by_merge {
-        workspace.trunk()?.fork(repo)?
-    } else {
-        repo.head()?
-    })?;
-    if !frozen.exists(path) {
+    let is_trace = path.strip(&layout.traces()).is_some();
+    if !(is_entry || is_trace) || !workspace.is_frozen(path)? {
         return Ok(None);
     }
     if is_entry {
         let id = path.name().trim_end_matches(".md");
         return Ok(Some(format!(
-            "{id} is a committed entry of the append-only harness log, and CI rejects any edit to it. To correct it, run \
-             `hcl new --corrects {id}` with the flags that differ. To replace it with a new fix, run `hcl new --supersedes {id}`, \
-             or `hcl supersede {id} --by NEW` if that entry exists. `hcl restore` undoes an edit, and `hcl resolve` settles a merge conflict."
+            "{id} is a committed entry of the append-only harness log, and CI rejects any edit to it. To correct it, \
+             run `hcl new --corrects {id}` with the flags that differ. To replace it with a new fix, run \
+             `hcl new --supersedes {id}`, or `hcl supersede {id} --by NEW` if that entry exists. `hcl restore` undoes \
+             an edit, and `hcl resolve` settles a merge conflict."
         )));
     }
-    let log = workspace.log()?;
-    let mut citing = log.entries().filter(|head| {
-        head.fields
+    for head in workspace.log()?.entries() {
+        let mut cited = head
+            .fields
             .trace_refs
             .iter()
-            .any(|name| layout.trace(name).as_ref() == Some(path))
-    });
-    let citing = citing.find(|head| frozen.exists(&layout.entry(&head.id)));
-    Ok(citing.map(|head| {
-        format!("{} cites this trace, so CI rejects any edit to it. Store a new version with `hcl trace add`.", head.id)
-    }))
+            .filter_map(|name| layout.trace(name));
+        if cited.any(|trace| trace == *path) && workspace.is_frozen(&layout.entry(&head.id))? {
+            return Ok(Some(format!(
+                "{} cites this trace, so CI rejects any edit to it. Store a new version with `hcl trace add`.",
+                head.id
+            )));
+        }
+    }
+    Ok(None)
 }
 
 pub fn is_harness_file(workspace: &Workspace, path: &RepoPath) -> Result<bool> {
@@ -60,11 +52,10 @@ pub fn is_harness_file(workspace: &Workspace, path: &RepoPath) -> Result<bool> {
 
 /// The current entries for a harness file, and the test that a change to it must pass.
 pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
-    let (stored, log) = (workspace.layout.stored(path), workspace.log()?);
-    let best = workspace.mapping()?.of(&stored).first().copied();
-    let component = best.map_or("", Component::as_str);
-    let test = best.and_then(Component::test);
-    let is_current = |head: &&crate::entry::Head| {
+    let stored = workspace.layout.stored(path);
+    let log = workspace.log()?;
+    let component = workspace.mapping()?.of(&stored).first().copied();
+    let is_current = |head: &&Head| {
         head.kind != Kind::Verification
             && matches!(log.status(head), Status::Shipped | Status::Investigating)
     };
@@ -74,96 +65,86 @@ pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
         .rev()
         .filter(is_current)
         .collect();
-    let mut lines = vec![match current.len() {
-        0 => format!(
-            "{stored} is part of the agent's harness ({component}). No current entry of the harness log lists it."
-        ),
+    let listed = match current.len() {
+        0 => "No current entry of the harness log lists it.".to_owned(),
         all => format!(
-            "{stored} is part of the agent's harness ({component}). The harness log has {} for it, newest first:",
+            "The harness log has {} for it, newest first:",
             text::count(all, "current entry")
         ),
-    }];
+    };
+    let name = component.map_or("", Component::as_str);
+    let mut lines = vec![format!(
+        "{stored} is part of the agent's harness ({name}). {listed}"
+    )];
     for head in current.iter().take(MOST_ENTRIES) {
-        let entry = workspace.entry(&head.id)?;
-        let facts = [
-            ("signal", Section::Signal),
-            ("cause", Section::SmokingGun),
-            ("test", Section::Test),
-        ];
-        lines.push(format!("- {}: {}", head.id, shorten(&head.title, 100)));
-        lines.extend(facts.iter().filter_map(|(label, section)| {
-            Some(format!(
-                "  {label}: {}",
-                shorten(entry.body.get(*section)?, 120)
-            ))
-        }));
+        lines.extend(summary(&workspace.entry(&head.id)?));
     }
-    lines.extend((current.len() > MOST_ENTRIES).then(|| {
-        format!(
-            "`hcl query --current --file {}` lists them all.",
-            text::quote(&stored)
-        )
-    }));
-    lines.extend(test.map(|test| test.trim_end().replace("\n\n", "\n")));
+    if current.len() > MOST_ENTRIES {
+        let file = text::quote(&stored);
+        lines.push(format!(
+            "`hcl query --current --file {file}` lists them all."
+        ));
+    }
+    if let Some(test) = component.and_then(Component::test) {
+        lines.push(test.trim_end().replace("\n\n", "\n"));
+    }
     lines.push("Verified changes to this file are logged with `hcl new`.".to_owned());
     Ok(lines.join("\n"))
 }
 
-/// What is left undone in a log: those of the `edited` files that no entry lists, and what this work did to the gate.
-pub fn unfinished(workspace: &Workspace, edited: &[RepoPath]) -> Result<Vec<String>> {
-    let (repo, mut undone) = (workspace.repo()?, Vec::new());
-    if !edited.is_empty() {
-        let (tree, layout, config, mapping) = (
-            &workspace.tree,
-            &workspace.layout,
-            workspace.config()?,
-            workspace.mapping()?,
-        );
-        let pending = Repository {
-            repo,
-            tree,
-            layout,
-            config,
-            mapping,
-            log: &workspace.log()?,
+fn summary(entry: &Entry) -> Vec<String> {
+    let facts = [
+        ("signal", Section::Signal),
+        ("cause", Section::SmokingGun),
+        ("test", Section::Test),
+    ];
+    let mut lines = vec![format!(
+        "- {}: {}",
+        entry.head.id,
+        shorten(&entry.head.title, 100)
+    )];
+    for (label, section) in facts {
+        if let Some(text) = entry.body.get(section) {
+            lines.push(format!("  {label}: {}", shorten(text, 120)));
         }
-        .unlogged()?;
-        let unlogged: Vec<_> = pending
-            .files
-            .values()
-            .map(|file| &file.path)
-            .filter(|path| edited.contains(path))
-            .collect();
-        undone.extend((!unlogged.is_empty()).then(|| {
-            format!(
-                "No entry of the harness log lists your change to {}. If it is verified, log it with `hcl new`. If it is not \
-                 verified yet, or the agent behaves as before, the entry can wait: say so, and do not invent a result.",
+    }
+    lines
+}
+
+/// What is left undone in a log: those of the `edited` files that need an entry, and what this work did to the gate.
+pub fn unfinished(workspace: &Workspace, edited: &[RepoPath]) -> Result<Vec<String>> {
+    let mut undone = Vec::new();
+    if !edited.is_empty() {
+        let log = workspace.log()?;
+        let unlogged = workspace.coverage(&log)?.unlogged_among(edited)?;
+        if !unlogged.is_empty() {
+            undone.push(format!(
+                "No entry of the harness log covers your change to {}. If it is verified, log it with `hcl new`. If it \
+                 is not verified yet, or the agent behaves as before, the entry can wait: say so, and do not invent a \
+                 result.",
                 text::some_of(unlogged, 5)
-            )
-        }));
+            ));
+        }
     }
     // In a shallow clone the check cannot run, and that is no reason to hold back the rest.
-    let Ok(checked) = check::run(workspace, &check::Request::default()) else {
+    let Ok(checked) = check::of_log(workspace) else {
         return Ok(undone);
     };
-    let is_old = |commit: &String| {
-        repo.find(commit)
-            .zip(checked.base)
-            .is_some_and(|(commit, base)| repo.contains(base, commit).unwrap_or(true))
+    let repo = workspace.repo()?;
+    let is_ours = |found: &&Diagnostic| {
+        let blamed = found.commit.as_ref().and_then(|commit| repo.find(commit));
+        let both = checked.base.zip(blamed);
+        !both.is_some_and(|(base, blamed)| repo.contains(base, blamed).unwrap_or(true))
     };
-    let broken = checked.diagnostics.iter().filter(|found| {
-        found.is_error()
-            && found.rule != "unlogged-change"
-            && !found.commit.as_ref().is_some_and(is_old)
-    });
-    let broken: Vec<_> = broken
-        .map(|found| format!("{} ({})", shorten(&found.message, 120), found.rule))
-        .collect();
-    undone.extend((!broken.is_empty()).then(|| {
-        format!(
-            "`hcl check` fails: {}. Run it to see how to mend that.",
-            text::some_of(broken, 3)
-        )
-    }));
+    let errors = checked.diagnostics.iter().filter(|found| found.is_error());
+    let describe =
+        |found: &Diagnostic| format!("{} ({})", shorten(&found.message, 120), found.rule);
+    let broken: Vec<_> = errors.filter(is_ours).map(describe).collect();
+    if !broken.is_empty() {
+        let broken = text::some_of(broken, 3);
+        undone.push(format!(
+            "`hcl check` fails: {broken}. Run it to see how to mend that."
+        ));
+    }
     Ok(undone)
 }

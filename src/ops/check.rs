@@ -1,20 +1,21 @@
 //! `hcl check`
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use super::Workspace;
-use crate::changelog::{Config, Layout, Log, Mapping, Update, read_entry};
-use crate::diagnostic::Diagnostic;
-use crate::entry::{EntryId, pointer};
-use crate::error::{Error, Result};
-use crate::gate::{self, Standing, State, Verdict};
-use crate::git::{Change, ChangeKind, Id};
-use crate::rules::{self, ChangedFile, Context, Levels, invalid_entry, secret, unlogged_change};
-use crate::text;
-use crate::tree::{FileKind, Limit, RepoPath, Tree};
-
 pub use super::check_request::Request;
+pub use super::gone_log::find;
+use crate::changelog::{Config, Log, Mapping, Update, read_entries};
+use crate::coverage::{Coverage, Project};
+use crate::diagnostic::Diagnostic;
+use crate::entry::{Entry, EntryId, Head};
+use crate::error::{Error, Result};
+use crate::gate::{Fault, Standing, State, Verdict};
+use crate::git::{Change, Id};
+use crate::rules::{self, Branch, Context, Levels, OnDisk, invalid_entry, secret};
+use crate::text;
+use crate::tree::{FileKind, Limit, RepoPath};
 
 pub struct Response {
     pub diagnostics: Vec<Diagnostic>,
@@ -25,164 +26,54 @@ pub struct Response {
     pub base: Option<Id>,
 }
 
-/// The log to check. One that was deleted whole is still found, so that it fails, and no log above answers for it.
-pub fn find(mut workspace: Workspace, base: Option<&str>) -> Result<Workspace> {
-    let (repo, found) = (workspace.repo()?, workspace.has_log());
-    let head = repo.head()?;
-    let trunk = workspace
-        .trunk()
-        .ok()
-        .and_then(|trunk| trunk.fork(repo).ok()?);
-    let recent = [
-        head,
-        trunk,
-        base.and_then(|base| repo.find(base)),
-        head.map(|head| repo.first_parent(head))
-            .transpose()?
-            .flatten(),
-    ];
-    let mut deleted = None;
-    for home in workspace
-        .here
-        .ancestors()
-        .take_while(|home| !found || *home != workspace.layout.home)
-    {
-        let mut held = false;
-        for commit in recent {
-            // It may have been moved up into the log that was found.
-            let moved = |(name, blob): (&String, &Id)| {
-                let here = workspace
-                    .tree
-                    .read(&workspace.layout.entries().child(name), Limit::ENTRY)
-                    .ok()
-                    .flatten();
-                here.zip(repo.blob(*blob).ok())
-                    .is_some_and(|(here, there)| pointer::same_entry(&here, &there))
-            };
-            held |= !gate::entries_at(repo, commit, &home)?.iter().all(moved);
-        }
-        let entries = Layout::at(&home).entries();
-        if held
-            || (!found
-                && head.is_some_and(|head| {
-                    repo.log(None, head, &entries)
-                        .is_ok_and(|log| !log.is_empty())
-                }))
-        {
-            deleted = Some(home);
-            break;
-        }
-    }
-    match deleted {
-        Some(home) => workspace.move_to(Layout { home }),
-        None if !found => return Err(workspace.no_log()),
-        None => {}
-    }
-    Ok(workspace)
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    All,
+    /// Whether the log is whole and true, and not whether it is complete.
+    Log,
 }
 
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
-    let (repo, layout) = (workspace.repo()?, &workspace.layout);
-    let staged = request.staged.then(|| repo.staged_tree()).transpose()?;
-    let state = staged
-        .as_ref()
-        .map_or(State::Work(&workspace.tree), State::Staged);
+    check(workspace, request, Scope::All)
+}
+
+/// Checks the work tree's log, without asking for the entries that it lacks.
+pub fn of_log(workspace: &Workspace) -> Result<Response> {
+    check(workspace, &Request::default(), Scope::Log)
+}
+
+fn check(workspace: &Workspace, request: &Request, scope: Scope) -> Result<Response> {
+    let layout = &workspace.layout;
+    let staged;
+    let mut cache = workspace.cache();
+    let mut state = State::Work(&workspace.tree);
+    if request.staged {
+        staged = workspace.repo()?.staged_tree()?;
+        cache = cache.within("staged");
+        state = State::Staged(&staged);
+    }
     let tree = state.tree();
     let config = Config::load(tree, layout)?;
     let levels = Levels::new(&config, layout)?;
-    let cache = if request.staged {
-        workspace.cache().within("staged")
-    } else {
-        workspace.cache()
-    };
     let log = Log::load(tree, layout, &cache)?;
     let verdict = workspace
         .gate(&config)?
         .judge(state, request.base.as_deref(), &log)?;
-
-    if !request.staged
-        && verdict
-            .faults
-            .iter()
-            .any(|fault| fault.standing == Standing::Removed)
-        && repo.leaves_out(&layout.folder())?
-    {
-        let folder = text::quote(layout.folder().as_str()).into_owned();
-        return Err(Error::new(format!(
-            "this sparse checkout leaves out files of {folder}, so they cannot be checked"
-        ))
-        .hint(format!("run `git sparse-checkout add {folder}`")));
-    }
-
-    let mut found: Vec<_> = verdict
-        .faults
-        .iter()
-        .map(|fault| fault.diagnostic(repo, layout))
-        .collect();
-    let is_new = |name: &str| verdict.new_entries.contains(name);
-    let unreadable = log.unreadable().filter(|(name, _)| is_new(name));
-    found.extend(
-        unreadable
-            .map(|(name, problem)| invalid_entry::report(layout.entries().child(name), problem)),
-    );
-    let new = verdict
-        .new_entries
-        .iter()
-        .filter(|name| log.unreadable().all(|(unreadable, _)| unreadable != *name));
-    let mut new = new
-        .filter_map(|name| EntryId::of_file(name))
-        .map(|id| read_entry(tree, layout, &id))
-        .collect::<Result<Vec<_>>>()?;
-    new.sort_by(|a, b| a.head.order().cmp(&b.head.order()));
-    for path in incoming_traces(workspace, state, &verdict, &log)? {
-        let content = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
-        found.extend(secret::scan(&path, &text::decode_lossy(&content)));
-    }
-
-    let changed = changed_files(workspace, state, &verdict)?;
-    let (before, mapping) = (
-        repo.tree_at(verdict.base)?,
-        Mapping::read(&config, tree, layout)?,
-    );
-    let context = Context {
-        tree,
-        before: &before,
-        layout,
-        config: &config,
-        mapping: &mapping,
-        log: &log,
-        new: &new,
-        changed: &changed,
+    let run = Run {
+        workspace,
+        state,
+        verdict: &verdict,
+        project: Project {
+            tree,
+            layout,
+            config: &config,
+            mapping: &Mapping::read(&config, tree, layout)?,
+            log: &log,
+        },
     };
-    found.extend(rules::check_entries(&context));
-    let touches_log = staged.as_ref().is_none_or(|staged| {
-        staged
-            .staged()
-            .iter()
-            .any(|change| layout.owns(&change.path))
-    });
-    let keeps_toc = config.update == Update::Always || workspace.keeps_toc().unwrap_or(true);
-    let has_log = log.names().next().is_some() || tree.exists(&layout.toc());
-    found.extend(rules::check_change(&context)?.into_iter().filter(|found| {
-        found.rule != rules::stale_index::RULE.name || (touches_log && has_log && keeps_toc)
-    }));
-
-    // A new entry that was flipped to nowhere is seen by the gate and by the rule.
-    let mut seen = HashSet::new();
-    found.retain(|found| {
-        found.rule != rules::broken_link::RULE.name
-            || found
-                .commands
-                .iter()
-                .any(|command| command.contains("--fix"))
-            || seen.insert(found.path.clone())
-    });
-    let mut found = levels.apply(found);
-    if request.staged {
-        advise_staging(workspace, &log, &mut found);
-    }
+    run.require_whole_checkout()?;
     Ok(Response {
-        diagnostics: found,
+        diagnostics: run.findings(&levels, scope)?,
         compared: verdict.compared,
         since: verdict.since,
         new: verdict.new_entries.len(),
@@ -190,145 +81,234 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     })
 }
 
-/// What is mended on disk must be staged too. And `git commit -a` leaves a new entry behind, which is then the only
-/// thing wrong.
-fn advise_staging(workspace: &Workspace, staged: &Log, found: &mut [Diagnostic]) {
-    let layout = &workspace.layout;
-    let [folder, toc] = [layout.folder(), layout.toc()]
-        .map(|path| text::quote(&workspace.relative(&path)).into_owned());
-    let add = format!("git add -- {folder} {toc}");
-    // Only some findings need the log on disk, and the hook runs at every commit.
-    let left = LazyCell::new(|| {
-        let (on_disk, staged) = (
-            workspace.log().unwrap_or_default(),
-            staged.names().collect::<HashSet<_>>(),
-        );
-        let left = on_disk
+/// One state, with the gate's verdict on it.
+struct Run<'a> {
+    workspace: &'a Workspace,
+    state: State<'a>,
+    verdict: &'a Verdict,
+    project: Project<'a>,
+}
+
+impl<'a> Run<'a> {
+    fn require_whole_checkout(&self) -> Result<()> {
+        let repo = self.workspace.repo()?;
+        let layout = self.project.layout;
+        let mut faults = self.verdict.faults.iter();
+        let any_removed = faults.any(|fault| fault.standing == Standing::Removed);
+        if any_removed && !self.state.is_staged() && repo.leaves_out(&layout.folder())? {
+            let folder = text::quote(layout.folder().as_str()).into_owned();
+            let message = format!(
+                "this sparse checkout leaves out files of {folder}, so they cannot be checked"
+            );
+            return Err(Error::new(message).hint(format!("run `git sparse-checkout add {folder}`")));
+        }
+        Ok(())
+    }
+
+    fn faults(&self, context: &Context) -> Result<Vec<Diagnostic>> {
+        let repo = self.workspace.repo()?;
+        let report = |fault: &Fault| {
+            let found = fault.diagnostic(repo, context.layout);
+            match fault.dangles_to() {
+                Some(successor) => context.or_stage(found, |head| head.id == successor),
+                None => found,
+            }
+        };
+        Ok(self.verdict.faults.iter().map(report).collect())
+    }
+
+    fn unreadable_entries(&self) -> Vec<Diagnostic> {
+        let entries = self.project.layout.entries();
+        let unreadable = self.project.log.unreadable();
+        let new = unreadable.filter(|(name, _)| self.verdict.new_entries.contains(*name));
+        new.map(|(name, problem)| invalid_entry::report(entries.child(name), problem))
+            .collect()
+    }
+
+    /// Oldest first.
+    fn new_heads(&self) -> Vec<&'a Head> {
+        let log = self.project.log;
+        let new = log
             .rows()
             .iter()
-            .filter(|row| !staged.contains(row.name.as_str()));
-        left.map(|row| on_disk.head(row).clone())
-            .collect::<Vec<_>>()
-    });
-    for found in found {
-        let stored = layout.stored(&RepoPath::top().child(&found.path));
-        let mending = match found.rule {
-            "stale-index" => left.first(),
-            "unlogged-change" => left
-                .iter()
-                .find(|head| head.fields.files().any(|path| path == stored)),
-            "broken-link" => left
-                .iter()
-                .find(|head| found.message.contains(head.id.as_str())),
-            _ => None,
+            .filter(|row| self.verdict.new_entries.contains(&row.name));
+        new.map(|row| log.head(row)).collect()
+    }
+
+    /// What the gate and the rules find, each at its level.
+    fn findings(&self, levels: &Levels, scope: Scope) -> Result<Vec<Diagnostic>> {
+        let Project { tree, layout, .. } = self.project;
+        let workspace = self.workspace;
+        let repo = workspace.repo()?;
+        let heads = self.new_heads();
+        let ids: Vec<_> = heads.iter().map(|head| &head.id).collect();
+        let new = read_entries(tree, layout, &ids)?;
+        let changes = self.changes()?;
+        let touched: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
+        let faults = self.verdict.faults.iter();
+        let dangling = faults.filter(|fault| fault.standing == Standing::Dangling);
+        let dangling: Vec<_> = dangling
+            .filter_map(|fault| fault.name().parse().ok())
+            .collect();
+        let log_on_disk = LazyCell::new(|| workspace.log().unwrap_or_default());
+        let on_disk = OnDisk {
+            tree: &workspace.tree,
+            log: &|| &log_on_disk,
+            here: &workspace.here,
         };
-        if let Some(head) = mending {
-            (found.hint, found.commands) = (
-                format!("{} is written, and not staged", head.id),
-                vec![add.clone()],
-            );
-        } else if found.rule == unlogged_change::RULE.name && found.is_error() {
-            found.hint += ". A hook cannot see that message, so commit it with `--no-verify`";
-        } else if !found.commands.is_empty() {
-            found.commands.push(add.clone());
-        }
-    }
-}
+        let context = Context {
+            tree,
+            before: &repo.tree_at(self.verdict.base)?,
+            layout,
+            config: self.project.config,
+            levels,
+            mapping: self.project.mapping,
+            log: self.project.log,
+            new: &new,
+            touched: &touched,
+            dangling: &dangling,
+            on_disk: self.state.is_staged().then_some(&on_disk),
+        };
+        let mut found = self.faults(&context)?;
+        found.extend(self.unreadable_entries());
+        found.extend(self.secrets_in_traces()?);
+        found.extend(rules::check_entries(&context));
 
-/// The files below `traces/` that are new or changed, without those that an old entry froze: they cannot be mended.
-fn incoming_traces(
-    workspace: &Workspace,
-    state: State,
-    verdict: &Verdict,
-    log: &Log,
-) -> Result<BTreeSet<RepoPath>> {
-    let (repo, layout, folder) = (
-        workspace.repo()?,
-        &workspace.layout,
-        workspace.layout.traces(),
-    );
-    let changes = match state {
-        State::Staged(tree) if repo.merge_heads().is_empty() => tree.staged().to_vec(),
-        State::Work(tree) if !tree.list(&folder)?.is_empty() => {
-            repo.work_since(verdict.base, &folder, &layout.entries())?
+        let coverage = self.coverage(&changes, &new, &heads)?;
+        let is_frozen = |id: &EntryId| workspace.is_frozen(&layout.entry(id)).unwrap_or(true);
+        let branch = Branch {
+            changes: &changes,
+            coverage: coverage.as_ref(),
+            needs_entries: scope == Scope::All && !changes.is_empty(),
+            needs_toc: self.needs_toc(),
+            is_frozen: &is_frozen,
+        };
+        found.extend(rules::check_change(&context, &branch)?);
+
+        // What is mended on disk must be staged too.
+        let stage = on_disk.stage_log(layout);
+        for finding in found.iter_mut().filter(|_| self.state.is_staged()) {
+            if finding.commands.last().is_some_and(|last| *last != stage) {
+                finding.commands.push(stage.clone());
+            }
         }
-        _ => Vec::new(),
-    };
-    let is_trace = |path: &RepoPath| {
-        path.strip(&folder).is_some() && matches!(state.tree().kind(path), Ok(Some(FileKind::File)))
-    };
-    let mut paths: BTreeSet<_> = changes
-        .into_iter()
-        .map(|change| change.path)
-        .filter(is_trace)
-        .collect();
-    if !paths.is_empty() {
-        let old = log
-            .entries()
-            .filter(|head| !verdict.new_entries.contains(&head.id.file_name()));
-        for frozen in old
-            .flat_map(|head| &head.fields.trace_refs)
-            .filter_map(|name| layout.trace(name))
+        Ok(levels.apply(found))
+    }
+
+    /// What differs from the base, outside the log.
+    fn changes(&self) -> Result<Vec<Change>> {
+        let repo = self.workspace.repo()?;
+        let layout = self.project.layout;
+        let mut changes = match self.state {
+            // Before there is a base, nothing has changed: the files are only where the log starts from.
+            _ if self.verdict.base.is_none() => Vec::new(),
+            // What a merge brings was judged on its own branch.
+            State::Staged(_) if !repo.merge_heads().is_empty() => Vec::new(),
+            State::Staged(tree) => tree.staged().to_vec(),
+            State::Work(_) => repo.work_since(self.verdict.base, &layout.home, &layout.folder())?,
+        };
+        changes.retain(|change| {
+            change.path.strip(&layout.home).is_some() && !layout.owns(&change.path)
+        });
+        Ok(changes)
+    }
+
+    fn coverage(
+        &self,
+        changes: &[Change],
+        new: &[Entry],
+        heads: &[&'a Head],
+    ) -> Result<Option<Coverage<'a>>> {
+        let project = self.project;
+        let is_harness = |change: &Change| {
+            !project
+                .mapping
+                .of(&project.layout.stored(&change.path))
+                .is_empty()
+        };
+        let mut covers = new
+            .iter()
+            .flat_map(|entry| entry.head.fields.covers.values());
+        if !covers.any(|cover| cover.quoted.is_some()) && !changes.iter().any(is_harness) {
+            return Ok(None);
+        }
+        let repo = self.workspace.repo()?;
+        let State::Staged(tree) = self.state else {
+            return Coverage::new(project, repo, self.verdict.base, changes, heads).map(Some);
+        };
+        // A commit is judged with the rest of its branch, whose entries may cover it.
+        let base = self.workspace.branch_point()?;
+        let changes = if base == repo.head()? {
+            tree.staged().to_vec()
+        } else {
+            repo.staged_since(base)?
+        };
+        let new = self.workspace.entries_since(base, project.log)?;
+        Coverage::new(project, repo, base, &changes, &new).map(Some)
+    }
+
+    fn needs_toc(&self) -> bool {
+        let Project { tree, layout, .. } = self.project;
+        if let State::Staged(staged) = self.state
+            && !staged
+                .staged()
+                .iter()
+                .any(|change| layout.owns(&change.path))
         {
-            paths.remove(&frozen);
+            return false;
         }
+        let has_log = self.project.log.names().next().is_some() || tree.exists(&layout.toc());
+        has_log
+            && (self.project.config.update == Update::Always
+                || self.workspace.keeps_toc().unwrap_or(true))
     }
-    paths.extend(verdict.new_traces.iter().map(|name| folder.child(name)));
-    Ok(paths)
-}
 
-/// What differs from the base outside the log, with the commits behind it.
-fn changed_files(
-    workspace: &Workspace,
-    state: State,
-    verdict: &Verdict,
-) -> Result<Vec<ChangedFile>> {
-    let (repo, layout) = (workspace.repo()?, &workspace.layout);
-    let head = repo.head()?;
-    // Before there is a base, nothing has changed: the files are only where the log starts from.
-    if verdict.base.is_none() {
-        return Ok(Vec::new());
-    }
-    let since = |commit| repo.work_since(commit, &layout.home, &layout.folder());
-    let (changes, commits) = match (state, head) {
-        // What a merge brings was judged on its own branch.
-        (State::Staged(_), _) if !repo.merge_heads().is_empty() => (Vec::new(), Vec::new()),
-        (State::Staged(tree), _) => (tree.staged().to_vec(), Vec::new()),
-        (State::Work(_), Some(head)) => (
-            since(verdict.base)?,
-            repo.log(verdict.base, head, &layout.home)?,
-        ),
-        (State::Work(_), None) => (Vec::new(), Vec::new()),
-    };
-    // For each file, the newest commit that has no excuse.
-    let mut culprits: HashMap<_, Option<Id>> = HashMap::new();
-    for commit in &commits {
-        let culprit = (!unlogged_change::is_excused(&commit.message)).then_some(commit.id);
-        for change in &commit.changes {
-            let known = culprits.entry(&change.path).or_default();
-            *known = known.or(culprit);
+    fn secrets_in_traces(&self) -> Result<Vec<Diagnostic>> {
+        let mut found = Vec::new();
+        for path in self.incoming_traces()? {
+            let content = self.project.tree.read(&path, Limit::EVIDENCE)?;
+            found.extend(secret::scan(
+                &path,
+                &text::decode_lossy(&content.unwrap_or_default()),
+            ));
         }
+        Ok(found)
     }
-    let uncommitted = if culprits.values().any(Option::is_none) {
-        since(head)?
-    } else {
-        Vec::new()
-    };
-    let file = |change: Change| ChangedFile {
-        added: matches!(change.kind, ChangeKind::Added | ChangeKind::Untracked),
-        removed: change.kind == ChangeKind::Deleted,
-        excused: culprits.get(&change.path) == Some(&None)
-            && uncommitted.iter().all(|edit| edit.path != change.path),
-        commit: culprits
-            .get(&change.path)
-            .copied()
-            .flatten()
-            .map(|commit| commit.to_string()),
-        path: change.path,
-    };
-    Ok(changes
-        .into_iter()
-        .filter(|change| change.path.strip(&layout.home).is_some() && !layout.owns(&change.path))
-        .map(file)
-        .collect())
+
+    /// The files below `traces/` that are new or changed, without those that an old entry froze: they cannot be mended.
+    fn incoming_traces(&self) -> Result<BTreeSet<RepoPath>> {
+        let Project {
+            tree, layout, log, ..
+        } = self.project;
+        let repo = self.workspace.repo()?;
+        let folder = layout.traces();
+        let changes = match self.state {
+            State::Staged(staged) if repo.merge_heads().is_empty() => staged.staged().to_vec(),
+            State::Work(_) if !tree.list(&folder)?.is_empty() => {
+                repo.work_since(self.verdict.base, &folder, &layout.entries())?
+            }
+            _ => Vec::new(),
+        };
+        let mut paths: BTreeSet<_> = changes.into_iter().map(|change| change.path).collect();
+        paths.retain(|path| {
+            path.strip(&folder).is_some() && matches!(tree.kind(path), Ok(Some(FileKind::File)))
+        });
+        if !paths.is_empty() {
+            let is_old = |head: &&Head| !self.verdict.new_entries.contains(&head.id.file_name());
+            let cited = log
+                .entries()
+                .filter(is_old)
+                .flat_map(|head| &head.fields.trace_refs);
+            for frozen in cited.filter_map(|name| layout.trace(name)) {
+                paths.remove(&frozen);
+            }
+        }
+        paths.extend(
+            self.verdict
+                .new_traces
+                .iter()
+                .map(|name| folder.child(name)),
+        );
+        Ok(paths)
+    }
 }

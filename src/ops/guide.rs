@@ -9,6 +9,7 @@ use super::Workspace;
 use super::query::Selection;
 use super::values::{self, word};
 use crate::changelog::Log;
+use crate::coverage::Rewrites;
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Component, EntryId, Kind, Phenotype, Section, Status};
 use crate::error::Result;
@@ -72,6 +73,11 @@ pub struct Known {
 #[derive(PartialEq, Eq)]
 pub enum Outcome {
     Current,
+    /// Later entries have replaced all its text.
+    Rewritten {
+        days: usize,
+        by: EntryId,
+    },
     Reverted {
         days: usize,
         by: EntryId,
@@ -89,6 +95,9 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Current => write!(f, "current"),
+            Self::Rewritten { days, by } => {
+                write!(f, "rewritten after {} by {by}", text::count(*days, "day"))
+            }
             Self::Reverted { days, by } => {
                 write!(f, "reverted after {} by {by}", text::count(*days, "day"))
             }
@@ -142,16 +151,18 @@ impl Request {
 pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Response> {
     let component = request.component(workspace)?;
     let place = request.place().resolve(workspace, log)?;
-    let events = events(log, |head| head.kind != Kind::Verification);
+    let rewritten = Rewrites::of_log(&workspace.tree, &workspace.layout, log)?.ended();
+    let events = events(log, &rewritten, |head| head.kind != Kind::Verification);
 
     let mut current = Vec::new();
     let mut tried = Vec::new();
     for event in events.iter().rev() {
         let is_here = request.has_place() && place.admits(log, event.head);
-        let stands = !matches!(
-            log.status(event.head),
-            Status::Superseded | Status::Reverted | Status::Proposed
-        );
+        let stands = event.rewritten_by.is_none()
+            && !matches!(
+                log.status(event.head),
+                Status::Superseded | Status::Reverted | Status::Proposed
+            );
         let was_tried = match request.phenotype {
             Some(phenotype) => event.head.fields.phenotype == Some(phenotype),
             None => is_here && !stands && !event.is_reversal(),
@@ -223,6 +234,8 @@ fn outcome(log: &Log, event: &Event) -> Outcome {
         let days = end.days as usize;
         return if end.reverted {
             Outcome::Reverted { days, by: end.by }
+        } else if end.rewritten {
+            Outcome::Rewritten { days, by: end.by }
         } else {
             Outcome::Superseded {
                 days: Some(days),

@@ -145,7 +145,10 @@ fn validate(workspace: &Workspace, log: &Log, new: &[Entry], name: &str) -> Resu
         mapping: workspace.mapping()?,
         log,
         new,
-        changed: &[],
+        levels: workspace.levels()?,
+        touched: &[],
+        dangling: &[],
+        on_disk: None,
     };
     let mut broken = workspace.levels()?.apply(rules::check_entries(&context));
     broken.retain(|found| found.is_error());
@@ -205,7 +208,7 @@ struct Origin<'a> {
 
 impl Origin<'_> {
     fn entry(&self, piece: &Piece, id: EntryId) -> Result<Entry> {
-        let frontmatter = self.fields(piece, &id).render();
+        let frontmatter = self.fields(piece, &id).render(&[]);
         let mut body = Body::default();
         body.title.clone_from(&piece.title);
         let heading = body.render(Some(&id), &[]);

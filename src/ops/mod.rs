@@ -4,16 +4,17 @@
 pub mod advise;
 pub mod check;
 mod check_request;
+mod coverage;
 pub mod drift;
 pub mod fix;
 mod flip;
+mod gone_log;
 pub mod guide;
 pub mod import;
 pub mod index;
 pub mod init;
 pub mod input;
 pub mod install;
-mod logged_for;
 pub mod new;
 pub mod prompt;
 pub mod query;

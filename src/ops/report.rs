@@ -6,10 +6,9 @@ use serde_json::{Value, json};
 use super::Workspace;
 use super::view::EntryView;
 use crate::changelog::Log;
-use crate::entry::Entry;
+use crate::entry::{Entry, snippet};
 use crate::error::Result;
 use crate::method;
-use crate::query::stats::Stats;
 
 /// What the page shows. Each entry has its prose as `html`.
 pub fn data(workspace: &Workspace, log: &Log) -> Result<Value> {
@@ -24,7 +23,7 @@ pub fn data(workspace: &Workspace, log: &Log) -> Result<Value> {
         "name": home.file_name().map(|name| name.to_string_lossy()),
         "today": workspace.world.today,
         "ladder": method::ladder(),
-        "stats": Stats::of(log, workspace.world.today, |_| true),
+        "stats": super::stats::run(workspace, log, Default::default())?,
         "entries": entries.collect::<Result<Vec<_>>>()?,
     }))
 }
@@ -53,41 +52,73 @@ fn prose(entry: &Entry) -> String {
 
 /// Markdown as HTML in which a user's tags are text, nothing is loaded, and only web links are links.
 fn html(markdown: &str) -> String {
-    let mut kept = Vec::new();
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
-            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-            Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
-            Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
-            Event::Start(
-                Tag::Link {
-                    link_type,
-                    dest_url,
-                    title,
-                    id,
-                }
-                | Tag::Image {
-                    link_type,
-                    dest_url,
-                    title,
-                    id,
-                },
-            ) => {
-                let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
-                kept.push(is_web);
-                is_web.then_some(Event::Start(Tag::Link {
-                    link_type,
-                    dest_url,
-                    title,
-                    id,
-                }))
+    let mut events = Vec::new();
+    // For each link that is open, whether it stays one.
+    let mut links = Vec::new();
+    let mut folds = 0;
+    let mut parser = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter();
+    while let Some((event, span)) = parser.next() {
+        match event {
+            Event::Start(Tag::HtmlBlock) if let Some(fold) = fold(&markdown[span], &mut folds) => {
+                events.push(Event::Html(fold.into()));
+                parser.find(|(event, _)| matches!(event, Event::End(TagEnd::HtmlBlock)));
+            }
+            Event::Html(text) | Event::InlineHtml(text) => events.push(Event::Text(text)),
+            Event::Start(Tag::HtmlBlock) => events.push(Event::Start(Tag::Paragraph)),
+            Event::End(TagEnd::HtmlBlock) => events.push(Event::End(TagEnd::Paragraph)),
+            Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
+                let link = web_link(tag);
+                links.push(link.is_some());
+                events.extend(link.map(Event::Start));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
-                kept.pop()?.then_some(Event::End(TagEnd::Link))
+                if links.pop() == Some(true) {
+                    events.push(Event::End(TagEnd::Link));
+                }
             }
-            other => Some(other),
-        });
+            other => events.push(other),
+        }
+    }
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    html
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    html + &"</details>".repeat(folds)
+}
+
+/// A block that opens the fold of a long snippet, or closes one of those that are `open`.
+fn fold<'a>(block: &'a str, open: &mut usize) -> Option<&'a str> {
+    if !snippet::is_fold(block) {
+        return None;
+    }
+    *open = if block.starts_with("</") {
+        open.checked_sub(1)?
+    } else {
+        *open + 1
+    };
+    Some(block)
+}
+
+/// An image becomes a link too, so that the page loads nothing.
+fn web_link(tag: Tag) -> Option<Tag> {
+    let (Tag::Link {
+        link_type,
+        dest_url,
+        title,
+        id,
+    }
+    | Tag::Image {
+        link_type,
+        dest_url,
+        title,
+        id,
+    }) = tag
+    else {
+        return None;
+    };
+    let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
+    is_web.then_some(Tag::Link {
+        link_type,
+        dest_url,
+        title,
+        id,
+    })
 }

@@ -5,17 +5,20 @@ use chrono::NaiveDate;
 use super::Workspace;
 use super::query::Selection;
 use crate::changelog::Log;
+use crate::coverage::Rewrites;
 use crate::entry::Head;
 use crate::error::Result;
-use crate::query::stats::Stats;
+use crate::query::stats::{Stats, events};
 
 pub fn run(workspace: &Workspace, log: &Log, selection: Selection) -> Result<Stats> {
     let mut filter = selection.resolve(workspace, log)?;
+    let since = filter.since.take().unwrap_or(NaiveDate::MIN);
+    let until = filter.until.take().unwrap_or(NaiveDate::MAX);
     // A correction counts on the day of its first wording.
-    let days = filter.since.take().unwrap_or(NaiveDate::MIN)
-        ..=filter.until.take().unwrap_or(NaiveDate::MAX);
-    let is_in_time = |head: &Head| days.contains(&log.first_wording(head).date);
-    Ok(Stats::of(log, workspace.world.today, |head| {
+    let is_in_time = |head: &Head| (since..=until).contains(&log.first_wording(head).date);
+    let rewritten = Rewrites::of_log(&workspace.tree, &workspace.layout, log)?.ended();
+    let events = events(log, &rewritten, |head| {
         is_in_time(head) && filter.admits(log, head)
-    }))
+    });
+    Ok(Stats::of(log, workspace.world.today, &events))
 }

@@ -63,7 +63,15 @@ impl EntryView {
         for (section, text) in entry.body.sections() {
             sections.insert(section.label().to_owned(), json!(text));
         }
-        let view = Self::new(&entry.head, log, layout).with("sections", sections);
+        let mut view = Self::new(&entry.head, log, layout);
+        let covers = entry.head.fields.covers.iter();
+        let covers: Map<_, _> = covers
+            .map(|(path, cover)| (path.clone(), json!(cover.to_string())))
+            .collect();
+        if !covers.is_empty() {
+            view = view.with("covers", covers);
+        }
+        let view = view.with("sections", sections);
         if entry.body.preamble.is_empty() {
             view
         } else {
@@ -98,6 +106,9 @@ fn optional_keys(fields: &Fields) -> Map<String, Value> {
     }
     if !fields.commits.is_empty() {
         keys.insert("commits".to_owned(), json!(fields.commits));
+    }
+    if let Some(id) = &fields.part_of {
+        keys.insert("part_of".to_owned(), json!(id));
     }
     if let Some(id) = &fields.corrects {
         keys.insert("corrects".to_owned(), json!(id));

@@ -29,5 +29,5 @@ mod section;
 pub(crate) mod source;
 
 pub use assemble::{Builder, Prompt};
-pub(crate) use lines::{Lines, Size};
+pub(crate) use lines::{Lines, Origin, Size};
 pub use section::{Priority, Section};

@@ -1,12 +1,12 @@
 //! What a log says as a whole. A correction counts once, on the day of the entry that it corrects.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use chrono::NaiveDate;
 use serde::Serialize;
 
 use crate::changelog::Log;
-use crate::entry::{EntryId, Head, Kind, Phenotype, Status};
+use crate::entry::{Component, EntryId, Head, Kind, Phenotype, Status};
 use crate::method::Layer;
 
 #[derive(Serialize)]
@@ -17,7 +17,7 @@ pub struct Stats {
     pub shipped: usize,
     /// In the ladder's order.
     pub layers: Vec<LayerStats>,
-    /// The fixes that were superseded or reverted, shortest first.
+    /// The fixes that were superseded, reverted or rewritten, shortest first.
     pub ended: Vec<Ended>,
     pub recurrences: Vec<Recurrence>,
     /// Oldest first.
@@ -41,6 +41,8 @@ pub struct Ended {
     pub days: i64,
     pub by: EntryId,
     pub reverted: bool,
+    /// Nothing supersedes it, but later entries have replaced all the text that it wrote.
+    pub rewritten: bool,
 }
 
 #[derive(Serialize)]
@@ -65,10 +67,16 @@ pub struct Open {
 pub struct Event<'a> {
     pub head: &'a Head,
     pub first: &'a Head,
+    /// The entry that replaced the last of the text that this one wrote.
+    pub rewritten_by: Option<&'a Head>,
 }
 
-/// The log without the entries that were corrected, oldest first.
-pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>> {
+/// The log without the entries that were corrected, oldest first. `rewritten` is from [`crate::coverage::Rewrites`].
+pub fn events<'a>(
+    log: &'a Log,
+    rewritten: &HashMap<EntryId, EntryId>,
+    admits: impl Fn(&Head) -> bool,
+) -> Vec<Event<'a>> {
     let corrected: HashSet<_> = log
         .entries()
         .filter_map(|head| head.fields.corrects.as_ref())
@@ -76,6 +84,7 @@ pub fn events<'a>(log: &'a Log, admits: impl Fn(&Head) -> bool) -> Vec<Event<'a>
     let event = |head: &'a Head| Event {
         head,
         first: log.first_wording(head),
+        rewritten_by: rewritten.get(&head.id).and_then(|id| log.get(id)),
     };
     let mut events: Vec<_> = log
         .entries()
@@ -107,126 +116,124 @@ impl Event<'_> {
         if !self.is_fix() {
             return None;
         }
+        let successor = log.successor(self.head).and_then(|id| log.get(id));
         let next = if self.is_taken_back() {
             self.head
         } else {
-            log.get(log.successor(self.head)?)?
+            successor.or(self.rewritten_by.map(|head| log.first_wording(head)))?
         };
-        let (head, days) = (self.head, (next.date - self.first.date).num_days().max(0));
         Some(Ended {
-            id: head.id.clone(),
-            title: head.title.clone(),
-            layer: head.layer(),
-            days,
+            id: self.head.id.clone(),
+            title: self.head.title.clone(),
+            layer: self.head.layer(),
+            days: (next.date - self.first.date).num_days().max(0),
             by: next.id.clone(),
             reverted: next.status == Status::Reverted,
+            rewritten: successor.is_none() && !self.is_taken_back(),
         })
+    }
+
+    fn is_open(&self, log: &Log) -> bool {
+        let is_settled = matches!(log.status(self.head), Status::Superseded | Status::Reverted);
+        !is_settled && (self.head.status == Status::Investigating || self.head.cause_pending)
+    }
+
+    /// Whether it shows that the failure which `fix` was for has come back.
+    fn follows(&self, fix: &Self, log: &Log) -> bool {
+        let is_observed =
+            self.head.kind == Kind::Observation && self.head.status != Status::Reverted;
+        let is_part = log.first_part(self.head).id == log.first_part(fix.head).id;
+        // An entry without fingerprints could not say that it is a part of that day's change, so `hcl` cannot tell.
+        let may_be_part = self.first.date == fix.first.date && self.first.fields.covers.is_empty();
+        (self.is_fix() || is_observed) && !is_part && !may_be_part
     }
 }
 
 impl Stats {
-    pub fn of(log: &Log, today: NaiveDate, admits: impl Fn(&Head) -> bool) -> Self {
-        let events = events(log, admits);
-        let mut matrix: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-        for fields in events.iter().map(|event| &event.head.fields) {
-            let [phenotype, component] = [
-                fields.phenotype.map(Phenotype::as_str),
-                fields.component.as_ref().map(|name| name.as_str()),
-            ]
-            .map(|name| name.unwrap_or("none").to_owned());
-            *matrix
-                .entry(phenotype)
-                .or_default()
-                .entry(component)
-                .or_default() += 1;
-        }
+    pub fn of(log: &Log, today: NaiveDate, events: &[Event]) -> Self {
         let mut ended: Vec<_> = events.iter().filter_map(|event| event.ended(log)).collect();
         ended.sort_by_key(|fix| fix.days);
-        let fixes: Vec<_> = events
-            .iter()
-            .filter(|event| event.is_fix())
-            .map(|event| event.head.layer())
-            .collect();
-        let layer = |layer: Option<Layer>| {
-            let shipped = fixes.iter().filter(|fix| **fix == layer).count();
-            let days: Vec<_> = ended
-                .iter()
-                .filter(|fix| fix.layer == layer)
-                .map(|fix| fix.days as f64)
-                .collect();
-            let median_days = (!days.is_empty())
-                .then(|| (days[(days.len() - 1) / 2] + days[days.len() / 2]) / 2.0);
-            LayerStats {
-                layer,
-                shipped,
-                share: shipped as f64 / fixes.len().max(1) as f64,
-                ended: days.len(),
-                median_days,
-            }
+        let fixes = events.iter().filter(|event| event.is_fix());
+        let fixes: Vec<_> = fixes.map(|event| event.head.layer()).collect();
+        let mut layers: Vec<_> = Layer::ALL.iter().copied().map(Some).collect();
+        if fixes.contains(&None) {
+            layers.push(None);
+        }
+        let open = |event: &Event| Open {
+            id: event.head.id.clone(),
+            title: event.head.title.clone(),
+            days: (today - event.first.date).num_days().max(0),
+            root_cause_pending: event.head.cause_pending,
         };
-        let layers = Layer::ALL
-            .iter()
-            .copied()
-            .map(Some)
-            .chain(fixes.contains(&None).then_some(None))
-            .map(layer)
-            .collect();
-        let is_open = |event: &&Event| {
-            !matches!(
-                log.status(event.head),
-                Status::Superseded | Status::Reverted
-            ) && (event.head.status == Status::Investigating || event.head.cause_pending)
-        };
-        let open = events
-            .iter()
-            .filter(is_open)
-            .map(|Event { head, first }| Open {
-                id: head.id.clone(),
-                title: head.title.clone(),
-                days: (today - first.date).num_days().max(0),
-                root_cause_pending: head.cause_pending,
-            });
+        let recurrence = |phenotype: &Phenotype| recurrence(log, events, *phenotype);
         Self {
             total: events.len(),
-            matrix,
+            matrix: matrix(events),
             shipped: fixes.len(),
-            layers,
-            open: open.collect(),
-            recurrences: recurrences(&events),
+            layers: layers
+                .into_iter()
+                .map(|layer| LayerStats::of(layer, &fixes, &ended))
+                .collect(),
+            open: events
+                .iter()
+                .filter(|event| event.is_open(log))
+                .map(open)
+                .collect(),
+            recurrences: Phenotype::ALL.iter().filter_map(recurrence).collect(),
             ended,
+        }
+    }
+}
+
+fn matrix(events: &[Event]) -> BTreeMap<String, BTreeMap<String, usize>> {
+    let mut matrix: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for fields in events.iter().map(|event| &event.head.fields) {
+        let phenotype = fields.phenotype.map_or("none", Phenotype::as_str);
+        let component = fields.component.as_ref().map_or("none", Component::as_str);
+        let row = matrix.entry(phenotype.to_owned()).or_default();
+        *row.entry(component.to_owned()).or_default() += 1;
+    }
+    matrix
+}
+
+impl LayerStats {
+    /// `fixes` has the layer of each fix, and `ended` is sorted by days.
+    fn of(layer: Option<Layer>, fixes: &[Option<Layer>], ended: &[Ended]) -> Self {
+        let shipped = fixes.iter().filter(|fix| **fix == layer).count();
+        let ended = ended.iter().filter(|fix| fix.layer == layer);
+        let days: Vec<_> = ended.map(|fix| fix.days as f64).collect();
+        let median = || (days[(days.len() - 1) / 2] + days[days.len() / 2]) / 2.0;
+        Self {
+            layer,
+            shipped,
+            share: shipped as f64 / fixes.len().max(1) as f64,
+            ended: days.len(),
+            median_days: (!days.is_empty()).then(median),
         }
     }
 }
 
 /// The failure came back when, after a fix, it is observed or fixed again. The fix that answers an observation is the
 /// same return, and a reversal, a proposal or a further part of one change is none.
-fn recurrences(events: &[Event]) -> Vec<Recurrence> {
-    let of = |phenotype: &Phenotype| {
-        let (mut standing, mut found): (Option<&Event>, Option<Recurrence>) = (None, None);
-        for event in events
-            .iter()
-            .filter(|event| event.head.fields.phenotype == Some(*phenotype))
-        {
-            let is_sighting = event.is_fix()
-                || (event.head.kind == Kind::Observation && event.head.status != Status::Reverted);
-            if let Some(fix) =
-                standing.take_if(|fix| is_sighting && !fix.first.is_part_with(event.first))
-            {
-                let (times, days) = (
-                    found.map_or(1, |found| found.times + 1),
-                    (event.first.date - fix.first.date).num_days(),
-                );
-                found = Some(Recurrence {
-                    phenotype: *phenotype,
-                    times,
-                    latest: event.head.id.clone(),
-                    after: fix.head.id.clone(),
-                    days,
-                });
-            }
-            standing = event.is_fix().then_some(event).or(standing);
+fn recurrence(log: &Log, events: &[Event], phenotype: Phenotype) -> Option<Recurrence> {
+    let mut standing: Option<&Event> = None;
+    let mut found: Option<Recurrence> = None;
+    for event in events {
+        if event.head.fields.phenotype != Some(phenotype) {
+            continue;
         }
-        found
-    };
-    Phenotype::ALL.iter().filter_map(of).collect()
+        if let Some(fix) = standing.take_if(|fix| event.follows(fix, log)) {
+            found = Some(Recurrence {
+                phenotype,
+                times: found.map_or(1, |found| found.times + 1),
+                latest: event.head.id.clone(),
+                after: fix.head.id.clone(),
+                days: (event.first.date - fix.first.date).num_days(),
+            });
+        }
+        if event.is_fix() {
+            standing = Some(event);
+        }
+    }
+    found
 }

@@ -1,6 +1,6 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::Entry;
+use crate::entry::{Entry, Head};
 
 pub const RULE: Rule = Rule {
     name: "broken-link",
@@ -13,58 +13,60 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let (head, log) = (&entry.head, context.log);
-    let mut found = Vec::new();
+    if context.dangling.contains(&entry.head.id) {
+        return Vec::new();
+    }
+    let mut found = links_to_nothing(context, entry);
+    match cycle(context, entry) {
+        Some(cycle) => found.push(cycle),
+        None => found.extend(missing_flips(context, entry)),
+    }
+    found
+}
+
+fn links_to_nothing(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    let fields = &entry.head.fields;
     let links = [
-        ("superseded_by", head.fields.pointer()),
-        ("corrects", head.fields.corrects.as_ref()),
-        ("verifies", head.fields.verifies.as_ref()),
+        ("superseded_by", fields.pointer()),
+        ("corrects", fields.corrects.as_ref()),
+        ("verifies", fields.verifies.as_ref()),
     ];
+    let mut found = Vec::new();
     for (key, id) in links {
-        if let Some(id) = id.filter(|id| !log.has(id) && !head.fields.supersedes.contains(id)) {
-            found.push(context.at_field(
-                &RULE,
-                entry,
-                key,
-                format!("`{key}` names {id}, and there is no such entry"),
-            ));
+        // What it supersedes may have stayed on another branch, which is `unknown-entry`'s business.
+        if let Some(id) = id.filter(|id| !context.log.has(id) && !fields.supersedes.contains(id)) {
+            let message = format!("`{key}` names {id}, and there is no such entry");
+            let finding = context.at_field(&RULE, entry, key, message);
+            found.push(context.or_stage(finding, |head| head.id == *id));
         }
     }
-    let later = log.later(head);
-    if later
-        .iter()
-        .any(|next| next.id == head.id || head.fields.supersedes.contains(&next.id))
-    {
-        let key = if head.fields.pointer().is_some() {
-            "superseded_by"
-        } else {
-            "supersedes"
-        };
-        let message = format!("{} supersedes itself, directly or round a cycle", head.id);
-        found.push(
-            context
-                .at_field(&RULE, entry, key, message)
-                .hint("only a later entry can supersede an earlier one"),
-        );
-        return found;
-    }
-    for old in head
-        .fields
-        .supersedes
-        .iter()
-        .filter_map(|id| log.get(id))
-        .filter(|old| old.fields.pointer().is_none())
-    {
+    found
+}
+
+fn cycle(context: &Context, entry: &Entry) -> Option<Diagnostic> {
+    let head = &entry.head;
+    let mut later = context.log.later(head).into_iter();
+    later.find(|next| next.id == head.id || head.fields.supersedes.contains(&next.id))?;
+    let key = match head.fields.pointer() {
+        Some(_) => "superseded_by",
+        None => "supersedes",
+    };
+    let message = format!("{} supersedes itself, directly or round a cycle", head.id);
+    let found = context.at_field(&RULE, entry, key, message);
+    Some(found.hint("only a later entry can supersede an earlier one"))
+}
+
+fn missing_flips(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    let superseded = entry.head.fields.supersedes.iter();
+    let superseded = superseded.filter_map(|id| context.log.get(id));
+    let report = |old: &Head| {
         let message = format!(
             "it supersedes {}, whose `superseded_by` is still null",
             old.id
         );
-        found.push(
-            context
-                .at_field(&RULE, entry, "supersedes", message)
-                .hint("complete the flip")
-                .run("hcl check --fix"),
-        );
-    }
-    found
+        let found = context.at_field(&RULE, entry, "supersedes", message);
+        found.hint("complete the flip").run("hcl check --fix")
+    };
+    let unflipped = superseded.filter(|old| old.fields.pointer().is_none());
+    unflipped.map(report).collect()
 }

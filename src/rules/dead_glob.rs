@@ -1,8 +1,12 @@
-use super::Context;
-use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::error::Result;
-use crate::tree::{Limit, RepoPath, Tree};
+use std::cell::LazyCell;
 use std::collections::HashSet;
+
+use super::{Branch, Context};
+use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::entry::Component;
+use crate::error::Result;
+use crate::git::ChangeKind;
+use crate::tree::{Limit, RepoPath, Tree};
 
 pub const RULE: Rule = Rule {
     name: "dead-glob",
@@ -16,63 +20,56 @@ pub const RULE: Rule = Rule {
 /// Beyond this many new files, only equal names count as a move.
 const MOST_COMPARED: usize = 200;
 
-pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
-    let components = |path: &RepoPath| context.mapping.of(&context.layout.stored(path));
-    let added: Vec<_> = context
-        .changed
-        .iter()
-        .filter(|file| file.added)
-        .map(|file| &file.path)
-        .collect();
-    let mut contents = None;
+pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    let component = |path: &RepoPath| {
+        let components = context.mapping.of(&context.layout.stored(path));
+        components.first().copied()
+    };
+    let of_kinds = |kinds: &'static [ChangeKind]| {
+        let changes = branch.changes.iter();
+        let changes = changes.filter(move |change| kinds.contains(&change.kind));
+        changes.map(|change| &change.path)
+    };
+    let added: Vec<_> = of_kinds(&[ChangeKind::Added, ChangeKind::Untracked]).collect();
+    let contents = LazyCell::new(|| {
+        let compared = added.iter().take(MOST_COMPARED);
+        compared
+            .map(|path| lines(context.tree, path))
+            .collect::<Vec<_>>()
+    });
     let mut found = Vec::new();
-    for old in context
-        .changed
-        .iter()
-        .filter(|file| file.removed)
-        .map(|file| &file.path)
-    {
-        let Some(component) = components(old).first().copied() else {
+    for old in of_kinds(&[ChangeKind::Deleted]) {
+        let Some(left) = component(old) else {
             continue;
         };
-        let contents = contents.get_or_insert_with(|| {
-            added
-                .iter()
-                .take(MOST_COMPARED)
-                .map(|path| lines(context.tree, path))
-                .collect::<Vec<_>>()
-        });
         let was = lines(context.before, old);
-        let alike = |index: usize| {
-            contents
-                .get(index)
-                .is_some_and(|now| 2 * now.intersection(&was).count() > now.len().max(was.len()))
-        };
-        let moves: Vec<_> = added
-            .iter()
-            .enumerate()
-            .filter(|(index, new)| new.name() == old.name() || alike(*index))
-            .collect();
-        if let Some((_, new)) = moves
-            .first()
-            .filter(|_| moves.iter().all(|(_, new)| components(new).is_empty()))
-        {
-            let [from, to] = [old, new].map(|path| context.layout.stored(path));
-            let hint = format!(
-                "add \"{to}\" to `{component}` under `[components]` in {}",
-                context.layout.config()
-            );
-            found.push(
-                RULE.at(
-                    new,
-                    1,
-                    format!("{from} moved to {to}, which no component covers"),
-                )
-                .hint(hint),
-            );
+        let mut moves = Vec::new();
+        for (position, new) in added.iter().enumerate() {
+            let is_alike = contents
+                .get(position)
+                .is_some_and(|now| share_most(&was, now));
+            if is_alike || new.name() == old.name() {
+                moves.push(*new);
+            }
+        }
+        if !moves.is_empty() && moves.iter().all(|new| component(new).is_none()) {
+            found.push(report(context, left, old, moves[0]));
         }
     }
     Ok(found)
+}
+
+fn report(context: &Context, left: &Component, old: &RepoPath, new: &RepoPath) -> Diagnostic {
+    let from = context.layout.stored(old);
+    let to = context.layout.stored(new);
+    let config = context.layout.config();
+    let message = format!("{from} moved to {to}, which no component covers");
+    let hint = format!("add \"{to}\" to `{left}` under `[components]` in {config}");
+    RULE.at(new, 1, message).hint(hint)
+}
+
+fn share_most(a: &HashSet<String>, b: &HashSet<String>) -> bool {
+    2 * a.intersection(b).count() > a.len().max(b.len())
 }
 
 fn lines(tree: &dyn Tree, path: &RepoPath) -> HashSet<String> {

@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     fires_when: "Reasoning considered holds fewer than two hypotheses.",
     reason: "The losing hypotheses are where the next person starts when the failure comes back.",
     example: "`**Reasoning considered.** Add a retry.`",
-    fix: "repeat `--hypothesis` for each idea that you weighed, and say why the losers lost",
+    fix: "give the idea that won with `--chosen`, and each one that lost with `--rejected`",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

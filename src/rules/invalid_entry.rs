@@ -1,6 +1,6 @@
-use super::Context;
+use super::{Context, multiple_components};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{self, Entry, Kind, Problem, Status};
+use crate::entry::{self, Entry, Head, Kind, Problem, Status};
 use crate::text;
 use crate::tree::RepoPath;
 
@@ -21,58 +21,63 @@ pub fn report(path: RepoPath, problem: &Problem) -> Diagnostic {
 
 /// Faults that leave an entry readable. The loader finds the others.
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let (head, mut problems) = (&entry.head, Vec::from_iter(entry::conflict(&entry.text)));
-    let mut flag = |is_faulty: bool, key: &str, message: &str, hint: &str| {
-        problems.extend(is_faulty.then(|| Problem::new(entry.line_of(key), message, hint)));
-    };
-    flag(
-        head.fields.kind.is_none(),
-        "kind",
-        "`kind` is missing",
-        "add `kind: change`, `observation` or `verification`",
-    );
-    flag(
-        head.title.is_empty(),
-        "title",
-        "the title is missing",
-        "give one line that names the change: `hcl new TITLE`",
-    );
-    let needs_component =
-        head.kind != Kind::Observation && !head.is_imported() && head.fields.verifies.is_none();
-    let hint = format!(
-        "name where the fix lives with `--component`: {}",
-        context.mapping.names().join(", ")
-    );
-    flag(
-        needs_component && head.fields.component.is_none(),
-        "component",
-        "`component` is missing",
-        &hint,
-    );
-    let bare = head.status == Status::Superseded && head.fields.status_pointer.is_none();
-    flag(
-        bare,
-        "status",
-        "`superseded` is not a status to store",
-        "write `shipped`; `superseded_by` tells the rest",
-    );
-    let frontmatter = &entry.text[..entry.text.len() - entry.prose().len()];
-    for found in text::regex!(r#"(?m)^[^#"'\n]*(?::|-|[a-zA-Z,\[])[ \t]+(#[0-9]+)"#)
-        .captures_iter(frontmatter)
-    {
-        let message = format!(
-            "`{}` is not in quotes, so YAML reads it as a comment",
-            &found[1]
-        );
-        let line = text::line_at(frontmatter, found.get_match().end());
-        problems.push(Problem::new(
-            line,
-            message,
-            format!("put the value in quotes: \"{}\"", &found[1]),
+    let head = &entry.head;
+    let problem =
+        |key: &str, message: &str, hint: &str| Problem::new(entry.line_of(key), message, hint);
+    let mut problems = Vec::new();
+    problems.extend(entry::conflict(&entry.text));
+    if head.fields.kind.is_none() {
+        let hint = "add `kind: change`, `observation` or `verification`";
+        problems.push(problem("kind", "`kind` is missing", hint));
+    }
+    if head.title.is_empty() {
+        let hint = "give one line that names the change: `hcl new TITLE`";
+        problems.push(problem("title", "the title is missing", hint));
+    }
+    if lacks_component(context, head) {
+        let names = context.mapping.names().join(", ");
+        let hint = format!("name where the fix lives with `--component`: {names}");
+        problems.push(problem("component", "`component` is missing", &hint));
+    }
+    if head.status == Status::Superseded && head.fields.status_pointer.is_none() {
+        let hint = "write `shipped`; `superseded_by` tells the rest";
+        problems.push(problem(
+            "status",
+            "`superseded` is not a status to store",
+            hint,
         ));
     }
+    problems.extend(unquoted_numbers(entry));
+    let path = context.layout.entry(&head.id);
     problems
         .iter()
-        .map(|problem| report(context.layout.entry(&head.id), problem))
+        .map(|problem| report(path.clone(), problem))
         .collect()
+}
+
+/// Where the files span several components, that is the cause, and `multiple-components` says so.
+fn lacks_component(context: &Context, head: &Head) -> bool {
+    let fields = &head.fields;
+    let is_exempt =
+        head.kind == Kind::Observation || head.is_imported() || fields.verifies.is_some();
+    if is_exempt || fields.component.is_some() {
+        return false;
+    }
+    let files = fields.files_changed.iter().map(String::as_str);
+    !(context.mapping.cover(files).is_split()
+        && context.levels.is_error(&multiple_components::RULE))
+}
+
+fn unquoted_numbers(entry: &Entry) -> Vec<Problem> {
+    let frontmatter = &entry.text[..entry.text.len() - entry.prose().len()];
+    let numbers = text::regex!(r#"(?m)^[^#"'\n]*(?::|-|[a-zA-Z,\[])[ \t]+(#[0-9]+)"#);
+    let problem = |found: regex::Captures| {
+        let number = &found[1];
+        Problem::new(
+            text::line_at(frontmatter, found.get_match().end()),
+            format!("`{number}` is not in quotes, so YAML reads it as a comment"),
+            format!("put the value in quotes: \"{number}\""),
+        )
+    };
+    numbers.captures_iter(frontmatter).map(problem).collect()
 }

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::Entry;
+use crate::entry::snippet::Quotes;
 use crate::markdown;
 
 pub const RULE: Rule = Rule {
@@ -15,19 +16,13 @@ pub const RULE: Rule = Rule {
 const LONGEST: usize = 40;
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    // The title is no prose, and neither are the captions of snippets.
-    let caption = |line: &str| {
-        (line.starts_with("Before, `") || line.starts_with("After, `")) && line.ends_with("`:")
-    };
-    let prose = markdown::prose(entry.prose())
-        .filter(|(_, line)| !line.trim().is_empty() && !caption(line));
+    // The title is no prose, and neither is what `hcl` quotes.
+    let (words, _) = Quotes::split(entry.prose());
+    let prose = markdown::prose(&words).filter(|(_, line)| !line.trim().is_empty());
     let lines = prose.count().saturating_sub(1);
-    let report = || {
-        RULE.at(
-            context.layout.entry(&entry.head.id),
-            1,
-            format!("the entry has {lines} lines of prose, over {LONGEST}"),
-        )
-    };
-    Vec::from_iter((lines > LONGEST).then(report))
+    if lines <= LONGEST {
+        return Vec::new();
+    }
+    let message = format!("the entry has {lines} lines of prose, over {LONGEST}");
+    vec![RULE.at(context.layout.entry(&entry.head.id), 1, message)]
 }

@@ -1,6 +1,7 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{Body, Entry, Kind, Section, Status, is_placeholder, snippet};
+use crate::entry::snippet::Quotes;
+use crate::entry::{Body, Entry, Kind, Section, Status, is_placeholder};
 
 pub const RULE: Rule = Rule {
     name: "missing-section",
@@ -15,7 +16,7 @@ pub const RULE: Rule = Rule {
 pub fn missing(body: &Body, kind: Kind, status: Status) -> Vec<Section> {
     let empty = |section: &Section| {
         body.get(*section)
-            .is_none_or(|text| is_placeholder(snippet::split(text).0))
+            .is_none_or(|text| is_placeholder(&Quotes::split(text).0))
     };
     Section::ALL
         .into_iter()

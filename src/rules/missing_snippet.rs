@@ -1,6 +1,5 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::snippet::{self, Side};
 use crate::entry::{Component, Entry, Kind, Section};
 use crate::text::regex;
 
@@ -15,26 +14,15 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    let head = &entry.head;
-    let is_prompt = head.kind == Kind::Change
-        && head
-            .fields
-            .component
-            .as_ref()
-            .is_some_and(Component::is_prompt_text);
-    context.wording(
-        &RULE,
-        entry,
-        Section::Change,
-        "a prompt change does not quote the text before and after",
-        |change| {
-            let is_inline = || regex!(r#"(?is)before\W*[:"“`].*after\W*[:"“`]"#).is_match(change);
-            let quoted = |side| {
-                snippet::read(change)
-                    .iter()
-                    .any(|snippet| snippet.side == side)
-            };
-            is_prompt && !((quoted(Side::Before) && quoted(Side::After)) || is_inline())
-        },
-    )
+    let component = entry.head.fields.component.as_ref();
+    let is_prompt =
+        entry.head.kind == Kind::Change && component.is_some_and(Component::is_prompt_text);
+    if !is_prompt || !entry.snippets().is_empty() {
+        return Vec::new();
+    }
+    let message = "a prompt change does not quote the text before and after";
+    let inline = regex!(r#"(?is)before\W*[:"“`].*after\W*[:"“`]|```diff\n"#);
+    context.wording(&RULE, entry, Section::Change, message, |change| {
+        !inline.is_match(change)
+    })
 }

@@ -2,108 +2,38 @@
 
 pub mod broken_link;
 mod component_mismatch;
+mod context;
 mod dead_glob;
 mod few_hypotheses;
 pub mod history;
 pub mod invalid_entry;
 mod ladder_skipped;
+mod levels;
 mod long_body;
 pub mod missing_section;
 mod missing_snippet;
 mod missing_trace;
-pub mod multiple_components;
+mod multiple_components;
 mod no_files;
 pub mod no_signal;
 pub mod secret;
 mod silent_result;
 pub mod stale_index;
+mod stale_snippet;
 mod unknown_entry;
 mod unknown_file;
-pub mod unlogged_change;
+mod unlogged_change;
 mod unpinned_test;
 mod vague_cause;
 mod weak_signal;
 
-use std::collections::BTreeMap;
+pub use context::{Branch, Context, OnDisk};
+pub use levels::Levels;
 
-use crate::changelog::{Config, Layout, Log, Mapping};
-use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{Entry, Section, is_placeholder};
-use crate::error::{Error, Result};
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::entry::Entry;
+use crate::error::Result;
 use crate::text;
-use crate::tree::{RepoPath, Tree};
-
-/// The state being checked, and what is new in it.
-pub struct Context<'a> {
-    pub tree: &'a dyn Tree,
-    /// The files as they were at the base.
-    pub before: &'a dyn Tree,
-    pub layout: &'a Layout,
-    pub config: &'a Config,
-    pub mapping: &'a Mapping,
-    pub log: &'a Log,
-    pub new: &'a [Entry],
-    /// What differs from the base, outside the log.
-    pub changed: &'a [ChangedFile],
-}
-
-pub struct ChangedFile {
-    pub path: RepoPath,
-    pub added: bool,
-    pub removed: bool,
-    /// Every commit that changed it says `Harness-Change: none`.
-    pub excused: bool,
-    pub commit: Option<String>,
-}
-
-impl Context<'_> {
-    fn at_field(
-        &self,
-        rule: &Rule,
-        entry: &Entry,
-        key: &str,
-        message: impl Into<String>,
-    ) -> Diagnostic {
-        rule.at(
-            self.layout.entry(&entry.head.id),
-            entry.line_of(key),
-            message,
-        )
-    }
-
-    fn at_section(
-        &self,
-        rule: &Rule,
-        entry: &Entry,
-        section: Section,
-        message: impl Into<String>,
-    ) -> Diagnostic {
-        rule.at(
-            self.layout.entry(&entry.head.id),
-            entry.body.line_of(section),
-            message,
-        )
-    }
-
-    /// Reports a section that is filled in and whose wording `is_faulty`. An empty one is `missing-section`'s business.
-    fn wording(
-        &self,
-        rule: &Rule,
-        entry: &Entry,
-        section: Section,
-        message: &str,
-        is_faulty: impl Fn(&str) -> bool,
-    ) -> Vec<Diagnostic> {
-        let faulty = entry
-            .body
-            .get(section)
-            .filter(|text| !is_placeholder(text) && is_faulty(text));
-        faulty
-            .map(|_| self.at_section(rule, entry, section, message))
-            .into_iter()
-            .collect()
-    }
-}
 
 type EntryCheck = fn(&Context, &Entry) -> Vec<Diagnostic>;
 
@@ -114,7 +44,7 @@ enum Check {
     /// For entries that were not imported.
     Authored(EntryCheck),
     /// For the change as a whole.
-    Change(fn(&Context) -> Result<Vec<Diagnostic>>),
+    Change(fn(&Context, &Branch) -> Result<Vec<Diagnostic>>),
 }
 
 const RULES: &[(&Rule, Check)] = &[
@@ -136,6 +66,7 @@ const RULES: &[(&Rule, Check)] = &[
     (&no_signal::RULE, Check::Authored(no_signal::check)),
     (&missing_trace::RULE, Check::Entry(missing_trace::check)),
     (&secret::RULE, Check::Entry(secret::check)),
+    (&stale_snippet::RULE, Check::Change(stale_snippet::check)),
     (&stale_index::RULE, Check::Change(stale_index::check)),
     (
         &unlogged_change::RULE,
@@ -187,85 +118,30 @@ pub fn named(typed: &str) -> Result<&'static Rule> {
     all().find(|rule| rule.name == name).ok_or_else(unknown)
 }
 
-/// What the rules say of the new entries.
+/// What the rules say of each new entry by itself.
 pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
-    let check = |entry: &Entry, check: &Check| match check {
-        Check::Entry(check) => check(context, entry),
-        Check::Authored(check) if !entry.head.is_imported() => check(context, entry),
-        _ => Vec::new(),
-    };
-    context
-        .new
-        .iter()
-        .flat_map(|entry| RULES.iter().flat_map(move |(_, kind)| check(entry, kind)))
-        .collect()
-}
-
-/// What the rules say of the index and of the files that changed.
-pub fn check_change(context: &Context) -> Result<Vec<Diagnostic>> {
-    let found = RULES.iter().filter_map(|(_, kind)| {
-        if let Check::Change(check) = kind {
-            Some(check(context))
-        } else {
-            None
-        }
-    });
-    Ok(found.collect::<Result<Vec<_>>>()?.concat())
-}
-
-/// The config's `[rules]`.
-pub struct Levels(BTreeMap<&'static str, Severity>);
-
-impl Levels {
-    pub fn new(config: &Config, layout: &Layout) -> Result<Self> {
-        let level = |(typed, severity, line): &(String, Severity, usize)| {
-            let placed = |error: Error| error.within(format!("{}:{line}", layout.config()));
-            let name = named(typed).map_err(placed)?.name;
-            if history::is_fixed(name) && *severity != Severity::Error {
-                let error = Error::new(format!("`{name}` is always an error"));
-                return Err(placed(
-                    error.hint("remove the line; `baseline` accepts an old edit"),
-                ));
-            }
-            Ok((name, *severity))
-        };
-        config
-            .rules
-            .iter()
-            .map(level)
-            .collect::<Result<_>>()
-            .map(Self)
-    }
-
-    /// Sets each finding's severity, drops those that are off, and puts errors first.
-    pub fn apply(&self, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        for diagnostic in &mut found {
-            let Some(level) = self.0.get(diagnostic.rule) else {
-                continue;
-            };
-            // A rule that is an error by default may still judge a finding to be only a warning.
-            let softened = all()
-                .any(|rule| rule.name == diagnostic.rule && rule.default < diagnostic.severity);
-            diagnostic.severity = if softened {
-                diagnostic.severity.max(*level)
-            } else {
-                *level
-            };
-        }
-        // Another rule may quote the value that holds a credential.
-        if found
-            .iter()
-            .any(|diagnostic| diagnostic.rule == secret::RULE.name)
-        {
-            for text in found
-                .iter_mut()
-                .flat_map(|diagnostic| [&mut diagnostic.message, &mut diagnostic.hint])
-            {
-                *text = crate::secret::mask(text).0.into_owned();
+    let mut found = Vec::new();
+    for entry in context.new {
+        for (_, check) in RULES {
+            match check {
+                Check::Entry(check) => found.extend(check(context, entry)),
+                Check::Authored(check) if !entry.head.is_imported() => {
+                    found.extend(check(context, entry));
+                }
+                _ => {}
             }
         }
-        found.retain(|diagnostic| diagnostic.severity != Severity::Off);
-        found.sort_by_key(|diagnostic| diagnostic.severity);
-        found
     }
+    found
+}
+
+/// What the rules say of the index, and of the files that changed.
+pub fn check_change(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    let mut found = Vec::new();
+    for (_, check) in RULES {
+        if let Check::Change(check) = check {
+            found.extend(check(context, branch)?);
+        }
+    }
+    Ok(found)
 }

@@ -30,5 +30,17 @@ pub fn scan(path: &RepoPath, content: &str) -> Vec<Diagnostic> {
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    scan(&context.layout.entry(&entry.head.id), &entry.text)
+    // A fingerprint behind a path such as `config/api_key` looks like that key's value.
+    let has_covers = !entry.head.fields.covers.is_empty();
+    let skipped = has_covers.then(|| entry.line_of("covers"));
+    let fingerprints = text::regex!(r#""[0-9a-f]{12}(?: [a-z]+)?""#);
+    let mut scanned = String::new();
+    for (number, line) in (1..).zip(entry.text.split_inclusive('\n')) {
+        if Some(number) == skipped {
+            scanned += &fingerprints.replace_all(line, "0");
+        } else {
+            scanned += line;
+        }
+    }
+    scan(&context.layout.entry(&entry.head.id), &scanned)
 }

@@ -1,9 +1,11 @@
-use super::Context;
+use std::collections::HashSet;
+
+use super::{Branch, Context};
 use crate::changelog::Update;
 use crate::changelog::toc::{self, Toc};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
+use crate::entry::{EntryId, Head};
 use crate::error::Result;
-use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     name: "stale-index",
@@ -15,42 +17,45 @@ pub const RULE: Rule = Rule {
     fix: "regenerate it with `hcl index`",
 };
 
-pub fn check(context: &Context) -> Result<Vec<Diagnostic>> {
+pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    if !branch.needs_toc {
+        return Ok(Vec::new());
+    }
     let toc = Toc::read(context.tree, context.layout, context.log, context.config)?;
     if toc.is_current() {
         return Ok(Vec::new());
     }
     let present = toc.present.as_deref().unwrap_or_default();
-    let [rows, wanted] = [present, &toc.wanted].map(|file| file.lines().collect::<HashSet<_>>());
-    let hand_kept = toc.is_hand_kept();
-    let unlisted = context.new.iter().map(|entry| &entry.head).find(|head| {
-        let row = toc::row(context.log, head);
-        wanted.contains(row.as_str())
-            && !if hand_kept {
-                present.contains(head.id.as_str())
-            } else {
-                rows.contains(row.as_str())
-            }
-    });
-    let line = present
-        .lines()
-        .zip(toc.wanted.lines())
-        .take_while(|(a, b)| a == b)
-        .count()
-        + 1;
-    let message = unlisted.map_or("the index is out of date".to_owned(), |head| {
-        format!("the row of {} is missing or wrong", head.id)
-    });
-    let severity = if unlisted.is_some() && context.config.update == Update::Always {
-        Severity::Error
-    } else {
-        Severity::Warning
+    let lines = present.lines().zip(toc.wanted.lines());
+    let line = lines.take_while(|(a, b)| a == b).count() + 1;
+    let unlisted = unlisted(context, &toc);
+    let message = match unlisted {
+        Some(id) => format!("the row of {id} is missing or wrong"),
+        None => "the index is out of date".to_owned(),
     };
-    Ok(vec![Diagnostic {
-        severity,
-        ..RULE
-            .at(context.layout.toc(), line, message)
-            .hint("regenerate it")
-            .run("hcl index")
-    }])
+    let mut found = RULE.at(context.layout.toc(), line, message);
+    if unlisted.is_none() || context.config.update != Update::Always {
+        found.severity = Severity::Warning;
+    }
+    let found = found.hint("regenerate it").run("hcl index");
+    Ok(vec![context.or_stage(found, |_| true)])
+}
+
+/// A new entry whose row the index should have, and has not.
+fn unlisted<'a>(context: &'a Context, toc: &Toc) -> Option<&'a EntryId> {
+    let present = toc.present.as_deref().unwrap_or_default();
+    let rows: HashSet<_> = present.lines().collect();
+    let wanted: HashSet<_> = toc.wanted.lines().collect();
+    let is_hand_kept = toc.is_hand_kept();
+    let is_unlisted = |head: &&Head| {
+        let row = toc::row(context.log, head);
+        let is_listed = if is_hand_kept {
+            present.contains(head.id.as_str())
+        } else {
+            rows.contains(row.as_str())
+        };
+        wanted.contains(row.as_str()) && !is_listed
+    };
+    let mut heads = context.new.iter().map(|entry| &entry.head);
+    heads.find(is_unlisted).map(|head| &head.id)
 }

@@ -5,7 +5,7 @@ use crate::entry::Entry;
 pub const RULE: Rule = Rule {
     name: "unknown-entry",
     default: Severity::Warning,
-    fires_when: "An entry supersedes one that is not in the log.",
+    fires_when: "An entry supersedes one, or is a part of one, that is not in the log.",
     reason: "It is a typing mistake, or a backport whose earlier entry stayed on another branch.",
     example: "A fix is cherry-picked to a release branch without the entry that it supersedes.",
     fix: "check the id with `hcl query`; in a backport, leave it",
@@ -18,6 +18,16 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
             let message = format!("it supersedes {id}, which is not in this log");
             found.push(context.at_field(&RULE, entry, "supersedes", message));
         }
+    }
+    if let Some(id) = entry
+        .head
+        .fields
+        .part_of
+        .as_ref()
+        .filter(|id| !context.log.has(id))
+    {
+        let message = format!("it is a part of {id}, which is not in this log");
+        found.push(context.at_field(&RULE, entry, "part_of", message));
     }
     found
 }

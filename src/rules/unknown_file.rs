@@ -30,9 +30,7 @@ fn is_known(context: &Context, stored: &str) -> bool {
     let Some(path) = context.layout.resolve(stored) else {
         return false;
     };
-    context.tree.exists(&path)
-        || context.before.exists(&path)
-        || context.changed.iter().any(|file| file.path == path)
+    context.tree.exists(&path) || context.before.exists(&path) || context.touched.contains(&path)
 }
 
 /// A correction repeats the files of its original, which may be long gone.

@@ -63,13 +63,6 @@ impl WorkTree {
         #[cfg(not(unix))]
         self.exists(path)
     }
-
-    pub fn modified(&self, path: &RepoPath) -> Option<SystemTime> {
-        self.absolute(path)
-            .symlink_metadata()
-            .and_then(|file| file.modified())
-            .ok()
-    }
 }
 
 impl Tree for WorkTree {

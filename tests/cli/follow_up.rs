@@ -23,13 +23,14 @@ fn the_parts_of_one_change_supersede_once_and_are_one_recurrence() {
         ))
     };
     part("--component tool-definition").ok();
-    part("Other --component hooks --dry-run")
+    repo.log("Cure", &["--supersedes=01", "--dry-run"])
         .exits(1)
-        .says("--supersedes none");
+        .says(&format!("--part-of {B}"));
     part("--component hooks")
         .ok()
         .says(&format!("{A} is already superseded by {B}"));
     assert_eq!(repo.ids("--current"), [C, B]);
+    assert_eq!(repo.show(C)["part_of"], B);
     assert_eq!(stats(&repo)["recurrences"][0]["times"], 1);
     repo.passes("--strict");
 }

@@ -89,7 +89,7 @@ fn an_edit_is_shown_with_its_line_and_kept_as_a_draft() {
     repo.replace(&path_of(A), "six", "ten");
     repo.hcl("verify")
         .exits(1)
-        .says(&format!("{}:19", path_of(A)))
+        .says(&format!("{}:20", path_of(A)))
         .says("+**Behavior observed.** The agent called run_sql ten")
         .never_says("--amend");
     repo.hcl("restore").ok();

@@ -217,8 +217,8 @@ fn why_follows_a_fix_through_several_commits_a_rebase_and_a_renumbering() {
     assert_eq!(owners(&repo, 3), ["none", A, A]);
     assert_eq!(
         owners(&repo.cloned("fresh", ""), 3),
-        ["none", "none", A],
-        "without the old commits, the last stands in"
+        ["none", A, A],
+        "without the old commits, the fingerprint finds both"
     );
     repo.git("checkout -q main && git merge -q --squash fix");
     repo.commit("Squash");
@@ -245,7 +245,7 @@ fn why_takes_a_pull_requests_number_for_no_lost_commit() {
     let repo = Repo::new();
     repo.sh("echo 'unlogged()' >>agent/hooks.py").ok();
     repo.commit("Unlogged");
-    repo.log("Another change", &["--commit=60"]).ok();
+    repo.write(&path_of(A), entry(A).replace("commit: null", "commit: 60"));
     repo.commit("Log");
     assert!(why(&repo, "agent/hooks.py:2").is_empty());
 }

@@ -3,6 +3,8 @@
 mod agent_hook;
 mod agent_setup;
 mod bad_input;
+mod coverage;
+mod coverage_model;
 mod docs;
 #[cfg(unix)]
 mod durability;

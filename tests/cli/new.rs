@@ -371,9 +371,9 @@ fn the_number_is_free_on_every_branch_and_grows_past_99() {
     repo.commit("Elsewhere");
     repo.git("checkout -q main");
     repo.log("Next", &[]).ok().says("ENTRY-20260314-100.md");
-    repo.log("Other day", &["--date=15 March 2026"])
+    repo.log("Other day", &["--date=13 March 2026"])
         .ok()
-        .says("ENTRY-20260315-01.md");
+        .says("ENTRY-20260313-01.md");
 }
 
 #[cfg(unix)]

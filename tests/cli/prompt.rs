@@ -361,8 +361,6 @@ fn a_second_entry_for_an_uncommitted_prompt_quotes_only_its_own_change() {
         (configured(), "shared/rules.md"),
     ] {
         let quoted = |lines: &str, id: &str| {
-            // The file must be seen to be newer than the last entry.
-            std::thread::sleep(std::time::Duration::from_millis(30));
             repo.write(file, lines);
             repo.new_entry("A rule", &[]).ok();
             let change = repo.show(id)["sections"]["Change made"]

@@ -10,7 +10,9 @@ const D: &str = "ENTRY-20260314-04";
 fn diverged(theirs: &[&str], ours: &[&str]) -> (Repo, Repo) {
     let trunk = Repo::logged();
     let clone = trunk.cloned("clone", "");
-    trunk.log("Theirs", theirs).ok();
+    let is_dated = theirs.iter().any(|flag| flag.starts_with("--date"));
+    let today = if is_dated { "2026-03-15" } else { "2026-03-14" };
+    trunk.env("HCL_TODAY", today).log("Theirs", theirs).ok();
     trunk.commit("Theirs");
     clone.log("Ours", ours).ok();
     clone.commit("Ours");

@@ -12,6 +12,7 @@ const LAYERS: &[&str] = &[
     "gate",
     "rules",
     "query",
+    "coverage",
     "changelog",
     "entry",
     "prompt trace eval",

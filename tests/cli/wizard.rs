@@ -56,13 +56,14 @@ fn asks_only_about_the_failure_and_offers_to_supersede() {
         .answer("Title:", "Check the columns")
         .answer("What did the agent do wrong?", "loop")
         .answer("supersede one of them?", DOWN)
+        .answer("Which layer holds the fix?", "schema")
         .answer("Triggering signal:", "it felt wrong")
         .answer("Name a trace, a figure", " in issue #12")
         .answer("Behavior observed:", "Six calls.")
         .answer("Smoking gun:", "No schema.")
-        .answer("Hypothesis 1:", "A rule: lost.")
-        .answer("Hypothesis 2:", "A schema: won.")
-        .answer("Hypothesis 3:", "")
+        .answer("Chosen:", "A schema.")
+        .answer("Rejected 1:", "A rule.")
+        .answer("Rejected 2:", "")
         .answer("Change made:", "An enum of columns.")
         .answer("Result:", "Nothing regressed.")
         .answer("Regression test pinned:", "none, because it is made up");
@@ -85,8 +86,9 @@ fn asks_only_about_the_failure_and_offers_to_supersede() {
     );
     assert_eq!(
         entry["sections"]["Reasoning considered"],
-        "1. A rule: lost.\n2. A schema: won."
+        "1. Chosen: A schema.\n2. Rejected: A rule."
     );
+    assert_eq!(entry["layer"], "schema");
     repo.passes("--strict");
 }
 
@@ -98,6 +100,7 @@ fn ctrl_c_saves_the_answers_as_a_draft() {
     let mut wizard = Wizard::start(&repo, "Interrupted --phenotype none");
     wizard
         .answer("Which component", DOWN)
+        .answer("Which layer", "")
         .answer("Triggering signal:", "issue #12")
         .answer("Behavior observed:", "\u{3}");
     assert_eq!(wizard.end(), 2);
@@ -114,4 +117,21 @@ fn ctrl_c_saves_the_answers_as_a_draft() {
         "{draft}"
     );
     assert!(repo.ids("").is_empty());
+}
+
+#[test]
+fn offers_first_the_entry_whose_text_is_rewritten() {
+    let repo = Repo::new();
+    repo.write("prompts/system.md", "Values must be verbatim.\n");
+    repo.new_entry("Verbatim", &[]).ok();
+    repo.log("A brake", &["--phenotype=loop"]).ok();
+    repo.commit("Two fixes");
+    repo.write("prompts/system.md", "Derived values are allowed.\n");
+    let mut wizard = Wizard::start(&repo, "Derived --phenotype loop");
+    wizard
+        .answer("supersede one of them?", DOWN)
+        .answer("Triggering signal:", "\u{3}");
+    assert_eq!(wizard.end(), 2);
+    let draft = repo.read("harness_changelog/drafts/derived.md");
+    assert!(draft.contains(&format!("supersedes: [{A}]")), "{draft}");
 }

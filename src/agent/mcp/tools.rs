@@ -7,7 +7,6 @@ use super::reply::{self, MOST_ITEMS, with_notes};
 use super::schema;
 use crate::error::Result;
 use crate::ops::input::Reach;
-use crate::ops::new::Job;
 use crate::ops::{Workspace, World, check, guide, new, query, show, view};
 use crate::text::vocabulary;
 
@@ -116,20 +115,29 @@ fn check(workspace: &Workspace, request: check::Request) -> Result<Value> {
 
 fn new(workspace: &Workspace, request: new::Request) -> Result<Value> {
     let inputs = request.read(workspace, Reach::Repository)?;
-    let mut job = Job::start(workspace, request, inputs)?;
-    // The agent still has its arguments, so a draft would only be litter.
-    let filed = job.file_without_draft()?;
-    let mut notes = job.notes;
+    let log = workspace.log()?;
+    let unfiled = new::start(workspace, &log, &request, inputs)?;
+    // The agent still has its arguments, so after a refusal a draft would only be litter.
+    let filed = new::file(workspace, log, &unfiled)?;
+    let mut notes = filed.notes;
     for found in &filed.warnings {
         notes.push(format!("{}: {}; {}", found.rule, found.message, found.hint));
     }
     for path in &filed.unlogged {
-        notes.push(format!("{path} still needs an entry of its own"));
+        notes.push(format!(
+            "{path} still needs an entry of its own; if it is a part of this change, give part_of"
+        ));
+    }
+    for old in &filed.rewritten {
+        notes.push(format!(
+            "this rewrites text that {} quotes: {}",
+            old.id, old.title
+        ));
     }
     for old in &filed.earlier {
         notes.push(format!(
             "this phenotype was logged before: {} ({}), {}",
-            old.view.id, old.view.status, old.view.title
+            old.id, old.status, old.title
         ));
     }
     Ok(with_notes(json!(filed.view), notes))

@@ -1,185 +1,308 @@
 //! From a draft to an entry: plan, validate with the rules of `check`, apply.
 
-use super::{Earlier, Job, links};
+use chrono::NaiveDate;
+
+use super::Unfiled;
+use super::evidence::waiting;
+use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
-use crate::draft::Numbers;
-use crate::entry::Entry;
+use crate::draft::{Completed, Draft, Numbers, link};
+use crate::entry::{Entry, EntryId, Head, pointer};
 use crate::error::{Error, Result};
-use crate::ops::flip;
 use crate::ops::view::EntryView;
-use crate::rules::{self, ChangedFile, Context, invalid_entry, multiple_components};
+use crate::ops::{Workspace, flip};
+use crate::rules::{self, Context, history, invalid_entry};
 use crate::tree::{Limit, Plan, RepoPath, Tree};
 
 pub struct Filed {
     pub view: EntryView,
     pub path: RepoPath,
     pub text: String,
+    pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
-    pub earlier: Vec<Earlier>,
+    /// The current entries whose quoted text this one rewrites.
+    pub rewritten: Vec<EntryView>,
+    /// Other entries of the same phenotype.
+    pub earlier: Vec<EntryView>,
     /// Changed files of other components, which need entries of their own.
     pub unlogged: Vec<String>,
     /// The draft, where it is kept for those entries.
     pub draft: Option<RepoPath>,
 }
 
-impl Job<'_> {
-    /// Only a valid entry is written. Whatever stops it, what was given is saved as a draft.
-    pub fn file(&mut self) -> Result<Filed> {
-        self.file_without_draft().map_err(|error| {
-            if self.dry_run {
-                error
-            } else {
-                self.save_after(error)
-            }
-        })
-    }
-
-    pub fn file_without_draft(&mut self) -> Result<Filed> {
-        let (workspace, layout) = (self.workspace, &self.workspace.layout);
-        let (config, mapping, repo) = (
-            workspace.config()?,
-            workspace.mapping()?,
-            workspace.repo().ok(),
-        );
-        let earlier = self.earlier();
-        let lock = workspace.lock()?;
-        // After a wizard or an editor, someone may also have changed an entry in place.
-        let is_fresh = self.started.elapsed().as_millis() < 500
-            && self.log.has_same_files(&workspace.tree, layout);
-        let log = if is_fresh {
-            std::mem::take(&mut self.log)
-        } else {
-            workspace.log()?
-        };
-        let date = self.draft.fields.date.unwrap_or(workspace.world.today);
-        let id = Numbers::survey(repo, layout, config, &log)?.next(date)?;
-        let path = layout.entry(&id);
-        let refuse = |found: Vec<Diagnostic>| {
-            // There is no file to point at.
-            let found = found.into_iter().map(|found| Diagnostic {
-                path: String::new(),
-                ..found
-            });
-            Error::refused("the entry was not written", found.collect())
-        };
-        let read = |text: String| {
-            Limit::ENTRY.admit("the entry", text.len() as u64)?;
-            Entry::parse(path.name(), text.as_bytes())
-                .map_err(|problem| refuse(vec![invalid_entry::report(path.clone(), &problem)]))
-        };
-        let mut entry = read(self.draft.as_entry(&id, date))?;
-        if self.leave_to_first_part(&log, &entry.head) {
-            entry = read(self.draft.as_entry(&id, date))?;
+/// Only a valid entry is written. `log` is read again if another `hcl` has written since it was loaded.
+pub fn file(workspace: &Workspace, log: Log, unfiled: &Unfiled) -> Result<Filed> {
+    let layout = &workspace.layout;
+    let lock = workspace.lock()?;
+    let log = if log.has_same_files(&workspace.tree, layout) {
+        log
+    } else {
+        workspace.log()?
+    };
+    let mut completed = super::complete(workspace, &log, &unfiled.draft)?;
+    let date = date(workspace, unfiled)?;
+    let id = match &unfiled.amends {
+        Some(id) => id.clone(),
+        None => {
+            Numbers::survey(workspace.repo().ok(), layout, workspace.config()?, &log)?.next(date)?
         }
-
-        let (mut plan, mut objections) = (Plan::default(), Vec::new());
-        let traces = self
-            .traces
-            .iter()
-            .filter(|(name, _)| entry.head.fields.trace_refs.contains(name));
-        for (name, trace) in traces.clone() {
-            let path = layout.traces().child(name);
-            if workspace
-                .tree
-                .read(&path, Limit::EVIDENCE)?
-                .is_some_and(|other| other != trace.as_bytes())
-            {
-                return Err(
-                    Error::new(format!("{path} has just been written with other content"))
-                        .hint("give `--trace` again"),
-                );
-            }
-            objections.extend(workspace.levels()?.apply(rules::secret::scan(&path, trace)));
-            plan.write(path, trace.clone());
-        }
-        plan.write(path.clone(), entry.text.clone());
-        for old in &entry.head.fields.supersedes {
-            let objection = match log.find(old.as_str()) {
-                Ok(old) => links::objection(&log, old, &entry.head),
-                Err(error) => Some(flip::unknown(error)),
-            };
-            match objection {
-                Some(objection) => objections.push(objection),
-                None => flip::plan(workspace, &mut plan, old, Some(&id))?,
-            }
-        }
-        let log = workspace.with_toc(log, &mut plan)?;
-        let others = self
-            .pending
-            .files
-            .keys()
-            .map(String::as_str)
-            .filter(|path| entry.head.fields.files().all(|own| own != *path));
-        let is_left = |path: &&str| {
-            entry
-                .head
-                .fields
-                .component
-                .as_ref()
-                .is_some_and(|component| !mapping.goes_with(path, component))
-        };
-        let unlogged: Vec<_> = others.filter(is_left).map(str::to_owned).collect();
-        let (kept, used): (Option<_>, Option<_>) = if self.is_open && !unlogged.is_empty() {
-            (self.source.clone(), None)
-        } else {
-            (None, self.source.clone())
-        };
-        let drafts = used
+    };
+    let earlier = link::earlier(&completed.draft, workspace.project(&log)?)?;
+    let views = |heads: Vec<&Head>| {
+        heads
             .into_iter()
-            .chain(traces.map(|(name, _)| self.waiting(name)));
-        drafts
-            .filter(|draft| workspace.tree.exists(draft))
-            .for_each(|draft| plan.remove(draft));
+            .map(|head| EntryView::new(head, &log, layout))
+            .collect()
+    };
+    let rewritten = views(earlier.rewritten);
+    let earlier = views(earlier.alike);
 
-        let changed = self.pending.files.values();
-        let changed: Vec<_> = changed
-            .map(|file| ChangedFile {
-                path: file.path.clone(),
-                added: false,
-                removed: false,
-                excused: false,
-                commit: None,
-            })
-            .collect();
-        let mut found = {
-            let (tree, new) = (&plan.over(&workspace.tree), std::slice::from_ref(&entry));
-            rules::check_entries(&Context {
-                tree,
-                before: tree,
-                layout,
-                config,
-                mapping,
-                log: &log,
-                new,
-                changed: &changed,
-            })
-        };
-        // Leave out what only follows from another refusal, and would bury it.
-        found = workspace.levels()?.apply(found);
-        let is_split = found
-            .iter()
-            .any(|found| found.rule == multiple_components::RULE.name && found.is_error());
-        found.retain(|found| match found.rule {
-            "broken-link" | "unknown-entry" => objections.is_empty(),
-            "invalid-entry" => !(is_split && found.line == entry.line_of("component")),
-            _ => true,
-        });
-        objections.extend(found);
-        if objections.iter().any(Diagnostic::is_error) {
-            return Err(refuse(objections));
-        }
-        if !self.dry_run {
-            plan.apply(&workspace.tree, &lock)?;
-        }
-        let view = EntryView::with_sections(&entry, &log, layout);
-        Ok(Filed {
-            view,
-            path,
-            text: entry.text,
-            warnings: objections,
-            earlier,
-            unlogged,
-            draft: kept,
-        })
+    let mut plan = Plan::default();
+    let mut findings = leave_out_objected(workspace, &log, &mut completed, &id, date)?;
+    let entry = as_entry(workspace, &completed.draft, &id, date)?;
+    findings.extend(plan_traces(workspace, &mut plan, unfiled, &entry)?);
+    plan.write(layout.entry(&id), entry.text.clone());
+    findings.extend(plan_flips(workspace, &mut plan, &log, &entry.head)?);
+    let log = workspace.with_toc(log, &mut plan)?;
+    let kept_draft = plan_drafts(workspace, &mut plan, unfiled, &completed, &id)?;
+
+    findings.extend(validate(
+        workspace,
+        &plan,
+        &log,
+        &entry,
+        &completed.touched,
+    )?);
+    let findings = workspace.levels()?.apply(findings);
+    if findings.iter().any(Diagnostic::is_error) {
+        return Err(refusal(findings));
     }
+    if !unfiled.dry_run {
+        plan.apply(&workspace.tree, &lock)?;
+    }
+    Ok(Filed {
+        view: EntryView::with_sections(&entry, &log, layout),
+        path: layout.entry(&id),
+        text: entry.text,
+        notes: [unfiled.notes.clone(), completed.notes].concat(),
+        warnings: findings,
+        rewritten,
+        earlier,
+        unlogged: completed.left,
+        draft: kept_draft,
+    })
+}
+
+fn date(workspace: &Workspace, unfiled: &Unfiled) -> Result<NaiveDate> {
+    let today = workspace.world.today;
+    let date = unfiled.draft.fields.date.unwrap_or(today);
+    // An entry that is amended keeps its day, which may be tomorrow where someone else wrote it.
+    if date <= today || unfiled.amends.is_some() {
+        return Ok(date);
+    }
+    let found = invalid_entry::RULE.at("", 1, format!("{date} is in the future: today is {today}"));
+    Err(refusal(vec![
+        found.hint("give the day on which it happened with `--date`"),
+    ]))
+}
+
+fn refusal(mut found: Vec<Diagnostic>) -> Error {
+    // There is no file to point at.
+    for finding in &mut found {
+        finding.path.clear();
+    }
+    Error::refused("the entry was not written", found)
+}
+
+fn as_entry(workspace: &Workspace, draft: &Draft, id: &EntryId, date: NaiveDate) -> Result<Entry> {
+    let path = workspace.layout.entry(id);
+    let text = draft.as_entry(id, date);
+    Limit::ENTRY.admit("the entry", text.len() as u64)?;
+    Entry::parse(path.name(), text.as_bytes())
+        .map_err(|problem| refusal(vec![invalid_entry::report(path.clone(), &problem)]))
+}
+
+/// Takes the entries that the draft cannot supersede out of it, and says why. The rules then see no link that is known
+/// to be wrong, and so do not bury that cause under its effects.
+fn leave_out_objected(
+    workspace: &Workspace,
+    log: &Log,
+    completed: &mut Completed,
+    id: &EntryId,
+    date: NaiveDate,
+) -> Result<Vec<Diagnostic>> {
+    let draft = &mut completed.draft;
+    for (old, part) in link::superseded_by_parts(draft, log) {
+        if part != *id {
+            draft.fields.supersedes.retain(|other| *other != old);
+            let note =
+                format!("{old} is already superseded by {part}, another part of this change");
+            completed.notes.push(note);
+        }
+    }
+    let new = as_entry(workspace, draft, id, date)?.head;
+    let mut objections = Vec::new();
+    for old in &new.fields.supersedes {
+        let objection = match log.find(old.as_str()) {
+            Ok(old) => objection(log, old, &new),
+            Err(error) => Some(flip::unknown(error)),
+        };
+        if let Some(objection) = objection {
+            objections.push(Diagnostic {
+                path: String::new(),
+                ..objection
+            });
+            draft.fields.supersedes.retain(|other| other != old);
+        }
+    }
+    Ok(objections)
+}
+
+/// Why `new` cannot supersede `old`, with the way out that fits what it set out to do.
+fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
+    let found = flip::objection(log, old, new)?;
+    let Some(current) = log.later(old).last().copied() else {
+        return Some(found);
+    };
+    let id = &current.id;
+    let hint = if new.fields.corrects.as_ref() != Some(&old.id) {
+        format!(
+            "if this replaces the current entry, give `--supersedes {id}`; if it is another part of that change, \
+             `--part-of {id}`"
+        )
+    } else if log.wordings(current).any(|wording| wording.id == old.id) {
+        format!("correct its latest wording: `--corrects {id}`")
+    } else {
+        "a superseded entry stays as it is; say what was wrong in a new one, with `--kind observation`".to_owned()
+    };
+    Some(found.hint(hint))
+}
+
+/// Plans the new traces that an entry cites, and returns the credentials that are left in them.
+fn plan_traces(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    unfiled: &Unfiled,
+    entry: &Entry,
+) -> Result<Vec<Diagnostic>> {
+    let mut found = Vec::new();
+    for (name, trace) in &unfiled.traces {
+        if !entry.head.fields.trace_refs.contains(name) {
+            continue;
+        }
+        let path = workspace.layout.traces().child(name);
+        let other = workspace.tree.read(&path, Limit::EVIDENCE)?;
+        if other.is_some_and(|other| other != trace.as_bytes()) {
+            let error = Error::new(format!("{path} has just been written with other content"));
+            return Err(error.hint("give `--trace` again"));
+        }
+        found.extend(rules::secret::scan(&path, trace));
+        plan.write(path, trace.clone());
+    }
+    Ok(found)
+}
+
+/// Points what an entry supersedes to it. Where an amended one no longer supersedes an entry, that flip is taken back.
+fn plan_flips(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    log: &Log,
+    new: &Head,
+) -> Result<Vec<Diagnostic>> {
+    for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
+        if old.fields.pointer() != Some(&new.id) {
+            flip::plan(workspace, plan, &old.id, Some(&new.id))?;
+        }
+    }
+    let mut objections = Vec::new();
+    let before = log
+        .get(&new.id)
+        .into_iter()
+        .flat_map(|old| &old.fields.supersedes);
+    let released = before.filter(|id| !new.fields.supersedes.contains(id));
+    for old in released.filter_map(|id| log.get(id)) {
+        if old.fields.pointer() != Some(&new.id) {
+            continue;
+        }
+        if is_flip_committed(workspace, &old.id)? {
+            let message = format!("{} points to this entry, and that is committed", old.id);
+            let found = history::POINTER_CHANGED.at("", 1, message);
+            objections.push(found.hint(format!(
+                "a pointer is set once, so keep `--supersedes {}`",
+                old.id
+            )));
+        } else {
+            flip::plan(workspace, plan, &old.id, None)?;
+        }
+    }
+    Ok(objections)
+}
+
+fn is_flip_committed(workspace: &Workspace, old: &EntryId) -> Result<bool> {
+    let Ok(repo) = workspace.repo() else {
+        return Ok(false);
+    };
+    let committed = repo.tree_at(repo.head()?)?;
+    let text = committed.read(&workspace.layout.entry(old), Limit::ENTRY)?;
+    Ok(text.is_some_and(|text| pointer::read(&text).is_some()))
+}
+
+/// Removes the drafts that are now filed. One that can serve the change's other components stays, and is returned; it
+/// then says that those are parts of this entry's change.
+fn plan_drafts(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    unfiled: &Unfiled,
+    completed: &Completed,
+    id: &EntryId,
+) -> Result<Option<RepoPath>> {
+    let tree = &workspace.tree;
+    let cited = &completed.draft.fields.trace_refs;
+    for name in unfiled.traces.keys().filter(|name| cited.contains(name)) {
+        if tree.exists(&waiting(workspace, name)) {
+            plan.remove(waiting(workspace, name));
+        }
+    }
+    let Some(source) = unfiled
+        .source
+        .as_ref()
+        .filter(|source| tree.exists(&source.path))
+    else {
+        return Ok(None);
+    };
+    if !source.is_open || completed.left.is_empty() {
+        plan.remove(source.path.clone());
+        return Ok(None);
+    }
+    let text = tree.text(&source.path, Limit::ENTRY)?.unwrap_or_default();
+    let mut draft = Draft::parse(&text).map_err(|problem| problem.into_error(&source.path))?;
+    let first = completed.draft.fields.part_of.as_ref().unwrap_or(id);
+    draft.fields.part_of = Some(first.clone());
+    draft.fields.files_changed.clear();
+    draft.fields.component = None;
+    plan.write(source.path.clone(), draft.as_draft());
+    Ok(Some(source.path.clone()))
+}
+
+fn validate(
+    workspace: &Workspace,
+    plan: &Plan,
+    log: &Log,
+    entry: &Entry,
+    touched: &[RepoPath],
+) -> Result<Vec<Diagnostic>> {
+    let tree = plan.over(&workspace.tree);
+    Ok(rules::check_entries(&Context {
+        tree: &tree,
+        before: &tree,
+        layout: &workspace.layout,
+        config: workspace.config()?,
+        levels: workspace.levels()?,
+        mapping: workspace.mapping()?,
+        log,
+        new: std::slice::from_ref(entry),
+        touched,
+        dangling: &[],
+        on_disk: None,
+    }))
 }

@@ -116,10 +116,10 @@ pub struct Given {
     #[arg(long, value_parser = word::<Status>(STATUSES), help_heading = FIELDS)]
     #[schemars(extend("enum" = STATUSES))]
     pub status: Option<Status>,
-    /// The rung of the ladder [default: from the component]
+    /// The rung of the ladder [default: from the component, if only one fits it]
     #[arg(long, value_parser = word::<Layer>(Layer::NAMES), help_heading = FIELDS)]
     pub layer: Option<Layer>,
-    /// A file that changed [default: what git shows and no entry lists]
+    /// A file that changed [default: what git shows and no entry logs]
     #[arg(long, alias = "files", value_name = "PATH", help_heading = FIELDS)]
     pub file: Vec<String>,
     /// A file of another component that had to change too, and why

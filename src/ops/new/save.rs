@@ -1,91 +1,105 @@
 //! Drafts: where unfinished text goes, so that none is lost.
 
-use super::Job;
-use crate::draft::Draft;
+use super::evidence::waiting;
+use super::{Saved, Unfiled};
+use crate::draft::{Draft, link};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 use crate::tree::{Limit, Plan, RepoPath, Tree};
 use crate::{secret, text};
 
-impl Job<'_> {
-    /// Saves what was given, without its credentials.
-    pub fn save(&mut self) -> Result<RepoPath> {
-        let path = self.write_draft()?;
-        self.source = Some(path.clone());
-        Ok(path)
-    }
-
-    fn write_draft(&self) -> Result<RepoPath> {
-        let mut draft = self.draft.clone();
-        if self.split {
-            // Git will give them again, and `--component` can then narrow them.
-            draft.fields.files_changed.clear();
+/// Saves what was given, without its credentials.
+pub fn save(workspace: &Workspace, unfiled: &Unfiled) -> Result<RepoPath> {
+    let text = masked(&for_saving(workspace, &unfiled.draft));
+    let lock = workspace.lock()?;
+    let mut plan = Plan::default();
+    let path = match &unfiled.source {
+        Some(source) => source.path.clone(),
+        None => {
+            let slug = text::slug(&secret::mask(&unfiled.draft.body.title).0);
+            plan_draft(workspace, &mut plan, &format!("{slug}.md"), text.as_bytes())?
         }
-        let text = mask(&draft);
-        let (lock, mut plan) = (self.workspace.lock()?, Plan::default());
-        let path = match &self.source {
-            Some(source) => source.clone(),
-            None => plan_draft(
-                self.workspace,
-                &mut plan,
-                &format!("{}.md", text::slug(&secret::mask(&draft.body.title).0)),
-                text.as_bytes(),
-            )?,
-        };
-        plan.write(path.clone(), text);
-        self.traces
-            .iter()
-            .for_each(|(name, trace)| plan.write(self.waiting(name), trace.clone()));
-        plan.apply(&self.workspace.tree, &lock)?;
-        Ok(path)
+    };
+    plan.write(path.clone(), text);
+    for (name, trace) in &unfiled.traces {
+        plan.write(waiting(workspace, name), trace.clone());
     }
-
-    /// The error that stopped the entry, with the way to go on from its draft.
-    pub fn save_after(&self, error: Error) -> Error {
-        let advice = match self.write_draft() {
-            Ok(path) => format!(
-                "what you gave is saved as a draft. Fill it in or add flags, and file it with:\n  hcl new --from {}",
-                text::quote(&self.workspace.relative(&path))
-            ),
-            Err(unsaved) => format!(
-                "no draft could be saved ({}), so here is what you gave:\n\n{}",
-                unsaved.message,
-                mask(&self.draft)
-            ),
-        };
-        let hint = error
-            .hint
-            .as_ref()
-            .map_or(advice.clone(), |hint| format!("{hint}\n{advice}"));
-        error.hint(hint)
-    }
-
-    /// Goes on from the draft's file, after someone has edited it.
-    pub fn reload(&mut self) -> Result<()> {
-        let Some(path) = &self.source else {
-            return Ok(());
-        };
-        let name = self.workspace.relative(path);
-        let text = self
-            .workspace
-            .tree
-            .text(path, Limit::ENTRY)?
-            .unwrap_or_default();
-        let again = |error: Error| {
-            let hint = format!(
-                "{}; then run `hcl new --from {}`",
-                error.hint.as_deref().unwrap_or_default(),
-                text::quote(&name)
-            );
-            error.hint(hint)
-        };
-        self.draft = Draft::parse(&text).map_err(|problem| again(problem.into_error(&name)))?;
-        self.take_files()
-    }
+    plan.apply(&workspace.tree, &lock)?;
+    Ok(path)
 }
 
-fn mask(draft: &Draft) -> String {
+/// A draft with its files and quotes, so that its author can see them, if git can give them.
+fn for_saving(workspace: &Workspace, draft: &Draft) -> Draft {
+    let completed = workspace
+        .log()
+        .and_then(|log| super::complete(workspace, &log, draft));
+    let Some(completed) = completed.ok().filter(|completed| !completed.is_split) else {
+        return draft.clone();
+    };
+    let mut saved = completed.draft;
+    // By the time it is filed there may be more commits, or others.
+    saved.fields.commit = draft.fields.commit.clone();
+    saved.fields.commits = draft.fields.commits.clone();
+    saved
+}
+
+fn masked(draft: &Draft) -> String {
     secret::mask(&draft.as_draft()).0.into_owned()
+}
+
+/// The error that stopped an entry, with the way to go on from its draft.
+pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Error {
+    if unfiled.dry_run {
+        return error;
+    }
+    let advice = match save(workspace, unfiled) {
+        Ok(path) => format!(
+            "what you gave is saved as a draft. Fill it in or add flags, and file it with:\n  hcl new --from {}",
+            text::quote(&workspace.relative(&path))
+        ),
+        Err(unsaved) => format!(
+            "no draft could be saved ({}), so here is what you gave:\n\n{}",
+            unsaved.message,
+            masked(&unfiled.draft)
+        ),
+    };
+    let hint = match &error.hint {
+        Some(hint) => format!("{hint}\n{advice}"),
+        None => advice,
+    };
+    error.hint(hint)
+}
+
+/// Goes on from a draft's file, after someone has edited it.
+pub fn reload(workspace: &Workspace, unfiled: Unfiled, path: RepoPath) -> Result<Unfiled> {
+    let name = workspace.relative(&path);
+    let text = workspace
+        .tree
+        .text(&path, Limit::ENTRY)?
+        .unwrap_or_default();
+    let mut draft = Draft::parse(&text).map_err(|problem| {
+        let hint = format!(
+            "{}; then run `hcl new --from {}`",
+            problem.hint,
+            text::quote(&name)
+        );
+        problem.into_error(&name).hint(hint)
+    })?;
+    draft.inputs = unfiled.draft.inputs.clone();
+    if let Some(old) = draft
+        .fields
+        .corrects
+        .as_ref()
+        .and_then(|id| workspace.entry(id).ok())
+    {
+        draft = link::correcting(draft, &old);
+    }
+    let is_open = unfiled.draft.fields.files_changed.is_empty();
+    Ok(Unfiled {
+        draft,
+        source: Some(Saved { path, is_open }),
+        ..unfiled
+    })
 }
 
 /// Plans a file in `drafts/`, under `name` or, where other text has that, a numbered one.
@@ -95,20 +109,17 @@ pub fn plan_draft(
     name: &str,
     content: &[u8],
 ) -> Result<RepoPath> {
-    let (tree, drafts) = (&workspace.tree, workspace.layout.drafts());
-    if !tree
-        .text(&workspace.layout.folder().child(".gitignore"), Limit::ENTRY)?
-        .is_some_and(|ignored| ignored.contains("drafts"))
-    {
+    let tree = &workspace.tree;
+    let drafts = workspace.layout.drafts();
+    let ignored = tree.text(&workspace.layout.folder().child(".gitignore"), Limit::ENTRY)?;
+    if !ignored.is_some_and(|ignored| ignored.contains("drafts")) {
         plan.write(drafts.child(".gitignore"), "*\n");
     }
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "txt"));
     let mut path = drafts.child(name);
     for number in 2.. {
-        if tree
-            .read(&path, Limit::EVIDENCE)?
-            .is_none_or(|other| other == content)
-        {
+        let other = plan.over(tree).read(&path, Limit::EVIDENCE)?;
+        if other.is_none_or(|other| other == content) {
             break;
         }
         path = drafts.child(&format!("{stem}-{number}.{extension}"));

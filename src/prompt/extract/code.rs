@@ -56,19 +56,38 @@ pub struct Code<'t> {
     spent: Cell<usize>,
 }
 
-pub fn string(source: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
+fn parse(source: &str, extension: &str) -> Option<tree_sitter::Tree> {
     let language = match extension {
         "py" => tree_sitter_python::LANGUAGE,
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         _ => tree_sitter_typescript::LANGUAGE_TSX,
     };
     let mut parser = Parser::new();
-    let tree = parser
-        .set_language(&language.into())
-        .ok()
-        .and_then(|()| parser.parse(source, None));
-    let tree =
-        tree.ok_or_else(|| Error::new("it cannot be parsed").hint("mend the file's syntax"))?;
+    parser.set_language(&language.into()).ok()?;
+    parser.parse(source, None)
+}
+
+/// The outermost strings, without those that are a statement of their own, as a docstring is.
+pub fn string_spans(source: &str, extension: &str) -> Vec<std::ops::Range<usize>> {
+    let Some(tree) = parse(source, extension) else {
+        return Vec::new();
+    };
+    let mut spans = Vec::new();
+    let mut left = vec![(tree.root_node(), "")];
+    while let Some((node, parent)) = left.pop() {
+        if !matches!(node.kind(), "string" | "template_string") {
+            let inside = children(node).into_iter().rev();
+            left.extend(inside.map(|child| (child, node.kind())));
+        } else if parent != "expression_statement" {
+            spans.push(node.byte_range());
+        }
+    }
+    spans
+}
+
+pub fn string(source: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
+    let unparsed = || Error::new("it cannot be parsed").hint("mend the file's syntax");
+    let tree = parse(source, extension).ok_or_else(unparsed)?;
     let mut code = Code {
         source,
         is_python: extension == "py",

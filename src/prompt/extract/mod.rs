@@ -10,6 +10,8 @@ mod literal;
 #[cfg(feature = "code")]
 mod python;
 
+use std::ops::Range;
+
 pub use data::yaml;
 
 use super::Lines;
@@ -18,6 +20,9 @@ use crate::text;
 
 const DATA: [&str; 4] = ["yaml", "yml", "json", "toml"];
 const CODE: [&str; 9] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+const OTHER_CODE: [&str; 12] = [
+    "go", "rs", "java", "kt", "scala", "cs", "swift", "c", "cpp", "rb", "php", "sh",
+];
 
 fn extension(file: &str) -> String {
     file.rsplit_once('.')
@@ -47,8 +52,56 @@ pub fn is_code(file: &str) -> bool {
     CODE.contains(&extension(file).as_str())
 }
 
+/// Whether a file is a program, in a language that `hcl` can parse or in another.
+pub fn is_source(file: &str) -> bool {
+    is_code(file) || OTHER_CODE.contains(&extension(file).as_str())
+}
+
+/// The lines of a program's strings that are prose, as the file spells them. Docstrings and comments are not.
+pub fn prose_strings(text: &str, file: &str) -> Lines {
+    const FEWEST_WORDS: usize = 3;
+    let mut lines = Lines::default();
+    let mut line = 1;
+    let mut counted = 0;
+    for span in string_spans(text, file) {
+        line += text::line_at(&text[counted..], span.start - counted) - 1;
+        counted = span.start;
+        let string = unquoted(&text[span]);
+        if string.split_whitespace().nth(FEWEST_WORDS - 1).is_some() || !string.is_ascii() {
+            lines.0.extend(Lines::of(string, file, line).0);
+        }
+    }
+    lines
+}
+
+/// In the order of the file, each with its quotes.
+fn string_spans(text: &str, file: &str) -> Vec<Range<usize>> {
+    #[cfg(feature = "code")]
+    if is_code(file) {
+        return code::string_spans(text, &extension(file));
+    }
+    let _ = file;
+    let tokens = text::regex!(
+        r###"(?sx) //[^\n]* | /\*.*?\*/ | '(?:\\.|[^'\\])'
+        | (?<string> r\#\#".*?"\#\# | r\#".*?"\# | """.*?""" | `[^`]*` | "(?:\\.|[^"\\])*" )"###
+    );
+    let strings = tokens.captures_iter(text);
+    strings
+        .filter_map(|token| Some(token.name("string")?.range()))
+        .collect()
+}
+
+fn unquoted(literal: &str) -> &str {
+    let quoted = literal
+        .trim_start_matches(char::is_alphabetic)
+        .trim_matches('#');
+    let inside = |quote: &&str| quoted.strip_prefix(*quote)?.strip_suffix(*quote);
+    let quotes = ["\"\"\"", "'''", "\"", "'", "`"];
+    quotes.iter().find_map(inside).unwrap_or(quoted)
+}
+
 /// The constants of a source file that look like prompts by name and length, each with its text.
-pub fn likely_prompts<'t>(text: &'t str, file: &str) -> Vec<(&'t str, String)> {
+pub fn likely_prompts<'t>(text: &'t str, file: &str) -> Vec<(&'t str, Lines)> {
     const FEWEST_WORDS: usize = 6;
     const MOST_TRIED: usize = 20;
     let constants = text::regex!(
@@ -60,9 +113,9 @@ pub fn likely_prompts<'t>(text: &'t str, file: &str) -> Vec<(&'t str, String)> {
         .map(|found| found.extract::<1>().1[0]);
     let strings = names
         .take(MOST_TRIED)
-        .filter_map(|name| Some((name, string(text, file, Some(name)).ok()?.text())));
+        .filter_map(|name| Some((name, string(text, file, Some(name)).ok()?)));
     strings
-        .filter(|(_, string)| string.split_whitespace().count() >= FEWEST_WORDS)
+        .filter(|(_, string)| string.text().split_whitespace().count() >= FEWEST_WORDS)
         .collect()
 }
 

@@ -1,0 +1,302 @@
+//! Where the new entries and the tree disagree: a change that no entry logs, and a quote that is no longer true.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::claim::Claim;
+use super::replay::{self, Hunk, Line};
+use super::rewrites::Replaced;
+use super::wording::{Reading, Rendered, Wording};
+use super::words::{QuotedLine, Words};
+use super::{Coverage, Pending};
+use crate::entry::snippet::{self, Snippet};
+use crate::entry::{Component, EntryId, Head, Quoted};
+use crate::error::Result;
+use crate::git::Id;
+use crate::tree::{RepoPath, Tree};
+
+/// A harness file that needs an entry.
+pub struct Unlogged {
+    pub path: RepoPath,
+    pub component: Component,
+    /// The new entry that lists it, and does not quote the lines below.
+    pub listed_by: Option<EntryId>,
+    /// The lines of a prompt that differ from the base, and that no entry quotes.
+    pub removed: Vec<Line>,
+    pub added: Vec<Line>,
+    /// Where the first of them is, or was.
+    pub line: usize,
+    /// The newest commit that changed it with neither an entry nor an excuse.
+    pub commit: Option<Id>,
+}
+
+/// An entry's quote of one file that is no longer what the prompt says.
+pub struct Stale {
+    pub file: String,
+    /// Lines that the entry says the prompt has.
+    pub missing: Vec<String>,
+    /// Lines that it says are gone.
+    pub returned: Vec<String>,
+}
+
+impl Coverage<'_> {
+    /// For code, an entry that lists the file is enough: review fixes and formatters are normal.
+    pub fn unlogged(&self) -> Result<Vec<Unlogged>> {
+        let mapping = self.project.mapping;
+        let is_watched =
+            |file: &str| self.changed.contains_key(file) && !mapping.of(file).is_empty();
+        let mut changes = self.pending_among(is_watched, None)?;
+        // An eval needs an entry only where nothing else changed.
+        let listed = self
+            .changed
+            .keys()
+            .filter(|file| !self.claims_for(file).is_empty());
+        let cover = mapping.cover(changes.files.keys().chain(listed).map(String::as_str));
+        let mut components = BTreeMap::new();
+        for (component, files) in cover.groups {
+            components.extend(
+                files
+                    .into_iter()
+                    .map(|file| (file.to_owned(), component.clone())),
+            );
+        }
+        changes.files.retain(|file, _| {
+            let claims = self.claims_for(file);
+            components.contains_key(file) && claims.iter().all(|claim| claim.has_fingerprints())
+        });
+
+        let files = changes.files.keys();
+        let files = files
+            .map(|file| (file.clone(), Reading::AsConfigured))
+            .collect();
+        let in_base = self.as_changed(&changes, &files)?;
+        let wordings = self.unquoted(&changes, &files)?;
+        let mut found = Vec::new();
+        for (file, pending) in &changes.files {
+            let mut unlogged = Unlogged::of(pending, components[file].clone());
+            unlogged.listed_by = self
+                .claims_for(file)
+                .last()
+                .map(|claim| claim.head.id.clone());
+            for (whole, rest) in in_base.iter().zip(&wordings) {
+                if rest.file == *file {
+                    unlogged.add_lines(whole, rest);
+                }
+            }
+            if !pending.is_listed || !unlogged.removed.is_empty() || !unlogged.added.is_empty() {
+                found.push(unlogged);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Those of some files that need an entry, also where their change was just committed to the trunk.
+    pub fn unlogged_among(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        let mut found: Vec<_> = self.unlogged()?.into_iter().map(|file| file.path).collect();
+        found.retain(|path| paths.contains(path));
+        let layout = self.project.layout;
+        let is_committed = |file: &str| {
+            let is_asked = layout
+                .resolve(file)
+                .is_some_and(|path| paths.contains(&path));
+            is_asked && !self.changed.contains_key(file)
+        };
+        if self.commits.is_empty() && paths.iter().any(|path| is_committed(&layout.stored(path))) {
+            let recent = self.recent(super::recent::RECENT_COMMITS, &is_committed, None)?;
+            let recent = recent.into_iter().flat_map(|changes| changes.files);
+            let recent = recent.filter(|(file, _)| is_committed(file));
+            found.extend(recent.map(|(_, pending)| pending.path));
+        }
+        Ok(found)
+    }
+
+    /// The quotes that `hcl` took for a new entry and that are no longer true. An entry for a commit that the base
+    /// holds is held to that commit, and any other to the tree being looked at.
+    pub fn stale(&self, head: &Head) -> Result<Vec<Stale>> {
+        let is_current = head.is_shipped_change() && self.project.log.successor(head).is_none();
+        let covers = head.fields.covers.iter().filter(|_| is_current);
+        let quoted: Vec<_> = covers
+            .filter_map(|(file, cover)| Some((file, cover.quoted?)))
+            .collect();
+        if quoted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut found = Vec::new();
+        if let Some(claim) = self.claims.iter().find(|claim| claim.head.id == head.id) {
+            let now = Standing::in_tree(self, self.project.tree);
+            for (file, quoted) in quoted {
+                found.push(self.stale_in_tree(claim, file, &now.words(file, quoted))?);
+            }
+        } else if let Some(Some(newest)) = super::commits::named(self.repo, head).first() {
+            let tree = self.repo.tree_at(Some(*newest))?;
+            let then = Standing::in_tree(self, &tree);
+            let entry =
+                crate::changelog::read_entry(self.project.tree, self.project.layout, &head.id)?;
+            for (file, quoted) in quoted {
+                let words = then.words(file, quoted);
+                found.push(Stale {
+                    file: file.clone(),
+                    missing: missing(entry.snippets(), file, &words, &Replaced::default()),
+                    returned: Vec::new(),
+                });
+            }
+        }
+        found.retain(|stale| !stale.missing.is_empty() || !stale.returned.is_empty());
+        Ok(found)
+    }
+
+    fn stale_in_tree(&self, claim: &Claim, file: &str, now: &[Words]) -> Result<Stale> {
+        let project = &self.project;
+        let mut edits = Vec::new();
+        let mut replaced = Replaced::default();
+        // A merge may have changed the order of a day's entries, so any other one can have rewritten the text.
+        for other in self.claims_for(file) {
+            let own = other.edits(project, file);
+            if other.head.id != claim.head.id {
+                replaced.extend(own.iter().map(|edit| edit.before.as_str()));
+            }
+            edits.extend(own);
+        }
+        let snippets = &claim.snippets(project).own;
+        Ok(Stale {
+            file: file.to_owned(),
+            missing: missing(snippets, file, now, &replaced),
+            returned: self.returned(snippets, file, &edits)?,
+        })
+    }
+
+    /// The lines that some snippets remove, and that the file has more often than all of `edits` would leave them.
+    fn returned(&self, snippets: &[Snippet], file: &str, edits: &[Snippet]) -> Result<Vec<String>> {
+        let of_file = snippets.iter().filter(|snippet| snippet.place.file == file);
+        let removed: HashSet<_> = of_file
+            .flat_map(|edit| snippet::lines(&edit.before))
+            .collect();
+        if removed.is_empty() {
+            return Ok(Vec::new());
+        }
+        let files = BTreeMap::from([(file.to_owned(), Reading::AsConfigured)]);
+        let base = self.repo.tree_at(self.base)?;
+        let wordings = self.project.wordings(&base, self.project.tree, &files);
+        let mut returned = Vec::new();
+        for wording in wordings.iter().filter(|wording| wording.file == file) {
+            let own = edits.iter().filter(|edit| wording.has(edit, &wordings));
+            let own: Vec<_> = own.cloned().collect();
+            let logged = replay::replay(&wording.before, &wording.after, &own).lines;
+            let mut surplus = BTreeMap::new();
+            for (lines, sign) in [(&wording.after, 1), (&logged, -1)] {
+                for line in lines
+                    .iter()
+                    .filter(|line| removed.contains(line.text.trim()))
+                {
+                    *surplus.entry(line.text.trim()).or_insert(0) += sign;
+                }
+            }
+            let is_rule = |line: &str| line.contains(char::is_alphanumeric);
+            let surplus = surplus
+                .into_iter()
+                .filter(|(line, count)| *count > 0 && is_rule(line));
+            returned.extend(surplus.map(|(line, _)| line.to_owned()));
+        }
+        Ok(returned)
+    }
+}
+
+fn missing(snippets: &[Snippet], file: &str, now: &[Words], replaced: &Replaced) -> Vec<String> {
+    let of_file = snippets.iter().filter(|snippet| snippet.place.file == file);
+    let lines = of_file.flat_map(|snippet| QuotedLine::all(&snippet.after));
+    let now: Vec<_> = now.iter().collect();
+    lines
+        .filter(|line| !replaced.explains(line, &now))
+        .map(|line| line.text.to_owned())
+        .collect()
+}
+
+/// The prompts of one tree.
+struct Standing<'a> {
+    coverage: &'a Coverage<'a>,
+    tree: &'a dyn Tree,
+    rendered: Vec<Rendered>,
+}
+
+impl<'a> Standing<'a> {
+    fn in_tree(coverage: &'a Coverage<'a>, tree: &'a dyn Tree) -> Self {
+        Self {
+            coverage,
+            tree,
+            rendered: coverage.project.rendered(tree),
+        }
+    }
+
+    /// Where a quote of a file must stand. A file that no prompt includes any more may still hold the text.
+    fn words(&self, file: &str, quoted: Quoted) -> Vec<Words> {
+        let parts = self
+            .rendered
+            .iter()
+            .filter_map(|prompt| prompt.lines.get(file));
+        let mut words: Vec<_> = parts.map(|lines| Words::of(&replay::join(lines))).collect();
+        if quoted == Quoted::File || self.rendered.is_empty() {
+            words.extend(self.coverage.project.words_of(self.tree, file));
+        }
+        words
+    }
+}
+
+impl Unlogged {
+    fn of(pending: &Pending, component: Component) -> Self {
+        Self {
+            path: pending.path.clone(),
+            component,
+            listed_by: None,
+            removed: Vec::new(),
+            added: Vec::new(),
+            line: 1,
+            commit: pending.commits.first().copied(),
+        }
+    }
+
+    /// `whole` is a text's change since the base, and `rest` the part of it that no entry quotes.
+    fn add_lines(&mut self, whole: &Wording, rest: &Wording) {
+        let trimmed = |lines: &[Line]| -> HashSet<String> {
+            lines
+                .iter()
+                .map(|line| line.text.trim().to_owned())
+                .collect()
+        };
+        let hunks = whole.hunks();
+        let left: HashSet<_> = hunks
+            .iter()
+            .flat_map(|hunk| trimmed(hunk.removed))
+            .collect();
+        let came: HashSet<_> = hunks.iter().flat_map(|hunk| trimmed(hunk.added)).collect();
+        // A quoted line that has gone, or one that is back as the base has it, is a stale quote and no unlogged line.
+        for hunk in rest.hunks().iter().filter(|hunk| !hunk.is_rewrap()) {
+            if self.removed.is_empty() && self.added.is_empty() {
+                self.line = hunk.line;
+            }
+            let (removed, added) = reworded(hunk);
+            let removed = removed.filter(|line| left.contains(line.text.trim()));
+            self.removed.extend(removed.cloned());
+            let added = added.filter(|line| came.contains(line.text.trim()));
+            self.added.extend(added.cloned());
+        }
+    }
+}
+
+/// A hunk's lines without those that were only wrapped anew beside a real change.
+fn reworded<'a>(
+    hunk: &Hunk<'a>,
+) -> (
+    impl Iterator<Item = &'a Line>,
+    impl Iterator<Item = &'a Line>,
+) {
+    let not_in = |lines: &'a [Line], other: &[Line]| {
+        let other = Words::of(&replay::join(other));
+        lines.iter().filter(move |line| {
+            let quoted = QuotedLine::all(&line.text);
+            !line.text.trim().is_empty() && !quoted.first().is_some_and(|line| other.holds(line))
+        })
+    };
+    (
+        not_in(hunk.removed, hunk.added),
+        not_in(hunk.added, hunk.removed),
+    )
+}

@@ -1,0 +1,185 @@
+//! Which entry logs which change. `new`, `amend`, `check`, `why`, `drift` and the stop hook all ask here.
+//!
+//! The answers come from what entries record: a fingerprint for each file, the quoted lines of a prompt, and commits.
+
+mod claim;
+pub mod commits;
+mod findings;
+pub mod lineage;
+mod pending;
+mod recent;
+pub mod replay;
+mod rewrites;
+pub mod wording;
+pub mod words;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+pub use claim::{is_taken_back, logs_a_change};
+pub use findings::{Stale, Unlogged};
+pub use pending::{Changes, Pending};
+pub use recent::Wanted;
+pub use rewrites::{Rewrites, rewrites};
+
+use crate::changelog::{Config, Layout, Log, Mapping, read_entry};
+use crate::entry::{EntryId, Head};
+use crate::error::Result;
+use crate::git::{Change, ChangeKind, Commit, Id, Repo};
+use crate::tree::{RepoPath, Tree};
+use claim::Claim;
+
+/// A log with its settings, as one tree has them.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    /// The work tree or the staging area.
+    pub tree: &'a dyn Tree,
+    pub layout: &'a Layout,
+    pub config: &'a Config,
+    pub mapping: &'a Mapping,
+    pub log: &'a Log,
+}
+
+/// All that has happened since a base: the changes to files, and what the new entries say of them.
+pub struct Coverage<'a> {
+    pub project: Project<'a>,
+    repo: &'a Repo,
+    base: Option<Id>,
+    head: Option<Id>,
+    /// How the project's tree differs from the base outside the log, by stored path.
+    changed: BTreeMap<String, Change>,
+    /// Newest first, without merges.
+    commits: Vec<Commit>,
+    /// For each stored path, the positions of the commits that changed it.
+    commits_of: HashMap<String, Vec<usize>>,
+    new: HashSet<&'a EntryId>,
+    claims: Vec<Claim<'a>>,
+    /// For each stored path, the positions of the claims that list it.
+    claims_of: HashMap<&'a str, Vec<usize>>,
+    /// The files that new entries of the logs in subfolders list.
+    logged_further_in: HashSet<String>,
+}
+
+impl<'a> Coverage<'a> {
+    /// `changes` lead from `base` to the project's tree, and `new` are the entries that the base does not hold.
+    pub fn new(
+        project: Project<'a>,
+        repo: &'a Repo,
+        base: Option<Id>,
+        changes: &[Change],
+        new: &[&'a Head],
+    ) -> Result<Self> {
+        let head = repo.head()?;
+        let commits = match base.zip(head) {
+            Some((base, head)) => repo.log(Some(base), head, &project.layout.home)?,
+            None => Vec::new(),
+        };
+        let mut coverage = Self {
+            project,
+            repo,
+            base,
+            head,
+            changed: BTreeMap::new(),
+            commits_of: HashMap::new(),
+            commits,
+            new: new.iter().map(|head| &head.id).collect(),
+            claims: Vec::new(),
+            claims_of: HashMap::new(),
+            logged_further_in: HashSet::new(),
+        };
+        for change in changes {
+            if let Some(file) = project.watched(&change.path) {
+                let inner = project.listed_by_inner_entry(change);
+                coverage.logged_further_in.extend(inner);
+                coverage.changed.insert(file, change.clone());
+            }
+        }
+        for (position, commit) in coverage.commits.iter().enumerate() {
+            for change in &commit.changes {
+                let file = project.layout.stored(&change.path);
+                coverage.commits_of.entry(file).or_default().push(position);
+            }
+        }
+        for head in new {
+            if let Some(claim) = Claim::of(&coverage, head) {
+                for file in &claim.files {
+                    let positions = coverage.claims_of.entry(file).or_default();
+                    positions.push(coverage.claims.len());
+                }
+                coverage.claims.push(claim);
+            }
+        }
+        Ok(coverage)
+    }
+
+    pub fn is_new(&self, id: &EntryId) -> bool {
+        self.new.contains(id)
+    }
+
+    /// Whether the base holds an entry, in this wording or an earlier one.
+    pub fn has_landed(&self, head: &Head) -> bool {
+        let mut wordings = self.project.log.wordings(head);
+        wordings.any(|wording| !self.is_new(&wording.id))
+    }
+
+    /// Whether the base holds every commit that an entry names, so that its change is none of this branch's.
+    pub fn holds_commits_of(&self, head: &Head) -> bool {
+        let is_in_base = |commit: &Option<Id>| {
+            let both = self.base.zip(*commit);
+            both.is_some_and(|(base, commit)| self.repo.contains(base, commit).unwrap_or(false))
+        };
+        let named = commits::named(self.repo, head);
+        !named.is_empty() && named.iter().all(is_in_base)
+    }
+
+    /// The claims that list a file or a folder above it, oldest first.
+    fn claims_for(&self, file: &str) -> Vec<&Claim<'a>> {
+        let folders = file.match_indices('/');
+        let names = folders.flat_map(|(slash, _)| [&file[..slash], &file[..=slash]]);
+        let names = names.chain([file]);
+        let mut positions: Vec<_> = names
+            .filter_map(|name| self.claims_of.get(name))
+            .flatten()
+            .copied()
+            .collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.iter().map(|at| &self.claims[*at]).collect()
+    }
+
+    /// The position of the oldest commit that wrote an entry's file; `None` until it is committed.
+    fn added_at(&self, id: &EntryId) -> Option<usize> {
+        let layout = self.project.layout;
+        let positions = self.commits_of.get(&layout.stored(&layout.entry(id)))?;
+        positions.last().copied()
+    }
+}
+
+impl Project<'_> {
+    /// The stored path of a file whose changes this log is for.
+    fn watched(&self, path: &RepoPath) -> Option<String> {
+        // `hcl init` writes `.prettierignore`, which is no part of the first fix.
+        let is_ours = self.layout.owns(path) || path.name() == ".prettierignore";
+        let is_inside = path.strip(&self.layout.home).is_some();
+        (is_inside && !is_ours).then(|| self.layout.stored(path))
+    }
+
+    /// Where a change adds an entry to a log in a subfolder: the files that this entry logs.
+    fn listed_by_inner_entry(&self, change: &Change) -> Vec<String> {
+        let path = &change.path;
+        let read = || {
+            let layout = Layout::at(&path.parent()?.parent()?.parent()?);
+            let id = EntryId::of_file(path.name()).filter(|id| layout.entry(id) == *path)?;
+            let head = read_entry(self.tree, &layout, &id).ok()?.head;
+            Some((layout, head))
+        };
+        let is_added = matches!(change.kind, ChangeKind::Added | ChangeKind::Untracked);
+        let Some((layout, head)) = is_added.then(read).flatten() else {
+            return Vec::new();
+        };
+        if head.fields.corrects.is_some() {
+            return Vec::new();
+        }
+        let paths = head.fields.files().filter_map(|file| layout.resolve(file));
+        paths.map(|path| self.layout.stored(&path)).collect()
+    }
+}

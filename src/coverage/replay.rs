@@ -1,0 +1,276 @@
+//! From two versions of a text, and the snippets that already log a part of the way between them, to the rest.
+
+use std::collections::{HashMap, HashSet};
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::words::Words;
+use crate::entry::snippet::{self, GAP, Snippet, Spot};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Line {
+    pub text: String,
+    /// In its file, from 1.
+    pub number: usize,
+}
+
+impl Line {
+    pub fn all(text: &str) -> Vec<Self> {
+        let line = |(number, text): (usize, &str)| Self {
+            text: text.to_owned(),
+            number,
+        };
+        (1..).zip(text.lines()).map(line).collect()
+    }
+}
+
+pub fn join(lines: &[Line]) -> String {
+    texts(lines).join("\n")
+}
+
+fn texts(lines: &[Line]) -> Vec<&str> {
+    lines.iter().map(|line| line.text.as_str()).collect()
+}
+
+fn diff(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
+    capture_diff_slices(Algorithm::Myers, &texts(old), &texts(new))
+}
+
+/// One place where two texts differ in more than blank space.
+pub struct Hunk<'a> {
+    pub removed: &'a [Line],
+    pub added: &'a [Line],
+    /// Where it is in the newer text's file.
+    pub line: usize,
+}
+
+impl Hunk<'_> {
+    /// Whether only the wrapping or the list markers differ.
+    pub fn is_rewrap(&self) -> bool {
+        Words::of(&join(self.removed)).as_str() == Words::of(&join(self.added)).as_str()
+    }
+}
+
+pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
+    let mut hunks = Vec::new();
+    for ops in similar::group_diff_ops(diff(old, new), 0) {
+        let (Some(first), Some(last)) = (ops.first(), ops.last()) else {
+            continue;
+        };
+        let removed = trimmed(&old[first.old_range().start..last.old_range().end]);
+        let added = trimmed(&new[first.new_range().start..last.new_range().end]);
+        let next = added.first().or(new.get(first.new_range().start));
+        let past_the_end = new.last().map_or(1, |last| last.number + 1);
+        if join(removed).trim() != join(added).trim() {
+            hunks.push(Hunk {
+                removed,
+                added,
+                line: next.map_or(past_the_end, |line| line.number),
+            });
+        }
+    }
+    hunks
+}
+
+fn trimmed(lines: &[Line]) -> &[Line] {
+    let has_text = |line: &Line| !line.text.trim().is_empty();
+    let start = lines.iter().position(has_text).unwrap_or(0);
+    let end = lines.iter().rposition(has_text).map_or(0, |last| last + 1);
+    &lines[start..end]
+}
+
+/// Several passages as one side of a snippet.
+pub fn with_gaps<'a>(passages: impl Iterator<Item = &'a [Line]>) -> String {
+    let passages: Vec<_> = passages
+        .filter(|lines| !lines.is_empty())
+        .map(join)
+        .collect();
+    passages.join(&format!("\n{GAP}\n"))
+}
+
+pub struct Replayed {
+    pub lines: Vec<Line>,
+    /// The lines that a snippet removes, and that were not there.
+    pub absent: Vec<String>,
+}
+
+/// The text that `logged` makes of `from`. Snippets have no context, so `toward`, a text further on, says where their
+/// lines go. Lines are counted and not matched in order: a merge may have changed the order of the entries.
+pub fn replay(from: &[Line], toward: &[Line], logged: &[Snippet]) -> Replayed {
+    let mut added = Tally::of(logged.iter().map(|snippet| snippet.after.as_str()));
+    let mut removed = Tally::of(logged.iter().map(|snippet| snippet.before.as_str()));
+    let mut slots = Vec::new();
+    for op in diff(from, toward) {
+        if let DiffOp::Equal { .. } = op {
+            slots.extend(from[op.old_range()].iter().map(Slot::shared));
+            continue;
+        }
+        for line in &from[op.old_range()] {
+            slots.push(Slot::new(line, Side::From, !removed.take(&line.text)));
+        }
+        for line in &toward[op.new_range()] {
+            slots.push(Slot::new(line, Side::Toward, added.take(&line.text)));
+        }
+    }
+    if added.cancel(&mut removed) {
+        accept_moves(&mut slots);
+    }
+    // A line whose removal is logged may have come back since.
+    for slot in slots.iter_mut().filter(|slot| slot.side == Side::Both) {
+        slot.is_there = !removed.take(&slot.line.text);
+    }
+    let absent = logged
+        .iter()
+        .flat_map(|snippet| snippet.before.lines())
+        .filter(|line| removed.take(line))
+        .map(str::to_owned)
+        .collect();
+
+    // A line whose addition is logged may have been reworded or removed since.
+    let standing: HashSet<_> = toward.iter().map(|line| line.text.trim()).collect();
+    let mut gone: HashMap<usize, Vec<&str>> = HashMap::new();
+    for snippet in logged {
+        let lines = snippet.after.lines();
+        let lines: Vec<_> = lines
+            .filter(|line| !standing.contains(line.trim()) && added.take(line))
+            .collect();
+        if let Some(first) = lines.first() {
+            let place = where_it_stood(&slots, first, &snippet.place.spot);
+            gone.entry(place).or_default().extend(lines);
+        }
+    }
+    Replayed {
+        lines: fill(&slots, gone),
+        absent,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    From,
+    Toward,
+    Both,
+}
+
+/// A line of either text, in the order of their diff.
+struct Slot<'a> {
+    line: &'a Line,
+    side: Side,
+    /// Whether the replayed text has it.
+    is_there: bool,
+}
+
+impl<'a> Slot<'a> {
+    fn new(line: &'a Line, side: Side, is_there: bool) -> Self {
+        Self {
+            line,
+            side,
+            is_there,
+        }
+    }
+
+    fn shared(line: &'a Line) -> Self {
+        Self::new(line, Side::Both, true)
+    }
+}
+
+/// Where two lines swap, a diff may say that either of them moved. So once a snippet has moved a line that this diff
+/// leaves in place, the moves that the diff sees instead are the logged ones.
+fn accept_moves(slots: &mut [Slot]) {
+    let unlogged = |side: Side, is_there: bool| {
+        let slots = slots.iter();
+        let slots = slots.filter(|slot| slot.side == side && slot.is_there == is_there);
+        Tally::of(slots.map(|slot| slot.line.text.as_str()))
+    };
+    let mut leaving = unlogged(Side::From, true);
+    let mut arriving = unlogged(Side::Toward, false);
+    for slot in slots {
+        match slot.side {
+            Side::From if slot.is_there => slot.is_there = !arriving.take(&slot.line.text),
+            Side::Toward if !slot.is_there => slot.is_there = leaving.take(&slot.line.text),
+            _ => {}
+        }
+    }
+}
+
+/// The slot before which a line stood that is gone: that of its likely rewording, else of its own line number.
+fn where_it_stood(slots: &[Slot], line: &str, spot: &Spot) -> usize {
+    const MOST_COMPARED: usize = 200;
+    let positions = |is_there: bool| {
+        let slots = slots.iter().enumerate();
+        slots.filter(move |(_, slot)| slot.is_there == is_there)
+    };
+    let candidates = positions(false).take(MOST_COMPARED);
+    let reworded = most_alike(line, candidates.map(|(at, slot)| (at, &*slot.line.text)));
+    let numbered = match spot {
+        Spot::Line(number) => {
+            let above = number.saturating_sub(slots.first().map_or(1, |slot| slot.line.number));
+            positions(true).nth(above)
+        }
+        Spot::Name(_) | Spot::Anywhere => positions(false).next(),
+    };
+    reworded
+        .or(numbered.map(|(at, _)| at))
+        .unwrap_or(slots.len())
+}
+
+/// The candidate that is most like a line, if it shares at least half of its pairs of letters.
+pub fn most_alike<'a, T>(line: &str, candidates: impl Iterator<Item = (T, &'a str)>) -> Option<T> {
+    let line = line.to_lowercase();
+    candidates
+        .map(|(found, text)| (found, strsim::sorensen_dice(&line, &text.to_lowercase())))
+        .filter(|(_, likeness)| *likeness >= 0.5)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(found, _)| found)
+}
+
+fn fill(slots: &[Slot], mut gone: HashMap<usize, Vec<&str>>) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    for at in 0..=slots.len() {
+        for text in gone.remove(&at).unwrap_or_default() {
+            lines.push(Line {
+                text: text.to_owned(),
+                number: lines.last().map_or(1, |last| last.number),
+            });
+        }
+        if let Some(slot) = slots.get(at).filter(|slot| slot.is_there) {
+            lines.push(slot.line.clone());
+        }
+    }
+    lines
+}
+
+/// How often each line occurs in some texts.
+struct Tally<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Tally<'a> {
+    fn of(texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut counts = HashMap::new();
+        for line in texts.flat_map(snippet::lines) {
+            *counts.entry(line).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    fn take(&mut self, line: &str) -> bool {
+        match self.0.get_mut(line.trim()) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes the lines that both have out of both, and says whether there were any.
+    fn cancel(&mut self, other: &mut Self) -> bool {
+        let mut any = false;
+        for (line, count) in &mut self.0 {
+            while *count > 0 && other.take(line) {
+                *count -= 1;
+                any = true;
+            }
+        }
+        any
+    }
+}

@@ -1,0 +1,149 @@
+//! Text compared by its words, so that wrapping and list markers do not matter.
+
+use std::collections::HashSet;
+
+use crate::entry::snippet::GAP;
+use crate::text::regex;
+
+/// A text as its words, with one space around each. A match in it then starts and ends where a word does.
+#[derive(Default)]
+pub struct Words {
+    flat: String,
+    /// The lengths of `flat` at which a line ended.
+    line_ends: HashSet<usize>,
+}
+
+impl Words {
+    pub fn of(text: &str) -> Self {
+        let mut words = Self {
+            flat: " ".to_owned(),
+            line_ends: HashSet::from([1]),
+        };
+        for line in text.lines() {
+            words.push_line(without_marker(line));
+        }
+        words
+    }
+
+    fn push_line(&mut self, line: &str) {
+        for word in line.split_whitespace() {
+            // Chinese and Japanese have no spaces, and are wrapped between any two characters.
+            for piece in word.split_inclusive(is_unspaced) {
+                let (start, last) = piece.split_at(piece.trim_end_matches(is_unspaced).len());
+                for part in [start, last].into_iter().filter(|part| !part.is_empty()) {
+                    self.flat.push_str(part);
+                    self.flat.push(' ');
+                }
+            }
+        }
+        self.line_ends.insert(self.flat.len());
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.flat
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.flat.split_whitespace()
+    }
+
+    /// Whether the line stands here as the rule that it was: words added in front of it or behind it make another.
+    pub fn holds(&self, line: &QuotedLine) -> bool {
+        self.holds_part(line, line.words.as_str())
+    }
+
+    /// As [`Self::holds`], for all of the line's words, its first few or its last few.
+    pub fn holds_part(&self, line: &QuotedLine, part: &str) -> bool {
+        let must_start = line.starts_sentence && line.words.flat.starts_with(part);
+        let must_end = line.ends_open && line.words.flat.ends_with(part);
+        let mut from = 0;
+        while let Some(found) = self.flat[from..].find(part) {
+            let start = from + found;
+            let starts = self.line_ends.contains(&(start + 1)) || !goes_on(&self.flat[..start]);
+            let ends = self.line_ends.contains(&(start + part.len()));
+            if (starts || !must_start) && (ends || !must_end) {
+                return true;
+            }
+            // Matches may overlap, if only in the space between two.
+            from = start + 1;
+        }
+        false
+    }
+}
+
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}
+
+/// A line without the `>`, `-` or `1.` that starts it.
+fn without_marker(line: &str) -> &str {
+    let line = line.trim_start();
+    let line = line.strip_prefix('>').unwrap_or(line).trim_start();
+    let Some((first, rest)) = line.split_once([' ', '\t']) else {
+        return line;
+    };
+    let number = first.strip_suffix(['.', ')']).unwrap_or_default();
+    let is_number = (1..=3).contains(&number.len()) && number.bytes().all(|b| b.is_ascii_digit());
+    if is_number || matches!(first, "-" | "*" | "+" | "•") {
+        rest
+    } else {
+        line
+    }
+}
+
+/// Whether a text stops in mid-sentence.
+fn goes_on(text: &str) -> bool {
+    text.trim_end()
+        .ends_with(|last: char| last.is_alphanumeric() || ",，、".contains(last))
+}
+
+/// A line of a snippet, with what its neighbours say of how it was wrapped.
+pub struct QuotedLine<'a> {
+    pub text: &'a str,
+    pub words: Words,
+    /// Words put in front of it are then a change, and no re-wrapping.
+    starts_sentence: bool,
+    /// It ended its rule without a full stop, so words added behind it are a change.
+    ends_open: bool,
+}
+
+impl<'a> QuotedLine<'a> {
+    /// The lines of a text that hold words.
+    pub fn all(text: &'a str) -> Vec<Self> {
+        let lines: Vec<_> = text.lines().collect();
+        let neighbour = |at: Option<usize>| lines.get(at?).copied().filter(|line| *line != GAP);
+        let mut quoted = Vec::new();
+        for (at, text) in lines.iter().enumerate() {
+            if without_marker(text).contains(char::is_alphanumeric) {
+                quoted.push(Self {
+                    text,
+                    words: Words::of(text),
+                    starts_sentence: starts_sentence(text, neighbour(at.checked_sub(1))),
+                    ends_open: ends_open(text, neighbour(Some(at + 1))),
+                });
+            }
+        }
+        quoted
+    }
+}
+
+fn starts_sentence(line: &str, previous: Option<&str>) -> bool {
+    let line = line.trim_start().trim_start_matches(['>', ' ']);
+    if without_marker(line) != line {
+        return true;
+    }
+    match previous.map(str::trim_end) {
+        Some(previous) => previous.ends_with(['.', '!', '?', '。', '！', '？']),
+        None => line.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase()),
+    }
+}
+
+fn ends_open(line: &str, next: Option<&str>) -> bool {
+    /// The last line of a snippet may be followed by more of its paragraph, if it is long enough to have been wrapped.
+    const WRAPPED: usize = 60;
+    let ends_block = match next {
+        Some(next) => regex!(r"(?-u)^\s*(?:$|[-*+#] |[0-9]+[.)] )").is_match(next),
+        None => line.len() < WRAPPED,
+    };
+    ends_block && line.trim_end().ends_with(char::is_alphanumeric)
+}

@@ -1,0 +1,260 @@
+//! Copies the changed lines of prompts into an entry, and records the change to each of its files.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Draft;
+use super::select::{Selection, Taking, holds};
+use crate::coverage::replay::{self, Line};
+use crate::coverage::wording::{Kind, Reading, Rendered, Wording};
+use crate::coverage::words::QuotedLine;
+use crate::coverage::{Coverage, Project};
+use crate::entry::snippet::{Growth, Place, Quotes, Snippet, Spot};
+use crate::entry::{Component, Covers};
+use crate::error::{Error, Result};
+use crate::prompt::{Size, diff};
+
+pub struct Quoted {
+    pub quotes: Quotes,
+    pub covers: Covers,
+    pub notes: Vec<String>,
+}
+
+pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Result<Quoted> {
+    let changes = &selection.changes;
+    if let Some(file) = draft
+        .quote_whole
+        .iter()
+        .find(|file| !changes.files.contains_key(*file))
+    {
+        return Err(
+            Error::new(format!("git shows no change of {file} to quote")).hint(
+                "name its commit with `--commit`, or give `--prompt-before` and `--prompt-after`",
+            ),
+        );
+    }
+    let self_quoted = draft.self_quoted();
+    let mut readings = readings(draft, selection, &coverage.project);
+    readings.retain(|file, _| !self_quoted.contains(file));
+    let at_start = coverage.as_changed(changes, &readings)?;
+    let mut wordings = coverage.unquoted(changes, &readings)?;
+    wordings.retain(|wording| !self_quoted.contains(&wording.file));
+
+    let mut kept = kept(draft, selection, &coverage.project);
+    kept.retain(|snippet| !self_quoted.contains(&snippet.place.file));
+    let mut covers = fingerprints(draft, selection, &coverage.project);
+    let mut snippets = Vec::new();
+    if selection.taking == Taking::More {
+        snippets = reopen(&mut wordings, &at_start, &mut kept);
+    }
+    for wording in &wordings {
+        let own = wording.snippets();
+        if !own.is_empty() {
+            covers.entry(wording.file.clone()).or_default().quoted = Some(wording.quoted());
+        }
+        snippets.extend(own);
+    }
+    let mut notes = Vec::new();
+    if selection.taking == Taking::Whole && only_adds_rules(draft, &snippets) {
+        let note = "the prompt grew and nothing was pruned; a new rule has five questions to pass:";
+        notes.push(format!("{note}\n  hcl guide --component system-prompt"));
+    }
+
+    let mut growth = growth(&wordings);
+    if !kept.is_empty() {
+        let is_retaken = |old: &&Growth| growth.iter().any(|new| new.prompt == old.prompt);
+        let old: Vec<_> = draft
+            .taken
+            .growth
+            .iter()
+            .filter(|old| !is_retaken(old))
+            .cloned()
+            .collect();
+        growth.extend(old);
+    }
+    snippets.splice(..0, kept);
+    for (file, cover) in &mut covers {
+        if snippets.iter().all(|snippet| snippet.place.file != *file) {
+            cover.quoted = None;
+        }
+    }
+    Ok(Quoted {
+        quotes: Quotes { snippets, growth },
+        covers,
+        notes,
+    })
+}
+
+/// How to read each of the entry's changed files.
+fn readings(draft: &Draft, selection: &Selection, project: &Project) -> BTreeMap<String, Reading> {
+    let mapping = project.mapping;
+    // The author may know better than the globs where the prompt is.
+    let is_unmapped_prompt = draft.fields.component.as_ref().is_some_and(|component| {
+        let mut files = selection.files.iter();
+        component.is_prompt_text() && files.all(|file| !mapping.of(file).contains(&component))
+    });
+    let was_whole = |file: &str| {
+        let is_read = mapping.text_component(file).is_some() || mapping.is_configured_prompt(file);
+        let mut places = draft.taken.snippets.iter().map(|snippet| &snippet.place);
+        !is_read && places.any(|place| place.file == file && matches!(place.spot, Spot::Line(_)))
+    };
+    let reading = |file: &String| {
+        if draft.quote_whole.contains(file) {
+            Reading::Whole
+        } else if is_unmapped_prompt && selection.files.contains(file) && !mapping.is_neutral(file)
+        {
+            Reading::AsPrompt
+        } else if was_whole(file) {
+            Reading::Whole
+        } else {
+            Reading::AsConfigured
+        }
+    };
+    let files = selection.changes.files.keys();
+    files.map(|file| (file.clone(), reading(file))).collect()
+}
+
+/// The earlier snippets that git does not replace.
+fn kept(draft: &Draft, selection: &Selection, project: &Project) -> Vec<Snippet> {
+    let mut kept = draft.taken.snippets.clone();
+    if selection.taking != Taking::Whole {
+        kept.retain(|snippet| !is_dropped(draft, selection, &snippet.place.file));
+        return kept;
+    }
+    // Git no longer shows a change that was committed long ago, and its text may still stand.
+    kept.retain(|snippet| {
+        let file = &snippet.place.file;
+        let is_listed = draft.fields.files().any(|listed| listed == file);
+        is_listed && !selection.changes.files.contains_key(file) && stands(snippet, project)
+    });
+    kept
+}
+
+fn stands(snippet: &Snippet, project: &Project) -> bool {
+    let words = project.words_of(project.tree, &snippet.place.file);
+    words.is_some_and(|words| {
+        QuotedLine::all(&snippet.after)
+            .iter()
+            .all(|line| words.holds(line))
+    })
+}
+
+/// Whether an earlier wording logged a change to a file that this one does not list.
+fn is_dropped(draft: &Draft, selection: &Selection, file: &str) -> bool {
+    let cover = draft.fields.covers.get(file);
+    cover.is_some_and(|cover| !cover.fingerprint.is_zero())
+        && !selection.changes.files.contains_key(file)
+        && !draft.fields.files().any(|listed| holds(listed, file))
+}
+
+fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Covers {
+    let mut covers = Covers::new();
+    if selection.taking == Taking::Whole {
+        // That a listed file has not changed is a fact too: a later change to it is then not this entry's.
+        let exists = |file: &&str| {
+            project
+                .layout
+                .resolve(file)
+                .is_some_and(|path| project.tree.exists(&path))
+        };
+        let listed = draft.fields.files().filter(exists);
+        covers.extend(listed.map(|file| (file.to_owned(), Default::default())));
+    } else {
+        covers = draft.fields.covers.clone();
+        covers.retain(|file, _| !is_dropped(draft, selection, file));
+    }
+    for (file, pending) in &selection.changes.files {
+        let cover = covers.entry(file.clone()).or_default();
+        cover.fingerprint = cover.fingerprint + pending.fingerprint;
+        if cover.fingerprint.is_zero() && !draft.fields.files().any(|listed| listed == file) {
+            covers.remove(file);
+        }
+    }
+    covers
+}
+
+/// Moves the start of each text back to before the `earlier` snippets of this entry, so that its old and its new
+/// change are quoted as one. Returns the lines that the entry wrote and another one has replaced since.
+fn reopen(
+    wordings: &mut [Wording],
+    at_start: &[Wording],
+    earlier: &mut Vec<Snippet>,
+) -> Vec<Snippet> {
+    let mut replaced = Vec::new();
+    let mut reopened = Vec::new();
+    for at in 0..wordings.len() {
+        let wording = &wordings[at];
+        let own = earlier
+            .iter()
+            .filter(|snippet| wording.has(snippet, wordings));
+        let own: Vec<_> = own.cloned().collect();
+        let start = at_start.iter().find(|start| start.is_same_text(wording));
+        let (Some(first), Some(start)) = (own.first(), start) else {
+            continue;
+        };
+        let undone: Vec<_> = own.iter().map(Snippet::undone).collect();
+        let replayed = replay::replay(&wording.before, &start.before, &undone);
+        if !replayed.absent.is_empty() {
+            replaced.push(Snippet {
+                place: first.place.clone(),
+                before: String::new(),
+                after: replayed.absent.join("\n"),
+            });
+        }
+        wordings[at].before = replayed.lines;
+        reopened.extend(own);
+    }
+    earlier.retain(|snippet| !reopened.contains(snippet));
+    replaced
+}
+
+fn only_adds_rules(draft: &Draft, snippets: &[Snippet]) -> bool {
+    draft.fields.component == Some(Component::SystemPrompt)
+        && !snippets.is_empty()
+        && snippets.iter().all(|snippet| snippet.before.is_empty())
+}
+
+/// How each configured prompt that these texts change grows or shrinks.
+fn growth(wordings: &[Wording]) -> Vec<Growth> {
+    let mut prompts: Vec<(&Rc<Rendered>, Vec<&Wording>)> = Vec::new();
+    for wording in wordings {
+        let Kind::Part(prompt) = &wording.kind else {
+            continue;
+        };
+        match prompts.last_mut() {
+            Some((last, parts)) if Rc::ptr_eq(last, prompt) => parts.push(wording),
+            _ => prompts.push((prompt, vec![wording])),
+        }
+    }
+    prompts.retain(|(_, parts)| parts.iter().any(|part| !part.hunks().is_empty()));
+    let size = |sides: Vec<&[Line]>| Size::of(&replay::join(&sides.concat()));
+    let describe = |(prompt, parts): &(&Rc<Rendered>, Vec<&Wording>)| {
+        let before = size(parts.iter().map(|part| &part.before[..]).collect());
+        let after = size(parts.iter().map(|part| &part.after[..]).collect());
+        Growth {
+            prompt: prompt.name.clone(),
+            figures: diff::growth(before, after),
+        }
+    };
+    prompts.iter().map(describe).collect()
+}
+
+impl Draft {
+    /// Quotes a prompt that git does not hold. It goes by the entry's first file, or else by `name`.
+    pub fn quote_outside(&mut self, name: &str, before: &str, after: &str) {
+        let files = &mut self.fields.files_changed;
+        if files.is_empty() {
+            files.push(name.to_owned());
+        }
+        let wording = Wording {
+            file: files[0].clone(),
+            kind: Kind::File,
+            before: Line::all(&crate::secret::mask(before).0),
+            after: Line::all(&crate::secret::mask(after).0),
+        };
+        let is_of_it = |Place { file, .. }: &Place| *file == wording.file;
+        self.own.retain(|snippet| !is_of_it(&snippet.place));
+        self.own.extend(wording.snippets());
+        self.fields.component.get_or_insert(Component::SystemPrompt);
+    }
+}

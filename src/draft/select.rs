@@ -1,0 +1,293 @@
+//! Which changes an entry logs: its files, its component and its commits.
+
+use std::collections::BTreeMap;
+
+use super::Draft;
+use crate::changelog::Mapping;
+use crate::coverage::wording::{Kind as Text, Reading};
+use crate::coverage::{self, Changes, Coverage, Project, Wanted, rewrites};
+use crate::entry::{Component, Fields, Head, Status};
+use crate::error::Result;
+use crate::git::Id;
+use crate::text;
+
+/// How an entry comes by its change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Taking {
+    /// It logs none, or keeps what its earlier wording logged.
+    Nothing,
+    /// All of it comes from git.
+    Whole,
+    /// What no entry logs is added to what its earlier wording logged.
+    More,
+}
+
+pub struct Selection {
+    pub taking: Taking,
+    /// Only this entry's.
+    pub changes: Changes,
+    pub files: Vec<String>,
+    pub component: Option<Component>,
+    pub is_split: bool,
+    pub left: Vec<String>,
+    /// Newest first.
+    commits: Vec<Id>,
+    /// Nothing of the change is outside those commits.
+    is_committed: bool,
+}
+
+pub fn select(draft: &Draft, project: Project, coverage: Option<&Coverage>) -> Result<Selection> {
+    let fields = &draft.fields;
+    let mapping = project.mapping;
+    let old = draft.revises.as_ref().and_then(|id| project.log.get(id));
+    let (taking, mut changes) = match coverage {
+        Some(coverage) => unlogged(draft, old, coverage)?,
+        None => (Taking::Nothing, Changes::default()),
+    };
+    changes
+        .files
+        .retain(|file, _| !draft.inputs.contains(file) || lists(fields, file));
+
+    let from_git = fields.files_changed.is_empty();
+    let mut files = fields.files_changed.clone();
+    let unlisted = changes
+        .files
+        .iter()
+        .filter(|(file, _)| !lists(fields, file));
+    if from_git {
+        files.extend(unlisted.map(|(file, _)| file.clone()));
+    } else if let (Some(old), Some(component)) = (old, &fields.component)
+        && old.fields.files_changed == fields.files_changed
+    {
+        // What has changed again in another entry's file is for that entry to take.
+        let own = unlisted
+            .filter(|(file, pending)| !pending.is_listed && mapping.goes_with(file, component));
+        files.extend(own.map(|(file, _)| file.clone()));
+    }
+
+    let component = match &fields.component {
+        Some(component) => Some(component.clone()),
+        None => component_of(draft, &files, &changes, project, coverage)?,
+    };
+    let mut is_split = from_git && mapping.cover(files.iter().map(String::as_str)).is_split();
+    if let Some(component) = component.as_ref().filter(|_| is_split)
+        && files
+            .iter()
+            .any(|file| mapping.of(file).contains(&component))
+    {
+        files.retain(|file| mapping.goes_with(file, component));
+        is_split = false;
+    }
+
+    let mut selection = Selection {
+        taking,
+        changes,
+        files,
+        component,
+        is_split,
+        left: Vec::new(),
+        commits: Vec::new(),
+        is_committed: false,
+    };
+    selection.leave_others(draft, mapping);
+    selection.find_commits(mapping);
+    Ok(selection)
+}
+
+/// Whether the fields name a file, or a folder above it.
+fn lists(fields: &Fields, file: &str) -> bool {
+    fields.files().any(|listed| holds(listed, file))
+}
+
+pub(super) fn holds(listed: &str, file: &str) -> bool {
+    let rest = file.strip_prefix(listed.trim_end_matches('/'));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// What git shows that this draft could log. `old` is its earlier wording.
+fn unlogged(draft: &Draft, old: Option<&Head>, coverage: &Coverage) -> Result<(Taking, Changes)> {
+    let fields = &draft.fields;
+    let nothing = Ok((Taking::Nothing, Changes::default()));
+    let without = draft.revises.as_ref();
+    let is_copied = old.is_some_and(|old| old.fields.commit == fields.commit);
+    if let Some(hash) = fields
+        .commit
+        .as_ref()
+        .filter(|commit| text::is_hash(commit) && !is_copied)
+    {
+        return Ok((Taking::Whole, coverage.of_hash(hash, without)?));
+    }
+    if let Some(old) = old {
+        let is_new = coverage.is_new(&old.id);
+        let did_log = coverage::logs_a_change(old.kind, old.status);
+        let does_log = coverage::logs_a_change(draft.kind(), draft.status());
+        if coverage::is_taken_back(coverage.project.log, old, draft.status())
+            || (!does_log && (did_log || !is_new))
+            || (is_new && coverage.holds_commits_of(old))
+        {
+            return nothing;
+        }
+        // An entry without fingerprints does not say what it logged, so there is nothing to add to.
+        let is_unrecorded = !coverage.has_landed(old) && old.fields.covers.is_empty();
+        if did_log && !is_unrecorded {
+            return Ok((Taking::More, since(draft, old, coverage)?));
+        }
+    }
+    let wanted = match &fields.component {
+        _ if !fields.files_changed.is_empty() => Wanted::Files(&fields.files_changed),
+        Some(component) => Wanted::Component(component),
+        None => Wanted::Anything,
+    };
+    Ok((Taking::Whole, coverage.for_entry(wanted, without)?))
+}
+
+/// What has changed since an earlier wording. Once that has landed its change is history, and other work on its files
+/// is none of its business: only a rewrite of the very text that it quotes is, and a file that the author now adds.
+fn since(draft: &Draft, old: &Head, coverage: &Coverage) -> Result<Changes> {
+    let mut changes = coverage.pending(None)?;
+    if !coverage.has_landed(old) {
+        return Ok(changes);
+    }
+    let quoted = draft.taken.snippets.iter();
+    let quoted = quoted.map(|snippet| (snippet.place.file.clone(), Reading::AsConfigured));
+    let mut quoted: BTreeMap<_, _> = quoted.collect();
+    quoted.retain(|file, _| changes.files.contains_key(file));
+    let mut rewritten = Vec::new();
+    for wording in coverage.unquoted(&changes, &quoted)? {
+        if rewrites(&wording.snippets(), &draft.taken.snippets) {
+            rewritten.push(wording.file);
+        }
+    }
+    let is_added = |file: &str| lists(&draft.fields, file) && !lists(&old.fields, file);
+    changes
+        .files
+        .retain(|file, _| rewritten.contains(file) || is_added(file));
+    Ok(changes)
+}
+
+fn component_of(
+    draft: &Draft,
+    files: &[String],
+    changes: &Changes,
+    project: Project,
+    coverage: Option<&Coverage>,
+) -> Result<Option<Component>> {
+    let mapping = project.mapping;
+    let division = mapping.cover(files.iter().map(String::as_str));
+    // A file of code may hold a prompt and more. What the model sees tells which of them changed.
+    if let Some(coverage) = coverage.filter(|_| division.common.contains(&&Component::SystemPrompt))
+    {
+        let prompts = files
+            .iter()
+            .filter(|file| mapping.is_configured_prompt(file));
+        let prompts = prompts
+            .map(|file| (file.clone(), Reading::AsConfigured))
+            .collect();
+        let wordings = coverage.unquoted(changes, &prompts)?;
+        let mut parts = wordings
+            .iter()
+            .filter(|wording| matches!(wording.kind, Text::Part(_)));
+        if parts.any(|part| !part.hunks().is_empty()) {
+            return Ok(Some(Component::SystemPrompt));
+        }
+    }
+    let only_embed = division
+        .groups
+        .values()
+        .flatten()
+        .all(|file| mapping.embeds_prompt(file));
+    let mut common = division.common.iter().copied();
+    let of_files = common.find(|name| **name != Component::SystemPrompt || !only_embed);
+    // A reversal belongs where the fix did.
+    let reversed = draft
+        .fields
+        .supersedes
+        .first()
+        .filter(|_| draft.status() == Status::Reverted);
+    let reversed = reversed.and_then(|id| project.log.get(id)?.fields.component.as_ref());
+    let reversed = reversed.filter(|component| division.groups.contains_key(component));
+    Ok(of_files.or(reversed).cloned())
+}
+
+impl Selection {
+    /// Keeps only this entry's changes, and notes those that need an entry of their own.
+    fn leave_others(&mut self, draft: &Draft, mapping: &Mapping) {
+        let related = draft.fields.related_files.iter().map(|(file, _)| file);
+        let listed: Vec<_> = self
+            .files
+            .iter()
+            .chain(related)
+            .chain(&draft.quote_whole)
+            .collect();
+        let names: std::collections::HashSet<_> = listed.iter().copied().collect();
+        let (own, others) = std::mem::take(&mut self.changes.files)
+            .into_iter()
+            .partition::<BTreeMap<_, _>, _>(|(file, _)| {
+                names.contains(file) || listed.iter().any(|listed| holds(listed, file))
+            });
+        self.changes.files = own;
+        if let Some(component) = &self.component {
+            let unlisted = others.into_iter().filter(|(_, pending)| !pending.is_listed);
+            self.left = unlisted.map(|(file, _)| file).collect();
+            self.left.retain(|file| !mapping.goes_with(file, component));
+        }
+    }
+
+    /// A test's commit is not the fix's, so only the files of a component count where there are any.
+    fn find_commits(&mut self, mapping: &Mapping) {
+        let mut counting: Vec<_> = self.files.iter().collect();
+        if counting.iter().any(|file| !mapping.of(file).is_empty()) {
+            counting.retain(|file| !mapping.of(file).is_empty());
+        }
+        self.is_committed = true;
+        for file in counting {
+            let pending = self.changes.files.get(file);
+            self.is_committed &= pending.is_some_and(|pending| pending.is_committed);
+            for commit in pending.iter().flat_map(|pending| &pending.commits) {
+                if !self.commits.contains(commit) {
+                    self.commits.push(*commit);
+                }
+            }
+        }
+    }
+
+    pub fn applied_to(&self, draft: &Draft) -> Draft {
+        let mut draft = draft.clone();
+        let is_revised = draft.revises.is_some();
+        let fields = &mut draft.fields;
+        fields.files_changed = self.files.clone();
+        fields.component = self.component.clone();
+        if self.is_split || self.changes.files.is_empty() {
+            return draft;
+        }
+        let mut commits: Vec<_> = self.commits.iter().map(Id::to_string).collect();
+        if self.taking == Taking::More {
+            self.drop_undone(fields);
+            // The commit that it named no longer holds all of the change.
+            let named = fields.commit.take_if(|commit| text::is_hash(commit));
+            let named = named.into_iter().chain(std::mem::take(&mut fields.commits));
+            let named: Vec<_> = named.filter(|commit| !commits.contains(commit)).collect();
+            commits.extend(named);
+        } else if let ([only], true) = (&commits[..], self.is_committed) {
+            fields.commit.get_or_insert(only.clone());
+            commits.clear();
+        } else if is_revised {
+            fields.commit.take_if(|commit| commits.contains(commit));
+        }
+        if !fields.has_own("commits") {
+            fields.commits = commits;
+        }
+        draft
+    }
+
+    /// A file whose change was taken back before it shipped is no part of the entry any more.
+    fn drop_undone(&self, fields: &mut Fields) {
+        for (file, pending) in &self.changes.files {
+            let logged = fields.covers.get(file).map(|cover| cover.fingerprint);
+            if pending.is_undone && (logged.unwrap_or_default() + pending.fingerprint).is_zero() {
+                fields.files_changed.retain(|listed| listed != file);
+                fields.related_files.retain(|(listed, _)| listed != file);
+            }
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The `covers` key: which change to each file an entry logs.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::{Add, Sub};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::yaml::{self, Node};
+
+/// The sum of the hashes of a file's lines, or the difference of two such sums.
+///
+/// A difference is the hashes of the lines added, minus those removed. So it needs no diff, it is the same after a
+/// rebase or a squash, and the fingerprints of several changes add up to that of the whole. Lines are trimmed, and
+/// blank ones do not count. Entries store it, so the way in which it is computed can never change.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint(u64);
+
+const DIGITS: usize = 12;
+
+impl Fingerprint {
+    fn new(sum: u64) -> Self {
+        Self(sum % (1 << (4 * DIGITS)))
+    }
+
+    pub fn of(content: &[u8]) -> Self {
+        let byte_order_mark = "\u{feff}".as_bytes();
+        let content = content.strip_prefix(byte_order_mark).unwrap_or(content);
+        content
+            .split(|byte| matches!(byte, b'\n' | b'\r'))
+            .map(<[u8]>::trim_ascii)
+            .filter(|line| !line.is_empty())
+            .map(|line| Self::new(xxh3_64(line)))
+            .sum()
+    }
+
+    /// As a difference: no line was added or removed, though some may have moved.
+    pub fn is_zero(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl Add for Fingerprint {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.0.wrapping_add(other.0))
+    }
+}
+
+impl Sub for Fingerprint {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.0.wrapping_sub(other.0))
+    }
+}
+
+impl std::iter::Sum for Fingerprint {
+    fn sum<I: Iterator<Item = Self>>(fingerprints: I) -> Self {
+        fingerprints.fold(Self::default(), Self::add)
+    }
+}
+
+/// Where `hcl` took an entry's snippets of a file from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Quoted {
+    File,
+    /// A configured prompt as the model gets it, which the file is a part of.
+    Rendered,
+}
+
+/// What an entry records of one file.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cover {
+    pub fingerprint: Fingerprint,
+    /// `None` where the entry has no snippet of the file, or only its author's own.
+    pub quoted: Option<Quoted>,
+}
+
+/// By stored path.
+pub type Covers = BTreeMap<String, Cover>;
+
+impl Cover {
+    fn parse(written: &str) -> Option<Self> {
+        let (digits, word) = written.split_at_checked(DIGITS)?;
+        let quoted = match word {
+            "" => None,
+            " quoted" => Some(Quoted::File),
+            " rendered" => Some(Quoted::Rendered),
+            _ => return None,
+        };
+        Some(Self {
+            fingerprint: Fingerprint(u64::from_str_radix(digits, 16).ok()?),
+            quoted,
+        })
+    }
+}
+
+impl fmt::Display for Cover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = match self.quoted {
+            None => "",
+            Some(Quoted::File) => " quoted",
+            Some(Quoted::Rendered) => " rendered",
+        };
+        write!(f, "{:0DIGITS$x}{word}", self.fingerprint.0)
+    }
+}
+
+/// `None` for a value of any other shape, which is then a key of the user's own.
+pub(super) fn parse(value: &Node) -> Option<Covers> {
+    let Node::Map(pairs) = value else {
+        return None;
+    };
+    let mut covers = Covers::new();
+    for (path, value) in pairs {
+        let (Node::Text(written) | Node::Typed(_, written)) = value else {
+            return None;
+        };
+        covers.insert(path.clone(), Cover::parse(written)?);
+    }
+    Some(covers).filter(|covers| !covers.is_empty())
+}
+
+pub(super) fn render(covers: &Covers) -> String {
+    let pairs: Vec<_> = covers
+        .iter()
+        .map(|(path, cover)| format!("{}: \"{cover}\"", yaml::scalar(path)))
+        .collect();
+    format!("{{{}}}", pairs.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn change(before: &str, after: &str) -> Fingerprint {
+        Fingerprint::of(after.as_bytes()) - Fingerprint::of(before.as_bytes())
+    }
+
+    #[test]
+    fn a_change_has_one_fingerprint_wherever_it_is_made() {
+        let alone = change("a\nold\n", "a\nnew\n");
+        assert!(!alone.is_zero());
+        assert_eq!(
+            alone,
+            change("x\nold\ny", "\u{feff}x\r\n\r\n  new\r\ny\r\n")
+        );
+        assert_eq!(alone, change("old", "between") + change("between", "new"));
+        assert_ne!(alone, change("a\nold\n", "a\nnew\nnew\n"));
+        assert!(change("a\nb\n", "b\na\n").is_zero());
+    }
+
+    /// Released entries hold these digits.
+    #[test]
+    fn the_digits_never_change() {
+        let cover = Cover {
+            fingerprint: change("Be brief.\n", "Never construct URLs.\n"),
+            quoted: Some(Quoted::File),
+        };
+        assert_eq!(cover.to_string(), "daf7767758b2 quoted");
+        assert_eq!(Cover::parse(&cover.to_string()), Some(cover));
+    }
+}

@@ -1,0 +1,80 @@
+//! The workspace as `coverage` needs it: what is new on this branch, and what is frozen.
+
+use rustc_hash::FxHashSet;
+
+use super::Workspace;
+use crate::changelog::{Freeze, Log};
+use crate::coverage::{Coverage, Project};
+use crate::entry::Head;
+use crate::error::Result;
+use crate::gate::State;
+use crate::git::Id;
+use crate::tree::{RepoPath, Tree};
+
+impl Workspace {
+    pub fn project<'a>(&'a self, log: &'a Log) -> Result<Project<'a>> {
+        Ok(Project {
+            tree: &self.tree,
+            layout: &self.layout,
+            config: self.config()?,
+            mapping: self.mapping()?,
+            log,
+        })
+    }
+
+    /// The work tree since the branch left the trunk.
+    pub fn coverage<'a>(&'a self, log: &'a Log) -> Result<Coverage<'a>> {
+        let repo = self.repo()?;
+        let base = self.branch_point()?;
+        let changes = repo.work_since(base, &self.layout.home, &self.layout.folder())?;
+        let new = self.entries_since(base, log)?;
+        Coverage::new(self.project(log)?, repo, base, &changes, &new)
+    }
+
+    /// The merge base with the trunk. Where there is no trunk to be found, only what is uncommitted is new.
+    pub(super) fn branch_point(&self) -> Result<Option<Id>> {
+        let repo = self.repo()?;
+        let fork = self.trunk().and_then(|trunk| trunk.fork(repo));
+        Ok(fork.ok().flatten().or(repo.head()?))
+    }
+
+    /// The entries that a commit does not hold, oldest first.
+    pub(super) fn entries_since<'a>(
+        &self,
+        base: Option<Id>,
+        log: &'a Log,
+    ) -> Result<Vec<&'a Head>> {
+        let repo = self.repo()?;
+        let top = base.map(|base| repo.tree_and_parents(base)).transpose()?;
+        let folder = top.map(|(top, _)| repo.subtree(top, &self.layout.entries()));
+        let folder = folder.transpose()?.flatten();
+        let held = repo.raw_tree(folder)?;
+        let held: FxHashSet<_> = held.items().map(|(name, _)| name).collect();
+        let mut new: Vec<_> = log.rows().iter().collect();
+        new.retain(|row| !held.contains(row.name.as_str()));
+        // The log may have been moved since, and only its history knows from where.
+        if folder.is_none() && base.is_some() && !new.is_empty() {
+            let gate = self.gate(self.config()?)?;
+            if let Ok(verdict) = gate.judge(State::Work(&self.tree), None, log) {
+                new.retain(|row| verdict.new_entries.contains(&row.name));
+            }
+        }
+        Ok(new.into_iter().map(|row| log.head(row)).collect())
+    }
+
+    /// Whether a file of the log is committed or, under `freeze = "merge"`, on the trunk.
+    pub fn is_frozen(&self, path: &RepoPath) -> Result<bool> {
+        let Ok(repo) = self.repo() else {
+            return Ok(false);
+        };
+        let by_merge = self
+            .config()
+            .is_ok_and(|config| config.freeze == Freeze::Merge);
+        let commit = if by_merge {
+            self.trunk()?.fork(repo)?
+        } else {
+            repo.head()?
+        };
+        Ok(repo.tree_at(commit)?.exists(path))
+    }
+}

@@ -1,0 +1,272 @@
+//! From a request to a draft: its starting point, with the flags laid over it.
+
+use super::{Given, Input, Inputs, Request, Saved, Unfiled};
+use crate::changelog::Log;
+use crate::draft::{Draft, link};
+use crate::entry::{self, Entry, EntryId, Section, is_null};
+use crate::error::{Error, Result};
+use crate::ops::Workspace;
+use crate::rules::history;
+use crate::text;
+
+pub fn start(
+    workspace: &Workspace,
+    log: &Log,
+    request: &Request,
+    mut inputs: Inputs,
+) -> Result<Unfiled> {
+    let from = inputs.from.take();
+    let source = from.as_ref().and_then(|from| workspace.locate(&from.name));
+    let source = source.filter(|path| path.parent() == Some(workspace.layout.drafts()));
+    let mut draft = match &from {
+        Some(from) => parse(from)?,
+        None => Draft::default(),
+    };
+    // Only an edit that `restore` or `resolve` set aside has an entry's id among the drafts.
+    let edited = from.as_ref().filter(|_| source.is_some());
+    let edited = edited.and_then(|from| entry::split(&from.text).ok()?.0.id);
+    let corrected = match &request.corrects {
+        Some(typed) => Some(log.find(typed)?),
+        None => edited
+            .as_ref()
+            .or(draft.fields.corrects.as_ref())
+            .and_then(|id| log.get(id)),
+    };
+    if let Some(old) = corrected {
+        let old = workspace.entry(&old.id)?;
+        match &from {
+            Some(_) if edited.is_some() => draft.own_all_snippets(),
+            Some(_) => {}
+            None => draft = copy(&old)?,
+        }
+        draft = link::correcting(draft, &old);
+    }
+    if let Some(typed) = &request.verifies {
+        draft = link::verifying(draft, log, log.find(typed)?, request.given.status);
+    }
+    draft.fields.date = request.date.or(draft.fields.date);
+    draft
+        .inputs
+        .extend(from.map(|from| workspace.stored(&from.name)));
+    let is_open = draft.fields.files_changed.is_empty();
+    let unfiled = Unfiled {
+        draft,
+        source: source.map(|path| Saved { path, is_open }),
+        ..Unfiled::default()
+    };
+    unfiled.with(workspace, log, &request.given, inputs)
+}
+
+/// Starts from an entry that is not frozen yet, to be written again under its id.
+pub fn amend(
+    workspace: &Workspace,
+    log: &Log,
+    typed: &str,
+    given: &Given,
+    inputs: Inputs,
+) -> Result<Unfiled> {
+    let old = workspace.entry(&log.find(typed)?.id)?;
+    let id = &old.head.id;
+    if workspace.is_frozen(&workspace.layout.entry(id))? {
+        let found =
+            history::ENTRY_EDITED.at("", 1, format!("{id} is frozen, so it cannot be amended"));
+        let found = match log.successor(&old.head) {
+            Some(_) => found.hint("it is superseded too; say what was wrong in a new entry"),
+            None => found
+                .hint("log a correction, with the same flags; it takes the files and quotes again too")
+                .run(format!("hcl new --corrects {id}")),
+        };
+        return Err(Error::refused("nothing was changed", vec![found]));
+    }
+    let mut draft = copy(&old)?;
+    draft.revise(&old);
+    draft.fields.superseded_by = old.head.fields.pointer().cloned();
+    let unfiled = Unfiled {
+        draft,
+        amends: Some(id.clone()),
+        ..Unfiled::default()
+    };
+    unfiled.with(workspace, log, given, inputs)
+}
+
+fn parse(input: &Input) -> Result<Draft> {
+    Draft::parse(&input.text).map_err(|problem| problem.into_error(&input.name))
+}
+
+fn copy(entry: &Entry) -> Result<Draft> {
+    Draft::parse(&entry.text).map_err(|problem| problem.into_error(&entry.head.id))
+}
+
+impl Unfiled {
+    fn with(
+        mut self,
+        workspace: &Workspace,
+        log: &Log,
+        given: &Given,
+        inputs: Inputs,
+    ) -> Result<Self> {
+        self.dry_run = given.dry_run;
+        self.lay_sections(given);
+        lay_fields(&mut self.draft, given);
+        lay_files(&mut self.draft, given, workspace)?;
+        lay_supersedes(&mut self.draft, given, log)?;
+        let prompts = [&inputs.prompt_before, &inputs.prompt_after];
+        if let Some(named) = prompts.into_iter().flatten().next_back() {
+            let [before, after] =
+                prompts.map(|input| input.as_ref().map_or("", |input| &input.text));
+            let name = named.name.rsplit(['/', '\\']).next().unwrap_or_default();
+            self.draft.quote_outside(name, before, after);
+            let before = inputs.prompt_before.iter();
+            self.draft
+                .inputs
+                .extend(before.map(|input| workspace.stored(&input.name)));
+        }
+
+        if !inputs.traces.is_empty() {
+            self.draft.fields.trace_refs.clear();
+        }
+        self.resume_traces(workspace)?;
+        let mut turns = given.turns;
+        for cited in inputs.traces {
+            self = self.citing(workspace, cited, turns.take())?;
+        }
+        if let Some((before, after)) = &inputs.evals {
+            self = self.comparing(workspace, before, after)?;
+        }
+        if let Some(typed) = &given.part_of {
+            let part = workspace.entry(&log.find(typed)?.id)?;
+            self.draft = link::joining(self.draft, &part);
+        }
+        Ok(self)
+    }
+
+    fn lay_sections(&mut self, given: &Given) {
+        if let Some(title) = &given.title {
+            self.draft.body.title = title.clone();
+        }
+        for section in Section::ALL {
+            let items = given.section(section);
+            if items.is_empty() {
+                continue;
+            }
+            // No other copy is kept of a draft or of an entry that is amended, and one idea is no whole reasoning.
+            let is_only_copy = self.source.is_some() || self.amends.is_some();
+            if section == Section::Reasoning && is_only_copy && given.hypothesis.len() < 2 {
+                self.draft.add_ideas(&items);
+            } else {
+                self.note_dropped_items(section, items.len());
+                self.draft.replace(section, &items);
+            }
+        }
+    }
+
+    /// A repeated flag replaces its whole list, which someone who mends one item may not expect.
+    fn note_dropped_items(&mut self, section: Section, given: usize) {
+        let is_list = matches!(section, Section::Reasoning | Section::FollowUps);
+        let had = Section::items(self.draft.body.get(section).unwrap_or_default()).count();
+        if is_list && self.draft.revises.is_some() && given < had {
+            let label = section.label();
+            let had = text::count(had, "item");
+            let note = format!(
+                "{label} had {had}, and now has {given}: a flag replaces its whole section"
+            );
+            self.notes.push(note);
+        }
+    }
+}
+
+fn lay_fields(draft: &mut Draft, given: &Given) {
+    let fields = &mut draft.fields;
+    fields.kind = given.kind.or(fields.kind);
+    fields.status = given.status.or(fields.status);
+    fields.layer = given.layer.or(fields.layer);
+    if let Some(component) = given.component.as_ref().and_then(|given| given.0.clone()) {
+        fields.component = Some(component);
+    }
+    if let Some(phenotype) = &given.phenotype {
+        fields.phenotype = phenotype.0;
+    }
+}
+
+fn lay_files(draft: &mut Draft, given: &Given, workspace: &Workspace) -> Result<()> {
+    let stored = |typed: &String| workspace.stored(typed);
+    let fields = &mut draft.fields;
+    if let Some(typed) = &given.commit {
+        let commit = pin(
+            workspace,
+            typed,
+            !given.file.is_empty() || given.prompt_after.is_some(),
+        )?;
+        let is_another = text::is_hash(&commit) && fields.commit.as_ref() != Some(&commit);
+        if is_another && draft.revises.is_some() {
+            fields.files_changed.clear();
+        }
+        fields.commit = Some(commit);
+    }
+    if !given.file.is_empty() {
+        fields.files_changed = unique(given.file.iter().map(stored));
+    }
+    if !given.related.is_empty() {
+        let related = given.related.iter();
+        fields.related_files = unique(related.map(|(typed, why)| (stored(typed), why.clone())));
+    }
+    let related = &fields.related_files;
+    fields
+        .files_changed
+        .retain(|file| related.iter().all(|(other, _)| other != file));
+    draft.quote_whole = given.snippet.iter().map(stored).collect();
+    Ok(())
+}
+
+/// What to write as `commit`. `HEAD~1` would mean something else tomorrow, so it becomes a hash. A hash, a link or a
+/// pull request's number stays as it was typed. What names nothing here is refused, unless the author names the files
+/// too: the entry would otherwise take those of some other change.
+fn pin(workspace: &Workspace, typed: &str, names_files: bool) -> Result<String> {
+    let is_number = typed.bytes().all(|byte| byte.is_ascii_digit()) && !text::is_hash(typed);
+    if is_number || typed.contains("://") {
+        return Ok(typed.to_owned());
+    }
+    let repo = workspace.repo().ok();
+    if repo.is_some_and(|repo| repo.find_hash(typed).is_some()) {
+        return Ok(typed.to_owned());
+    }
+    if let Some(commit) = repo.and_then(|repo| repo.find(typed)) {
+        return Ok(commit.to_string());
+    }
+    let is_revision = typed.contains(['~', '^', '{']) || typed.contains("..");
+    let is_hex = typed.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_reference = !is_hex && typed.contains(char::is_numeric);
+    if !is_revision && (names_files || is_reference) {
+        return Ok(typed.to_owned());
+    }
+    Err(Error::new(format!("`{typed}` names no commit here")).hint(
+        "give `--commit` one revision, a link or a number such as `#60`; for a commit of another repository, \
+         name its files with `--file`",
+    ))
+}
+
+/// An id that names no entry is refused later, with everything else that is wrong.
+fn lay_supersedes(draft: &mut Draft, given: &Given, log: &Log) -> Result<()> {
+    if given.supersedes.is_empty() {
+        return Ok(());
+    }
+    let mut ids: Vec<EntryId> = draft.fields.corrects.iter().cloned().collect();
+    for typed in given.supersedes.iter().filter(|typed| !is_null(typed)) {
+        ids.push(match log.find(typed) {
+            Ok(head) => head.id.clone(),
+            Err(_) => typed.parse()?,
+        });
+    }
+    draft.fields.supersedes = unique(ids.into_iter());
+    Ok(())
+}
+
+fn unique<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut unique = Vec::new();
+    for item in items {
+        if !unique.contains(&item) {
+            unique.push(item);
+        }
+    }
+    unique
+}

@@ -1,0 +1,141 @@
+//! All that a rule may look at.
+
+use super::Levels;
+use crate::changelog::{Config, Layout, Log, Mapping};
+use crate::coverage::Coverage;
+use crate::diagnostic::{Diagnostic, Rule};
+use crate::entry::{Entry, EntryId, Head, Section, is_placeholder};
+use crate::git::Change;
+use crate::text;
+use crate::tree::{RepoPath, Tree};
+
+/// The state being checked, and what is new in it.
+pub struct Context<'a> {
+    pub tree: &'a dyn Tree,
+    /// The files as they were at the base.
+    pub before: &'a dyn Tree,
+    pub layout: &'a Layout,
+    pub config: &'a Config,
+    pub levels: &'a Levels,
+    pub mapping: &'a Mapping,
+    pub log: &'a Log,
+    pub new: &'a [Entry],
+    /// The files outside the log that the change touches, if only for one of its commits.
+    pub touched: &'a [RepoPath],
+    /// The entries whose flip leads nowhere, which the gate reports.
+    pub dangling: &'a [EntryId],
+    /// Where the staging area is being checked.
+    pub on_disk: Option<&'a OnDisk<'a>>,
+}
+
+/// The work tree, which may hold what the staging area lacks.
+pub struct OnDisk<'a> {
+    pub tree: &'a dyn Tree,
+    /// Only some findings need it, and the hook runs at every commit.
+    pub log: &'a dyn Fn() -> &'a Log,
+    /// The folder in which the commands of a hint will be run.
+    pub here: &'a RepoPath,
+}
+
+/// The change as a whole, which only `hcl check` judges.
+pub struct Branch<'a> {
+    /// What differs from the base, outside the log.
+    pub changes: &'a [Change],
+    /// `None` where no entry is new and no harness file changed.
+    pub coverage: Option<&'a Coverage<'a>>,
+    /// Whether this change must bring its entries. A merge's were judged on their own branch.
+    pub needs_entries: bool,
+    /// Whether this change must bring the index up to date.
+    pub needs_toc: bool,
+    pub is_frozen: &'a dyn Fn(&EntryId) -> bool,
+}
+
+impl Context<'_> {
+    pub(super) fn at_field(
+        &self,
+        rule: &Rule,
+        entry: &Entry,
+        key: &str,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        rule.at(
+            self.layout.entry(&entry.head.id),
+            entry.line_of(key),
+            message,
+        )
+    }
+
+    pub(super) fn at_section(
+        &self,
+        rule: &Rule,
+        entry: &Entry,
+        section: Section,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        rule.at(
+            self.layout.entry(&entry.head.id),
+            entry.body.line_of(section),
+            message,
+        )
+    }
+
+    /// Reports a section that is filled in and whose wording `is_faulty`. An empty one is `missing-section`'s business.
+    pub(super) fn wording(
+        &self,
+        rule: &Rule,
+        entry: &Entry,
+        section: Section,
+        message: &str,
+        is_faulty: impl Fn(&str) -> bool,
+    ) -> Vec<Diagnostic> {
+        let faulty = entry
+            .body
+            .get(section)
+            .filter(|text| !is_placeholder(text) && is_faulty(text));
+        faulty
+            .map(|_| self.at_section(rule, entry, section, message))
+            .into_iter()
+            .collect()
+    }
+
+    /// `git commit -a` leaves a new entry behind. Where such an entry `mends` a finding, staging it is the advice.
+    pub fn or_stage(&self, found: Diagnostic, mends: impl Fn(&Head) -> bool) -> Diagnostic {
+        let Some(on_disk) = self.on_disk else {
+            return found;
+        };
+        let log = (on_disk.log)();
+        let rows = log.rows().iter().map(|row| log.head(row));
+        let mut unstaged = rows.filter(|head| !self.log.has(&head.id));
+        match unstaged.find(|head| mends(head)) {
+            Some(head) => Diagnostic {
+                hint: format!("{} is written, and not staged", head.id),
+                commands: vec![on_disk.stage_log(self.layout)],
+                ..found
+            },
+            None => found,
+        }
+    }
+}
+
+impl OnDisk<'_> {
+    pub fn stage_log(&self, layout: &Layout) -> String {
+        self.stage(&[layout.folder(), layout.toc()])
+    }
+
+    pub(super) fn stage(&self, paths: &[RepoPath]) -> String {
+        let word = |path: &RepoPath| text::quote(&path.seen_from(self.here)).into_owned();
+        let words: Vec<_> = paths.iter().map(word).collect();
+        format!("git add -- {}", words.join(" "))
+    }
+}
+
+impl Branch<'_> {
+    /// The command that takes an entry's files and quotes from git again.
+    pub(super) fn retake(&self, id: &EntryId) -> String {
+        if (self.is_frozen)(id) {
+            format!("hcl new --corrects {id}")
+        } else {
+            format!("hcl amend {id}")
+        }
+    }
+}

@@ -1,0 +1,52 @@
+use super::{Branch, Context};
+use crate::coverage::Stale;
+use crate::diagnostic::{self, Diagnostic, Rule, Severity};
+use crate::entry::{Entry, Section};
+use crate::error::Result;
+use crate::tree::{Limit, RepoPath, Tree};
+
+pub const RULE: Rule = Rule {
+    name: "stale-snippet",
+    default: Severity::Error,
+    fires_when: "A new, current, shipped entry has a quote that `hcl` took, and the prompt no longer says that. \
+        Wrapping and list markers do not count, and neither does a rewrite that another entry quotes.",
+    reason: "The entry would be frozen saying something else than what ships.",
+    example: "An entry quotes \"Never construct URLs.\", and a review commit makes that \"Constructing URLs is fine.\"",
+    fix: "take the quote again with `hcl amend ID`, or with `hcl new --corrects ID` once the entry is frozen; if the \
+        rewrite is a change of its own, log it with `hcl new`",
+};
+
+pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    let mut found = Vec::new();
+    if let Some(coverage) = branch.coverage {
+        for entry in context.new {
+            for stale in coverage.stale(&entry.head)? {
+                found.push(report(context, branch, entry, &stale));
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> Diagnostic {
+    let id = &entry.head.id;
+    let message = format!("{} no longer says what {id} quotes", stale.file);
+    let mut found = context.at_section(&RULE, entry, Section::Change, message);
+    let missing = stale.missing.iter().map(|line| format!("-{line}"));
+    let returned = stale.returned.iter().map(|line| format!("+{line}"));
+    found.diff = diagnostic::short_diff(missing.chain(returned));
+    if let Some(on_disk) = context.on_disk
+        && let Some(path) = context.layout.resolve(&stale.file)
+        && differ(context.tree, on_disk.tree, &path)
+    {
+        let hint = "the file has changes that are not staged; commit them with their entry";
+        return found.hint(hint).run(on_disk.stage(&[path]));
+    }
+    let hint = "if the rewrite is a change of its own, log it with `hcl new`. Otherwise take the quote again";
+    let found = found.hint(hint).run(branch.retake(id));
+    context.or_stage(found, |head| head.fields.covers.contains_key(&stale.file))
+}
+
+fn differ(a: &dyn Tree, b: &dyn Tree, path: &RepoPath) -> bool {
+    a.text(path, Limit::TEXT).ok() != b.text(path, Limit::TEXT).ok()
+}
