@@ -1,73 +1,98 @@
-//! What the hook has already said in a conversation. It is kept beside the caches, and shared by all work trees.
+//! What the hook has seen and said in a conversation. It is kept beside the caches, and shared by
+//! all work trees.
+//!
+//! Each fact is a file of its own, so hooks that run at the same time need no lock: only one of
+//! them can create it.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 
 use crate::git::Repo;
 use crate::tree::digest;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+/// Files go by their absolute paths.
+#[derive(Serialize, Deserialize)]
+pub enum Fact {
+    /// The agent set out to edit this harness file.
+    Edited(String),
+    /// It was told this file's history.
+    Told(String),
+    /// It was reminded of unfinished work when it stopped.
+    Reminded,
+}
+
+impl Fact {
+    fn stored(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}
+
 pub struct Memory {
     folder: PathBuf,
 }
 
 impl Memory {
-    pub fn of(repo: &Repo, session: &str) -> Self {
+    pub fn of(repo: &Repo, conversation: &str) -> Self {
+        let conversations = repo.common_dir().join("hcl").join("conversations");
         Self {
-            folder: repo
-                .common_dir()
-                .join("hcl")
-                .join("conversations")
-                .join(name(session)),
+            folder: conversations.join(file_name(conversation)),
         }
     }
 
-    pub fn has(&self, fact: &str) -> bool {
-        self.folder.join(name(fact)).exists()
+    pub fn has(&self, fact: &Fact) -> bool {
+        self.file(fact).exists()
     }
 
-    /// Whether this is new. Where nothing can be written, nothing is: silence is better than repetition.
-    pub fn add(&self, fact: &str) -> bool {
+    /// Whether the fact is new. One that cannot be written counts as known, since silence is better
+    /// than saying the same at every event.
+    pub fn add(&self, fact: &Fact) -> bool {
         if !self.folder.exists() {
             self.forget_old_conversations();
         }
-        let file = fs::create_dir_all(&self.folder)
-            .and_then(|()| File::create_new(self.folder.join(name(fact))));
-        file.and_then(|mut file| file.write_all(fact.as_bytes()))
-            .is_ok()
+        self.create(fact).is_ok()
     }
 
-    pub fn facts(&self) -> impl Iterator<Item = String> + use<> {
-        fs::read_dir(&self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|file| fs::read_to_string(file.path()).ok())
+    pub fn facts(&self) -> Vec<Fact> {
+        let read = |file: DirEntry| serde_json::from_slice(&fs::read(file.path()).ok()?).ok();
+        children(&self.folder).filter_map(read).collect()
+    }
+
+    fn file(&self, fact: &Fact) -> PathBuf {
+        self.folder.join(file_name(&fact.stored()))
+    }
+
+    fn create(&self, fact: &Fact) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        File::create_new(self.file(fact))?.write_all(fact.stored().as_bytes())
     }
 
     fn forget_old_conversations(&self) {
-        for other in self
-            .folder
-            .parent()
-            .and_then(|all| fs::read_dir(all).ok())
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
-            if other
-                .metadata()
-                .and_then(|folder| folder.modified())
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-            {
+        let Some(conversations) = self.folder.parent() else {
+            return;
+        };
+        for other in children(conversations) {
+            if age(&other).is_some_and(|age| age > KEPT_FOR) {
                 let _ = fs::remove_dir_all(other.path());
             }
         }
     }
 }
 
-fn name(text: &str) -> String {
+/// Those that can be read.
+fn children(folder: &Path) -> impl Iterator<Item = DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+fn age(folder: &DirEntry) -> Option<Duration> {
+    folder.metadata().ok()?.modified().ok()?.elapsed().ok()
+}
+
+fn file_name(text: &str) -> String {
     format!("{:016x}", digest(text.as_bytes()))
 }

@@ -1,5 +1,6 @@
 //! Adapters between coding agents and the jobs in `ops`.
 
+mod event;
 pub mod hook;
 #[cfg(feature = "mcp")]
 pub mod mcp;

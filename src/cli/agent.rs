@@ -11,31 +11,44 @@ use crate::tree::Limit;
 /// Answer a coding agent's hook event, read from stdin
 #[derive(clap::Args)]
 #[command(
-    after_help = "`hcl install claude` and `hcl install codex` set this up. It always exits 0.\n\nExample:\n  hcl hook claude < event.json"
+    after_help = "`hcl install claude` and `hcl install codex` set this up. It always exits 0.\n\n\
+    Example:\n  \
+    hcl hook claude < event.json"
 )]
 pub struct Hook {
     /// Whose event it is
-    #[arg(value_parser = ["claude", "codex"])]
-    agent: String,
+    agent: Agent,
+}
+
+/// Their events have one shape. Settings name the agent all the same, so that they need no change
+/// if the shapes ever differ.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Agent {
+    Claude,
+    Codex,
 }
 
 impl Hook {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        if let Some(answer) = hook::answer(world, &input::read(world, "-", Limit::TEXT)?) {
+        let event = input::read(world, "-", Limit::TEXT)?;
+        if let Some(answer) = hook::answer(world, &event) {
             terminal.raw(&format!("{answer}\n"))?;
         }
         Ok(Exit::Done)
     }
 
-    /// Whether the command line asks for the hook, valid or not. Exit status 2 would block the agent.
+    /// Whether the command line asks for the hook, valid or not. Exit status 2 would block the
+    /// agent.
     pub fn is_called() -> bool {
-        let args: Vec<_> = std::env::args_os().collect();
-        let is_command = |pair: &&[std::ffi::OsString]| {
-            pair[0] != "-C" && !pair[1].to_string_lossy().starts_with('-')
-        };
-        args.windows(2)
-            .find(is_command)
-            .is_some_and(|pair| pair[1] == "hook")
+        let mut args = std::env::args_os().skip(1);
+        while let Some(arg) = args.next() {
+            if arg == "-C" {
+                args.next();
+            } else if !arg.to_string_lossy().starts_with('-') {
+                return arg == "hook";
+            }
+        }
+        false
     }
 }
 
@@ -47,15 +60,16 @@ impl Hook {
 pub struct Mcp {}
 
 impl Mcp {
+    #[cfg(feature = "mcp")]
     pub fn run(self, world: &World) -> Result<Exit> {
         let World { folder, env, .. } = world.clone();
-        let world = move || super::world(folder.clone(), env.clone());
-        #[cfg(feature = "mcp")]
-        return crate::agent::mcp::serve(world).map(|()| Exit::Done);
-        #[cfg(not(feature = "mcp"))]
-        world().and(Err(crate::error::Error::new(
-            "this build of hcl has no MCP server",
-        )
-        .hint("build it with the feature `mcp`")))
+        crate::agent::mcp::serve(move || super::world(folder.clone(), env.clone()))?;
+        Ok(Exit::Done)
+    }
+
+    #[cfg(not(feature = "mcp"))]
+    pub fn run(self, _: &World) -> Result<Exit> {
+        let error = crate::error::Error::new("this build of hcl has no MCP server");
+        Err(error.hint("build it with the feature `mcp`"))
     }
 }

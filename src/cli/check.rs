@@ -1,19 +1,22 @@
 use serde_json::json;
 
 use super::terminal::Terminal;
-use super::values::{Output, formats};
+use super::values::{Format, Output, formats};
 use super::{Exit, diagnostics};
 use crate::error::Result;
 use crate::ops::check::{self, Request, Response};
 use crate::ops::{Workspace, World, fix, view};
 use crate::text;
 
+const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Github];
+
 /// Reject edits to committed entries, and check the new ones
 #[derive(clap::Args)]
-#[command(mut_arg("format", formats(&["text", "json", "github"])))]
-#[command(
-    after_help = "Examples:\n  hcl check\n  hcl check --staged\n  hcl check --base origin/main --format github"
-)]
+#[command(mut_arg("format", formats(FORMATS)))]
+#[command(after_help = "Examples:\n  \
+    hcl check\n  \
+    hcl check --staged\n  \
+    hcl check --base origin/main --format github")]
 pub struct Args {
     #[command(flatten)]
     request: Request,
@@ -29,60 +32,56 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let workspace = check::find(Workspace::nearest(world)?, self.request.base.as_deref())?;
+        let base = self.request.base.as_deref();
+        let workspace = check::find(Workspace::nearest(world)?, base)?;
         if !workspace.has_log() {
             terminal.note(
-                "this log is gone. If it was moved, check it there with `-C DIR`, and run `hcl install git-hook` there",
+                "this log is gone. If it was moved, check it there with `-C DIR`, \
+                 and run `hcl install git-hook` there",
             );
         }
         if self.fix {
-            fix::run(&workspace, self.request.base.as_deref())?
-                .iter()
-                .for_each(|done| terminal.note(done));
+            terminal.notes(&fix::run(&workspace, base)?);
         }
         let response = check::run(&workspace, &self.request)?;
-        let (found, summary) = (
-            &response.diagnostics,
-            summary(&response, self.request.staged),
-        );
-        if self.output.is_json() {
-            let mut report = view::diagnostics(found, &workspace.layout);
-            report["summary"] = json!(summary);
-            terminal.json(&report)?;
-        } else if self.output.is("github") {
-            terminal.raw(&format!("{}{summary}\n", diagnostics::github(found)))?;
-        } else {
-            terminal.print(&(diagnostics::text(found, terminal, Some(&workspace)) + &summary))?;
+        let found = &response.diagnostics;
+        let summary = summary(&self.request, &response);
+        match self.output.format() {
+            Format::Json => {
+                let mut report = view::diagnostics(found, &workspace.layout);
+                report["summary"] = json!(summary);
+                terminal.json(&report)?;
+            }
+            Format::Github => {
+                terminal.raw(&format!("{}{summary}\n", diagnostics::github(found)))?
+            }
+            _ => {
+                let findings = diagnostics::text(found, terminal, Some(&workspace));
+                terminal.print(&(findings + &summary))?;
+            }
         }
-        Ok(
-            if found.iter().any(|found| found.is_error() || self.strict) {
-                Exit::RuleBroken
-            } else {
-                Exit::Done
-            },
-        )
+        let fails = found.iter().any(|found| found.is_error() || self.strict);
+        Ok(Exit::broken_if(fails))
     }
 }
 
-fn summary(response: &Response, staged: bool) -> String {
+fn summary(request: &Request, response: &Response) -> String {
+    let noun = if request.staged {
+        "staged entry"
+    } else {
+        "entry"
+    };
     let compared = match response.since {
-        Some(commit) => format!(
-            "compared {} back to {}",
-            text::count(
-                response.compared,
-                if staged { "staged entry" } else { "entry" }
-            ),
-            commit.short()
-        ),
+        Some(commit) => {
+            let entries = text::count(response.compared, noun);
+            format!("compared {entries} back to {}", commit.short())
+        }
         None => "compared 0 entries, as none is frozen yet".to_owned(),
     };
-    let base = response
-        .base
-        .map(|base| format!(" since {}", base.short()))
-        .unwrap_or_default();
-    format!(
-        "{}: {compared}; {} new{base}",
-        diagnostics::tally(&response.diagnostics),
-        response.new
-    )
+    let tally = diagnostics::tally(&response.diagnostics);
+    let mut summary = format!("{tally}: {compared}; {} new", response.new);
+    if let Some(base) = response.base {
+        summary += &format!(" since {}", base.short());
+    }
+    summary
 }

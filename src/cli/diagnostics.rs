@@ -1,5 +1,6 @@
 //! Diagnostics for people and for GitHub.
 
+use super::show::styled;
 use super::terminal::{BOLD, CYAN, DIM, GREEN, RED, Terminal, YELLOW, paint};
 use crate::diagnostic::Diagnostic;
 use crate::ops::Workspace;
@@ -10,33 +11,13 @@ pub fn text(found: &[Diagnostic], terminal: &Terminal, workspace: Option<&Worksp
     let mut out = String::new();
     for found in found {
         let style = if found.is_error() { RED } else { YELLOW };
-        out += &terminal.labelled(
-            style.bold(),
-            &format!("{}[{}]", found.severity.as_str(), found.rule),
-            &found.message,
-        );
+        let label = format!("{}[{}]", found.severity.as_str(), found.rule);
+        out += &terminal.labelled(style.bold(), &label, &found.message);
         if !found.path.is_empty() {
-            let inside = workspace.zip(RepoPath::top().join(&found.path));
-            let path = inside.map_or(found.path.clone(), |(workspace, path)| {
-                terminal.path(workspace, &path)
-            });
-            let blame = found
-                .commit
-                .as_ref()
-                .map(|commit| format!(" (commit {commit:.7})"))
-                .unwrap_or_default();
-            out += &format!(
-                "  {} {}{blame}\n",
-                paint(DIM, "-->"),
-                paint(BOLD, format!("{path}:{}", found.line))
-            );
+            out += &place(found, terminal, workspace);
         }
-        for line in found.diff.iter().flat_map(|diff| diff.lines()) {
-            let rows = terminal.wrap(line, "    ", "     ");
-            out.extend(
-                rows.lines()
-                    .map(|row| paint(if line.starts_with('-') { RED } else { GREEN }, row) + "\n"),
-            );
+        if let Some(diff) = &found.diff {
+            out += &colored(diff, terminal);
         }
         out += &terminal.labelled(CYAN, "  hint", &found.advice());
         out.push('\n');
@@ -44,57 +25,78 @@ pub fn text(found: &[Diagnostic], terminal: &Terminal, workspace: Option<&Worksp
     out
 }
 
+fn place(found: &Diagnostic, terminal: &Terminal, workspace: Option<&Workspace>) -> String {
+    let path = match (workspace, RepoPath::top().join(&found.path)) {
+        (Some(workspace), Some(path)) => terminal.path(workspace, &path),
+        _ => found.path.clone(),
+    };
+    let line = paint(BOLD, format!("{path}:{}", found.line));
+    format!("  {} {line}{}\n", paint(DIM, "-->"), blame(found))
+}
+
+fn blame(found: &Diagnostic) -> String {
+    match &found.commit {
+        Some(commit) => format!(" (commit {commit:.7})"),
+        None => String::new(),
+    }
+}
+
+fn colored(diff: &str, terminal: &Terminal) -> String {
+    let mut out = String::new();
+    for line in diff.lines() {
+        let style = if line.starts_with('-') { RED } else { GREEN };
+        out += &styled(style, &terminal.wrap(line, "    ", "     "));
+    }
+    out
+}
+
 /// Workflow commands, which GitHub shows on the lines of a pull request.
 pub fn github(found: &[Diagnostic]) -> String {
-    let data = |text: &str| {
-        text::printable(
-            &text
-                .replace('%', "%25")
-                .replace('\r', "%0D")
-                .replace('\n', "%0A"),
-        )
-        .into_owned()
-    };
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let annotation = |found: &Diagnostic| {
-        let blame = found
-            .commit
-            .as_ref()
-            .map(|commit| format!(" (commit {commit:.7})"))
-            .unwrap_or_default();
-        let diff = found
-            .diff
-            .as_ref()
-            .map(|diff| format!("\n{diff}"))
-            .unwrap_or_default();
-        let message = data(&format!(
-            "{}{blame}{diff}\nhint: {}",
-            found.message,
-            found.advice()
-        ));
-        format!(
-            "::{} file={},line={},title={}::{message}\n",
-            found.severity.as_str(),
-            property(&found.path),
-            found.line,
-            property(found.rule)
-        )
-    };
     found.iter().map(annotation).collect()
+}
+
+fn annotation(found: &Diagnostic) -> String {
+    let mut message = format!("{}{}", found.message, blame(found));
+    if let Some(diff) = &found.diff {
+        message += &format!("\n{diff}");
+    }
+    message += &format!("\nhint: {}", found.advice());
+    format!(
+        "::{} file={},line={},title={}::{}\n",
+        found.severity.as_str(),
+        escape_property(&found.path),
+        found.line,
+        escape_property(found.rule),
+        escape_data(&message)
+    )
+}
+
+/// A line break would end the command, and let a file's text start another.
+fn escape_data(text: &str) -> String {
+    let escaped = text
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A");
+    text::printable(&escaped).into_owned()
+}
+
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }
 
 /// "1 error, 2 warnings", or "ok".
 pub fn tally(found: &[Diagnostic]) -> String {
     let errors = found.iter().filter(|found| found.is_error()).count();
-    let counts = [(errors, "error"), (found.len() - errors, "warning")]
-        .into_iter()
-        .filter(|(count, _)| *count > 0);
-    let counts: Vec<_> = counts
-        .map(|(count, noun)| text::count(count, noun))
-        .collect();
-    if counts.is_empty() {
-        "ok".to_owned()
-    } else {
-        counts.join(", ")
+    let warnings = found.len() - errors;
+    let mut counts = Vec::new();
+    if errors > 0 {
+        counts.push(text::count(errors, "error"));
     }
+    if warnings > 0 {
+        counts.push(text::count(warnings, "warning"));
+    }
+    if counts.is_empty() {
+        return "ok".to_owned();
+    }
+    counts.join(", ")
 }

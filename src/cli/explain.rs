@@ -1,13 +1,15 @@
 use super::Exit;
 use super::terminal::{BOLD, Terminal, paint};
-use super::values::{Output, formats};
+use super::values::{Format, Output, formats};
 use crate::diagnostic::Rule;
 use crate::error::Result;
 use crate::rules;
 
+const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Markdown];
+
 /// Say why a rule exists, and how to satisfy it
 #[derive(clap::Args)]
-#[command(mut_arg("format", formats(&["text", "json", "markdown"])))]
+#[command(mut_arg("format", formats(FORMATS)))]
 #[command(after_help = "Example:\n  hcl explain no-signal")]
 pub struct Args {
     /// The rule's name; without one, all rules are listed
@@ -18,45 +20,55 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        let all: Vec<_> = rules::all().collect();
-        match self.rule.as_deref().map(rules::named).transpose()? {
-            Some(rule) if self.output.is_json() => terminal.json(rule),
-            None if self.output.is_json() => terminal.json(&serde_json::json!({ "rules": all })),
-            Some(rule) if self.output.is("markdown") => terminal.raw(&markdown(rule)),
-            None if self.output.is("markdown") => terminal.raw(
-                &all.iter()
-                    .map(|rule| markdown(rule))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            ),
-            Some(rule) => {
-                let parts = parts(rule)
-                    .map(|(label, text)| terminal.labelled(BOLD, label, &text))
-                    .join("\n");
-                terminal.print(&format!(
-                    "{} ({} by default)\n\n{parts}",
-                    paint(BOLD, rule.name),
-                    rule.default.as_str()
-                ))
-            }
-            None => {
-                let row = |rule: &&Rule| {
-                    let first = rule
-                        .fires_when
-                        .split_inclusive(". ")
-                        .next()
-                        .unwrap_or_default();
-                    terminal.wrap(
-                        first,
-                        &format!("{:21}{:9}", rule.name, rule.default.as_str()),
-                        &" ".repeat(30),
-                    )
-                };
-                terminal.print(&all.iter().map(row).collect::<String>())
-            }
-        }?;
+        let format = self.output.format();
+        match &self.rule {
+            Some(name) => one(terminal, format, rules::named(name)?)?,
+            None => all(terminal, format)?,
+        }
         Ok(Exit::Done)
     }
+}
+
+fn one(terminal: &Terminal, format: Format, rule: &Rule) -> Result<()> {
+    match format {
+        Format::Json => terminal.json(rule),
+        Format::Markdown => terminal.raw(&markdown(rule)),
+        _ => terminal.print(&explanation(terminal, rule)),
+    }
+}
+
+fn all(terminal: &Terminal, format: Format) -> Result<()> {
+    match format {
+        Format::Json => {
+            let rules: Vec<_> = rules::all().collect();
+            terminal.json(&serde_json::json!({ "rules": rules }))
+        }
+        Format::Markdown => {
+            let sections: Vec<_> = rules::all().map(markdown).collect();
+            terminal.raw(&sections.join("\n"))
+        }
+        _ => {
+            let rows: String = rules::all().map(|rule| row(terminal, rule)).collect();
+            terminal.print(&rows)
+        }
+    }
+}
+
+fn explanation(terminal: &Terminal, rule: &Rule) -> String {
+    let name = paint(BOLD, rule.name);
+    let mut out = format!("{name} ({} by default)\n", rule.default.as_str());
+    for (label, text) in parts(rule) {
+        out.push('\n');
+        out += &terminal.labelled(BOLD, label, &text);
+    }
+    out
+}
+
+fn row(terminal: &Terminal, rule: &Rule) -> String {
+    let mut sentences = rule.fires_when.split_inclusive(". ");
+    let first_sentence = sentences.next().unwrap_or_default();
+    let label = format!("{:21}{:9}", rule.name, rule.default.as_str());
+    terminal.wrap(first_sentence, &label, &" ".repeat(30))
 }
 
 fn parts(rule: &Rule) -> [(&'static str, String); 4] {

@@ -1,10 +1,9 @@
-//! The grouped help, and completions. Both come from the one definition of the commands.
+//! The help, with the commands in groups, which clap cannot list by itself.
 
 use clap::CommandFactory;
 
-use super::terminal::{BOLD, HEADING, Terminal};
-use super::{Cli, Exit};
-use crate::error::Result;
+use super::Cli;
+use super::terminal::{BOLD, HEADING};
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
@@ -26,41 +25,22 @@ pub fn command() -> clap::Command {
     let mut listing = String::new();
     for (group, names) in GROUPS {
         listing += &format!("{HEADING}{group}:{HEADING:#}\n");
-        for subcommand in names
-            .iter()
-            .filter_map(|name| command.find_subcommand(name))
-        {
-            let about = subcommand
-                .get_about()
-                .map(ToString::to_string)
-                .unwrap_or_default();
-            listing += &format!("  {BOLD}{:12}{BOLD:#} {about}\n", subcommand.get_name());
+        for name in *names {
+            let about = command
+                .find_subcommand(name)
+                .and_then(clap::Command::get_about);
+            if let Some(about) = about {
+                listing += &format!("  {BOLD}{name:12}{BOLD:#} {about}\n");
+            }
         }
         listing.push('\n');
     }
     command.help_template(format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}{HEADING}Options:{HEADING:#}\n{{options}}\n\n\
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}\
+         {HEADING}Options:{HEADING:#}\n{{options}}\n\n\
          `hcl COMMAND --help` shows a command's flags and an example.\n\
          Exit status: 0 done, 1 a rule was broken, 2 could not do the job.\n"
     ))
-}
-
-/// Print a shell's completion script
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  hcl completions zsh > ~/.zfunc/_hcl")]
-pub struct Completions {
-    /// The shell to write it for
-    #[arg(ignore_case = true)]
-    shell: clap_complete::Shell,
-}
-
-impl Completions {
-    pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command(), "hcl", &mut script);
-        terminal.raw(&String::from_utf8_lossy(&script))?;
-        Ok(Exit::Done)
-    }
 }
 
 #[cfg(test)]

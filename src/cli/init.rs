@@ -9,7 +9,8 @@ use crate::text;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hcl init\n  hcl init --team")]
 pub struct Args {
-    /// Set up for parallel pull requests: unique ids, entries frozen at merge, the index kept on the trunk
+    /// Set up for parallel pull requests: unique ids, entries frozen at merge, the index
+    /// kept on the trunk
     #[arg(long)]
     team: bool,
     #[command(flatten)]
@@ -24,29 +25,9 @@ impl Args {
             terminal.json(&response)?;
             return Ok(Exit::Done);
         }
-        let mut out: String = response
-            .written
-            .iter()
-            .map(|path| format!("wrote {}\n", text::printable(path)))
-            .collect();
-        if out.is_empty() {
-            out += "the log is already set up\n";
-        }
-        out += if response.components.is_empty() {
-            "\nNo file here matches a component yet.\n"
-        } else {
-            "\nComponents in this tree:\n"
-        };
-        for (component, files) in &response.components {
-            out += &terminal.wrap(
-                &text::some_of(files, 3),
-                &format!("  {component:18} "),
-                &" ".repeat(21),
-            );
-        }
-        terminal.print(&out)?;
+        terminal.print(&render(terminal, &response))?;
         terminal.aside("");
-        response.notes.iter().for_each(|note| terminal.note(note));
+        terminal.notes(&response.notes);
         let config = terminal.path(&workspace, &workspace.layout.config());
         terminal.aside(&format!(
             "Correct the components in {}.\nAfter your next fix, run {}.",
@@ -55,4 +36,24 @@ impl Args {
         ));
         Ok(Exit::Done)
     }
+}
+
+fn render(terminal: &Terminal, response: &init::Response) -> String {
+    let mut out = String::new();
+    for path in &response.written {
+        out += &format!("wrote {}\n", text::printable(path));
+    }
+    if response.written.is_empty() {
+        out += "the log is already set up\n";
+    }
+    if response.components.is_empty() {
+        out += "\nNo file here matches a component yet.\n";
+    } else {
+        out += "\nComponents in this tree:\n";
+    }
+    for (component, files) in &response.components {
+        let label = format!("  {component:18} ");
+        out += &terminal.wrap(&text::some_of(files, 3), &label, &" ".repeat(21));
+    }
+    out
 }

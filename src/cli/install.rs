@@ -10,11 +10,14 @@ use crate::ops::{Workspace, World};
 #[derive(clap::Args)]
 #[command(
     after_help = "It keeps what the files already hold, and is safe to repeat.\n\n\
-    Examples:\n  hcl install git-hook claude\n  hcl install github --git-url https://example.com/hcl.git"
+    Examples:\n  \
+    hcl install git-hook claude\n  \
+    hcl install github --git-url https://example.com/hcl.git"
 )]
 pub struct Args {
     /// What to set up
-    #[arg(required = true, value_name = "TARGET", value_delimiter = ',', value_parser = word::<Target>(Target::NAMES))]
+    #[arg(required = true, value_name = "TARGET", value_delimiter = ',')]
+    #[arg(value_parser = word::<Target>(Target::NAMES))]
     targets: Vec<Target>,
     /// The git repository from which the workflow installs hcl
     #[arg(long, aliases = ["git", "url"], value_name = "URL")]
@@ -31,39 +34,32 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let Self {
-            targets,
-            git_url,
-            rev,
-            dry_run,
-            output,
-        } = self;
         let request = Request {
-            targets,
-            git_url,
-            rev,
+            targets: self.targets,
+            git_url: self.git_url,
+            rev: self.rev,
             program: std::env::current_exe().ok(),
-            dry_run,
+            dry_run: self.dry_run,
         };
         let response = install::run(&Workspace::open(world)?, &request)?;
-        let describe = |file: &install::Written| match dry_run {
-            true => {
-                format!(
-                    "{}\n{}\n",
-                    paint(BOLD, format!("would write {}:", file.path)),
-                    paint(PLAIN, &file.content)
-                )
-            }
-            false => paint(PLAIN, format!("wrote {}", file.path)) + "\n",
-        };
-        if output.is_json() {
+        if self.output.is_json() {
             terminal.json(&response)?;
         } else if response.written.is_empty() {
             terminal.print("already installed; nothing changed")?;
         } else {
+            let describe = if self.dry_run { planned } else { written };
             terminal.print(&response.written.iter().map(describe).collect::<String>())?;
         }
-        response.notes.iter().for_each(|note| terminal.note(note));
+        terminal.notes(&response.notes);
         Ok(Exit::Done)
     }
+}
+
+fn planned(file: &install::Written) -> String {
+    let heading = paint(BOLD, format!("would write {}:", file.path));
+    format!("{heading}\n{}\n", paint(PLAIN, &file.content))
+}
+
+fn written(file: &install::Written) -> String {
+    paint(PLAIN, format!("wrote {}", file.path)) + "\n"
 }

@@ -1,3 +1,5 @@
+use std::io::{self, Write};
+
 use clap_mangen::Man;
 
 use super::terminal::Terminal;
@@ -11,54 +13,54 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
-        let (mut command, mut page) = (help::command().disable_help_subcommand(true), Vec::new());
-        command.build();
-        let top = Man::new(command.clone());
-        let opening = [
-            Man::render_title,
-            Man::render_name_section,
-            Man::render_synopsis_section,
-            Man::render_options_section,
-        ];
-        let written = opening
-            .iter()
-            .try_for_each(|render| render(&top, &mut page))
-            .and_then(|()| subcommands(&command, &mut page));
-        written.map_err(|cause| Error::io("write", "the page", &cause))?;
-        page.extend(b".SH \"EXIT STATUS\"\n0 when the job is done, 1 when a rule was broken, 2 when the job could not be done.\n");
-        terminal
-            .raw(&String::from_utf8_lossy(&page))
-            .map(|()| Exit::Done)
+        let page = page().map_err(|cause| Error::io("write", "the page", &cause))?;
+        terminal.raw(&String::from_utf8_lossy(&page))?;
+        Ok(Exit::Done)
     }
 }
 
-/// One page holds every command, each as a section with its own page's sections below it.
-fn subcommands(parent: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
+fn page() -> io::Result<Vec<u8>> {
+    let mut command = help::command().disable_help_subcommand(true);
+    command.build();
+    let man = Man::new(command.clone());
+    let mut page = Vec::new();
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_options_section(&mut page)?;
+    subcommands(&command, &mut page)?;
+    writeln!(page, ".SH \"EXIT STATUS\"")?;
+    writeln!(
+        page,
+        "0 when the job is done, 1 when a rule was broken, 2 when the job could not be done."
+    )?;
+    Ok(page)
+}
+
+/// One page holds every command, each as a section.
+fn subcommands(parent: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
     for command in parent.get_subcommands() {
-        let (man, mut own) = (Man::new(command.clone()), Vec::new());
-        [
-            Man::render_description_section,
-            Man::render_synopsis_section,
-            Man::render_options_section,
-        ]
-        .iter()
-        .try_for_each(|render| render(&man, &mut own))?;
-        if command.get_after_help().is_some() {
-            man.render_extra_section(&mut own)?;
-        }
-        let own = String::from_utf8_lossy(&own)
-            .replace(".SH DESCRIPTION\n", "")
-            .replace(".SH SYNOPSIS", ".PP")
-            .replace(".SH EXTRA", ".PP\n.nf");
-        page.extend(
-            format!(
-                ".SH \"{}\"\n{}.fi\n",
-                command.get_bin_name().unwrap_or_default(),
-                own.replace(".SH ", ".SS ")
-            )
-            .bytes(),
-        );
+        let name = command.get_bin_name().unwrap_or_default();
+        writeln!(page, ".SH \"{name}\"\n{}.fi", section(command)?)?;
         subcommands(command, page)?;
     }
     Ok(())
+}
+
+/// A command's own page, with its headings (`.SH`) dropped or made subheadings (`.SS`). `.nf` keeps
+/// the lines of the examples as they are, until `.fi`.
+fn section(command: &clap::Command) -> io::Result<String> {
+    let man = Man::new(command.clone());
+    let mut own = Vec::new();
+    man.render_description_section(&mut own)?;
+    man.render_synopsis_section(&mut own)?;
+    man.render_options_section(&mut own)?;
+    if command.get_after_help().is_some() {
+        man.render_extra_section(&mut own)?;
+    }
+    Ok(String::from_utf8_lossy(&own)
+        .replace(".SH DESCRIPTION\n", "")
+        .replace(".SH SYNOPSIS", ".PP")
+        .replace(".SH EXTRA", ".PP\n.nf")
+        .replace(".SH ", ".SS "))
 }

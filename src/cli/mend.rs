@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Exit;
+use super::table::or_dash;
 use super::terminal::Terminal;
 use super::values::Output;
 use crate::error::Result;
@@ -24,19 +25,17 @@ pub struct Supersede {
 
 impl Supersede {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let supersede::Response { old, changed } =
-            supersede::run(&Workspace::open(world)?, &self.old, &self.by)?;
-        let successor = old
-            .superseded_by
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        let said = format!(
-            "{} {} superseded by {successor}",
-            old.id,
-            if changed { "is now" } else { "was already" }
-        );
-        report(terminal, &self.output, &old, &[said])
+        let response = supersede::run(&Workspace::open(world)?, &self.old, &self.by)?;
+        let old = &response.old;
+        let successor = or_dash(old.superseded_by.as_ref());
+        let verb = if response.changed {
+            "is now"
+        } else {
+            "was already"
+        };
+        let said = format!("{} {verb} superseded by {successor}", old.id);
+        report(terminal, &self.output, old, &[said])?;
+        Ok(Exit::Done)
     }
 }
 
@@ -54,22 +53,16 @@ pub struct Index {
 impl Index {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let response = index::run(&Workspace::open(world)?, self.check)?;
-        response
-            .unreadable
-            .iter()
-            .for_each(|note| terminal.note(note));
+        terminal.notes(&response.unreadable);
         let state = if response.changed {
             "regenerated the index"
         } else {
             "the index is up to date"
         };
         let said = format!("{state}: {}", text::count(response.entries, "entry"));
-        report(
-            terminal,
-            &self.output,
-            &json!({ "entries": response.entries, "changed": response.changed }),
-            &[said],
-        )
+        let json = json!({ "entries": response.entries, "changed": response.changed });
+        report(terminal, &self.output, &json, &[said])?;
+        Ok(Exit::Done)
     }
 }
 
@@ -86,14 +79,14 @@ pub struct Restore {
 
 impl Restore {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let done = restore::run(&check::find(Workspace::nearest(world)?, None)?, &self.names)?;
-        let nothing = ["the work tree already holds the originals".to_owned()];
-        report(
-            terminal,
-            &self.output,
-            &json!({ "done": done }),
-            if done.is_empty() { &nothing } else { &done },
-        )
+        let workspace = check::find(Workspace::nearest(world)?, None)?;
+        let mut done = restore::run(&workspace, &self.names)?;
+        let json = json!({ "done": done });
+        if done.is_empty() {
+            done.push("the work tree already holds the originals".to_owned());
+        }
+        report(terminal, &self.output, &json, &done)?;
+        Ok(Exit::Done)
     }
 }
 
@@ -110,34 +103,25 @@ impl Resolve {
         let response = resolve::run(&Workspace::open(world)?)?;
         report(terminal, &self.output, &response, &response.done)?;
         if !response.remaining.is_empty() {
-            terminal.note(format!(
-                "still to settle by hand: {}",
-                text::some_of(&response.remaining, 10)
-            ));
+            let remaining = text::some_of(&response.remaining, 10);
+            terminal.note(format!("still to settle by hand: {remaining}"));
         }
-        Ok(if response.log_is_settled {
-            Exit::Done
-        } else {
-            Exit::RuleBroken
-        })
+        Ok(Exit::broken_if(!response.log_is_settled))
     }
 }
 
-pub fn report(
+fn report(
     terminal: &Terminal,
     output: &Output,
     json: &impl serde::Serialize,
     lines: &[String],
-) -> Result<Exit> {
+) -> Result<()> {
     if output.is_json() {
-        terminal.json(json)?;
-    } else {
-        terminal.print(
-            &lines
-                .iter()
-                .map(|line| terminal.wrap(line, "", "  "))
-                .collect::<String>(),
-        )?;
+        return terminal.json(json);
     }
-    Ok(Exit::Done)
+    let wrapped: String = lines
+        .iter()
+        .map(|line| terminal.wrap(line, "", "  "))
+        .collect();
+    terminal.print(&wrapped)
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod check;
+mod completions;
 mod diagnostics;
 mod editor;
 mod eval;
@@ -79,20 +80,35 @@ enum Command {
     Hook(agent::Hook),
     Mcp(agent::Mcp),
     Explain(explain::Args),
-    Completions(help::Completions),
+    Completions(completions::Args),
     Man(man::Args),
 }
 
-/// How a command that did its job ends.
+/// How a command ends. The numbers are the exit status.
 #[derive(Clone, Copy)]
 enum Exit {
-    Done,
-    RuleBroken,
+    Done = 0,
+    RuleBroken = 1,
+    /// It could not do the job.
+    Failed = 2,
+}
+
+impl Exit {
+    fn broken_if(is_broken: bool) -> Self {
+        if is_broken {
+            Self::RuleBroken
+        } else {
+            Self::Done
+        }
+    }
 }
 
 pub fn main() -> ExitCode {
-    let status = run();
-    ExitCode::from(if agent::Hook::is_called() { 0 } else { status })
+    let exit = run();
+    if agent::Hook::is_called() {
+        return ExitCode::SUCCESS;
+    }
+    ExitCode::from(exit as u8)
 }
 
 fn world(folder: PathBuf, env: Env) -> Result<World> {
@@ -103,58 +119,79 @@ fn world(folder: PathBuf, env: Env) -> Result<World> {
     Ok(World { folder, today, env })
 }
 
-/// Returns the exit status.
-fn run() -> u8 {
-    let cli = match help::command()
-        .try_get_matches()
-        .and_then(|matches| Cli::from_arg_matches(&matches))
-    {
+fn run() -> Exit {
+    let cli = match parse() {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
-            return usage.exit_code() as u8;
+            // clap reports `--help` and `--version` this way too, but on stdout.
+            return if usage.use_stderr() {
+                Exit::Failed
+            } else {
+                Exit::Done
+            };
         }
     };
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-    let env: Env = variables.filter(|(_, value)| !value.is_empty()).collect();
+    let env = environment();
     let terminal = Terminal::new(cli.folder.clone(), &env);
-    let dispatch = || -> Result<Exit> {
-        let world = &world(cli.folder.unwrap_or(".".into()), env)?;
-        let terminal = &terminal;
-        match cli.command {
-            Command::New(args) => args.run(world, terminal),
-            Command::Amend(args) => args.run(world, terminal),
-            Command::Query(args) => args.run(world, terminal),
-            Command::Check(args) => args.run(world, terminal),
-            Command::Show(args) => args.run(world, terminal),
-            Command::Why(args) => args.run(world, terminal),
-            Command::Guide(args) => args.run(world, terminal),
-            Command::Stats(args) => args.run(world, terminal),
-            Command::Report(args) => args.run(world, terminal),
-            Command::Trace(args) => args.run(world, terminal),
-            Command::Eval(args) => args.run(world, terminal),
-            Command::Prompt(args) => args.run(world, terminal),
-            Command::Supersede(args) => args.run(world, terminal),
-            Command::Index(args) => args.run(world, terminal),
-            Command::Restore(args) => args.run(world, terminal),
-            Command::Resolve(args) => args.run(world, terminal),
-            Command::Init(args) => args.run(world, terminal),
-            Command::Import(args) => args.run(world, terminal),
-            Command::Install(args) => args.run(world, terminal),
-            Command::Hook(args) => args.run(world, terminal),
-            Command::Mcp(args) => args.run(world),
-            Command::Man(args) => args.run(terminal),
-            Command::Explain(args) => args.run(terminal),
-            Command::Completions(args) => args.run(terminal),
-        }
-    };
-    match dispatch() {
-        Ok(Exit::Done) => 0,
-        Ok(Exit::RuleBroken) => 1,
+    let folder = cli.folder.unwrap_or(".".into());
+    match world(folder, env).and_then(|world| cli.command.run(&world, &terminal)) {
+        Ok(exit) => exit,
         Err(error) => {
             terminal.error(&error);
-            if error.broken.is_empty() { 2 } else { 1 }
+            if error.broken.is_empty() {
+                Exit::Failed
+            } else {
+                Exit::RuleBroken
+            }
+        }
+    }
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches(&help::command().try_get_matches()?)
+}
+
+/// An empty variable counts as unset: CI systems define many that way.
+fn environment() -> Env {
+    let mut env = Env::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Ok(name), Ok(value)) = (name.into_string(), value.into_string())
+            && !value.is_empty()
+        {
+            env.insert(name, value);
+        }
+    }
+    env
+}
+
+impl Command {
+    fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        match self {
+            Self::New(args) => args.run(world, terminal),
+            Self::Amend(args) => args.run(world, terminal),
+            Self::Query(args) => args.run(world, terminal),
+            Self::Check(args) => args.run(world, terminal),
+            Self::Show(args) => args.run(world, terminal),
+            Self::Why(args) => args.run(world, terminal),
+            Self::Guide(args) => args.run(world, terminal),
+            Self::Stats(args) => args.run(world, terminal),
+            Self::Report(args) => args.run(world, terminal),
+            Self::Trace(args) => args.run(world, terminal),
+            Self::Eval(args) => args.run(world, terminal),
+            Self::Prompt(args) => args.run(world, terminal),
+            Self::Supersede(args) => args.run(world, terminal),
+            Self::Index(args) => args.run(world, terminal),
+            Self::Restore(args) => args.run(world, terminal),
+            Self::Resolve(args) => args.run(world, terminal),
+            Self::Init(args) => args.run(world, terminal),
+            Self::Import(args) => args.run(world, terminal),
+            Self::Install(args) => args.run(world, terminal),
+            Self::Hook(args) => args.run(world, terminal),
+            Self::Mcp(args) => args.run(world),
+            Self::Man(args) => args.run(terminal),
+            Self::Explain(args) => args.run(terminal),
+            Self::Completions(args) => args.run(terminal),
         }
     }
 }

@@ -1,19 +1,28 @@
 use super::terminal::Terminal;
-use super::values::{Output, formats};
+use super::values::{Format, Output, formats};
 use super::{Exit, table};
-use crate::changelog::toc;
+use crate::changelog::{Log, toc};
 use crate::error::Result;
 use crate::ops::query::{self, Request};
 use crate::ops::{Workspace, World};
 use crate::text;
 
+const FORMATS: &[Format] = &[
+    Format::Text,
+    Format::Table,
+    Format::Json,
+    Format::Ids,
+    Format::Markdown,
+];
+
 /// List entries by phenotype, component, file or text
 #[derive(clap::Args)]
-#[command(mut_arg("format", formats(&["text", "table", "json", "ids", "markdown"])))]
-#[command(
-    after_help = "Values of one flag are ORed, and flags are ANDed.\n\nExamples:\n  hcl query --phenotype loop\n  \
-    hcl query --file prompts/ --current\n  hcl query SCHEMA_MISMATCH"
-)]
+#[command(mut_arg("format", formats(FORMATS)))]
+#[command(after_help = "Values of one flag are ORed, and flags are ANDed.\n\n\
+    Examples:\n  \
+    hcl query --phenotype loop\n  \
+    hcl query --file prompts/ --current\n  \
+    hcl query SCHEMA_MISMATCH")]
 pub struct Args {
     #[command(flatten)]
     request: Request,
@@ -25,46 +34,42 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let log = workspace.log()?;
-        let found = query::find(&workspace, &log, self.request, &|done, total| {
-            terminal.progress(done, total)
-        })?;
-        found.notes.iter().for_each(|note| terminal.note(note));
-        if self.output.is_json() {
-            terminal.json(&found.describe(&workspace, &log)?)?;
-        } else if self.output.is("ids") {
-            terminal.raw(
-                &found
-                    .rows
-                    .iter()
-                    .flat_map(|row| [row.id(), "\n"])
-                    .collect::<String>(),
-            )?;
-        } else if self.output.is("markdown") {
-            terminal.raw(&toc::table(
-                &log,
-                found.rows.iter().map(|row| log.head(row)),
-            ))?;
-        } else if found.rows.is_empty() {
-            terminal.note(match log.rows().len() {
-                0 => "the log is empty; after a fix, run `hcl new`".to_owned(),
-                all => format!(
-                    "no entry matches; the log has {}",
-                    text::count(all, "entry")
-                ),
-            });
-        } else {
-            terminal.print(&table::entries(
-                terminal,
-                &found.describe(&workspace, &log)?.entries,
-            ))?;
+        let progress = |done, total| terminal.progress(done, total);
+        let found = query::find(&workspace, &log, self.request, &progress)?;
+        terminal.notes(&found.notes);
+        match self.output.format() {
+            Format::Json => terminal.json(&found.describe(&workspace, &log)?)?,
+            Format::Ids => {
+                let lines: String = found.rows.iter().flat_map(|row| [row.id(), "\n"]).collect();
+                terminal.raw(&lines)?;
+            }
+            Format::Markdown => {
+                let heads = found.rows.iter().map(|row| log.head(row));
+                terminal.raw(&toc::table(&log, heads))?;
+            }
+            _ if found.rows.is_empty() => terminal.note(why_nothing(&log)),
+            _ => {
+                let entries = found.describe(&workspace, &log)?.entries;
+                terminal.print(&table::entries(terminal, &entries))?;
+            }
         }
-        if found.rows.len() < found.total && !self.output.is_json() {
+        let shown = found.rows.len();
+        if shown < found.total && !self.output.is_json() {
             terminal.note(format!(
-                "{} of {} shown; `--limit 0` shows all",
-                found.rows.len(),
+                "{shown} of {} shown; `--limit 0` shows all",
                 found.total
             ));
         }
         Ok(Exit::Done)
+    }
+}
+
+fn why_nothing(log: &Log) -> String {
+    match log.rows().len() {
+        0 => "the log is empty; after a fix, run `hcl new`".to_owned(),
+        all => format!(
+            "no entry matches; the log has {}",
+            text::count(all, "entry")
+        ),
     }
 }

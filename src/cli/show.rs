@@ -2,11 +2,13 @@ use super::Exit;
 use super::table::or_dash;
 use super::terminal::{BOLD, DIM, PLAIN, Terminal, YELLOW, paint};
 use super::values::Output;
+use crate::entry::snippet;
 use crate::error::Result;
-use crate::markdown::Fences;
+use crate::markdown::{self, Fences};
 use crate::ops::show::{self, Response};
 use crate::ops::view::EntryView;
 use crate::ops::{Workspace, World};
+use crate::text;
 
 /// Print one entry, with what it replaced and what replaced it
 #[derive(clap::Args)]
@@ -43,137 +45,110 @@ pub fn styled(style: anstyle::Style, wrapped: &str) -> String {
 }
 
 fn render(terminal: &Terminal, response: &Response) -> String {
-    let (view, fields, body) = (
-        &response.view,
-        &response.entry.head.fields,
-        &response.entry.body,
-    );
+    let view = &response.view;
     let mut out = String::new();
     if let Some(successor) = &view.superseded_by {
-        let current = response
-            .later
-            .last()
-            .map_or(successor.to_string(), headline);
-        out += &(styled(
-            YELLOW,
-            &terminal.wrap(
-                &format!("Superseded. The current entry is {current}"),
-                "",
-                "",
-            ),
-        ) + "\n");
+        let current = match response.later.last() {
+            Some(current) => headline(current),
+            None => successor.to_string(),
+        };
+        let warning = format!("Superseded. The current entry is {current}");
+        out += &styled(YELLOW, &terminal.wrap(&warning, "", ""));
+        out.push('\n');
     }
     out += &styled(BOLD, &terminal.wrap(&headline(view), "", ""));
-    let mut field = |label: &str, values: Vec<String>| {
-        let wrapped = terminal.wrap(
-            &values.join("\n"),
-            &format!("  {label:13} "),
-            &" ".repeat(16),
-        );
-        out.extend((!values.is_empty()).then_some(wrapped));
-    };
-    let headlines = |entries: &[EntryView]| entries.iter().map(headline).collect();
-    field("date", vec![view.date.to_string()]);
-    field("status", vec![format!("{} ({})", view.status, view.kind)]);
-    field(
-        "component",
-        vec![
-            or_dash(view.component.as_ref())
-                + &view
-                    .layer
-                    .map(|layer| format!(" (layer: {layer})"))
-                    .unwrap_or_default(),
-        ],
-    );
-    field("phenotype", vec![or_dash(view.phenotype)]);
-    field("files", view.files_changed.clone());
-    field(
-        "related",
-        fields
-            .related_files
-            .iter()
-            .map(|(path, why)| format!("{path}: {why}"))
-            .collect(),
-    );
-    field("traces", view.trace_refs.clone());
-    field(
-        "commit",
-        view.commit
-            .iter()
-            .chain(
-                fields
-                    .commits
-                    .iter()
-                    .filter(|commit| Some(*commit) != view.commit.as_ref()),
-            )
-            .cloned()
-            .collect(),
-    );
-    field(
-        "logged in",
-        response
-            .added_in
-            .iter()
-            .map(|(hash, subject)| format!("{hash:.7} {subject}"))
-            .collect(),
-    );
-    field("supersedes", headlines(&response.earlier));
-    field("superseded by", headlines(&response.later));
-    field(
-        "corrects",
-        fields.corrects.iter().map(ToString::to_string).collect(),
-    );
-    field(
-        "verifies",
-        fields.verifies.iter().map(ToString::to_string).collect(),
-    );
-    field(
-        "part of",
-        fields.part_of.iter().map(ToString::to_string).collect(),
-    );
-    field("verified by", headlines(&response.verifications));
-    field(
-        "imported from",
-        fields.imported_from.iter().cloned().collect(),
-    );
-    for (key, value) in fields.extra() {
-        field(
-            &crate::text::printable(&key),
-            vec![value.as_str().map_or(value.to_string(), str::to_owned)],
-        );
-    }
+    out += &facts(terminal, response);
+
+    let body = &response.entry.body;
     if !body.preamble.is_empty() {
         out += &format!("\n{}", prose(terminal, &body.preamble));
     }
     for (section, text) in body.sections() {
-        out += &format!(
-            "\n{}\n{}",
-            paint(BOLD, section.label()),
-            prose(terminal, text)
-        );
+        out += &format!("\n{}\n", paint(BOLD, section.label()));
+        out += &prose(terminal, text);
     }
     out
+}
+
+/// Labelled lines. A label without values is left out.
+struct Facts<'a> {
+    terminal: &'a Terminal,
+    lines: String,
+}
+
+impl Facts<'_> {
+    fn add(&mut self, label: &str, values: impl IntoIterator<Item = impl ToString>) {
+        let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
+        if values.is_empty() {
+            return;
+        }
+        let label = format!("  {label:13} ");
+        self.lines += &self
+            .terminal
+            .wrap(&values.join("\n"), &label, &" ".repeat(16));
+    }
+}
+
+fn facts(terminal: &Terminal, response: &Response) -> String {
+    let view = &response.view;
+    let fields = &response.entry.head.fields;
+    let mut component = or_dash(view.component.as_ref());
+    if let Some(layer) = view.layer {
+        component += &format!(" (layer: {layer})");
+    }
+    let related = fields
+        .related_files
+        .iter()
+        .map(|(path, why)| format!("{path}: {why}"));
+    let other_commits = fields
+        .commits
+        .iter()
+        .filter(|commit| Some(*commit) != view.commit.as_ref());
+    let added_in = response
+        .added_in
+        .as_ref()
+        .map(|commit| format!("{:.7} {}", commit.hash, commit.subject));
+
+    let mut facts = Facts {
+        terminal,
+        lines: String::new(),
+    };
+    facts.add("date", [view.date]);
+    facts.add("status", [format!("{} ({})", view.status, view.kind)]);
+    facts.add("component", [component]);
+    facts.add("phenotype", [or_dash(view.phenotype)]);
+    facts.add("files", &view.files_changed);
+    facts.add("related", related);
+    facts.add("traces", &view.trace_refs);
+    facts.add("commit", view.commit.iter().chain(other_commits));
+    facts.add("logged in", added_in);
+    facts.add("supersedes", response.earlier.iter().map(headline));
+    facts.add("superseded by", response.later.iter().map(headline));
+    facts.add("corrects", &fields.corrects);
+    facts.add("verifies", &fields.verifies);
+    facts.add("part of", &fields.part_of);
+    facts.add("verified by", response.verifications.iter().map(headline));
+    facts.add("imported from", &fields.imported_from);
+    for (key, value) in fields.extra() {
+        let shown = value.as_str().map_or(value.to_string(), str::to_owned);
+        facts.add(&text::printable(&key), [shown]);
+    }
+    facts.lines
 }
 
 /// Code is not wrapped. Nothing is indented, so that the text can be copied as it was given.
 fn prose(terminal: &Terminal, text: &str) -> String {
     let mut fences = Fences::default();
-    let line = |line: &str| match fences.is_code(line) {
-        true => {
-            paint(
-                if crate::markdown::fence(line).is_some() {
-                    DIM
-                } else {
-                    PLAIN
-                },
-                line,
-            ) + "\n"
+    let mut out = String::new();
+    for line in text.lines().filter(|line| !snippet::is_fold(line)) {
+        let is_code = fences.is_code(line);
+        if is_code && markdown::fence(line).is_some() {
+            out += &(paint(DIM, line) + "\n");
+        } else if is_code || terminal.width.is_none() {
+            out += &(paint(PLAIN, line) + "\n");
+        } else {
+            out += &terminal.wrap(line, "", "");
         }
-        false if terminal.width.is_none() => paint(PLAIN, line) + "\n",
-        false => terminal.wrap(line, "", ""),
-    };
-    let lines = text
-        .lines()
-        .filter(|line| !crate::entry::snippet::is_fold(line));
-    lines.map(line).collect()
+    }
+    out
 }

@@ -8,7 +8,13 @@ use crate::entry::Status;
 use crate::ops::view::EntryView;
 use crate::text;
 
-const GAP: usize = 2;
+const GAP: u16 = 2;
+const WIDEST_TABLE: usize = 1000;
+
+/// The room that titles must have for a column to stay: the date, which the id repeats; a column
+/// that is the same in every row; and any other.
+const ROOM_BESIDE_DATE: usize = 48;
+const ROOM_BESIDE_UNIFORM: usize = 32;
 const NARROWEST_TITLE: usize = 24;
 
 pub fn or_dash(value: Option<impl ToString>) -> String {
@@ -19,19 +25,20 @@ pub fn or_dash(value: Option<impl ToString>) -> String {
 pub fn columns(terminal: &Terminal, rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).force_no_tty();
-    table.add_rows(rows.into_iter().map(|row| {
-        row.into_iter()
-            .map(|cell| text::printable(&text::one_line(&cell)).into_owned())
-    }));
+    let clean = |cell: &String| text::printable(&text::one_line(cell)).into_owned();
+    for row in rows {
+        table.add_row(row.iter().map(clean));
+    }
     if let Some(width) = terminal.width {
-        table
-            .set_content_arrangement(ContentArrangement::Dynamic)
-            .set_width(width.min(1000) as u16);
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+        table.set_width(width.min(WIDEST_TABLE) as u16);
     }
     let count = table.column_count();
     for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, if index + 1 < count { GAP as u16 } else { 0 }));
-        if index + 1 < count {
+        if index + 1 == count {
+            column.set_padding((0, 0));
+        } else {
+            column.set_padding((0, GAP));
             column.set_constraint(ColumnConstraint::ContentWidth);
         }
     }
@@ -41,80 +48,110 @@ pub fn columns(terminal: &Terminal, rows: impl IntoIterator<Item = Vec<String>>)
         .collect()
 }
 
-/// Columns that say least are left out until the titles have room.
-pub fn entries(terminal: &Terminal, entries: &[EntryView]) -> String {
-    const HEADER: [&str; 6] = ["ID", "DATE", "STATUS", "COMPONENT", "PHENOTYPE", "TITLE"];
-    let cells = |entry: &EntryView| {
-        let (component, phenotype) = (or_dash(entry.component.as_ref()), or_dash(entry.phenotype));
-        [
-            entry.id.to_string(),
-            entry.date.to_string(),
-            entry.status.to_string(),
-            component,
-            phenotype,
-            entry.title.clone(),
-        ]
-    };
-    let rows: Vec<_> = std::iter::once(HEADER.map(str::to_owned))
-        .chain(entries.iter().map(cells))
-        .collect();
-    let width = |column: &usize| {
-        GAP + rows
-            .iter()
-            .map(|row| row[*column].width())
-            .max()
-            .unwrap_or(0)
-    };
-    let uniform = [4, 3]
-        .into_iter()
-        .filter(|column| rows[1..].iter().all(|row| row[*column] == rows[1][*column]));
-    let mut shown = vec![0, 1, 2, 3, 4];
-    for (column, room) in [(1, 48)]
-        .into_iter()
-        .chain(uniform.map(|column| (column, 32)))
-        .chain([3, 4, 2].map(|column| (column, NARROWEST_TITLE)))
-    {
-        if terminal.width.is_some_and(|total| {
-            shown.iter().map(width).sum::<usize>() + room.min(width(&5) - GAP) > total
-        }) {
-            shown.retain(|other| *other != column);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Column {
+    Id,
+    Date,
+    Status,
+    Component,
+    Phenotype,
+    Title,
+}
+
+impl Column {
+    fn header(self) -> &'static str {
+        match self {
+            Self::Id => "ID",
+            Self::Date => "DATE",
+            Self::Status => "STATUS",
+            Self::Component => "COMPONENT",
+            Self::Phenotype => "PHENOTYPE",
+            Self::Title => "TITLE",
         }
     }
-    let lines = columns(
-        terminal,
-        rows.iter().map(|row| {
-            shown
-                .iter()
-                .chain(&[5])
-                .map(|column| row[*column].clone())
-                .collect()
-        }),
-    );
+
+    fn cell(self, entry: &EntryView) -> String {
+        match self {
+            Self::Id => entry.id.to_string(),
+            Self::Date => entry.date.to_string(),
+            Self::Status => entry.status.to_string(),
+            Self::Component => or_dash(entry.component.as_ref()),
+            Self::Phenotype => or_dash(entry.phenotype),
+            Self::Title => entry.title.clone(),
+        }
+    }
+
+    fn width(self, entries: &[EntryView]) -> usize {
+        let widths = entries.iter().map(|entry| self.cell(entry).width());
+        widths.fold(self.header().width(), usize::max)
+    }
+
+    fn is_uniform(self, entries: &[EntryView]) -> bool {
+        entries
+            .iter()
+            .all(|entry| self.cell(entry) == self.cell(&entries[0]))
+    }
+}
+
+/// Columns that say least are left out until the titles have room.
+fn fitting_columns(terminal: &Terminal, entries: &[EntryView]) -> Vec<Column> {
+    use Column::*;
+
+    let Some(total) = terminal.width else {
+        return vec![Id, Date, Status, Component, Phenotype, Title];
+    };
+    let mut dispensable = vec![(Date, ROOM_BESIDE_DATE)];
+    for column in [Phenotype, Component] {
+        if column.is_uniform(entries) {
+            dispensable.push((column, ROOM_BESIDE_UNIFORM));
+        }
+    }
+    for column in [Component, Phenotype, Status] {
+        dispensable.push((column, NARROWEST_TITLE));
+    }
+
+    let longest_title = Title.width(entries);
+    let mut shown = vec![Id, Date, Status, Component, Phenotype];
+    for (column, room) in dispensable {
+        let widths = shown
+            .iter()
+            .map(|shown| shown.width(entries) + usize::from(GAP));
+        if widths.sum::<usize>() + room.min(longest_title) > total {
+            shown.retain(|shown| *shown != column);
+        }
+    }
+    shown.push(Title);
+    shown
+}
+
+pub fn entries(terminal: &Terminal, entries: &[EntryView]) -> String {
+    let shown = fitting_columns(terminal, entries);
+    let header = shown.iter().map(|column| column.header().to_owned());
+    let mut cells = vec![header.collect()];
+    for entry in entries {
+        cells.push(shown.iter().map(|column| column.cell(entry)).collect());
+    }
+    let lines = columns(terminal, cells);
+
     // A line that starts with a space continues a title.
     let mut rows = lines.chunk_by(|_, next| next.is_empty() || next.starts_with(' '));
-    let mut out = rows
-        .next()
-        .into_iter()
-        .flatten()
-        .map(|line| paint(BOLD, line) + "\n")
-        .collect::<String>();
+    let mut out = String::new();
+    for line in rows.next().unwrap_or_default() {
+        out += &(paint(BOLD, line) + "\n");
+    }
     for (lines, entry) in rows.zip(entries) {
-        out.extend(lines.iter().map(|line| {
-            paint(
-                if entry.status == Status::Superseded {
-                    DIM
-                } else {
-                    PLAIN
-                },
-                line,
-            ) + "\n"
-        }));
-        out.extend(
-            entry
-                .text("snippet")
-                .filter(|snippet| !snippet.is_empty())
-                .map(|snippet| terminal.wrap(snippet, "  │ ", "  │ ")),
-        );
+        let style = match entry.status {
+            Status::Superseded => DIM,
+            _ => PLAIN,
+        };
+        for line in lines {
+            out += &(paint(style, line) + "\n");
+        }
+        if let Some(snippet) = entry.text("snippet")
+            && !snippet.is_empty()
+        {
+            out += &terminal.wrap(snippet, "  │ ", "  │ ");
+        }
     }
     out
 }

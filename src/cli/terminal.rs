@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
+use textwrap::{WordSeparator, WordSplitter, WrapAlgorithm};
 
 use crate::error::{Error, Result};
 use crate::git::Env;
@@ -23,6 +23,11 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const CYAN: Style = AnsiColor::Cyan.on_default();
 pub const PLAIN: Style = Style::new();
 
+/// Below this width, wrapped text is harder to read than long lines.
+const NARROWEST: usize = 20;
+/// Fewer entries are indexed before anyone could read a progress line.
+const LONG_JOB: usize = 2000;
+
 /// Text in a style, with no control characters of its own.
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", text::printable(&text.to_string()))
@@ -37,10 +42,12 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(folder: Option<PathBuf>, env: &Env) -> Self {
-        let measured = || comfy_table::Table::new().width().map(usize::from);
-        let width = measured()
-            .or_else(|| env.get("COLUMNS")?.parse().ok())
-            .filter(|width| *width >= 20);
+        let measured = terminal_size::terminal_size_of(std::io::stdout());
+        let width = match measured {
+            Some((terminal_size::Width(columns), _)) => Some(usize::from(columns)),
+            None => env.get("COLUMNS").and_then(|columns| columns.parse().ok()),
+        };
+        let width = width.filter(|width| *width >= NARROWEST);
         Self { folder, width }
     }
 
@@ -50,16 +57,11 @@ impl Terminal {
 
     /// Prints lines that [`paint`] made.
     pub fn print(&self, text: &str) -> Result<()> {
-        let end = if text.is_empty() || text.ends_with('\n') {
-            ""
-        } else {
-            "\n"
-        };
-        written(
-            anstream::stdout()
-                .lock()
-                .write_all([text, end].concat().as_bytes()),
-        )
+        let mut lines = text.to_owned();
+        if !lines.is_empty() && !lines.ends_with('\n') {
+            lines.push('\n');
+        }
+        written(anstream::stdout().lock().write_all(lines.as_bytes()))
     }
 
     /// Prints a file's content: exactly into a pipe, and made printable on a terminal.
@@ -70,11 +72,8 @@ impl Terminal {
         } else {
             text.into()
         };
-        written(
-            stdout
-                .write_all(text.as_bytes())
-                .and_then(|()| stdout.flush()),
-        )
+        written(stdout.write_all(text.as_bytes()))?;
+        written(stdout.flush())
     }
 
     pub fn json(&self, value: &impl Serialize) -> Result<()> {
@@ -92,68 +91,62 @@ impl Terminal {
         self.aside(&self.labelled(CYAN, "note", &text.to_string()));
     }
 
+    pub fn notes(&self, notes: &[String]) {
+        for note in notes {
+            self.note(note);
+        }
+    }
+
     pub fn error(&self, error: &Error) {
-        self.aside(
-            &[
-                super::diagnostics::text(&error.broken, self, None),
-                if error.message.is_empty() {
-                    String::new()
-                } else {
-                    self.labelled(RED.bold(), "error", &error.message)
-                },
-                error
-                    .hint
-                    .as_ref()
-                    .map(|hint| self.labelled(CYAN, "hint", hint))
-                    .unwrap_or_default(),
-            ]
-            .concat(),
-        );
+        let mut out = super::diagnostics::text(&error.broken, self, None);
+        if !error.message.is_empty() {
+            out += &self.labelled(RED.bold(), "error", &error.message);
+        }
+        if let Some(hint) = &error.hint {
+            out += &self.labelled(CYAN, "hint", hint);
+        }
+        self.aside(&out);
     }
 
     /// `label: text`, wrapped. An indented line is a command to paste, and stays whole.
     pub fn labelled(&self, style: Style, label: &str, text: &str) -> String {
-        let indent = " ".repeat(label.len() - label.trim_start().len() + 2);
+        let margin = label.len() - label.trim_start().len();
+        let indent = " ".repeat(margin + 2);
         let mut lines = text.lines();
-        let first = self.wrap(
-            &format!("{label}: {}", lines.next().unwrap_or_default()),
-            "",
-            &indent,
-        );
-        let first = first
-            .strip_prefix(label)
-            .map_or(first.clone(), |rest| paint(style, label) + rest);
-        lines.fold(first, |done, line| {
-            match line
-                .strip_prefix("  ")
-                .filter(|line| line.starts_with("hcl ") || line.starts_with("git "))
-            {
-                Some(command) => {
-                    format!("{done}{indent}  {}\n", paint(BOLD, self.command(command)))
-                }
-                None => done + &self.wrap(line, &indent, &indent),
-            }
-        })
+        let first = format!("{label}: {}", lines.next().unwrap_or_default());
+        let mut out = self.wrap(&first, "", &indent);
+        if let Some(rest) = out.strip_prefix(label) {
+            out = paint(style, label) + rest;
+        }
+        for line in lines {
+            out += &match as_command(line) {
+                Some(command) => format!("{indent}  {}\n", paint(BOLD, self.command(command))),
+                None => self.wrap(line, &indent, &indent),
+            };
+        }
+        out
     }
 
-    /// Breaks each line of a text at spaces. Every line ends in `\n`.
+    /// Breaks each line of a text at spaces, and never inside a word, so that paths and ids can be
+    /// copied. `first` and `rest` are the indents. Every line ends in `\n`.
     pub fn wrap(&self, text: &str, first: &str, rest: &str) -> String {
-        let (mut wrapped, mut indent) = (String::new(), first);
-        for line in text::printable(text).split('\n') {
-            let mut row = indent.to_owned();
-            for word in line.split_inclusive(' ') {
-                if row.trim() != indent.trim()
-                    && self
-                        .width
-                        .is_some_and(|width| row.width() + word.trim_end().width() > width)
-                {
-                    wrapped.extend([row.trim_end(), "\n"]);
-                    (row, indent) = (rest.to_owned(), rest);
-                }
-                row.push_str(word);
+        let options = textwrap::Options::new(self.width.unwrap_or(usize::MAX))
+            .word_separator(WordSeparator::AsciiSpace)
+            .word_splitter(WordSplitter::NoHyphenation)
+            .wrap_algorithm(WrapAlgorithm::FirstFit)
+            .break_words(false)
+            .subsequent_indent(rest);
+        let mut wrapped = String::new();
+        for (index, line) in text::printable(text).split('\n').enumerate() {
+            // A line's own leading spaces are no place to break it.
+            let words = line.trim_start();
+            let margin = &line[..line.len() - words.len()];
+            let indent = if index == 0 { first } else { rest };
+            let indent = format!("{indent}{margin}");
+            for row in textwrap::wrap(words, options.clone().initial_indent(&indent)) {
+                wrapped += row.trim_end();
+                wrapped.push('\n');
             }
-            wrapped.extend([row.trim_end(), "\n"]);
-            indent = rest;
         }
         wrapped
     }
@@ -162,10 +155,8 @@ impl Terminal {
     pub fn command(&self, command: &str) -> String {
         match (&self.folder, command.split_once(' ')) {
             (Some(folder), Some((program, rest))) => {
-                format!(
-                    "{program} -C {} {rest}",
-                    text::quote(&folder.to_string_lossy())
-                )
+                let folder = folder.to_string_lossy();
+                format!("{program} -C {} {rest}", text::quote(&folder))
             }
             _ => command.to_owned(),
         }
@@ -174,22 +165,30 @@ impl Terminal {
     /// A path as the user's shell must have it.
     pub fn path(&self, workspace: &Workspace, path: &RepoPath) -> String {
         let relative = workspace.relative(path);
-        self.folder.as_ref().map_or(relative.clone(), |folder| {
-            folder.join(relative).display().to_string()
-        })
-    }
-
-    /// Shows how far a long job has come.
-    pub fn progress(&self, done: usize, total: usize) {
-        if total >= 2000 && std::io::stderr().is_terminal() {
-            let line = if done < total {
-                format!("indexing entries: {done} of {total}")
-            } else {
-                String::new()
-            };
-            let _ = write!(std::io::stderr(), "\r{line:40}\r");
+        match &self.folder {
+            Some(folder) => folder.join(relative).display().to_string(),
+            None => relative,
         }
     }
+
+    /// Shows how far a long job has come, and clears the line at its end.
+    pub fn progress(&self, done: usize, total: usize) {
+        if total < LONG_JOB || !std::io::stderr().is_terminal() {
+            return;
+        }
+        let line = if done < total {
+            format!("indexing entries: {done} of {total}")
+        } else {
+            String::new()
+        };
+        let _ = write!(std::io::stderr(), "\r{line:40}\r");
+    }
+}
+
+fn as_command(line: &str) -> Option<&str> {
+    let indented = line.strip_prefix("  ")?;
+    let is_command = indented.starts_with("hcl ") || indented.starts_with("git ");
+    is_command.then_some(indented)
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -199,5 +198,30 @@ fn written(outcome: std::io::Result<()>) -> Result<()> {
             Err(Error::io("write to", "stdout", &cause))
         }
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Terminal;
+
+    #[test]
+    fn wrapping_keeps_words_whole_and_indents_in_place() {
+        let terminal = Terminal {
+            folder: None,
+            width: Some(20),
+        };
+        let text =
+            "see ENTRY-20260314-01 and 日本語 日本語 日本語\n\n  prompts/a-very-long-name.md x";
+        let rows = [
+            "- see",
+            "  ENTRY-20260314-01",
+            "  and 日本語 日本語",
+            "  日本語",
+            "",
+            "    prompts/a-very-long-name.md",
+            "  x\n",
+        ];
+        assert_eq!(terminal.wrap(text, "- ", "  "), rows.join("\n"));
     }
 }

@@ -6,7 +6,7 @@ use crate::ops::input;
 use crate::ops::trace::{self, Clean, Content, Source};
 use crate::ops::{Workspace, World};
 use crate::text;
-use crate::trace::Turns;
+use crate::trace::{Trace, Turns};
 use crate::tree::{Limit, Tree};
 
 /// Read an agent's trace as numbered turns, or store it as evidence
@@ -21,117 +21,135 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Print a summary, any loops, and the turns
-    Show {
-        /// A trace's file, a stored trace's name, or - for stdin
-        #[arg(value_name = "FILE|NAME")]
-        file: String,
-        /// Only these turns
-        #[arg(long, value_name = "A-B")]
-        turns: Option<Turns>,
-        #[command(flatten)]
-        output: Output,
-    },
-    /// Store the readable form under traces/, with credentials masked, and print its name
-    Add {
-        /// A trace's file, or - for stdin
-        #[arg(value_name = "FILE|-")]
-        file: String,
-        /// The name to store it under [default: the conversation's id]
-        #[arg(long, value_name = "N")]
-        name: Option<String>,
-        /// Only these turns, with their numbers
-        #[arg(long, value_name = "A-B", conflicts_with = "raw")]
-        turns: Option<Turns>,
-        /// Store the source itself, still masked
-        #[arg(long)]
-        raw: bool,
-        #[command(flatten)]
-        output: Output,
-    },
+    Show(Show),
+    Add(Add),
+}
+
+/// Print a summary, any loops, and the turns
+#[derive(clap::Args)]
+struct Show {
+    /// A trace's file, a stored trace's name, or - for stdin
+    #[arg(value_name = "FILE|NAME")]
+    file: String,
+    /// Only these turns
+    #[arg(long, value_name = "A-B")]
+    turns: Option<Turns>,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// Store the readable form under traces/, with credentials masked, and print its name
+#[derive(clap::Args)]
+struct Add {
+    /// A trace's file, or - for stdin
+    #[arg(value_name = "FILE|-")]
+    file: String,
+    /// The name to store it under [default: the conversation's id]
+    #[arg(long, value_name = "N")]
+    name: Option<String>,
+    /// Only these turns, with their numbers
+    #[arg(long, value_name = "A-B", conflicts_with = "raw")]
+    turns: Option<Turns>,
+    /// Store the source itself, still masked
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    output: Output,
 }
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         match self.command {
-            Command::Show {
-                file,
-                turns,
-                output,
-            } => show(world, terminal, &file, turns, &output),
-            Command::Add {
-                file,
-                name,
-                turns,
-                raw,
-                output,
-            } => {
-                let workspace = Workspace::open(world)?;
-                let clean = Clean::new(world, input::source(world, &file)?, turns, raw)?;
-                let stored = trace::add(&workspace, clean, name.as_deref(), turns)?;
-                stored.notes.iter().for_each(|note| terminal.note(note));
-                terminal.note(format!(
-                    "{}masked {}",
-                    if stored.is_new {
-                        ""
-                    } else {
-                        "it was stored before; "
-                    },
-                    text::count(stored.masked, "credential")
-                ));
-                if output.is_json() {
-                    terminal.json(&stored)
-                } else {
-                    terminal.raw(&format!("{}\n", stored.name))
-                }
-            }
-        }?;
+            Command::Show(show) => show.run(world, terminal)?,
+            Command::Add(add) => add.run(world, terminal)?,
+        }
         Ok(Exit::Done)
     }
 }
 
-fn show(
-    world: &World,
-    terminal: &Terminal,
-    file: &str,
-    turns: Option<Turns>,
-    output: &Output,
-) -> Result<()> {
-    let workspace = Workspace::open(world)
-        .ok()
-        .filter(|_| !world.folder.join(file).is_file());
-    let source = match workspace
-        .as_ref()
-        .and_then(|workspace| Some((workspace, trace::find(workspace, file)?)))
-    {
-        Some((workspace, path)) => Source {
-            name: file.to_owned(),
-            bytes: workspace
-                .tree
-                .read(&path, Limit::EVIDENCE)?
-                .unwrap_or_default(),
-        },
-        None => input::source(world, file)?,
-    };
-    let clean = Clean::new(world, source, turns, false)?;
-    let is_stored = workspace.is_some() && file != "-";
-    match &clean.content {
-        Content::Read(trace) if output.is_json() => {
-            trace.notes.iter().for_each(|note| terminal.note(note));
-            terminal.json(&trace.summary)
+impl Add {
+    fn run(self, world: &World, terminal: &Terminal) -> Result<()> {
+        let workspace = Workspace::open(world)?;
+        let source = input::source(world, &self.file)?;
+        let clean = Clean::new(world, source, self.turns, self.raw)?;
+        let stored = trace::add(&workspace, clean, self.name.as_deref(), self.turns)?;
+        terminal.notes(&stored.notes);
+        let masked = text::count(stored.masked, "credential");
+        if stored.is_new {
+            terminal.note(format!("masked {masked}"));
+        } else {
+            terminal.note(format!("it was stored before; masked {masked}"));
         }
-        Content::Raw(_) if output.is_json() || !is_stored => Err(Error::new(format!("{file} is in no trace format that hcl knows"))
-            .hint("`hcl trace add` stores it as it is. hcl reads Claude Code, Codex, OpenAI and Anthropic messages, SWE-agent, mini-swe-agent, OTLP JSON, Langfuse and ATIF")),
-        Content::Raw(_) => terminal.raw(&clean.into_text().0),
-        Content::Read(trace) => {
-            // The summary has scrolled away by the end of a long trace.
-            let summary = &trace.summary;
-            let loops = summary.loops.iter().map(|found| format!("; a loop of {} in {}", found.tool, found.turns()));
-            let last = format!("{}, {}{}", text::count(summary.model_turns, "turn"), text::count(summary.tool_calls, "tool call"), loops.collect::<String>());
-            let notes: Vec<_> = trace.notes.iter().cloned().chain([last]).collect();
-            terminal.raw(&clean.into_text().0)?;
-            notes.iter().for_each(|note| terminal.note(note));
-            Ok(())
+        if self.output.is_json() {
+            terminal.json(&stored)
+        } else {
+            terminal.raw(&format!("{}\n", stored.name))
         }
     }
+}
+
+impl Show {
+    fn run(self, world: &World, terminal: &Terminal) -> Result<()> {
+        let stored = read_stored(world, &self.file)?;
+        let is_stored = stored.is_some();
+        let source = match stored {
+            Some(source) => source,
+            None => input::source(world, &self.file)?,
+        };
+        let clean = Clean::new(world, source, self.turns, false)?;
+        match &clean.content {
+            Content::Read(trace) if self.output.is_json() => {
+                terminal.notes(&trace.notes);
+                terminal.json(&trace.summary)
+            }
+            Content::Read(trace) => {
+                let mut notes = trace.notes.clone();
+                notes.push(recap(trace));
+                terminal.raw(&clean.into_text().0)?;
+                terminal.notes(&notes);
+                Ok(())
+            }
+            Content::Raw(_) if is_stored && !self.output.is_json() => {
+                terminal.raw(&clean.into_text().0)
+            }
+            Content::Raw(_) => Err(unknown_format(&self.file)),
+        }
+    }
+}
+
+/// The stored trace of that name, unless a file here has it too.
+fn read_stored(world: &World, name: &str) -> Result<Option<Source>> {
+    if world.folder.join(name).is_file() {
+        return Ok(None);
+    }
+    let Ok(workspace) = Workspace::open(world) else {
+        return Ok(None);
+    };
+    let Some(path) = trace::find(&workspace, name) else {
+        return Ok(None);
+    };
+    let bytes = workspace.tree.read(&path, Limit::EVIDENCE)?;
+    Ok(Some(Source {
+        name: name.to_owned(),
+        bytes: bytes.unwrap_or_default(),
+    }))
+}
+
+/// The summary has scrolled away by the end of a long trace.
+fn recap(trace: &Trace) -> String {
+    let summary = &trace.summary;
+    let turns = text::count(summary.model_turns, "turn");
+    let calls = text::count(summary.tool_calls, "tool call");
+    let mut recap = format!("{turns}, {calls}");
+    for found in &summary.loops {
+        recap += &format!("; a loop of {} in {}", found.tool, found.turns());
+    }
+    recap
+}
+
+fn unknown_format(file: &str) -> Error {
+    Error::new(format!("{file} is in no trace format that hcl knows")).hint(
+        "`hcl trace add` stores it as it is. hcl reads Claude Code, Codex, OpenAI and Anthropic \
+         messages, SWE-agent, mini-swe-agent, OTLP JSON, Langfuse and ATIF",
+    )
 }

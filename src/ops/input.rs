@@ -15,6 +15,7 @@ pub enum Reach {
     /// The command line: any file, and stdin for `-`.
     Anywhere,
     /// MCP: only the files of the work tree, since the agent may be allowed no others.
+    #[cfg_attr(not(feature = "mcp"), allow(dead_code))]
     Repository,
 }
 

@@ -132,27 +132,28 @@ pub fn find<'a>(
     let selection = request.filters.selection(&workspace.world);
     let mut rows = selection.resolve(workspace, log)?.select(log);
     let mut notes = unreadable(workspace, log);
-    let mut text = Some(request.text.join(" ")).filter(|text| !text.trim().is_empty());
-    if let Some(typed) = &text {
-        let found = Search {
+    let mut text = None;
+    let typed = request.text.join(" ");
+    if !typed.trim().is_empty() {
+        let search = Search {
             tree: &workspace.tree,
             layout: &workspace.layout,
             log,
             cache: &workspace.cache(),
             progress,
-        }
-        .run(typed, rows)?;
+        };
+        let found = search.run(&typed, rows)?;
         notes.extend(found.note);
-        (rows, text) = (found.entries, Some(found.text));
+        rows = found.entries;
+        text = Some(found.text);
     }
     let total = rows.len();
-    rows.truncate(
-        request
-            .limit
-            .or(text.as_ref().map(|_| BEST))
-            .filter(|limit| *limit > 0)
-            .unwrap_or(total),
-    );
+    match request.limit {
+        Some(0) => {}
+        Some(limit) => rows.truncate(limit),
+        None if text.is_some() => rows.truncate(BEST),
+        None => {}
+    }
     Ok(Found {
         total,
         rows,
@@ -163,69 +164,69 @@ pub fn find<'a>(
 
 impl Found<'_> {
     pub fn describe(&self, workspace: &Workspace, log: &Log) -> Result<Response> {
-        let view = |row: &&Row| {
-            let view = EntryView::new(log.head(row), log, &workspace.layout);
-            let Some(text) = &self.text else {
-                return Ok(view);
-            };
-            workspace
-                .entry(&view.id)
-                .map(|entry| view.with("snippet", query::excerpt(&entry, text)))
-        };
+        let mut entries = Vec::new();
+        for row in &self.rows {
+            let mut view = EntryView::new(log.head(row), log, &workspace.layout);
+            if let Some(text) = &self.text {
+                let entry = workspace.entry(&view.id)?;
+                view = view.with("snippet", query::excerpt(&entry, text));
+            }
+            entries.push(view);
+        }
         Ok(Response {
             total: self.total,
-            entries: self.rows.iter().map(view).collect::<Result<_>>()?,
+            entries,
         })
     }
 }
 
 impl Selection {
     pub fn resolve(self, workspace: &Workspace, log: &Log) -> Result<Filter> {
-        for component in self.filter.components.iter().flatten() {
-            if !log
-                .entries()
-                .any(|head| head.fields.component.as_ref() == Some(component))
-            {
-                let names = workspace.mapping()?.names();
-                if !names.contains(&component.as_str()) {
-                    return Err(text::unknown("component", component.as_str(), &names));
-                }
-            }
+        let mut filter = self.filter;
+        for component in filter.components.iter().flatten() {
+            require_known(workspace, log, component)?;
         }
-        let renames = if self.files.is_empty() {
-            Default::default()
-        } else {
-            super::renames::of(workspace, log)?
-        };
-        Ok(Filter {
-            renames,
-            files: self
-                .files
-                .iter()
-                .map(|typed| matcher(workspace, typed))
-                .collect(),
-            ..self.filter
-        })
+        if !self.files.is_empty() {
+            filter.renames = super::renames::of(workspace, log)?;
+        }
+        for typed in &self.files {
+            filter.files.push(matcher(workspace, typed));
+        }
+        Ok(filter)
     }
 }
 
-pub fn matcher(workspace: &Workspace, typed: &str) -> FileMatcher {
-    let from_here = workspace
-        .locate(typed)
-        .map(|path| workspace.layout.stored(&path));
-    let is_name = !typed.trim_end_matches('/').contains('/') && !matches!(typed, "." | "..");
-    FileMatcher::new(
-        from_here
-            .into_iter()
-            .chain([workspace.stored(typed)])
-            .collect(),
-        is_name.then_some(typed),
-    )
+/// A mistyped component would find nothing, which reads as "this was never changed".
+fn require_known(workspace: &Workspace, log: &Log, component: &Component) -> Result<()> {
+    let mut logged = log
+        .entries()
+        .filter_map(|head| head.fields.component.as_ref());
+    if logged.any(|logged| logged == component) {
+        return Ok(());
+    }
+    let names = workspace.mapping()?.names();
+    if names.contains(&component.as_str()) {
+        return Ok(());
+    }
+    Err(text::unknown("component", component.as_str(), &names))
 }
 
+pub fn matcher(workspace: &Workspace, typed: &str) -> FileMatcher {
+    let mut paths = Vec::new();
+    if let Some(from_here) = workspace.locate(typed) {
+        paths.push(workspace.layout.stored(&from_here));
+    }
+    paths.push(workspace.stored(typed));
+    let is_name = !typed.trim_end_matches('/').contains('/') && !matches!(typed, "." | "..");
+    FileMatcher::new(paths, is_name.then_some(typed))
+}
+
+/// A note for each entry that cannot be read.
 pub fn unreadable(workspace: &Workspace, log: &Log) -> Vec<String> {
-    let path = |name| workspace.relative(&workspace.layout.entries().child(name));
-    log.unreadable()
-        .map(|(name, problem)| format!("skipped {}", problem.clone().into_error(path(name))))
-        .collect()
+    let mut notes = Vec::new();
+    for (name, problem) in log.unreadable() {
+        let path = workspace.relative(&workspace.layout.entries().child(name));
+        notes.push(format!("skipped {}", problem.clone().into_error(path)));
+    }
+    notes
 }

@@ -5,7 +5,8 @@ use serde::Deserialize;
 
 use super::Workspace;
 use super::view::EntryView;
-use crate::entry::{Entry, Head};
+use crate::changelog::Log;
+use crate::entry::{Entry, EntryId, Head};
 use crate::error::Result;
 
 #[derive(clap::Args, Deserialize, JsonSchema)]
@@ -22,8 +23,13 @@ pub struct Response {
     /// The last one is current.
     pub later: Vec<EntryView>,
     pub verifications: Vec<EntryView>,
-    /// The hash and subject of the commit that added the entry.
-    pub added_in: Option<(String, String)>,
+    pub added_in: Option<AddedIn>,
+}
+
+/// The commit that added an entry.
+pub struct AddedIn {
+    pub hash: String,
+    pub subject: String,
 }
 
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
@@ -36,39 +42,16 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             .map(|head| EntryView::new(head, &log, &workspace.layout))
             .collect::<Vec<_>>()
     };
-    let (earlier, later) = (views(log.earlier(head)), views(log.later(head)));
-    let wordings: Vec<_> = log
-        .wordings(head)
-        .map(|wording| Some(&wording.id))
-        .collect();
-    let verifications = views(
-        log.entries()
-            .filter(|other| wordings.contains(&other.fields.verifies.as_ref()))
-            .collect(),
-    );
-    let added_in = workspace.repo().ok().and_then(|repo| {
-        let commit = workspace
-            .gate(workspace.config().ok()?)
-            .ok()?
-            .commits()
-            .ok()?
-            .remove(&head.id)?;
-        Some((
-            commit.to_string(),
-            repo.message(commit)
-                .ok()?
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
-        ))
-    });
+    let earlier = views(log.earlier(head));
+    let later = views(log.later(head));
+    let verifications = views(verifications(&log, head));
+    let added_in = added_in(workspace, &head.id);
     let ids = |views: &[EntryView]| views.iter().map(|view| view.id.clone()).collect::<Vec<_>>();
     let view = EntryView::with_sections(&entry, &log, &workspace.layout)
         .with("earlier", ids(&earlier))
         .with("later", ids(&later))
         .with("verified_by", ids(&verifications))
-        .with("added_in", added_in.as_ref().map(|(hash, _)| hash));
+        .with("added_in", added_in.as_ref().map(|commit| &commit.hash));
     Ok(Response {
         entry,
         view,
@@ -76,5 +59,26 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         later,
         verifications,
         added_in,
+    })
+}
+
+/// A correction changes only the words, so a check of an earlier wording counts too.
+fn verifications<'a>(log: &'a Log, head: &'a Head) -> Vec<&'a Head> {
+    let wordings: Vec<_> = log.wordings(head).map(|wording| &wording.id).collect();
+    let is_verification = |other: &&Head| {
+        let verified = other.fields.verifies.as_ref();
+        verified.is_some_and(|id| wordings.contains(&id))
+    };
+    log.entries().filter(is_verification).collect()
+}
+
+/// `None` also where git cannot tell: the entry is worth showing all the same.
+fn added_in(workspace: &Workspace, id: &EntryId) -> Option<AddedIn> {
+    let gate = workspace.gate(workspace.config().ok()?).ok()?;
+    let commit = gate.commits().ok()?.remove(id)?;
+    let message = workspace.repo().ok()?.message(commit).ok()?;
+    Some(AddedIn {
+        hash: commit.to_string(),
+        subject: message.lines().next().unwrap_or_default().to_owned(),
     })
 }

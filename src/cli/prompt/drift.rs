@@ -1,0 +1,64 @@
+use super::named;
+use crate::cli::Exit;
+use crate::cli::show::{headline, styled};
+use crate::cli::terminal::{BOLD, RED, Terminal};
+use crate::cli::values::Output;
+use crate::error::Result;
+use crate::ops::Workspace;
+use crate::ops::drift::{self, Response};
+use crate::text;
+
+/// List the current entries whose text is no longer in the prompt
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the entries of these prompts
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// Exit 1 if there are any
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
+        let mut only = Vec::new();
+        if !self.sources.is_empty() {
+            for (_, source) in named(workspace, &self.sources)? {
+                only.push(source.prompt(workspace)?);
+            }
+        }
+        let response = drift::run(workspace, &only)?;
+        if self.output.is_json() {
+            terminal.json(&response)?;
+        } else {
+            terminal.print(&render(terminal, &response))?;
+        }
+        Ok(Exit::broken_if(self.strict && response.total > 0))
+    }
+}
+
+fn render(terminal: &Terminal, response: &Response) -> String {
+    let mut out = String::new();
+    for entry in &response.entries {
+        out += &styled(BOLD, &terminal.wrap(&headline(entry), "", ""));
+        for line in entry.list("missing") {
+            out += &styled(RED, &terminal.wrap(line, "  - ", "    "));
+        }
+        out.push('\n');
+    }
+    out + &terminal.wrap(&summary(response), "", "")
+}
+
+fn summary(response: &Response) -> String {
+    if response.total == 0 {
+        let compared = text::count(response.compared, "current entry");
+        return format!("no drift in {compared} with quoted text");
+    }
+    format!(
+        "{} of {} drifted; put the text back, or log the change with `hcl new --supersedes ID`",
+        response.total,
+        text::count(response.compared, "entry")
+    )
+}

@@ -1,0 +1,67 @@
+use std::collections::HashSet;
+
+use super::named;
+use crate::cli::terminal::Terminal;
+use crate::cli::values::Output;
+use crate::cli::{Exit, diagnostics};
+use crate::diagnostic::Diagnostic;
+use crate::error::Result;
+use crate::ops::{Workspace, prompt, view};
+use crate::text;
+
+/// Find tool catalogs, shouting, stale dates, repeated rules and broken structure
+#[derive(clap::Args)]
+pub struct Args {
+    /// The prompts
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
+        let sources = named(workspace, &self.sources)?;
+        let mut found = Vec::new();
+        for (_, source) in &sources {
+            found.extend(prompt::lint(workspace, &source.prompt(workspace)?)?);
+        }
+        // Several prompts may include the same file.
+        let mut seen = HashSet::new();
+        found.retain(|found| seen.insert(Identity::of(found)));
+
+        if self.output.is_json() {
+            terminal.json(&view::diagnostics(&found, &workspace.layout))?;
+        } else {
+            let findings = diagnostics::text(&found, terminal, Some(workspace));
+            let tally = diagnostics::tally(&found);
+            let prompts = text::count(sources.len(), "prompt");
+            terminal.print(&format!("{findings}{tally}: linted {prompts}"))?;
+        }
+        let fails = found.iter().any(|found| found.is_error() || self.strict);
+        Ok(Exit::broken_if(fails))
+    }
+}
+
+/// What makes two findings the same.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    rule: &'static str,
+    path: String,
+    line: usize,
+    message: String,
+}
+
+impl Identity {
+    fn of(found: &Diagnostic) -> Self {
+        Self {
+            rule: found.rule,
+            path: found.path.clone(),
+            line: found.line,
+            message: found.message.clone(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+mod diff;
+mod drift;
+mod lint;
+mod render;
+
+use super::Exit;
+use super::terminal::Terminal;
+use crate::error::{Error, Result};
+use crate::ops::prompt::{self, Named};
+use crate::ops::{Workspace, World, input};
+use crate::tree::Limit;
+
+/// Render, lint and compare prompts as the model sees them
+#[derive(clap::Args)]
+#[command(
+    after_help = "A SOURCE is a file, a folder of sections, FILE.yaml#a.b (also JSON, TOML), \
+    FILE.py#NAME (also JS, TS), or - for stdin. The default is `prompts` in the config.\n\n\
+    Examples:\n  \
+    hcl prompt render prompts/system.md\n  \
+    hcl prompt lint agent.py#SYSTEM_PROMPT\n  \
+    hcl prompt diff --base main"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Render(render::Args),
+    Lint(lint::Args),
+    Diff(diff::Args),
+    Drift(drift::Args),
+}
+
+impl Args {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        // Only `drift` needs a log.
+        match self.command {
+            Command::Render(args) => args.run(&Workspace::nearest(world)?, terminal),
+            Command::Lint(args) => args.run(&Workspace::nearest(world)?, terminal),
+            Command::Diff(args) => args.run(&Workspace::nearest(world)?, terminal),
+            Command::Drift(args) => args.run(&Workspace::open(world)?, terminal),
+        }
+    }
+}
+
+/// The prompts that were typed, or else the config's, each with its name.
+fn named(workspace: &Workspace, typed: &[String]) -> Result<Vec<(String, Named)>> {
+    if typed.is_empty() {
+        return configured(workspace);
+    }
+    let mut prompts = Vec::new();
+    for name in typed {
+        let source = match name.as_str() {
+            "-" => Named::Stdin(input::read_text(&workspace.world, name, Limit::TEXT)?),
+            _ => Named::find(workspace, name)?,
+        };
+        prompts.push((name.clone(), source));
+    }
+    Ok(prompts)
+}
+
+fn configured(workspace: &Workspace) -> Result<Vec<(String, Named)>> {
+    let prompts = prompt::configured(workspace)?;
+    if prompts.is_empty() {
+        return Err(Error::new("no prompt was named").hint(
+            "give a file, or list your prompts in the config: `prompts = [\"prompts/system.md\"]`",
+        ));
+    }
+    let named = |(name, source): (&str, _)| (name.to_owned(), Named::Here(source));
+    Ok(prompts.into_iter().map(named).collect())
+}

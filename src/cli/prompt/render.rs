@@ -1,0 +1,110 @@
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::named;
+use crate::cli::Exit;
+use crate::cli::terminal::Terminal;
+use crate::cli::values::{Format, Output, formats};
+use crate::error::{Error, Result};
+use crate::ops::Workspace;
+use crate::ops::prompt::Named;
+use crate::prompt::{Builder, Prompt, Size};
+use crate::text;
+
+const FORMATS: &[Format] = &[Format::Text, Format::Anthropic, Format::Json];
+
+/// Print the text that the model receives
+#[derive(clap::Args)]
+#[command(mut_arg("format", formats(FORMATS)))]
+pub struct Args {
+    /// The prompt
+    source: Option<String>,
+    /// A persona to follow the body
+    #[arg(long, value_name = "FILE")]
+    persona: Option<String>,
+    /// A shell command that prints the persona
+    #[arg(long, value_name = "CMD", conflicts_with = "persona")]
+    persona_command: Option<String>,
+    /// How long to wait for that command
+    #[arg(long, alias = "timeout", value_name = "SECONDS", default_value = "5")]
+    persona_timeout: f64,
+    /// What stands in when there is neither a body nor a persona
+    #[arg(long, value_name = "TEXT")]
+    fallback: Option<String>,
+    /// Text that changes between calls; it comes last, and is not cached
+    #[arg(long, value_name = "FILE")]
+    dynamic: Vec<String>,
+    /// Switch a section on
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    enable: Vec<String>,
+    /// Switch a section off
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    disable: Vec<String>,
+    /// Exit 1 if anything was missing
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
+        let sources = named(workspace, self.source.as_slice())?;
+        let [(_, source)] = &sources[..] else {
+            let names = text::some_of(sources.iter().map(|(name, _)| name), 10);
+            let error = Error::new("the config lists several prompts");
+            return Err(error.hint(format!("name one: {names}")));
+        };
+        let prompt = self.build(workspace, source)?;
+        terminal.notes(prompt.notes());
+        match self.output.format() {
+            Format::Json => terminal.json(&describe(&prompt))?,
+            Format::Anthropic => terminal.json(&prompt.anthropic())?,
+            // A program gets exactly the prompt. Only a terminal needs the last line ended.
+            _ if std::io::stdout().is_terminal() => terminal.raw(&(prompt.text() + "\n"))?,
+            _ => terminal.raw(&prompt.text())?,
+        }
+        Ok(Exit::broken_if(self.strict && !prompt.notes().is_empty()))
+    }
+
+    fn build(&self, workspace: &Workspace, source: &Named) -> Result<Prompt> {
+        let folder = &workspace.world.folder;
+        let timeout = Duration::try_from_secs_f64(self.persona_timeout).map_err(|_| {
+            Error::new("the timeout is no length of time").hint("give it in seconds")
+        })?;
+        let mut builder = Builder::of(source.body(workspace)?);
+        for tag in &self.enable {
+            builder.try_switch(tag, true)?;
+        }
+        for tag in &self.disable {
+            builder.try_switch(tag, false)?;
+        }
+        if let Some(file) = &self.persona {
+            builder = builder.persona_file(&folder.join(file));
+        }
+        if let Some(command) = &self.persona_command {
+            builder = builder.persona_command(command, folder, timeout);
+        }
+        for file in &self.dynamic {
+            builder = builder.dynamic_file(&folder.join(file));
+        }
+        if let Some(text) = &self.fallback {
+            builder = builder.fallback(text);
+        }
+        Ok(builder.build())
+    }
+}
+
+fn describe(prompt: &Prompt) -> Value {
+    let text = prompt.text();
+    let size = Size::of(&text);
+    json!({
+        "text": text,
+        "characters": size.characters,
+        "tokens": size.tokens,
+        "parts": prompt.parts,
+        "notes": prompt.notes(),
+    })
+}
