@@ -7,7 +7,7 @@ use super::show::styled;
 use super::terminal::{BOLD, DIM, Terminal};
 use crate::changelog::Log;
 use crate::draft::{Draft, link};
-use crate::entry::hypothesis::Verdict;
+use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Component, Head, Kind, Phenotype, Section, Status};
 use crate::error::Result;
 use crate::method;
@@ -50,6 +50,9 @@ pub fn ask(
     if !was_complete {
         wizard.ask_supersedes(&replaceable)?;
         wizard.ask_layer(completed.fields.component.as_ref())?;
+        if wizard.has_only_the_chosen_idea() {
+            wizard.ask_rejected()?;
+        }
     }
     // A trace that is given for the signal also answers the next question.
     while let Some(section) = wizard.draft().missing().first().copied() {
@@ -288,6 +291,21 @@ impl<'a> Wizard<'a> {
     fn ask_ideas(&mut self) -> Result<()> {
         let chosen = required("Chosen:", "The idea that won, and why", |_| None)?;
         self.draft().add_ideas(&[Verdict::Chosen.mark(&chosen)]);
+        self.ask_rejected()
+    }
+
+    /// As in a draft that was saved between the two questions.
+    fn has_only_the_chosen_idea(&mut self) -> bool {
+        let ideas = Hypothesis::read(
+            self.draft()
+                .body
+                .get(Section::Reasoning)
+                .unwrap_or_default(),
+        );
+        matches!(&ideas[..], [only] if only.verdict == Verdict::Chosen)
+    }
+
+    fn ask_rejected(&mut self) -> Result<()> {
         let mut help = "An idea that lost, and why; these matter most when the failure comes back";
         for number in 1.. {
             let rejected = optional(&format!("Rejected {number}:"), help, |_| None)?;

@@ -112,7 +112,8 @@ impl Coverage<'_> {
     /// The quotes that `hcl` took for a new entry and that are no longer true. An entry for a commit that the base
     /// holds is held to that commit, and any other to the tree being looked at.
     pub fn stale(&self, head: &Head) -> Result<Vec<Stale>> {
-        let is_current = head.is_shipped_change() && self.project.log.successor(head).is_none();
+        let is_current = super::logs_a_change(head.kind, head.status)
+            && self.project.log.successor(head).is_none();
         let covers = head.fields.covers.iter().filter(|_| is_current);
         let quoted: Vec<_> = covers
             .filter_map(|(file, cover)| Some((file, cover.quoted?)))
@@ -157,9 +158,17 @@ impl Coverage<'_> {
             edits.extend(own);
         }
         let snippets = &claim.snippets(project).own;
+        let mut missing = missing(snippets, file, now, &replaced);
+        let cover = claim.head.fields.covers.get(file);
+        let is_reordering = cover
+            .is_some_and(|cover| cover.fingerprint.is_zero() && cover.quoted == Some(Quoted::File));
+        if is_reordering && self.claims_for(file).len() == 1 && self.is_undone(claim.head) {
+            let moved = edits.iter().flat_map(|edit| snippet::lines(&edit.after));
+            missing = moved.map(str::to_owned).collect();
+        }
         Ok(Stale {
             file: file.to_owned(),
-            missing: missing(snippets, file, now, &replaced),
+            missing,
             returned: self.returned(snippets, file, &edits)?,
         })
     }

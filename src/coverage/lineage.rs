@@ -42,6 +42,8 @@ struct At {
     path: RepoPath,
     line: usize,
     text: String,
+    /// The line that took its place is the same text, wrapped anew.
+    was_rewrapped: bool,
 }
 
 impl<'a> Lineage<'a> {
@@ -65,6 +67,7 @@ impl<'a> Lineage<'a> {
             path: path.clone(),
             line: line.number,
             text: wording.clone().unwrap_or(line.text.clone()),
+            was_rewrapped: false,
         };
         let blame = self.repo.blame(None, path, line.number)?;
         let mut versions = vec![self.version(&at, blame.as_ref(), &[])];
@@ -118,7 +121,7 @@ impl<'a> Lineage<'a> {
         mut at: At,
         mut blame: Option<Blame>,
     ) -> Result<()> {
-        while versions.len() < MOST_WORDINGS {
+        for _ in 1..MOST_WORDINGS {
             let quoted = versions.last().and_then(replaced_in_entry);
             let previous = self.previous(&at, blame.as_ref(), quoted.as_deref())?;
             let is_in_git =
@@ -141,7 +144,14 @@ impl<'a> Lineage<'a> {
             };
             at = previous;
             blame = self.repo.blame(at.commit, &at.path, at.line)?;
-            versions.push(self.version(&at, blame.as_ref(), versions));
+            let version = self.version(&at, blame.as_ref(), versions);
+            match versions.last_mut() {
+                Some(same) if at.was_rewrapped && same.entries.is_empty() => {
+                    same.entries = version.entries
+                }
+                _ if at.was_rewrapped => {}
+                _ => versions.push(version),
+            }
         }
         Ok(())
     }
@@ -185,11 +195,15 @@ impl<'a> Lineage<'a> {
             commit,
             path,
             line: line.number,
+            was_rewrapped: hunk.is_rewrap(),
             text: self
                 .project
                 .wording_at(&tree, &file, line.number)
                 .unwrap_or(line.text.clone()),
         };
+        if hunk.is_rewrap() {
+            return Ok(hunk.holder_of_start(line).map(earlier));
+        }
         Ok(as_quoted.or_else(alike).map(earlier))
     }
 

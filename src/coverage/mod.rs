@@ -6,6 +6,7 @@ mod claim;
 pub mod commits;
 mod findings;
 pub mod lineage;
+mod moves;
 mod pending;
 mod recent;
 pub mod replay;
@@ -13,15 +14,18 @@ mod rewrites;
 pub mod wording;
 pub mod words;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use claim::{is_taken_back, logs_a_change};
 pub use findings::{Stale, Unlogged};
+pub use moves::share_most;
 pub use pending::{Changes, Pending};
 pub use recent::Wanted;
 pub use rewrites::{Rewrites, rewrites};
 
 use crate::changelog::{Config, Layout, Log, Mapping, read_entry};
+use crate::entry::snippet::Snippet;
 use crate::entry::{EntryId, Head};
 use crate::error::Result;
 use crate::git::{Change, ChangeKind, Commit, Id, Repo};
@@ -57,6 +61,7 @@ pub struct Coverage<'a> {
     claims_of: HashMap<&'a str, Vec<usize>>,
     /// The files that new entries of the logs in subfolders list.
     logged_further_in: HashSet<String>,
+    moves: OnceCell<Vec<moves::Move>>,
 }
 
 impl<'a> Coverage<'a> {
@@ -85,6 +90,7 @@ impl<'a> Coverage<'a> {
             claims: Vec::new(),
             claims_of: HashMap::new(),
             logged_further_in: HashSet::new(),
+            moves: OnceCell::new(),
         };
         for change in changes {
             if let Some(file) = project.watched(&change.path) {
@@ -129,6 +135,23 @@ impl<'a> Coverage<'a> {
         };
         let named = commits::named(self.repo, head);
         !named.is_empty() && named.iter().all(is_in_base)
+    }
+
+    /// What the new entries quote, `without` aside.
+    pub fn quoted_by_others(&self, without: Option<&EntryId>) -> Vec<Snippet> {
+        let others = self
+            .claims
+            .iter()
+            .filter(|claim| Some(&claim.head.id) != without);
+        others
+            .flat_map(|claim| claim.snippets(&self.project).own.clone())
+            .collect()
+    }
+
+    /// Whether every file that an entry logs a change to is back as the base has it.
+    pub fn is_undone(&self, head: &Head) -> bool {
+        let mut files = head.fields.covers.keys();
+        !self.has_landed(head) && files.all(|file| !self.changed.contains_key(file))
     }
 
     /// The claims that list a file or a folder above it, oldest first.

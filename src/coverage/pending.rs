@@ -210,6 +210,14 @@ impl Coverage<'_> {
                 }
             }
         }
+        if !files.is_empty()
+            && changes
+                .files
+                .values()
+                .all(|pending| pending.before == self.base)
+        {
+            self.rename_in(&mut before);
+        }
         let before = before.over(project.tree);
         Ok(project.wordings(&before, &after.over(project.tree), files))
     }

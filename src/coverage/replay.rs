@@ -49,6 +49,18 @@ impl Hunk<'_> {
     pub fn is_rewrap(&self) -> bool {
         Words::of(&join(self.removed)).as_str() == Words::of(&join(self.added)).as_str()
     }
+
+    /// Of a text that was wrapped anew: the old line that held the first word of a new one.
+    pub fn holder_of_start(&self, added: &Line) -> Option<&Line> {
+        let length = |line: &Line| Words::of(&line.text).iter().count();
+        let above = self.added.iter().take_while(|line| *line != added);
+        let start: usize = above.map(length).sum();
+        let mut end = 0;
+        self.removed.iter().find(|line| {
+            end += length(line);
+            end > start
+        })
+    }
 }
 
 pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
@@ -205,13 +217,12 @@ fn where_it_stood(slots: &[Slot], line: &str, spot: &Spot) -> usize {
     let numbered = match spot {
         Spot::Line(number) => {
             let above = number.saturating_sub(slots.first().map_or(1, |slot| slot.line.number));
-            positions(true).nth(above)
+            let last_above = positions(true).take(above).last();
+            Some(last_above.map_or(0, |(at, _)| at + 1))
         }
-        Spot::Name(_) | Spot::Anywhere => positions(false).next(),
+        Spot::Name(_) | Spot::Anywhere => positions(false).next().map(|(at, _)| at),
     };
-    reworded
-        .or(numbered.map(|(at, _)| at))
-        .unwrap_or(slots.len())
+    reworded.or(numbered).unwrap_or(slots.len())
 }
 
 /// The candidate that is most like a line, if it shares at least half of its pairs of letters.

@@ -9,8 +9,9 @@ use crate::coverage::replay::{self, Line};
 use crate::coverage::wording::{Kind, Reading, Rendered, Wording};
 use crate::coverage::words::QuotedLine;
 use crate::coverage::{Coverage, Project};
-use crate::entry::snippet::{Growth, Place, Quotes, Snippet, Spot};
-use crate::entry::{Component, Covers};
+use crate::diagnostic;
+use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
+use crate::entry::{Component, Covers, Fingerprint};
 use crate::error::{Error, Result};
 use crate::prompt::{Size, diff};
 
@@ -44,7 +45,16 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     kept.retain(|snippet| !self_quoted.contains(&snippet.place.file));
     let mut covers = fingerprints(draft, selection, &coverage.project);
     let mut snippets = Vec::new();
+    let mut notes = Vec::new();
     if selection.taking == Taking::More {
+        let others = coverage.quoted_by_others(draft.revises.as_ref());
+        for wording in &mut wordings {
+            let left = leave_to_others(wording, &others, &kept);
+            if let Some(cover) = covers.get_mut(&wording.file) {
+                cover.fingerprint = cover.fingerprint - left;
+            }
+            notes.extend(retaken(wording));
+        }
         snippets = reopen(&mut wordings, &at_start, &mut kept);
     }
     for wording in &wordings {
@@ -54,7 +64,6 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
         }
         snippets.extend(own);
     }
-    let mut notes = Vec::new();
     if selection.taking == Taking::Whole && only_adds_rules(draft, &snippets) {
         let note = "the prompt grew and nothing was pruned; a new rule has five questions to pass:";
         notes.push(format!("{note}\n  hcl guide --component system-prompt"));
@@ -74,7 +83,10 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     }
     snippets.splice(..0, kept);
     for (file, cover) in &mut covers {
-        if snippets.iter().all(|snippet| snippet.place.file != *file) {
+        let is_of_file = |snippet: &Snippet| snippet.place.file == *file;
+        // A quote that `hcl` took is still held to the prompt after its caption was rewritten by hand.
+        let is_recaptioned = self_quoted.contains(file) && !draft.own.iter().any(is_of_file);
+        if !snippets.iter().any(is_of_file) && !is_recaptioned {
             cover.quoted = None;
         }
     }
@@ -171,6 +183,55 @@ fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Cove
         }
     }
     covers
+}
+
+/// Takes the rewording of a line that another new entry wrote out of a text's change: that is for the other entry to
+/// take. Returns the fingerprint of what is left to it.
+fn leave_to_others(wording: &mut Wording, others: &[Snippet], own: &[Snippet]) -> Fingerprint {
+    let wrote = |snippets: &[Snippet], line: &Line| {
+        let mut of_file = snippets
+            .iter()
+            .filter(|snippet| snippet.place.file == wording.file);
+        of_file
+            .any(|snippet| snippet::lines(&snippet.after).any(|quoted| quoted == line.text.trim()))
+    };
+    let mut reworded = Vec::new();
+    for hunk in wording.hunks() {
+        for (position, old) in hunk.removed.iter().enumerate() {
+            if wrote(others, old) && !wrote(own, old) {
+                let alike =
+                    replay::most_alike(&old.text, hunk.added.iter().map(|new| (new, &*new.text)));
+                let in_its_place = hunk
+                    .added
+                    .get(position)
+                    .filter(|_| hunk.added.len() == hunk.removed.len());
+                reworded.push((old.clone(), alike.or(in_its_place).cloned()));
+            }
+        }
+    }
+    let of = |line: &Line| Fingerprint::of(line.text.as_bytes());
+    let mut left = Fingerprint::default();
+    for (old, new) in reworded {
+        left = left + new.iter().map(of).sum() - of(&old);
+        if let Some(at) = wording.before.iter().position(|line| *line == old) {
+            wording.before.splice(at..=at, new);
+        }
+    }
+    left
+}
+
+/// Says what a new wording quotes that the earlier one did not, since its author may only have meant to mend a typo.
+fn retaken(wording: &Wording) -> Option<String> {
+    let hunks = wording.hunks();
+    let lines = hunks.iter().flat_map(|hunk| {
+        let removed = hunk.removed.iter().map(|line| format!("-{}", line.text));
+        removed.chain(hunk.added.iter().map(|line| format!("+{}", line.text)))
+    });
+    let diff = diagnostic::short_diff(lines)?;
+    Some(format!(
+        "the entry now also covers this change to {}:\n{diff}",
+        wording.file
+    ))
 }
 
 /// Moves the start of each text back to before the `earlier` snippets of this entry, so that its old and its new

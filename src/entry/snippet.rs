@@ -117,11 +117,19 @@ impl Quotes {
         let mut words = String::new();
         let mut done = 0;
         for pair in blocks(change).windows(2) {
-            let Some(places) = paired_places(change, &pair[0], &pair[1]) else {
+            let Some([before, after]) = captions(&pair[0], &pair[1]) else {
                 continue;
             };
             words += &change[done..pair[0].span.start];
+            let between = &change[pair[0].span.end..pair[1].span.start];
+            for remark in [before.remark, between.trim(), after.remark] {
+                if !remark.is_empty() {
+                    words += &format!("{remark}\n\n");
+                }
+            }
             done = pair[1].span.end;
+            let places = before.places.split("`, `");
+            let places = places.map(|place| Place::parse(place.trim_matches(['`', ' '])));
             quotes.snippets.extend(places.map(|place| Snippet {
                 place,
                 before: pair[0].lines.join("\n"),
@@ -244,20 +252,29 @@ fn blocks(change: &str) -> Vec<Block<'_>> {
     blocks
 }
 
-/// The places of two blocks that are a snippet in the form that `hcl` writes.
-fn paired_places<'a>(
-    change: &str,
-    before: &Block<'a>,
-    after: &Block,
-) -> Option<impl Iterator<Item = Place> + use<'a>> {
-    let places = before.caption.strip_prefix("Before, ")?;
-    let between = &change[before.span.end..after.span.start];
-    if after.caption.strip_prefix("After, ") != Some(places) || !between.trim().is_empty() {
-        return None;
+/// A caption in the form that `hcl` writes.
+struct Caption<'a> {
+    places: &'a str,
+    /// What an author has added behind them.
+    remark: &'a str,
+}
+
+impl<'a> Caption<'a> {
+    fn parse(line: &'a str, side: &str) -> Option<Self> {
+        let rest = line.strip_prefix(side)?.strip_prefix(", ")?;
+        let places = text::regex!(r"^(?:``.+?``|`[^`]+`)(?:, (?:``.+?``|`[^`]+`))*").find(rest)?;
+        Some(Self {
+            places: places.as_str(),
+            remark: rest[places.end()..].trim_matches([':', ',', ' ']),
+        })
     }
-    let places = places.strip_prefix('`')?.strip_suffix("`:")?;
-    let places = places.split("`, `");
-    Some(places.map(|place| Place::parse(place.trim_matches(['`', ' ']))))
+}
+
+/// The captions of two blocks that are one snippet.
+fn captions<'a>(before: &Block<'a>, after: &Block<'a>) -> Option<[Caption<'a>; 2]> {
+    let before = Caption::parse(before.caption, "Before")?;
+    let after = Caption::parse(after.caption, "After")?;
+    (before.places == after.places).then_some([before, after])
 }
 
 /// The snippets that an author wrote in a form of their own: a `diff` block, or blocks whose captions say "before" and

@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
-use std::collections::HashSet;
 
 use super::{Branch, Context};
+use crate::coverage::share_most;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::Component;
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     let contents = LazyCell::new(|| {
         let compared = added.iter().take(MOST_COMPARED);
         compared
-            .map(|path| lines(context.tree, path))
+            .map(|path| text(context.tree, path))
             .collect::<Vec<_>>()
     });
     let mut found = Vec::new();
@@ -42,7 +42,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
         let Some(left) = component(old) else {
             continue;
         };
-        let was = lines(context.before, old);
+        let was = text(context.before, old);
         let mut moves = Vec::new();
         for (position, new) in added.iter().enumerate() {
             let is_alike = contents
@@ -68,18 +68,9 @@ fn report(context: &Context, left: &Component, old: &RepoPath, new: &RepoPath) -
     RULE.at(new, 1, message).hint(hint)
 }
 
-fn share_most(a: &HashSet<String>, b: &HashSet<String>) -> bool {
-    2 * a.intersection(b).count() > a.len().max(b.len())
-}
-
-fn lines(tree: &dyn Tree, path: &RepoPath) -> HashSet<String> {
-    let text = tree
-        .text(path, Limit::ENTRY)
+fn text(tree: &dyn Tree, path: &RepoPath) -> String {
+    tree.text(path, Limit::ENTRY)
         .ok()
         .flatten()
-        .unwrap_or_default();
-    text.lines()
-        .map(|line| line.trim().to_owned())
-        .filter(|line| !line.is_empty())
-        .collect()
+        .unwrap_or_default()
 }

@@ -17,7 +17,10 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let component = entry.head.fields.component.as_ref();
     let is_prompt =
         entry.head.kind == Kind::Change && component.is_some_and(Component::is_prompt_text);
-    if !is_prompt || !entry.snippets().is_empty() {
+    // `hcl` saw the change, and there was no text to quote: a file was renamed, or only code around a prompt changed.
+    let mut covers = entry.head.fields.covers.values();
+    let was_seen = covers.any(|cover| !cover.fingerprint.is_zero());
+    if !is_prompt || was_seen || !entry.snippets().is_empty() {
         return Vec::new();
     }
     let message = "a prompt change does not quote the text before and after";

@@ -1,14 +1,14 @@
 use super::{Branch, Context};
 use crate::coverage::Stale;
 use crate::diagnostic::{self, Diagnostic, Rule, Severity};
-use crate::entry::{Entry, Section};
+use crate::entry::{Entry, Section, Status};
 use crate::error::Result;
 use crate::tree::{Limit, RepoPath, Tree};
 
 pub const RULE: Rule = Rule {
     name: "stale-snippet",
     default: Severity::Error,
-    fires_when: "A new, current, shipped entry has a quote that `hcl` took, and the prompt no longer says that. \
+    fires_when: "A new entry that is current, and logs a shipped change or a reversal, has a quote that `hcl` took, and the prompt no longer says that. \
         Wrapping and list markers do not count, and neither does a rewrite that another entry quotes.",
     reason: "The entry would be frozen saying something else than what ships.",
     example: "An entry quotes \"Never construct URLs.\", and a review commit makes that \"Constructing URLs is fine.\"",
@@ -42,8 +42,23 @@ fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> D
         let hint = "the file has changes that are not staged; commit them with their entry";
         return found.hint(hint).run(on_disk.stage(&[path]));
     }
-    let hint = "if the rewrite is a change of its own, log it with `hcl new`. Otherwise take the quote again";
-    let found = found.hint(hint).run(branch.retake(id));
+    let is_undone = branch
+        .coverage
+        .is_some_and(|coverage| coverage.is_undone(&entry.head));
+    let found = if is_undone && entry.head.is_shipped_change() {
+        let status = if (branch.is_frozen)(id) {
+            Status::Reverted
+        } else {
+            Status::Proposed
+        };
+        let command = format!("{} --status {status}", branch.retake(id));
+        found
+            .hint("nothing of its change is left, so say that it does not ship")
+            .run(command)
+    } else {
+        let hint = "if the rewrite is a change of its own, log it with `hcl new`. Otherwise take the quote again";
+        found.hint(hint).run(branch.retake(id))
+    };
     context.or_stage(found, |head| head.fields.covers.contains_key(&stale.file))
 }
 

@@ -592,3 +592,119 @@ fn only_part_of_makes_two_entries_one_change() {
         "it cannot say whether its two entries are parts"
     );
 }
+
+#[test]
+fn each_of_two_entries_takes_the_rewording_of_its_own_line() {
+    let repo = with_rule("Cite the table.");
+    add(&repo, "Round to two digits.");
+    repo.new_entry("Round", &[]).ok();
+    repo.replace(PROMPT, "Cite the table.", "Name your source.");
+    repo.replace(PROMPT, "two digits", "one digit");
+    repo.hcl("amend 01")
+        .ok()
+        .says("+Name your source.")
+        .never_says("digit");
+    repo.hcl("check").exits(1).says(&format!("hcl amend {B}"));
+    repo.hcl("amend 02").ok();
+    assert_eq!(quoted(&repo.show(A)), ["", "Name your source."]);
+    assert_eq!(quoted(&repo.show(B)), ["", "Round to one digit."]);
+    repo.passes("--strict");
+    repo.new_entry("Nothing is left", &[])
+        .exits(1)
+        .says("no-files");
+}
+
+#[test]
+fn amend_loses_no_remark_and_no_line_that_was_typed_into_a_snippet() {
+    let repo = with_rule("Round to two digits.");
+    repo.replace(
+        &path_of(A),
+        "After, `prompts/system.md:3`:",
+        "A note.\n\nAfter, `prompts/system.md:3` (by review):",
+    );
+    repo.replace(PROMPT, "two", "nine");
+    repo.fails_until_mended("", "stale-snippet");
+    assert_eq!(quoted(&repo.show(A)), ["", "Round to nine digits."]);
+    assert!(repo.read(&path_of(A)).contains("A note.\n\n(by review)"));
+    assert!(!repo.exists("harness_changelog/drafts"));
+
+    repo.replace(&path_of(A), "nine digits.", "nine digits.\nWhy nine?");
+    repo.hcl("amend 01").ok().says("earlier text is in");
+    assert!(
+        repo.read(&format!("harness_changelog/drafts/{A}.md"))
+            .contains("Why nine?")
+    );
+}
+
+#[test]
+fn an_entry_whose_change_is_dropped_in_review_is_led_to_say_so() {
+    let edits = [
+        "echo Rule. >>prompts/system.md",
+        "sort -o prompts/system.md prompts/system.md",
+    ];
+    for (edit, is_committed) in edits.into_iter().zip([true, false]) {
+        let repo = on_branch();
+        repo.sh(edit).ok();
+        repo.new_entry("A fix", &[]).ok();
+        if is_committed {
+            repo.commit("A fix");
+        }
+        repo.write(PROMPT, START);
+        repo.fails_until_mended("", "stale-snippet");
+        assert!(repo.ids("--status shipped").is_empty());
+    }
+}
+
+#[test]
+fn a_reversal_whose_rule_is_back_is_stale() {
+    let repo = on_branch();
+    repo.write(PROMPT, "You answer questions.\n");
+    repo.hcl("new Back --kind observation --status reverted --signal '#13' --behavior Curt.")
+        .ok();
+    repo.write(PROMPT, START);
+    assert_eq!(findings(&repo, ""), ["stale-snippet: +Be brief."]);
+}
+
+#[test]
+fn of_a_renamed_prompt_only_the_changed_lines_are_quoted() {
+    let repo = Repo::new();
+    add(&repo, "One.\nTwo.\nThree.");
+    repo.commit("A longer prompt");
+    add(&repo, "Cite the table.");
+    repo.git("mv prompts/system.md prompts/main.md");
+    repo.new_entry("Rename", &[]).ok();
+    assert_eq!(quoted(&repo.show(A)), ["", "Cite the table."]);
+    repo.passes("--strict");
+    repo.replace("prompts/main.md", "brief", "long");
+    assert_eq!(
+        findings(&repo, ""),
+        ["unlogged-change: -Be brief.\n+Be long."]
+    );
+}
+
+#[test]
+fn a_short_piece_of_a_concatenated_prompt_is_quoted() {
+    let repo = Repo::new();
+    repo.write(
+        "prompts/main.py",
+        "SYSTEM = (\n    'Stop and report after '\n    'five.'\n)\n",
+    );
+    repo.commit("A prompt\n\nHarness-Change: none");
+    repo.replace("prompts/main.py", "five", "ten");
+    repo.new_entry("Ten", &[]).ok();
+    assert_eq!(quoted(&repo.show(A)), ["five.", "ten."]);
+}
+
+#[test]
+fn why_takes_no_new_wrapping_for_a_rewording() {
+    let repo = with_rule("Cite the table.\nRound to two digits.");
+    repo.commit("Two rules");
+    repo.replace(PROMPT, "table.\nRound to", "table. Round\nto");
+    for line in [3, 4] {
+        let answer = repo.hcl(&format!("why {PROMPT}:{line} --json")).ok().json();
+        assert_eq!(
+            [&answer["entries"][0]["id"], &answer["line"]["reworded"]],
+            [&json!(A), &json!(false)]
+        );
+    }
+}

@@ -2,12 +2,13 @@
 
 use chrono::NaiveDate;
 
-use super::Unfiled;
 use super::evidence::waiting;
+use super::{Unfiled, plan_draft};
 use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
 use crate::draft::{Completed, Draft, Numbers, link};
-use crate::entry::{Entry, EntryId, Head, pointer};
+use crate::entry::snippet::{self, Snippet};
+use crate::entry::{Entry, EntryId, Fingerprint, Head, pointer};
 use crate::error::{Error, Result};
 use crate::ops::view::EntryView;
 use crate::ops::{Workspace, flip};
@@ -61,6 +62,11 @@ pub fn file(workspace: &Workspace, log: Log, unfiled: &Unfiled) -> Result<Filed>
     let mut findings = leave_out_objected(workspace, &log, &mut completed, &id, date)?;
     let entry = as_entry(workspace, &completed.draft, &id, date)?;
     findings.extend(plan_traces(workspace, &mut plan, unfiled, &entry)?);
+    if unfiled.amends.is_some() {
+        completed
+            .notes
+            .extend(keep_edited_quotes(workspace, &mut plan, &entry)?);
+    }
     plan.write(layout.entry(&id), entry.text.clone());
     findings.extend(plan_flips(workspace, &mut plan, &log, &entry.head)?);
     let log = workspace.with_toc(log, &mut plan)?;
@@ -176,6 +182,52 @@ fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
         "a superseded entry stays as it is; say what was wrong in a new one, with `--kind observation`".to_owned()
     };
     Some(found.hint(hint))
+}
+
+/// An author may have typed into a snippet that is now taken again. The snippets then no longer add up to their
+/// fingerprint, and the old text is kept as a draft.
+fn keep_edited_quotes(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    new: &Entry,
+) -> Result<Option<String>> {
+    let old = workspace.entry(&new.head.id)?;
+    let is_edited = |file: &str| {
+        let of = |side: &str| {
+            snippet::lines(side)
+                .map(|line| Fingerprint::of(line.as_bytes()))
+                .sum::<Fingerprint>()
+        };
+        let snippets = old
+            .snippets()
+            .iter()
+            .filter(|snippet| snippet.place.file == file);
+        let quoted: Fingerprint = snippets
+            .map(|snippet| of(&snippet.after) - of(&snippet.before))
+            .sum();
+        old.head
+            .fields
+            .covers
+            .get(file)
+            .is_none_or(|cover| cover.fingerprint != quoted)
+    };
+    let loses_text = |snippet: &Snippet| {
+        let mut lines = snippet::lines(&snippet.before).chain(snippet::lines(&snippet.after));
+        lines.any(|line| !new.text.contains(line)) && is_edited(&snippet.place.file)
+    };
+    if !old.snippets().iter().any(loses_text) {
+        return Ok(None);
+    }
+    let draft = plan_draft(
+        workspace,
+        plan,
+        &old.head.id.file_name(),
+        old.text.as_bytes(),
+    )?;
+    Ok(Some(format!(
+        "in case you had edited a snippet, the earlier text is in {}",
+        workspace.relative(&draft)
+    )))
 }
 
 /// Plans the new traces that an entry cites, and returns the credentials that are left in them.

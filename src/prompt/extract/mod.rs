@@ -63,12 +63,27 @@ pub fn prose_strings(text: &str, file: &str) -> Lines {
     let mut lines = Lines::default();
     let mut line = 1;
     let mut counted = 0;
-    for span in string_spans(text, file) {
-        line += text::line_at(&text[counted..], span.start - counted) - 1;
-        counted = span.start;
-        let string = unquoted(&text[span]);
-        if string.split_whitespace().nth(FEWEST_WORDS - 1).is_some() || !string.is_ascii() {
-            lines.0.extend(Lines::of(string, file, line).0);
+    let spans = string_spans(text, file);
+    let is_joined = |a: &Range<usize>, b: &Range<usize>| {
+        text[a.end..b.start]
+            .chars()
+            .all(|c| c.is_whitespace() || matches!(c, '+' | '\\'))
+    };
+    // A short piece of a long concatenation is prose too.
+    for pieces in spans.chunk_by(is_joined) {
+        let whole: String = pieces
+            .iter()
+            .map(|span| unquoted(&text[span.clone()]))
+            .collect();
+        if whole.is_ascii() && whole.split_whitespace().nth(FEWEST_WORDS - 1).is_none() {
+            continue;
+        }
+        for span in pieces {
+            line += text::line_at(&text[counted..], span.start - counted) - 1;
+            counted = span.start;
+            lines
+                .0
+                .extend(Lines::of(unquoted(&text[span.clone()]), file, line).0);
         }
     }
     lines
