@@ -1,4 +1,4 @@
-//! The base that a CI event names.
+//! What a CI event says: the base, and the default branch.
 
 use std::path::Path;
 
@@ -60,11 +60,38 @@ pub fn read(repo: &Repo, env: &Env, head: Id) -> Result<Option<Event>> {
                 .unwrap_or("`base_sha`"),
         )?))),
         Some("push") => push(payload(env)?["before"].as_str()),
-        _ => match var("CI_MERGE_REQUEST_DIFF_BASE_SHA") {
+        _ => match gitlab_target(env) {
             Some(base) => Ok(Some(Event::Merge(fetched(base)?))),
             None => push(var("CI_COMMIT_BEFORE_SHA")),
         },
     }
+}
+
+/// A merged-results pipeline runs on a merge with the target's tip, which may be past the fork.
+/// Only such a pipeline names that tip.
+fn gitlab_target(env: &Env) -> Option<&str> {
+    let tip = env.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA");
+    let fork = env.get("CI_MERGE_REQUEST_DIFF_BASE_SHA");
+    tip.or(fork).map(String::as_str)
+}
+
+pub fn default_branch(env: &Env) -> Result<Option<String>> {
+    if let Some(name) = env.get("CI_DEFAULT_BRANCH") {
+        return Ok(Some(name.clone()));
+    }
+    let payload = payload(env)?;
+    let name = payload["repository"]["default_branch"].as_str();
+    Ok(name.map(str::to_owned))
+}
+
+pub fn is_ci(env: &Env) -> bool {
+    let is_on = |name: &str| {
+        env.get(name)
+            .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    };
+    ["CI", "GITHUB_ACTIONS", "GITHUB_EVENT_NAME", "GITLAB_CI"]
+        .into_iter()
+        .any(is_on)
 }
 
 fn payload(env: &Env) -> Result<Value> {

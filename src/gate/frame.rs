@@ -1,7 +1,7 @@
 //! Which commits a check is judged against.
 
 use super::event::{self, Event};
-use super::{Gate, State, Trunk, history, trunk};
+use super::{Gate, State, history, trunk};
 use crate::changelog::Freeze;
 use crate::error::{Error, Result};
 use crate::git::Id;
@@ -19,7 +19,7 @@ pub struct Frame {
 impl Gate<'_> {
     pub(super) fn frame(&self, state: State, base: Option<&str>) -> Result<Frame> {
         let (repo, heads) = (self.repo, trunk::heads(self.repo)?);
-        let trunk = || Trunk::find(repo, self.layout, self.config);
+        let trunk = || self.trunk_for_base();
         let shared = |other: Id| {
             repo.merge_base(other, &heads)?.ok_or_else(|| {
                 Error::new(format!(

@@ -38,6 +38,8 @@ pub struct Gate<'a> {
     pub config: &'a Config,
     pub env: &'a Env,
     pub cache: Cache,
+    /// Whether a CI clone that cannot tell its trunk is an error.
+    pub requires_trunk: bool,
 }
 
 pub struct Verdict {
@@ -47,6 +49,9 @@ pub struct Verdict {
     pub new_traces: Vec<String>,
     /// What changes are counted from.
     pub base: Option<Id>,
+    /// The base as the trunk has it, which a branch's own earlier push cannot move.
+    #[expect(dead_code)]
+    pub protected: Option<Id>,
     /// How many entries were compared with their originals, and the commit that added the first.
     pub compared: usize,
     pub since: Option<Id>,
@@ -61,7 +66,7 @@ impl<'a> Gate<'a> {
                 _ => error,
             }
         })?;
-        let trunk = || Trunk::find(self.repo, self.layout, self.config);
+        let trunk = || Trunk::find(self.repo, self.layout, self.config, self.env);
         let along = (self.config.freeze == Freeze::Merge)
             .then(trunk)
             .transpose()?
@@ -189,6 +194,11 @@ impl<'a> Gate<'a> {
                 frame.heads.first().copied()
             } else {
                 frame.base
+            },
+            protected: if state.is_staged() {
+                frame.heads.first().copied()
+            } else {
+                frame.protected.or(frame.base)
             },
             compared: entries
                 .iter()

@@ -70,7 +70,7 @@ impl Gate<'_> {
         frame: &Frame,
         blobs: &Blobs,
     ) -> Result<(Ledger, Option<Id>)> {
-        let fork = Trunk::find(self.repo, self.layout, self.config)?.fork(self.repo)?;
+        let fork = Trunk::find(self.repo, self.layout, self.config, self.env)?.fork(self.repo)?;
         let newest = match (fork, frame.base) {
             (Some(fork), Some(base)) if self.repo.contains(fork, base)? => Some(fork),
             (fork, base) => base.or(fork),
@@ -86,7 +86,7 @@ impl Gate<'_> {
 
     /// A commit's ledger along the trunk's first parents. What a commit off that line adds counts as one squash.
     fn along_trunk(&self, history: &History, commit: Id, blobs: &Blobs) -> Result<Ledger> {
-        let tip = Trunk::find(self.repo, self.layout, self.config)?
+        let tip = Trunk::find(self.repo, self.layout, self.config, self.env)?
             .tip
             .unwrap_or(commit);
         let ahead = if tip == commit {

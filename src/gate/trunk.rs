@@ -1,12 +1,13 @@
 //! Which branch is the trunk.
 
+use super::{Gate, event};
 use crate::changelog::{Config, Layout};
 use crate::error::{Error, Result};
-use crate::git::{Id, Repo};
+use crate::git::{Env, Id, ORIGIN, Repo};
+use crate::text;
 use crate::tree::Tree;
 
 const USUAL: [&str; 2] = ["main", "master"];
-const ORIGIN: &str = "refs/remotes/origin/";
 
 pub struct Trunk {
     /// `None` on a detached `HEAD` with no branch to go by.
@@ -16,45 +17,66 @@ pub struct Trunk {
 }
 
 impl Trunk {
-    pub fn find(repo: &Repo, layout: &Layout, config: &Config) -> Result<Self> {
-        let remote = |name: &str| repo.reference(&format!("{ORIGIN}{name}"));
-        let tip = |name: &str| {
-            let tracked = || repo.find(&format!("{name}@{{upstream}}"));
-            let named = |prefix| repo.reference(&format!("refs/{prefix}/{name}"));
-            remote(name)
-                .or_else(tracked)
-                .or_else(|| named("heads"))
-                .or_else(|| named("remotes"))
-        };
-        let origin_head = repo
-            .symbolic_target(&format!("{ORIGIN}HEAD"))
-            .and_then(|target| Some(target.strip_prefix(ORIGIN)?.to_owned()));
-        let default = origin_head
-            .into_iter()
-            .chain(USUAL.map(str::to_owned))
-            .find(|name| tip(name).is_some());
-        // The remote's own config decides, so that a branch cannot name itself.
-        let published = repo.tree_at(default.as_deref().and_then(remote))?;
-        let configured = match published.exists(&layout.folder()) {
-            true => Config::load(&published, layout)
-                .ok()
-                .and_then(|config| config.trunk),
-            false => config.trunk.clone(),
-        };
-        let name = configured.or(default).or_else(|| repo.branch());
-        match (name.as_deref().map(|name| (name, tip(name))), repo.head()?) {
-            (Some((name, None)), Some(_)) => Err(Error::new(format!(
-                "the trunk, `{name}`, is not in this clone"
-            ))
-            .hint(format!(
-                "run `git fetch origin {name}`, or correct `trunk` in {}",
-                layout.config()
-            ))),
-            (found, head) => Ok(Self {
-                tip: found.map_or(head, |(_, tip)| tip),
-                name,
-            }),
+    /// Where nothing names a trunk, the current branch stands in for it.
+    pub fn find(repo: &Repo, layout: &Layout, config: &Config, env: &Env) -> Result<Self> {
+        if let Some(trunk) = Self::named(repo, layout, config, env)? {
+            return Ok(trunk);
         }
+        let name = repo.branch();
+        let tip = name.as_deref().and_then(|name| tip_of(repo, name));
+        Ok(Self {
+            name,
+            tip: tip.or(repo.head()?),
+        })
+    }
+
+    /// As [`Self::find`], but in CI nothing stands in: against itself a branch has nothing new, so
+    /// the check would pass without having looked.
+    pub fn require(repo: &Repo, layout: &Layout, config: &Config, env: &Env) -> Result<Self> {
+        if !event::is_ci(env) {
+            return Self::find(repo, layout, config, env);
+        }
+        // `find` does without an event that it cannot read.
+        event::default_branch(env)?;
+        Self::named(repo, layout, config, env)?.ok_or_else(|| {
+            let message = "this CI clone has no trunk to compare with: \
+                no `origin/HEAD`, `main` or `master`";
+            Error::new(message).hint(format!(
+                "fetch it, as with `{}`; or set `trunk` in {}; or pass `--base REV`",
+                fetch_command(USUAL[0]),
+                layout.config()
+            ))
+        })
+    }
+
+    /// The trunk that the config names, or else the default branch.
+    fn named(repo: &Repo, layout: &Layout, config: &Config, env: &Env) -> Result<Option<Self>> {
+        let default = default_branch(repo, env)?;
+        // The remote's own config decides, so that a branch cannot name itself.
+        let published = default.as_deref().and_then(|name| repo.on_origin(name));
+        let published = repo.tree_at(published)?;
+        let configured = if published.exists(&layout.folder()) {
+            let config = Config::load(&published, layout).ok();
+            config.and_then(|config| config.trunk)
+        } else {
+            config.trunk.clone()
+        };
+        let Some(name) = configured.or(default) else {
+            return Ok(None);
+        };
+        let tip = tip_of(repo, &name);
+        if tip.is_none() && repo.head()?.is_some() {
+            let error = Error::new(format!("the trunk, `{name}`, is not in this clone"));
+            return Err(error.hint(format!(
+                "run `{}`, or correct `trunk` in {}",
+                fetch_command(&name),
+                layout.config()
+            )));
+        }
+        Ok(Some(Self {
+            name: Some(name),
+            tip,
+        }))
     }
 
     pub fn is_checked_out(&self, repo: &Repo) -> bool {
@@ -76,6 +98,49 @@ impl Trunk {
     pub fn holds(&self, repo: &Repo, commit: Id) -> Result<bool> {
         self.tip.map_or(Ok(false), |tip| repo.contains(tip, commit))
     }
+}
+
+impl Gate<'_> {
+    /// The trunk from which to take the base.
+    pub(super) fn trunk_for_base(&self) -> Result<Trunk> {
+        if self.requires_trunk {
+            Trunk::require(self.repo, self.layout, self.config, self.env)
+        } else {
+            Trunk::find(self.repo, self.layout, self.config, self.env)
+        }
+    }
+}
+
+/// The CI event knows it best: GitHub's checkout sets no `origin/HEAD`, and a `main` may exist
+/// beside the default branch.
+fn default_branch(repo: &Repo, env: &Env) -> Result<Option<String>> {
+    if let Ok(Some(name)) = event::default_branch(env) {
+        if tip_of(repo, &name).is_none() && repo.head()?.is_some() {
+            let message = format!("the default branch, `{name}`, is not in this clone");
+            return Err(Error::new(message).hint(format!("run `{}`", fetch_command(&name))));
+        }
+        return Ok(Some(name));
+    }
+    let origin_head = repo.symbolic_target(&format!("{ORIGIN}HEAD"));
+    let origin_head = origin_head
+        .as_deref()
+        .and_then(|it| it.strip_prefix(ORIGIN));
+    let mut names = origin_head.into_iter().chain(USUAL);
+    let found = names.find(|name| tip_of(repo, name).is_some());
+    Ok(found.map(str::to_owned))
+}
+
+fn tip_of(repo: &Repo, name: &str) -> Option<Id> {
+    repo.on_origin(name)
+        .or_else(|| repo.find(&format!("{name}@{{upstream}}")))
+        .or_else(|| repo.reference(&format!("refs/heads/{name}")))
+        .or_else(|| repo.reference(&format!("refs/remotes/{name}")))
+}
+
+/// A clone of a single branch keeps no other unless it is told where.
+fn fetch_command(name: &str) -> String {
+    let refspec = format!("{name}:{ORIGIN}{name}");
+    format!("git fetch origin {}", text::quote(&refspec))
 }
 
 /// The parents that a commit made now would have.

@@ -16,6 +16,7 @@ pub use changes::{Change, ChangeKind, Commit};
 pub use id::Id;
 pub use objects::{Item, RawTree, changed_items};
 pub use origins::Blame;
+pub use refs::ORIGIN;
 pub use stored::StoredTree;
 
 use crate::error::{Error, Result};

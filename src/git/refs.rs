@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use super::{Id, Repo};
 use crate::error::{Error, Result};
 
+pub const ORIGIN: &str = "refs/remotes/origin/";
+
 impl Repo {
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<Id>> {
@@ -68,8 +70,15 @@ impl Repo {
         })
     }
 
+    /// The tip of a branch as it was last fetched from `origin`.
+    pub fn on_origin(&self, branch: &str) -> Option<Id> {
+        self.reference(&format!("{ORIGIN}{branch}"))
+    }
+
+    /// The commit that a user means. A CI checkout has `origin/main`, and no `main`.
     pub fn resolve(&self, revision: &str) -> Result<Id> {
-        self.find(revision).ok_or_else(|| {
+        let found = self.find(revision).or_else(|| self.on_origin(revision));
+        found.ok_or_else(|| {
             Error::new(format!("`{revision}` names no commit here"))
                 .hint("check its spelling, or `git fetch` it first")
         })

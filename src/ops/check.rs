@@ -56,9 +56,9 @@ fn check(workspace: &Workspace, request: &Request, scope: Scope) -> Result<Respo
     let config = Config::load(tree, layout)?;
     let levels = Levels::new(&config, layout)?;
     let log = Log::load(tree, layout, &cache)?;
-    let verdict = workspace
-        .gate(&config)?
-        .judge(state, request.base.as_deref(), &log)?;
+    let mut gate = workspace.gate(&config)?;
+    gate.requires_trunk = scope == Scope::All && !request.staged;
+    let verdict = gate.judge(state, request.base.as_deref(), &log)?;
     let run = Run {
         workspace,
         state,

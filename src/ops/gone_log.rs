@@ -36,7 +36,7 @@ fn was_deleted(workspace: &Workspace, home: &RepoPath, base: Option<&str>) -> Re
     let repo = workspace.repo()?;
     let head = repo.head()?;
     let parent = head.map(|head| repo.first_parent(head)).transpose()?;
-    let base = base.and_then(|base| repo.find(base));
+    let base = base.and_then(|base| repo.resolve(base).ok());
     let was_moved = |(name, blob): (&String, &Id)| {
         let path = workspace.layout.entries().child(name);
         let here = workspace.tree.read(&path, Limit::ENTRY).ok().flatten();

@@ -177,11 +177,12 @@ impl Workspace {
             config,
             env: &self.world.env,
             cache: self.cache(),
+            requires_trunk: false,
         })
     }
 
     pub fn trunk(&self) -> Result<Trunk> {
-        Trunk::find(self.repo()?, &self.layout, self.config()?)
+        Trunk::find(self.repo()?, &self.layout, self.config()?, &self.world.env)
     }
 
     /// The log as it will be after `plan`, which gains the index that goes with it.
