@@ -32,6 +32,15 @@ pub struct Config {
     pub components: Option<Vec<(Component, Vec<String>)>>,
     pub neutral: Vec<String>,
     pub rules: Vec<RuleSetting>,
+    pub lines: Lines,
+}
+
+/// Where the file sets the keys that a finding may point to.
+#[derive(Debug, Clone)]
+pub struct Lines {
+    pub trunk: Option<usize>,
+    pub freeze: Option<usize>,
+    pub baseline: Option<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -58,11 +67,16 @@ impl Config {
         let source = Source { text, name };
         let file = source.file()?;
         Ok(Self {
+            lines: Lines {
+                trunk: source.line_of(file.trunk.as_ref()),
+                freeze: source.line_of(file.freeze.as_ref()),
+                baseline: source.line_of(file.baseline.as_ref()),
+            },
             id_prefix: source.id_prefix(file.id_prefix)?,
             ids: source.word(file.ids, Ids::Sequential)?,
-            trunk: file.trunk,
+            trunk: file.trunk.map(Spanned::into_inner),
             freeze: source.word(file.freeze, Freeze::Commit)?,
-            baseline: file.baseline,
+            baseline: file.baseline.map(Spanned::into_inner),
             prompts: file.prompts.0,
             rows: file.index.rows.unwrap_or(200),
             update: source.word(file.index.update, Update::Always)?,
@@ -89,6 +103,10 @@ impl Source<'_> {
     fn error_at(&self, offset: usize, error: Error) -> Error {
         let line = text::line_at(self.text, offset);
         error.within(format!("{}:{line}", self.name))
+    }
+
+    fn line_of(&self, value: Option<&Spanned<String>>) -> Option<usize> {
+        Some(text::line_at(self.text, value?.span().start))
     }
 
     fn file(&self) -> Result<File> {
@@ -186,9 +204,9 @@ fn explain(message: &str) -> Error {
 struct File {
     id_prefix: Option<Spanned<String>>,
     ids: Option<Spanned<String>>,
-    trunk: Option<String>,
+    trunk: Option<Spanned<String>>,
     freeze: Option<Spanned<String>>,
-    baseline: Option<String>,
+    baseline: Option<Spanned<String>>,
     prompts: List,
     index: IndexTable,
     components: Option<BTreeMap<String, Spanned<List>>>,

@@ -69,6 +69,8 @@ pub(super) struct Rows {
     pub folder: Option<u64>,
     /// The unreadable files, then the entries, oldest first.
     pub rows: Vec<Row>,
+    /// The folder's other children, of which any may hold an entry.
+    pub passed_over: Vec<String>,
     #[serde(with = "serde_bytes")]
     encoded: Vec<u8>,
 }
@@ -95,6 +97,7 @@ impl Rows {
 
         known.add(tree, layout, unread);
         known.folder = folder;
+        known.passed_over = passed_over(&listed);
         if has_new_stamp || many_changed {
             known.compact();
             cache.store(CACHED, &known);
@@ -202,6 +205,14 @@ impl Rows {
     pub fn mentions(&self, row: &Row, needle: &memchr::memmem::Finder) -> bool {
         needle.find(&self.encoded[row.place.clone()]).is_some()
     }
+}
+
+fn passed_over(listed: &[Listed]) -> Vec<String> {
+    let names = listed.iter().map(|file| &file.name);
+    names
+        .filter(|name| !EntryId::is_entry_file(name) && !EntryId::is_companion_file(name))
+        .cloned()
+        .collect()
 }
 
 /// Returns where the bytes now are.

@@ -87,6 +87,11 @@ impl Log {
         self.files.rows.iter().map(|row| row.name.as_str())
     }
 
+    /// The files and folders of `entries/` that were not read.
+    pub(super) fn passed_over(&self) -> impl Iterator<Item = &str> {
+        self.files.passed_over.iter().map(String::as_str)
+    }
+
     pub fn get(&self, id: &EntryId) -> Option<&Head> {
         let rows = self.rows();
         let positions = self.positions.get_or_init(|| {

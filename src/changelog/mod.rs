@@ -7,6 +7,7 @@ mod layout;
 mod load;
 mod log;
 mod markers;
+mod strays;
 pub mod toc;
 
 pub use components::Mapping;
@@ -15,3 +16,4 @@ pub use globs::Globs;
 pub use layout::{FOLDER, Layout};
 pub use load::Row;
 pub use log::{Log, read_entries, read_entry};
+pub use strays::Stray;

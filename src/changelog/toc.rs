@@ -64,6 +64,16 @@ pub fn without_table(file: &str) -> String {
     kept + &file[copied_to..]
 }
 
+/// The line of the first conflict marker outside a code block. `=======` alone may be a heading's.
+pub fn conflict_marker(file: &str) -> Option<usize> {
+    const MARKERS: [&str; 2] = ["<<<<<<< ", ">>>>>>> "];
+    if !MARKERS.iter().any(|marker| file.contains(marker)) {
+        return None;
+    }
+    let is_marker = |line: &Line| MARKERS.iter().any(|marker| line.prose.starts_with(marker));
+    Some(prose_lines(file).iter().position(is_marker)? + 1)
+}
+
 pub fn row(log: &Log, head: &Head) -> String {
     format!(
         "| [{id}]({FOLDER}/entries/{id}.md) | {} | {} | {} | {} | {} |",

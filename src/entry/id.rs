@@ -19,7 +19,29 @@ impl EntryId {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         extension.eq_ignore_ascii_case("md")
             && !name.starts_with('.')
-            && !name.eq_ignore_ascii_case("readme.md")
+            && !Self::is_companion_file(name)
+    }
+
+    /// Whether a file is one that people and their tools put into any folder.
+    pub fn is_companion_file(name: &str) -> bool {
+        const NAMES: [&str; 15] = [
+            ".gitattributes",
+            ".gitignore",
+            ".gitkeep",
+            "AGENT.md",
+            "AGENTS.md",
+            "AGENTS.override.md",
+            "CLAUDE.md",
+            "CLAUDE.local.md",
+            "CONTRIBUTING.md",
+            "CONVENTIONS.md",
+            "copilot-instructions.md",
+            "GEMINI.md",
+            "QWEN.md",
+            "README.md",
+            "WARP.md",
+        ];
+        NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
     }
 
     pub fn of_file(name: &str) -> Option<Self> {

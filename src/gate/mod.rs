@@ -50,7 +50,6 @@ pub struct Verdict {
     /// What changes are counted from.
     pub base: Option<Id>,
     /// The base as the trunk has it, which a branch's own earlier push cannot move.
-    #[expect(dead_code)]
     pub protected: Option<Id>,
     /// How many entries were compared with their originals, and the commit that added the first.
     pub compared: usize,

@@ -183,6 +183,27 @@ impl Repo {
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
+    /// The files at or below `path` that git ignores and does not track.
+    pub fn ignored(&self, path: &RepoPath) -> Result<Vec<RepoPath>> {
+        let listed = self.run(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+            &literal(path),
+        ])?;
+        Ok(fields(&listed).map(RepoPath::from_git).collect())
+    }
+
+    /// Whether git would ignore a new file at `path`.
+    pub fn would_ignore(&self, path: &RepoPath) -> bool {
+        // Its answer is its exit status.
+        let asked = self.run(&["check-ignore", "-q", "--no-index", "--", path.as_str()]);
+        asked.is_ok()
+    }
+
     /// Whether a sparse checkout keeps any file below `folder` off the disk.
     pub fn leaves_out(&self, folder: &RepoPath) -> Result<bool> {
         Ok(

@@ -128,6 +128,23 @@ impl Repo {
             .collect())
     }
 
+    /// The local branches, then the remote-tracking ones, each with its short name and its tip.
+    pub fn branches(&self) -> Result<Vec<(String, Id)>> {
+        let format = "--format=%(objectname) %(refname:short)";
+        let listed = self.run_text(&["for-each-ref", format, "refs/heads", "refs/remotes"])?;
+        let branch = |line: &str| {
+            let (tip, name) = line.split_once(' ')?;
+            Some((name.to_owned(), Id::parse(tip)?))
+        };
+        let mut branches: Vec<_> = listed.lines().filter_map(branch).collect();
+        // `origin/HEAD` is shortened to `origin`, which reads as no branch.
+        branches.retain(|(name, _)| {
+            self.symbolic_target(&format!("refs/remotes/{name}/HEAD"))
+                .is_none()
+        });
+        Ok(branches)
+    }
+
     /// The best common ancestor of `other` and a merge of `heads`.
     pub fn merge_base(&self, other: Id, heads: &[Id]) -> Result<Option<Id>> {
         if heads.is_empty() || heads.contains(&other) {

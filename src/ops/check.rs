@@ -4,18 +4,21 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::Workspace;
+use super::check_git::Answers;
 pub use super::check_request::Request;
 pub use super::gone_log::find;
-use crate::changelog::{Config, Log, Mapping, Update, read_entries};
+use crate::changelog::{Config, Log, Mapping, Stray, Update, read_entries};
 use crate::coverage::{Coverage, Project};
 use crate::diagnostic::Diagnostic;
-use crate::entry::{Entry, EntryId, Head};
+use crate::entry::{Entry, Head};
 use crate::error::{Error, Result};
 use crate::gate::{Fault, Standing, State, Verdict};
 use crate::git::{Change, Id};
-use crate::rules::{self, Branch, Context, Levels, OnDisk, invalid_entry, secret};
+use crate::rules::{
+    self, Branch, Context, Levels, OnDisk, Reconfigured, broken_link, invalid_entry, secret,
+};
 use crate::text;
-use crate::tree::{FileKind, Limit, RepoPath};
+use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
 pub struct Response {
     pub diagnostics: Vec<Diagnostic>,
@@ -73,7 +76,7 @@ fn check(workspace: &Workspace, request: &Request, scope: Scope) -> Result<Respo
     };
     run.require_whole_checkout()?;
     Ok(Response {
-        diagnostics: run.findings(&levels, scope)?,
+        diagnostics: run.findings(levels, scope)?,
         compared: verdict.compared,
         since: verdict.since,
         new: verdict.new_entries.len(),
@@ -109,20 +112,95 @@ impl<'a> Run<'a> {
         let repo = self.workspace.repo()?;
         let report = |fault: &Fault| {
             let found = fault.diagnostic(repo, context.layout);
-            match fault.dangles_to() {
-                Some(successor) => context.or_stage(found, |head| head.id == successor),
-                None => found,
+            match (fault.name().parse(), fault.dangles_to()) {
+                (Ok(old), Some(successor)) => {
+                    broken_link::dangling(context, &old, &successor, found)
+                }
+                _ => found,
             }
         };
         Ok(self.verdict.faults.iter().map(report).collect())
     }
 
-    fn unreadable_entries(&self) -> Vec<Diagnostic> {
-        let entries = self.project.layout.entries();
+    fn unreadable_entries(&self, context: &Context) -> Vec<Diagnostic> {
         let unreadable = self.project.log.unreadable();
         let new = unreadable.filter(|(name, _)| self.verdict.new_entries.contains(*name));
-        new.map(|(name, problem)| invalid_entry::report(entries.child(name), problem))
+        new.map(|(name, problem)| invalid_entry::unreadable(context, name, problem))
             .collect()
+    }
+
+    /// Whether this check answers for some such file. A commit answers only for those it touches.
+    fn judges(&self, is_wanted: impl Fn(&RepoPath) -> bool) -> bool {
+        match self.state {
+            State::Staged(tree) => tree.staged().iter().any(|change| is_wanted(&change.path)),
+            State::Work(_) => true,
+        }
+    }
+
+    fn judges_log(&self) -> bool {
+        self.judges(|path| self.project.layout.owns(path))
+    }
+
+    fn strays(&self) -> Result<Vec<Stray>> {
+        if !self.judges_log() {
+            return Ok(Vec::new());
+        }
+        let project = self.project;
+        let was_moved = |stray: &Stray| {
+            self.verdict.faults.iter().any(|fault| {
+                fault.standing == Standing::Removed && fault.name() == stray.id.as_str()
+            })
+        };
+        let mut strays = Stray::all(project.tree, project.layout, project.log)?;
+        strays.retain(|stray| !was_moved(stray) && self.judges(|path| *path == stray.path));
+        Ok(strays)
+    }
+
+    fn ignored_entries(&self) -> Result<Vec<RepoPath>> {
+        // In the work tree, an entry that git does not track is new.
+        let may_have_any = match self.state {
+            State::Staged(_) => self.judges_log(),
+            State::Work(_) => !self.verdict.new_entries.is_empty(),
+        };
+        if !may_have_any {
+            return Ok(Vec::new());
+        }
+        let entries = self.project.layout.entries();
+        let mut ignored = self.workspace.repo()?.ignored(&entries)?;
+        ignored.retain(|path| {
+            path.parent().as_ref() == Some(&entries) && Stray::is_entry(&self.workspace.tree, path)
+        });
+        Ok(ignored)
+    }
+
+    /// `None` also where the base has no log, or a config that cannot be read.
+    fn reconfigured(&self) -> Result<Option<Reconfigured>> {
+        let Project { tree, layout, .. } = self.project;
+        let path = layout.config();
+        let Some(commit) = self.verdict.protected else {
+            return Ok(None);
+        };
+        if !self.judges(|touched| *touched == path) {
+            return Ok(None);
+        }
+        let repo = self.workspace.repo()?;
+        let base = repo.tree_at(Some(commit))?;
+        let is_same = base.text(&path, Limit::ENTRY).ok() == tree.text(&path, Limit::ENTRY).ok();
+        if is_same || !base.exists(&layout.folder()) {
+            return Ok(None);
+        }
+        let Ok(config) = Config::load(&base, layout) else {
+            return Ok(None);
+        };
+        let Ok(levels) = Levels::new(&config, layout) else {
+            return Ok(None);
+        };
+        Ok(Some(Reconfigured {
+            commit,
+            config,
+            levels,
+            files: repo.files(&layout.home)?,
+        }))
     }
 
     /// Oldest first.
@@ -136,10 +214,16 @@ impl<'a> Run<'a> {
     }
 
     /// What the gate and the rules find, each at its level.
-    fn findings(&self, levels: &Levels, scope: Scope) -> Result<Vec<Diagnostic>> {
+    fn findings(&self, mut levels: Levels, scope: Scope) -> Result<Vec<Diagnostic>> {
         let Project { tree, layout, .. } = self.project;
         let workspace = self.workspace;
         let repo = workspace.repo()?;
+        let reconfigured = self.reconfigured()?;
+        if let Some(base) = &reconfigured {
+            levels.hold_to(&base.levels);
+        }
+        let freeze = self.project.config.freeze;
+        let git = Answers::new(workspace, self.state, freeze, self.verdict.protected)?;
         let heads = self.new_heads();
         let ids: Vec<_> = heads.iter().map(|head| &head.id).collect();
         let new = read_entries(tree, layout, &ids)?;
@@ -161,27 +245,31 @@ impl<'a> Run<'a> {
             before: &repo.tree_at(self.verdict.base)?,
             layout,
             config: self.project.config,
-            levels,
+            levels: &levels,
             mapping: self.project.mapping,
             log: self.project.log,
             new: &new,
             touched: &touched,
             dangling: &dangling,
             on_disk: self.state.is_staged().then_some(&on_disk),
+            git: Some(&git),
         };
         let mut found = self.faults(&context)?;
-        found.extend(self.unreadable_entries());
-        found.extend(self.secrets_in_traces()?);
+        found.extend(self.unreadable_entries(&context));
+        found.extend(self.secrets_in_traces(&context)?);
         found.extend(rules::check_entries(&context));
 
         let coverage = self.coverage(&changes, &new, &heads)?;
-        let is_frozen = |id: &EntryId| workspace.is_frozen(&layout.entry(id)).unwrap_or(true);
         let branch = Branch {
             changes: &changes,
             coverage: coverage.as_ref(),
             needs_entries: scope == Scope::All && !changes.is_empty(),
             needs_toc: self.needs_toc(),
-            is_frozen: &is_frozen,
+            judges_log: self.judges_log(),
+            strays: &self.strays()?,
+            ignored: &self.ignored_entries()?,
+            reconfigured: reconfigured.as_ref(),
+            git: &git,
         };
         found.extend(rules::check_change(&context, &branch)?);
 
@@ -249,12 +337,7 @@ impl<'a> Run<'a> {
 
     fn needs_toc(&self) -> bool {
         let Project { tree, layout, .. } = self.project;
-        if let State::Staged(staged) = self.state
-            && !staged
-                .staged()
-                .iter()
-                .any(|change| layout.owns(&change.path))
-        {
+        if !self.judges_log() {
             return false;
         }
         let has_log = self.project.log.names().next().is_some() || tree.exists(&layout.toc());
@@ -263,11 +346,12 @@ impl<'a> Run<'a> {
                 || self.workspace.keeps_toc().unwrap_or(true))
     }
 
-    fn secrets_in_traces(&self) -> Result<Vec<Diagnostic>> {
+    fn secrets_in_traces(&self, context: &Context) -> Result<Vec<Diagnostic>> {
         let mut found = Vec::new();
         for path in self.incoming_traces()? {
             let content = self.project.tree.read(&path, Limit::EVIDENCE)?;
-            found.extend(secret::scan(
+            found.extend(secret::in_file(
+                context,
                 &path,
                 &text::decode_lossy(&content.unwrap_or_default()),
             ));

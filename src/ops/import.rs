@@ -149,6 +149,7 @@ fn validate(workspace: &Workspace, log: &Log, new: &[Entry], name: &str) -> Resu
         touched: &[],
         dangling: &[],
         on_disk: None,
+        git: None,
     };
     let mut broken = workspace.levels()?.apply(rules::check_entries(&context));
     broken.retain(|found| found.is_error());

@@ -3,6 +3,7 @@
 
 pub mod advise;
 pub mod check;
+mod check_git;
 mod check_request;
 mod coverage;
 pub mod drift;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::values::{self, Nullable, word, word_or_none};
 use super::view::EntryView;
 use super::{Workspace, World};
-use crate::changelog::{Log, Row};
+use crate::changelog::{Log, Row, Stray};
 use crate::entry::{Component, Kind, Phenotype, Status};
 use crate::error::Result;
 use crate::method::Layer;
@@ -221,12 +221,21 @@ pub fn matcher(workspace: &Workspace, typed: &str) -> FileMatcher {
     FileMatcher::new(paths, is_name.then_some(typed))
 }
 
-/// A note for each entry that cannot be read.
+/// A note for each entry that cannot be read, or that is not where entries are read.
 pub fn unreadable(workspace: &Workspace, log: &Log) -> Vec<String> {
     let mut notes = Vec::new();
     for (name, problem) in log.unreadable() {
         let path = workspace.relative(&workspace.layout.entries().child(name));
         notes.push(format!("skipped {}", problem.clone().into_error(path)));
+    }
+    let layout = &workspace.layout;
+    // A folder that cannot be listed is for `hcl check` to report.
+    for stray in Stray::all(&workspace.tree, layout, log).unwrap_or_default() {
+        notes.push(format!(
+            "skipped {}: {}; `hcl check` says how to mend that",
+            workspace.relative(&stray.path),
+            stray.cause(layout)
+        ));
     }
     notes
 }

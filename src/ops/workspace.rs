@@ -7,11 +7,12 @@ use chrono::NaiveDate;
 
 use crate::changelog::toc::Toc;
 use crate::changelog::{self, Config, FOLDER, Layout, Log, Mapping, Update};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::entry::{Entry, EntryId};
 use crate::error::{Error, Result};
 use crate::gate::{Gate, Trunk};
 use crate::git::{Env, Repo};
-use crate::rules::Levels;
+use crate::rules::{Levels, unread_entry};
 use crate::tree::{Cache, FileKind, Lock, Plan, RepoPath, Tree, WorkTree, digest};
 
 #[derive(Clone)]
@@ -157,6 +158,20 @@ impl Workspace {
 
     pub fn entry(&self, id: &EntryId) -> Result<Entry> {
         changelog::read_entry(&self.tree, &self.layout, id)
+    }
+
+    /// The warning for an entry that was just written, if git ignores it.
+    pub fn ignored_entry_warnings(&self, id: &EntryId) -> Vec<Diagnostic> {
+        let (Ok(repo), Ok(levels)) = (self.repo(), self.levels()) else {
+            return Vec::new();
+        };
+        let warning = |path: &RepoPath| Diagnostic {
+            severity: Severity::Warning,
+            ..unread_entry::ignored(path, &self.here)
+        };
+        // The entry is written, so a failure to ask is no reason to fail.
+        let ignored = repo.ignored(&self.layout.entry(id)).unwrap_or_default();
+        levels.apply(ignored.iter().map(warning).collect())
     }
 
     /// One lock serves all work trees of a repository, since they share the entries' numbers.

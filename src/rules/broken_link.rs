@@ -1,6 +1,6 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{Entry, Head};
+use crate::entry::{Entry, EntryId, Head};
 
 pub const RULE: Rule = Rule {
     name: "broken-link",
@@ -37,10 +37,47 @@ fn links_to_nothing(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         if let Some(id) = id.filter(|id| !context.log.has(id) && !fields.supersedes.contains(id)) {
             let message = format!("`{key}` names {id}, and there is no such entry");
             let finding = context.at_field(&RULE, entry, key, message);
+            let finding = with_way_out(context, entry, id, finding);
             found.push(context.or_stage(finding, |head| head.id == *id));
         }
     }
     found
+}
+
+fn with_way_out(
+    context: &Context,
+    entry: &Entry,
+    absent: &EntryId,
+    found: Diagnostic,
+) -> Diagnostic {
+    let head = &entry.head;
+    let path = context.layout.entry(absent);
+    if let Some(source) = context.source(&path, &head.id) {
+        return context.then_index(context.by_fetching(&path, &source, found));
+    }
+    // Neither a revision nor a correction changes a pointer.
+    if head.fields.pointer() == Some(absent) {
+        return context.by_rewriting(&context.layout.entry(&head.id), found);
+    }
+    context.by_editing(entry, found)
+}
+
+/// For the gate's finding that the flip of `old` leads nowhere. A branch with the same flip has the
+/// successor that was meant, where any other may only have an entry of the same number.
+pub fn dangling(
+    context: &Context,
+    old: &EntryId,
+    successor: &EntryId,
+    mut found: Diagnostic,
+) -> Diagnostic {
+    let path = context.layout.entry(successor);
+    if !context.log.has(successor)
+        && let Some(source) = context.source(&path, old)
+        && source.has_citing
+    {
+        found = context.then_index(context.by_fetching(&path, &source, found));
+    }
+    context.or_stage(found, |head| head.id == *successor)
 }
 
 fn cycle(context: &Context, entry: &Entry) -> Option<Diagnostic> {
@@ -53,7 +90,8 @@ fn cycle(context: &Context, entry: &Entry) -> Option<Diagnostic> {
     };
     let message = format!("{} supersedes itself, directly or round a cycle", head.id);
     let found = context.at_field(&RULE, entry, key, message);
-    Some(found.hint("only a later entry can supersede an earlier one"))
+    let found = found.hint("only a later entry can supersede an earlier one");
+    Some(context.by_rewriting(&context.layout.entry(&head.id), found))
 }
 
 fn missing_flips(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

@@ -25,13 +25,14 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         let suggestion = unknown.hint.unwrap_or_default();
         let hint = format!("{suggestion}; or add it to `[components]` in the config");
         let found = context.at_field(&RULE, entry, "component", unknown.message);
-        return vec![found.hint(hint)];
+        return vec![context.by_editing(entry, found.hint(hint))];
     }
     let Some(actual) = other_component(context.mapping, &fields.files_changed, named) else {
         return Vec::new();
     };
     let message = format!("the files belong to {actual}, and the entry names {named}");
-    vec![context.at_field(&RULE, entry, "component", message)]
+    let found = context.at_field(&RULE, entry, "component", message);
+    vec![context.with_flags(entry, found, &format!("--component {actual}"))]
 }
 
 /// The component on which the files agree, unless `named` fits them too.

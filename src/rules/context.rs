@@ -1,11 +1,11 @@
 //! All that a rule may look at.
 
-use super::Levels;
-use crate::changelog::{Config, Layout, Log, Mapping};
+use super::{Git, Levels};
+use crate::changelog::{Config, Layout, Log, Mapping, Stray};
 use crate::coverage::Coverage;
 use crate::diagnostic::{Diagnostic, Rule};
 use crate::entry::{Entry, EntryId, Head, Section, is_placeholder};
-use crate::git::Change;
+use crate::git::{Change, Id};
 use crate::text;
 use crate::tree::{RepoPath, Tree};
 
@@ -26,6 +26,8 @@ pub struct Context<'a> {
     pub dangling: &'a [EntryId],
     /// Where the staging area is being checked.
     pub on_disk: Option<&'a OnDisk<'a>>,
+    /// `None` for entries that are about to be written.
+    pub git: Option<&'a dyn Git>,
 }
 
 /// The work tree, which may hold what the staging area lacks.
@@ -47,7 +49,23 @@ pub struct Branch<'a> {
     pub needs_entries: bool,
     /// Whether this change must bring the index up to date.
     pub needs_toc: bool,
-    pub is_frozen: &'a dyn Fn(&EntryId) -> bool,
+    /// Whether the log's own files are judged. A commit that touches none is not held to them.
+    pub judges_log: bool,
+    /// The files that hold an entry and are not read, without those that the gate reports as moved.
+    pub strays: &'a [Stray],
+    /// The entries on disk that git ignores.
+    pub ignored: &'a [RepoPath],
+    pub reconfigured: Option<&'a Reconfigured>,
+    pub git: &'a dyn Git,
+}
+
+/// The base's settings, where the change has other ones.
+pub struct Reconfigured {
+    pub commit: Id,
+    pub config: Config,
+    pub levels: Levels,
+    /// The files that either config could watch.
+    pub files: Vec<RepoPath>,
 }
 
 impl Context<'_> {
@@ -93,7 +111,7 @@ impl Context<'_> {
             .get(section)
             .filter(|text| !is_placeholder(text) && is_faulty(text));
         faulty
-            .map(|_| self.at_section(rule, entry, section, message))
+            .map(|_| self.by_editing(entry, self.at_section(rule, entry, section, message)))
             .into_iter()
             .collect()
     }
@@ -126,16 +144,5 @@ impl OnDisk<'_> {
         let word = |path: &RepoPath| text::quote(&path.seen_from(self.here)).into_owned();
         let words: Vec<_> = paths.iter().map(word).collect();
         format!("git add -- {}", words.join(" "))
-    }
-}
-
-impl Branch<'_> {
-    /// The command that takes an entry's files and quotes from git again.
-    pub(super) fn retake(&self, id: &EntryId) -> String {
-        if (self.is_frozen)(id) {
-            format!("hcl new --corrects {id}")
-        } else {
-            format!("hcl amend {id}")
-        }
     }
 }

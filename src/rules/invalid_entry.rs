@@ -19,40 +19,49 @@ pub fn report(path: RepoPath, problem: &Problem) -> Diagnostic {
         .hint(&problem.hint)
 }
 
+/// For a file that the loader could not read, and that no command can start from.
+pub fn unreadable(context: &Context, name: &str, problem: &Problem) -> Diagnostic {
+    let path = context.layout.entries().child(name);
+    context.by_rewriting(&path, report(path.clone(), problem))
+}
+
 /// Faults that leave an entry readable. The loader finds the others.
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let head = &entry.head;
-    let problem =
-        |key: &str, message: &str, hint: &str| Problem::new(entry.line_of(key), message, hint);
-    let mut problems = Vec::new();
-    problems.extend(entry::conflict(&entry.text));
+    let at = |key: &str, message: &str, hint: &str| {
+        context.at_field(&RULE, entry, key, message).hint(hint)
+    };
+    let by_editing = |problem: Problem| {
+        context.by_editing(entry, report(context.layout.entry(&head.id), &problem))
+    };
+    let mut found = Vec::new();
+    found.extend(entry::conflict(&entry.text).map(by_editing));
     if head.fields.kind.is_none() {
         let hint = "add `kind: change`, `observation` or `verification`";
-        problems.push(problem("kind", "`kind` is missing", hint));
+        let finding = at("kind", "`kind` is missing", hint);
+        found.push(context.with_flags(entry, finding, &format!("--kind {}", head.kind)));
     }
     if head.title.is_empty() {
         let hint = "give one line that names the change: `hcl new TITLE`";
-        problems.push(problem("title", "the title is missing", hint));
+        found.push(context.by_editing(entry, at("title", "the title is missing", hint)));
     }
     if lacks_component(context, head) {
         let names = context.mapping.names().join(", ");
         let hint = format!("name where the fix lives with `--component`: {names}");
-        problems.push(problem("component", "`component` is missing", &hint));
+        let finding = at("component", "`component` is missing", &hint);
+        let files = head.fields.files_changed.iter().map(String::as_str);
+        found.push(match context.mapping.cover(files).common.first() {
+            Some(name) => context.with_flags(entry, finding, &format!("--component {name}")),
+            None => context.by_editing(entry, finding),
+        });
     }
     if head.status == Status::Superseded && head.fields.status_pointer.is_none() {
         let hint = "write `shipped`; `superseded_by` tells the rest";
-        problems.push(problem(
-            "status",
-            "`superseded` is not a status to store",
-            hint,
-        ));
+        let finding = at("status", "`superseded` is not a status to store", hint);
+        found.push(context.with_flags(entry, finding, &format!("--status {}", Status::Shipped)));
     }
-    problems.extend(unquoted_numbers(entry));
-    let path = context.layout.entry(&head.id);
-    problems
-        .iter()
-        .map(|problem| report(path.clone(), problem))
-        .collect()
+    found.extend(unquoted_numbers(entry).into_iter().map(by_editing));
+    found
 }
 
 /// Where the files span several components, that is the cause, and `multiple-components` says so.

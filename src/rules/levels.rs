@@ -12,6 +12,8 @@ pub struct Levels(BTreeMap<&'static str, Level>);
 struct Level {
     set: Severity,
     default: Severity,
+    /// Where the config sets it.
+    line: Option<usize>,
 }
 
 impl Levels {
@@ -30,37 +32,70 @@ impl Levels {
             let level = Level {
                 set: setting.severity,
                 default: rule.default,
+                line: Some(setting.line),
             };
             levels.insert(rule.name, level);
         }
         Ok(Self(levels))
     }
 
-    pub fn is_error(&self, rule: &Rule) -> bool {
+    /// Keeps the base's level, where it is stricter, for the rules that no change may lower for
+    /// itself.
+    pub fn hold_to(&mut self, base: &Self) {
+        for rule in [&super::secret::RULE, &super::weakened_config::RULE] {
+            let level = Level {
+                set: self.of(rule).min(base.of(rule)),
+                default: rule.default,
+                line: self.line_of(rule),
+            };
+            self.0.insert(rule.name, level);
+        }
+    }
+
+    pub fn of(&self, rule: &Rule) -> Severity {
         self.0
             .get(rule.name)
             .map_or(rule.default, |level| level.set)
-            == Severity::Error
+    }
+
+    pub(super) fn line_of(&self, rule: &Rule) -> Option<usize> {
+        self.0.get(rule.name)?.line
+    }
+
+    pub fn is_error(&self, rule: &Rule) -> bool {
+        self.of(rule) == Severity::Error
+    }
+
+    pub(super) fn fails(&self, finding: &Diagnostic) -> bool {
+        self.severity(finding) == Severity::Error
+    }
+
+    fn severity(&self, finding: &Diagnostic) -> Severity {
+        let Some(level) = self.0.get(finding.rule) else {
+            return finding.severity;
+        };
+        // A rule that is an error by default may still judge a finding to be only a warning.
+        let is_softened = finding.severity > level.default;
+        if is_softened {
+            finding.severity.max(level.set)
+        } else {
+            level.set
+        }
     }
 
     /// Sets each finding's severity, drops those that are off, and puts errors first.
     pub fn apply(&self, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
         for finding in &mut found {
-            if let Some(level) = self.0.get(finding.rule) {
-                // A rule that is an error by default may still judge a finding to be only a warning.
-                let is_softened = finding.severity > level.default;
-                finding.severity = if is_softened {
-                    finding.severity.max(level.set)
-                } else {
-                    level.set
-                };
-            }
+            finding.severity = self.severity(finding);
         }
         found.retain(|finding| finding.severity != Severity::Off);
         // Any rule may quote a value that holds a credential.
         for finding in &mut found {
             finding.message = secret::mask(&finding.message).0.into_owned();
             finding.hint = secret::mask(&finding.hint).0.into_owned();
+            for command in &mut finding.commands {
+                *command = secret::mask(command).0.into_owned();
+            }
         }
         found.sort_by_key(|finding| finding.severity);
         found

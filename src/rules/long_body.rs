@@ -24,5 +24,6 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let message = format!("the entry has {lines} lines of prose, over {LONGEST}");
-    vec![RULE.at(context.layout.entry(&entry.head.id), 1, message)]
+    let found = RULE.at(context.layout.entry(&entry.head.id), 1, message);
+    vec![context.by_editing(entry, found)]
 }

@@ -38,7 +38,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
             section,
             format!("{} {state}", section.label()),
         );
-        found.hint(format!("{}: {}", section.flag(), section.prompt()))
+        let hint = format!("{}: {}", section.flag(), section.prompt());
+        context.by_editing(entry, found.hint(hint))
     };
     missing(&entry.body, entry.head.kind, entry.head.status)
         .into_iter()

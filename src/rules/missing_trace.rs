@@ -1,6 +1,7 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::Entry;
+use crate::tree::RepoPath;
 
 pub const RULE: Rule = Rule {
     name: "missing-trace",
@@ -20,8 +21,28 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
             && !context.tree.exists(&path)
         {
             let message = format!("{name} is not under {}/", context.layout.traces());
-            found.push(context.at_field(&RULE, entry, "trace_refs", message));
+            let finding = context.at_field(&RULE, entry, "trace_refs", message);
+            found.push(with_way_out(context, entry, &path, finding));
         }
     }
     found
+}
+
+fn with_way_out(
+    context: &Context,
+    entry: &Entry,
+    trace: &RepoPath,
+    found: Diagnostic,
+) -> Diagnostic {
+    if let Some(git) = context.git
+        && context.on_disk.is_some_and(|disk| disk.tree.exists(trace))
+    {
+        // With `-f`, since a pattern such as `*.log` is a common cause.
+        let command = format!("git add -f -- {}", git.word(trace));
+        return found.hint("it is written, and not staged").run(command);
+    }
+    match context.source(trace, &entry.head.id) {
+        Some(source) => context.by_fetching(trace, &source, found),
+        None => context.by_editing(entry, found),
+    }
 }

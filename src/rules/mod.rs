@@ -2,6 +2,7 @@
 
 pub mod broken_link;
 mod component_mismatch;
+mod conflict_markers;
 mod context;
 mod dead_glob;
 mod few_hypotheses;
@@ -10,6 +11,7 @@ pub mod invalid_entry;
 mod ladder_skipped;
 mod levels;
 mod long_body;
+mod mend;
 pub mod missing_section;
 mod missing_snippet;
 mod missing_trace;
@@ -24,14 +26,18 @@ mod unknown_entry;
 mod unknown_file;
 mod unlogged_change;
 mod unpinned_test;
+pub mod unread_entry;
 mod vague_cause;
 mod weak_signal;
+mod weakened_config;
 
-pub use context::{Branch, Context, OnDisk};
+pub use context::{Branch, Context, OnDisk, Reconfigured};
 pub use levels::Levels;
+pub use mend::{Git, Progress, Rewrite, Source};
 
+use crate::changelog::Log;
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::entry::Entry;
+use crate::entry::{Entry, Head};
 use crate::error::Result;
 use crate::text;
 
@@ -40,8 +46,11 @@ type EntryCheck = fn(&Context, &Entry) -> Vec<Diagnostic>;
 enum Check {
     /// The gate reports it.
     History,
+    /// For every new entry, even one that a correction has replaced.
+    Always(EntryCheck),
+    /// For new entries that no correction has replaced.
     Entry(EntryCheck),
-    /// For entries that were not imported.
+    /// For those of them that were not imported.
     Authored(EntryCheck),
     /// For the change as a whole.
     Change(fn(&Context, &Branch) -> Result<Vec<Diagnostic>>),
@@ -65,8 +74,13 @@ const RULES: &[(&Rule, Check)] = &[
     ),
     (&no_signal::RULE, Check::Authored(no_signal::check)),
     (&missing_trace::RULE, Check::Entry(missing_trace::check)),
-    (&secret::RULE, Check::Entry(secret::check)),
+    (&secret::RULE, Check::Always(secret::check)),
     (&stale_snippet::RULE, Check::Change(stale_snippet::check)),
+    (&unread_entry::RULE, Check::Change(unread_entry::check)),
+    (
+        &conflict_markers::RULE,
+        Check::Change(conflict_markers::check),
+    ),
     (&stale_index::RULE, Check::Change(stale_index::check)),
     (
         &unlogged_change::RULE,
@@ -96,6 +110,10 @@ const RULES: &[(&Rule, Check)] = &[
     ),
     (&long_body::RULE, Check::Authored(long_body::check)),
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
+    (
+        &weakened_config::RULE,
+        Check::Change(weakened_config::check),
+    ),
 ];
 
 /// The log's rules, then those of `hcl prompt lint`.
@@ -122,10 +140,12 @@ pub fn named(typed: &str) -> Result<&'static Rule> {
 pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for entry in context.new {
+        let is_held = !is_replaced(context.log, &entry.head);
         for (_, check) in RULES {
             match check {
-                Check::Entry(check) => found.extend(check(context, entry)),
-                Check::Authored(check) if !entry.head.is_imported() => {
+                Check::Always(check) => found.extend(check(context, entry)),
+                Check::Entry(check) if is_held => found.extend(check(context, entry)),
+                Check::Authored(check) if is_held && !entry.head.is_imported() => {
                     found.extend(check(context, entry));
                 }
                 _ => {}
@@ -133,6 +153,11 @@ pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
         }
     }
     found
+}
+
+/// Whether a correction answers for an entry. Round a cycle, none would be left to answer.
+fn is_replaced(log: &Log, head: &Head) -> bool {
+    log.is_corrected(head) && log.later(head).iter().all(|later| later.id != head.id)
 }
 
 /// What the rules say of the index, and of the files that changed.

@@ -1,6 +1,6 @@
-use super::Context;
+use super::{Context, Progress};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::Entry;
+use crate::entry::{Component, Entry};
 use crate::text;
 
 pub const RULE: Rule = Rule {
@@ -28,12 +28,35 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         cover.groups.len(),
         cover.describe()
     );
+    let found = context.at_field(&RULE, entry, "files_changed", message);
+    if context.progress(&entry.head.id) != Progress::Uncommitted
+        && let Some(first) = cover.groups.keys().next()
+    {
+        let named = fields.component.as_ref();
+        let kept = named.filter(|named| cover.groups.contains_key(named));
+        return vec![narrow(context, entry, kept.unwrap_or(first), found)];
+    }
     let mut hint = String::from("write one entry for each, by adding its flags to `hcl new`:\n");
     for (component, files) in &cover.groups {
         let files = files.join(",");
         hint += &format!("--component {component} --file {}\n", text::quote(&files));
     }
     hint += "or, where one fix forced the other edit, list that file with `--related PATH=WHY`";
-    let found = context.at_field(&RULE, entry, "files_changed", message);
     vec![found.hint(hint)]
+}
+
+/// Leaves a committed entry with the files of one of its components.
+fn narrow(context: &Context, entry: &Entry, kept: &Component, found: Diagnostic) -> Diagnostic {
+    let mut flags = format!("--component {kept}");
+    for file in &entry.head.fields.files_changed {
+        if context.mapping.goes_with(file, kept) {
+            flags += &format!(" --file {}", text::quote(file));
+        }
+    }
+    let hint = format!(
+        "keep one component, and log each other one with `hcl new --part-of {}`; or, where one fix \
+         forced the other edit, list that file with `--related PATH=WHY`",
+        entry.head.id
+    );
+    context.with_flags(entry, found.hint(hint), &flags)
 }

@@ -17,5 +17,6 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let message = "a shipped change lists no file";
-    vec![context.at_field(&RULE, entry, "files_changed", message)]
+    let found = context.at_field(&RULE, entry, "files_changed", message);
+    vec![context.by_editing(entry, found)]
 }

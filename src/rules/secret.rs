@@ -29,6 +29,25 @@ pub fn scan(path: &RepoPath, content: &str) -> Vec<Diagnostic> {
         .collect()
 }
 
+/// As [`scan`], for a file that may be committed. A later commit would leave the key in history.
+pub fn in_file(context: &Context, path: &RepoPath, content: &str) -> Vec<Diagnostic> {
+    let found = scan(path, content);
+    if found.is_empty() || !is_committed(context, path, content) {
+        return found;
+    }
+    let rewrite = |found| context.by_rewriting(path, found);
+    found.into_iter().map(rewrite).collect()
+}
+
+fn is_committed(context: &Context, path: &RepoPath, content: &str) -> bool {
+    let Some(committed) = context.git.and_then(|git| git.committed(path)) else {
+        return false;
+    };
+    let committed = text::decode_lossy(&committed);
+    let mut secrets = secret::find(content).into_iter();
+    secrets.any(|found| committed.contains(&content[found.span]))
+}
+
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     // A fingerprint behind a path such as `config/api_key` looks like that key's value.
     let has_covers = !entry.head.fields.covers.is_empty();
@@ -42,5 +61,5 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
             scanned += line;
         }
     }
-    scan(&context.layout.entry(&entry.head.id), &scanned)
+    in_file(context, &context.layout.entry(&entry.head.id), &scanned)
 }

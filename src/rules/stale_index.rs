@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Branch, Context};
+use super::{Branch, Context, conflict_markers};
 use crate::changelog::Update;
 use crate::changelog::toc::{self, Toc};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
@@ -19,6 +19,10 @@ pub const RULE: Rule = Rule {
 
 pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     if !branch.needs_toc {
+        return Ok(Vec::new());
+    }
+    let reports_conflicts = context.levels.of(&conflict_markers::RULE) != Severity::Off;
+    if reports_conflicts && conflict_markers::first_marker(context)?.is_some() {
         return Ok(Vec::new());
     }
     let toc = Toc::read(context.tree, context.layout, context.log, context.config)?;

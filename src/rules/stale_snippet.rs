@@ -1,4 +1,4 @@
-use super::{Branch, Context};
+use super::{Branch, Context, Progress};
 use crate::coverage::Stale;
 use crate::diagnostic::{self, Diagnostic, Rule, Severity};
 use crate::entry::{Entry, Section, Status};
@@ -46,18 +46,18 @@ fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> D
         .coverage
         .is_some_and(|coverage| coverage.is_undone(&entry.head));
     let found = if is_undone && entry.head.is_shipped_change() {
-        let status = if (branch.is_frozen)(id) {
+        let status = if context.progress(id) == Progress::Frozen {
             Status::Reverted
         } else {
             Status::Proposed
         };
-        let command = format!("{} --status {status}", branch.retake(id));
+        let command = format!("{} --status {status}", context.retake(id));
         found
             .hint("nothing of its change is left, so say that it does not ship")
             .run(command)
     } else {
         let hint = "if the rewrite is a change of its own, log it with `hcl new`. Otherwise take the quote again";
-        found.hint(hint).run(branch.retake(id))
+        found.hint(hint).run(context.retake(id))
     };
     context.or_stage(found, |head| head.fields.covers.contains_key(&stale.file))
 }

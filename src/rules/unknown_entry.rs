@@ -16,7 +16,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     for id in &entry.head.fields.supersedes {
         if !context.log.has(id) {
             let message = format!("it supersedes {id}, which is not in this log");
-            found.push(context.at_field(&RULE, entry, "supersedes", message));
+            let finding = context.at_field(&RULE, entry, "supersedes", message);
+            found.push(context.by_editing(entry, finding));
         }
     }
     if let Some(id) = entry
@@ -27,7 +28,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         .filter(|id| !context.log.has(id))
     {
         let message = format!("it is a part of {id}, which is not in this log");
-        found.push(context.at_field(&RULE, entry, "part_of", message));
+        let finding = context.at_field(&RULE, entry, "part_of", message);
+        found.push(context.by_editing(entry, finding));
     }
     found
 }

@@ -20,7 +20,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     for path in entry.head.fields.files() {
         if !is_known(context, path) && !is_inherited(context, entry, path) {
             let message = format!("there is no file {path}");
-            found.push(context.at_field(&RULE, entry, "files_changed", message));
+            let finding = context.at_field(&RULE, entry, "files_changed", message);
+            found.push(context.by_editing(entry, finding));
         }
     }
     found

@@ -23,13 +23,10 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     if context.on_disk.is_some() {
         unlogged.retain(|file| context.touched.contains(&file.path));
     }
-    Ok(unlogged
-        .iter()
-        .map(|file| report(context, branch, file))
-        .collect())
+    Ok(unlogged.iter().map(|file| report(context, file)).collect())
 }
 
-fn report(context: &Context, branch: &Branch, unlogged: &Unlogged) -> Diagnostic {
+fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
     let file = context.layout.stored(&unlogged.path);
     let component = &unlogged.component;
     let line = unlogged
@@ -47,7 +44,7 @@ fn report(context: &Context, branch: &Branch, unlogged: &Unlogged) -> Diagnostic
                 "changed line",
             );
             let message = format!("{file} ({component}) has {lines} that no entry quotes");
-            let retake = branch.retake(id);
+            let retake = context.retake(id);
             let hint = format!(
                 "if this is a part of {id}, run `{retake}`. Otherwise {}",
                 RULE.fix

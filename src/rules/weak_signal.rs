@@ -27,7 +27,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     };
     if let Some(message) = missing_turn(context, entry, signal) {
         let found = context.at_section(&RULE, entry, Section::Signal, message);
-        return vec![found.hint("`hcl trace show NAME` numbers the turns")];
+        let found = found.hint("`hcl trace show NAME` numbers the turns");
+        return vec![context.by_editing(entry, found)];
     }
     if names_turns(signal) || has_delta(signal) {
         return Vec::new();
@@ -40,7 +41,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     } else {
         return Vec::new();
     };
-    vec![context.at_section(&RULE, entry, Section::Signal, message)]
+    let found = context.at_section(&RULE, entry, Section::Signal, message);
+    vec![context.by_editing(entry, found)]
 }
 
 fn names_turns(signal: &str) -> bool {

@@ -107,7 +107,8 @@ fn a_bad_config_is_named_with_its_line_and_the_nearest_name() {
     }
     repo.write(
         CONFIG,
-        "\u{feff}freeze = \"Commit\"\r\n[components]\r\nHooks = \"Agent/\"\r\n",
+        "\u{feff}freeze = \"Commit\"\r\n[components]\r\nHooks = \"Agent/\"\r\n\
+         System-Prompt = \"Prompts/\"\r\n",
     );
     repo.passes("--strict");
 }

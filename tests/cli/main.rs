@@ -3,6 +3,7 @@
 mod agent_hook;
 mod agent_setup;
 mod bad_input;
+mod config_changes;
 mod coverage;
 mod coverage_model;
 mod docs;
@@ -39,5 +40,8 @@ mod supersede;
 mod support;
 mod trace;
 mod trace_formats;
+mod unread;
+#[cfg(unix)]
+mod ways_out;
 #[cfg(unix)]
 mod wizard;

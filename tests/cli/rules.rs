@@ -172,6 +172,51 @@ fn stale_index_is_an_error_only_for_a_new_entrys_row() {
     assert_eq!(severity(&repo).unwrap(), "warning");
 }
 
+/// Commits a merge of two branches that each add an entry, with the index as git left it.
+fn conflicted_index(repo: &Repo) {
+    repo.git("checkout -qb side");
+    repo.log("Side", &[]).ok();
+    repo.commit("Side");
+    repo.git("checkout -q main");
+    repo.log("Main", &[]).ok();
+    repo.commit("Main");
+    repo.sh("git merge side").exits(1);
+    repo.git("add -A");
+    assert_eq!(repo.errors("--staged"), ["conflict-markers"]);
+    repo.commit("Merge");
+}
+
+#[test]
+fn conflict_markers_in_the_table_fail_everywhere_until_it_is_regenerated() {
+    let repo = Repo::logged();
+    conflicted_index(&repo);
+    assert_eq!(repo.errors(""), ["conflict-markers"]);
+    assert!(!fired(&repo, "stale-index"));
+    repo.write("util.py", "1\n");
+    repo.git("add -A");
+    repo.passes("--staged --strict");
+
+    repo.git("checkout -qb other");
+    repo.replace(CONFIG, "# update = \"always\"", "update = \"trunk\"");
+    repo.fails_until_mended("", "conflict-markers");
+    assert!(repo.read(TOC).contains("Side") && repo.read(TOC).contains("Main"));
+}
+
+#[test]
+fn conflict_markers_around_the_table_are_the_users_to_settle() {
+    let repo = Repo::logged();
+    let index = repo.read(TOC);
+    let conflict = "<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> side\n";
+    repo.write(TOC, format!("{conflict}{index}"));
+    let run = repo.hcl("check").exits(1);
+    run.says("conflict-markers").says("by hand");
+    repo.write(
+        TOC,
+        format!("Title\n=======\n\n```\n{conflict}```\n{index}"),
+    );
+    repo.passes("--strict");
+}
+
 #[test]
 fn unlogged_change_yields_to_an_entry_or_a_trailer() {
     let repo = Repo::logged();
@@ -233,7 +278,9 @@ fn a_frozen_entry_is_never_judged_again_and_a_rule_can_be_off() {
     assert_eq!(repo.errors(""), ["no-signal"]);
     let config = repo.read(CONFIG);
     repo.write(CONFIG, format!("{config}no-signal = \"off\"\n"));
-    repo.passes("--strict");
+    let found = repo.diagnostics("");
+    let rules: Vec<_> = found.iter().map(|found| &found["rule"]).collect();
+    assert_eq!(rules, ["weakened-config"]);
     repo.commit("Log it");
     repo.write(CONFIG, config);
     repo.passes("--strict");

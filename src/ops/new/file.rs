@@ -91,7 +91,7 @@ pub fn file(workspace: &Workspace, log: Log, unfiled: &Unfiled) -> Result<Filed>
         path: layout.entry(&id),
         text: entry.text,
         notes: [unfiled.notes.clone(), completed.notes].concat(),
-        warnings: findings,
+        warnings: [findings, workspace.ignored_entry_warnings(&id)].concat(),
         rewritten,
         earlier,
         unlogged: completed.left,
@@ -356,5 +356,6 @@ fn validate(
         touched,
         dangling: &[],
         on_disk: None,
+        git: None,
     }))
 }

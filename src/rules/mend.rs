@@ -1,0 +1,156 @@
+//! The way out of a finding, which depends on how far its file has come.
+
+use super::Context;
+use crate::changelog::Update;
+use crate::diagnostic::Diagnostic;
+use crate::entry::{Entry, EntryId};
+use crate::git::Id;
+use crate::text;
+use crate::tree::RepoPath;
+
+/// What git knows beyond the state being checked. Only findings ask, so the answers may be dear.
+pub trait Git {
+    /// The folder in which the commands of a hint will be run.
+    fn here(&self) -> &RepoPath;
+
+    fn progress(&self, path: &RepoPath) -> Progress;
+
+    /// A file as the last commit that holds it has it, a merged one included.
+    fn committed(&self, path: &RepoPath) -> Option<Vec<u8>>;
+
+    /// How a committed file could be taken out of history.
+    fn rewrite(&self, path: &RepoPath) -> Rewrite;
+
+    /// A branch that has the `missing` file. One that also has `citing` as it is here comes first.
+    fn source(&self, missing: &RepoPath, citing: &RepoPath) -> Option<Source>;
+
+    fn would_ignore(&self, path: &RepoPath) -> bool;
+
+    /// A path as a word of a command.
+    fn word(&self, path: &RepoPath) -> String {
+        text::quote(&path.seen_from(self.here())).into_owned()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Uncommitted,
+    /// On a branch, under `freeze = "merge"`.
+    Committed,
+    Frozen,
+}
+
+pub enum Rewrite {
+    /// The branch's commits after this one.
+    Since(Id),
+    /// It comes with the merge that is under way.
+    Merged,
+    OnTrunk,
+}
+
+pub struct Source {
+    pub branch: String,
+    /// Whether the file that cites the missing one is the same there.
+    pub has_citing: bool,
+}
+
+impl Context<'_> {
+    pub(super) fn progress(&self, id: &EntryId) -> Progress {
+        match self.git {
+            Some(git) => git.progress(&self.layout.entry(id)),
+            None => Progress::Uncommitted,
+        }
+    }
+
+    /// The command that writes an entry again, and takes its files and quotes from git.
+    pub(super) fn retake(&self, id: &EntryId) -> String {
+        match self.progress(id) {
+            Progress::Frozen => format!("hcl new --corrects {id}"),
+            Progress::Committed | Progress::Uncommitted => format!("hcl amend {id}"),
+        }
+    }
+
+    /// For a fault that only the author can put right.
+    pub(super) fn by_editing(&self, entry: &Entry, found: Diagnostic) -> Diagnostic {
+        self.with_flags(entry, found, "--edit")
+    }
+
+    /// For a fault that these flags put right. An uncommitted entry is simply edited.
+    pub(super) fn with_flags(&self, entry: &Entry, found: Diagnostic, flags: &str) -> Diagnostic {
+        let id = &entry.head.id;
+        let advice = match self.progress(id) {
+            Progress::Uncommitted => return found,
+            Progress::Committed => "it is committed, so mend it as a revision",
+            // Its one pointer is spent, so no correction can take its place.
+            Progress::Frozen if self.log.successor(&entry.head).is_some() => {
+                return self.by_rewriting(&self.layout.entry(id), found);
+            }
+            Progress::Frozen => "it is frozen, so mend all its faults in one correction",
+        };
+        add_advice(found, advice).run(format!("{} {flags}", self.retake(id)))
+    }
+
+    /// For a fault that no later commit can put right.
+    pub(super) fn by_rewriting(&self, path: &RepoPath, found: Diagnostic) -> Diagnostic {
+        let Some(git) = self
+            .git
+            .filter(|git| git.progress(path) != Progress::Uncommitted)
+        else {
+            return found;
+        };
+        match git.rewrite(path) {
+            // A warning is not worth a branch's history.
+            _ if !self.levels.fails(&found) => found,
+            Rewrite::Since(base) => {
+                let advice = "it is committed, so rewrite the branch: take its commits back with \
+                    this command, mend the file, then add it and commit again";
+                add_advice(found, advice).run(format!("git reset --soft {}", base.short()))
+            }
+            Rewrite::Merged => {
+                let advice =
+                    "it comes with this merge: stop it, and run `hcl check` on that branch";
+                add_advice(found, advice).run("git merge --abort")
+            }
+            Rewrite::OnTrunk => {
+                let advice = "the trunk holds it, so only a force push could change it; \
+                    a check from a later base passes";
+                add_advice(found, advice)
+            }
+        }
+    }
+
+    /// In a backport, a file that an entry needs may have stayed on another branch.
+    pub(super) fn source(&self, missing: &RepoPath, citing: &EntryId) -> Option<Source> {
+        self.git?.source(missing, &self.layout.entry(citing))
+    }
+
+    pub(super) fn by_fetching(
+        &self,
+        missing: &RepoPath,
+        source: &Source,
+        found: Diagnostic,
+    ) -> Diagnostic {
+        let Some(git) = self.git else {
+            return found;
+        };
+        let branch = text::quote(&source.branch);
+        Diagnostic {
+            hint: format!("{branch} has it, so bring it along"),
+            commands: vec![format!("git checkout {branch} -- {}", git.word(missing))],
+            ..found
+        }
+    }
+
+    /// For commands that add an entry.
+    pub(super) fn then_index(&self, found: Diagnostic) -> Diagnostic {
+        match self.config.update {
+            Update::Always => found.run("hcl index"),
+            Update::Trunk => found,
+        }
+    }
+}
+
+fn add_advice(mut found: Diagnostic, advice: &str) -> Diagnostic {
+    found.hint = format!("{}\n{advice}", found.hint);
+    found
+}
