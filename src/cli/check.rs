@@ -5,7 +5,7 @@ use super::values::{Format, Output, formats};
 use super::{Exit, diagnostics};
 use crate::error::Result;
 use crate::ops::check::{self, Request, Response};
-use crate::ops::{Workspace, World, fix, view};
+use crate::ops::{Workspace, World, dropped, fix, view};
 use crate::text;
 
 const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Github];
@@ -23,6 +23,9 @@ pub struct Args {
     /// First regenerate the index and complete or undo half-made pointer flips, in the work tree
     #[arg(long)]
     fix: bool,
+    /// Only name the entries that the last rebase dropped
+    #[arg(long, conflicts_with_all = ["fix", "staged", "base"])]
+    rebased: bool,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -43,9 +46,16 @@ impl Args {
         if self.fix {
             terminal.notes(&fix::run(&workspace, base)?);
         }
-        let response = check::run(&workspace, &self.request)?;
-        let found = &response.diagnostics;
-        let summary = summary(&self.request, &response);
+        let (found, summary) = if self.rebased {
+            let found = dropped::check(&workspace)?;
+            let summary = format!("the rebase dropped {}", text::count(found.len(), "entry"));
+            (found, summary)
+        } else {
+            let response = check::run(&workspace, &self.request)?;
+            let summary = summary(&self.request, &response);
+            (response.diagnostics, summary)
+        };
+        let found = &found;
         match self.output.format() {
             Format::Json => {
                 let mut report = view::diagnostics(found, &workspace.layout);
@@ -55,6 +65,7 @@ impl Args {
             Format::Github => {
                 terminal.raw(&format!("{}{summary}\n", diagnostics::github(found)))?
             }
+            _ if self.rebased && found.is_empty() => {}
             _ => {
                 let findings = diagnostics::text(found, terminal, Some(&workspace));
                 terminal.print(&(findings + &summary))?;

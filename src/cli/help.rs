@@ -11,7 +11,14 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
     (
         "Keep it whole",
-        &["amend", "supersede", "index", "restore", "resolve"],
+        &[
+            "amend",
+            "supersede",
+            "index",
+            "restore",
+            "resolve",
+            "migrate",
+        ],
     ),
     (
         "Set up",

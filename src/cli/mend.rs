@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::Exit;
 use super::table::or_dash;
-use super::terminal::Terminal;
+use super::terminal::{BOLD, GREEN, RED, Terminal, paint};
 use super::values::Output;
 use crate::error::Result;
-use crate::ops::{Workspace, World, check, index, resolve, restore, supersede};
+use crate::ops::{Workspace, World, check, dropped, index, migrate, resolve, restore, supersede};
 use crate::text;
 
 /// Mark an entry as replaced by a later one
@@ -73,14 +73,24 @@ pub struct Restore {
     /// Entries or traces; without any, all that `hcl check` rejects
     #[arg(value_name = "ID", value_delimiter = ',')]
     names: Vec<String>,
+    /// Judge against this base, as `hcl check --base` does
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Bring back the entries that this commit has and the log lacks, as after a rebase
+    #[arg(long, value_name = "REV", conflicts_with = "base")]
+    from: Option<String>,
     #[command(flatten)]
     output: Output,
 }
 
 impl Restore {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let workspace = check::find(Workspace::nearest(world)?, None)?;
-        let mut done = restore::run(&workspace, &self.names)?;
+        let base = self.base.as_deref();
+        let workspace = check::find(Workspace::nearest(world)?, base)?;
+        let mut done = match &self.from {
+            Some(from) => dropped::restore(&workspace, &self.names, from)?,
+            None => restore::run(&workspace, &self.names, base)?,
+        };
         let json = json!({ "done": done });
         if done.is_empty() {
             done.push("the work tree already holds the originals".to_owned());
@@ -108,6 +118,56 @@ impl Resolve {
         }
         Ok(Exit::broken_if(!response.log_is_settled))
     }
+}
+
+/// Accept the undeclared revisions that an earlier hcl let review make
+#[derive(clap::Args)]
+#[command(
+    after_help = "It is needed once, and only under freeze = \"merge\".\n\nExample:\n  hcl migrate --dry-run"
+)]
+pub struct Migrate {
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Migrate {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let mut response = migrate::run(&Workspace::open(world)?, self.dry_run)?;
+        if !self.output.is_json() {
+            for accepted in &response.accepted {
+                terminal.print(&accepted_change(accepted))?;
+            }
+            if response.accepted.is_empty() {
+                response.done.push("there is nothing to migrate".to_owned());
+            }
+        }
+        report(terminal, &self.output, &response, &response.done)?;
+        Ok(Exit::Done)
+    }
+}
+
+fn accepted_change(accepted: &migrate::Accepted) -> String {
+    let how = if accepted.removed {
+        "dropped"
+    } else {
+        "changed"
+    };
+    let commit = accepted
+        .commit
+        .as_ref()
+        .map(|commit| format!(" in {commit:.7}"));
+    let mut shown = paint(
+        BOLD,
+        format!("{} was {how}{}", accepted.name, commit.unwrap_or_default()),
+    ) + "\n";
+    for line in &accepted.diff {
+        let style = if line.starts_with('-') { RED } else { GREEN };
+        shown += &format!("  {}\n", paint(style, line));
+    }
+    shown + "\n"
 }
 
 fn report(

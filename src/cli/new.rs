@@ -86,6 +86,9 @@ fn edit(workspace: &Workspace, unfiled: Unfiled) -> Result<Unfiled> {
 pub struct Amend {
     /// An entry's id, or any ending that only one id has
     id: String,
+    /// First open the entry in $VISUAL or $EDITOR
+    #[arg(long, conflicts_with = "dry_run")]
+    edit: bool,
     #[command(flatten)]
     given: Given,
     #[command(flatten)]
@@ -93,7 +96,8 @@ pub struct Amend {
 }
 
 const AMEND_HELP: &str = "\
-A flag replaces its section or field. For a frozen entry, use `hcl new --corrects ID`.
+A flag replaces its section or field, and what you edited by hand stays. Under freeze = \"merge\" this declares a
+revision of a committed entry. For a frozen entry, use `hcl new --corrects ID`.
 
 Examples:
   hcl amend 0314-01
@@ -104,12 +108,26 @@ impl Amend {
         let workspace = &Workspace::open(world)?;
         self.given.expand_flags(world);
         let inputs = self.given.read(workspace, Reach::Anywhere)?;
-        let log = workspace.log()?;
+        let mut log = workspace.log()?;
         let report = Report {
             terminal,
             workspace,
             output: &self.output,
         };
+        if self.edit {
+            let id =
+                new::amendable(workspace, &log, &self.id).map_err(|error| report.refusal(error))?;
+            editor::edit(
+                world,
+                &workspace.tree.absolute(&workspace.layout.entry(&id)),
+            )
+            .map_err(|error| {
+                error.hint(format!(
+                    "set $EDITOR, or edit the file and run `hcl amend {id}`"
+                ))
+            })?;
+            log = workspace.log()?;
+        }
         let unfiled = new::amend(workspace, &log, &self.id, &self.given, inputs);
         let unfiled = unfiled.map_err(|error| report.refusal(error))?;
         let filed = new::file(workspace, log, &unfiled).map_err(|error| report.refusal(error))?;

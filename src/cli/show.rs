@@ -5,7 +5,7 @@ use super::values::Output;
 use crate::entry::snippet;
 use crate::error::Result;
 use crate::markdown::{self, Fences};
-use crate::ops::show::{self, Response};
+use crate::ops::show::{self, Response, WrittenIn};
 use crate::ops::view::EntryView;
 use crate::ops::{Workspace, World};
 use crate::text;
@@ -104,10 +104,7 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
         .commits
         .iter()
         .filter(|commit| Some(*commit) != view.commit.as_ref());
-    let added_in = response
-        .added_in
-        .as_ref()
-        .map(|commit| format!("{:.7} {}", commit.hash, commit.subject));
+    let commit = |written: &WrittenIn| format!("{:.7} {}", written.commit, written.subject);
 
     let mut facts = Facts {
         terminal,
@@ -121,7 +118,10 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
     facts.add("related", related);
     facts.add("traces", &view.trace_refs);
     facts.add("commit", view.commit.iter().chain(other_commits));
-    facts.add("logged in", added_in);
+    facts.add("logged in", response.written_in.first().map(commit));
+    for written in response.written_in.iter().skip(1) {
+        facts.add(&format!("revision {}", written.revision), [commit(written)]);
+    }
     facts.add("supersedes", response.earlier.iter().map(headline));
     facts.add("superseded by", response.later.iter().map(headline));
     facts.add("corrects", &fields.corrects);

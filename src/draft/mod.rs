@@ -92,6 +92,8 @@ impl Draft {
         fields.id = None;
         fields.superseded_by = None;
         fields.status_pointer = None;
+        fields.revision = None;
+        fields.revision_of = None;
         fields.status = fields.status.filter(|status| *status != Status::Superseded);
         let covers = std::mem::take(&mut fields.covers);
 

@@ -41,6 +41,9 @@ pub struct Fields {
     pub covers: Covers,
     /// The first entry of a change that spans several components.
     pub part_of: Option<EntryId>,
+    /// See [`super::revision`].
+    pub revision: Option<u32>,
+    pub revision_of: Option<String>,
     pub corrects: Option<EntryId>,
     pub verifies: Option<EntryId>,
     pub imported_from: Option<String>,
@@ -115,7 +118,18 @@ impl Fields {
             }
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
-            // Anything else under these three names is a key of the user's own.
+            // Anything else under these five names is a key of the user's own.
+            "revision"
+                if let Ok(Some(Ok(number))) = one(key, value).map(|text| text.map(str::parse)) =>
+            {
+                self.revision = Some(number);
+            }
+            "revision_of"
+                if let Ok(Some(mark)) = one(key, value)
+                    && super::revision::is_mark(mark) =>
+            {
+                self.revision_of = Some(mark.to_owned());
+            }
             "covers" if let Some(covers) = covers::parse(value) => self.covers = covers,
             "part_of" if let Ok(Some(id)) = parsed(key, value) => self.part_of = Some(id),
             "commits" if let Some(hashes) = hashes(key, value) => self.commits = hashes,
@@ -193,6 +207,12 @@ impl Fields {
         }
         if !self.covers.is_empty() {
             lines.add("covers", covers::render(&self.covers));
+        }
+        if let Some(number) = self.revision {
+            lines.add("revision", number);
+        }
+        if let Some(mark) = &self.revision_of {
+            lines.add("revision_of", format!("\"{mark}\""));
         }
         for (key, json) in &self.unknown {
             lines.add(&yaml::scalar(key), json);

@@ -6,6 +6,7 @@ mod fields;
 pub mod hypothesis;
 mod id;
 pub mod pointer;
+pub mod revision;
 mod section;
 pub mod snippet;
 mod vocabulary;

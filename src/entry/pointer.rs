@@ -1,6 +1,7 @@
 //! `superseded_by`, the one value that may change in a committed entry. It is edited and compared as bytes: reading
 //! YAML and writing it again would lose comments and spelling.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{EntryId, Fields, is_null};
@@ -42,10 +43,8 @@ fn slot(text: &str) -> Option<Slot> {
         .filter_map(|mark| rest.find(mark))
         .min();
     let written = rest[..comment.unwrap_or(rest.len())].trim_end();
-    let (end, value) = (
-        start + line.len() - rest.len() + written.len(),
-        written.trim_start(),
-    );
+    let end = start + line.len() - rest.len() + written.len();
+    let value = written.trim_start();
     let wrapped = [("\"", "\""), ("'", "'"), ("[", "]")];
     let word = wrapped
         .iter()
@@ -68,9 +67,31 @@ fn fields(text: &str) -> Option<Fields> {
     Fields::parse(&text, frontmatter(&text)?.0).ok()
 }
 
+/// A file's text with its own line endings, whatever its encoding. Every byte is some character of Windows-1252, so
+/// no two files that are not UTF-8 or UTF-16 read the same.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return text.into();
+    }
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        _ => {
+            encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0
+        }
+    }
+}
+
+/// A file's text without what is no edit: its encoding, its line endings, and the newlines at its end.
+pub fn plain_text(bytes: &[u8]) -> String {
+    let text = text::unix_lines(decode(bytes).trim_start_matches('\u{feff}'));
+    text.trim_end_matches('\n').to_owned() + "\n"
+}
+
 /// The successor that a file names, even where its other fields are invalid.
 pub fn read(bytes: &[u8]) -> Option<EntryId> {
-    let text = String::from_utf8_lossy(bytes);
+    let text = decode(bytes);
     match fields(&text) {
         Some(fields) => fields.pointer().cloned(),
         None => slot(&text)?.id,
@@ -82,88 +103,63 @@ pub fn splice(text: &str, successor: Option<&EntryId>) -> Result<String> {
     let value = successor.map_or("null".to_owned(), |id| yaml::scalar(id.as_str()));
     let mut spliced = text.to_owned();
     if let Some(slot) = slot(text) {
-        spliced.replace_range(
-            slot.value.clone(),
-            &if slot.value.is_empty() {
-                format!(" {value}")
-            } else {
-                value
-            },
-        );
+        let gap = if slot.value.is_empty() { " " } else { "" };
+        spliced.replace_range(slot.value, &format!("{gap}{value}"));
     } else if let (Some((yaml, _)), Some((indent, _))) = (frontmatter(text), top_lines(text)) {
-        spliced.insert_str(
-            yaml.end,
-            &format!("{:indent$}{KEY}: {value}{}", "", text::line_ending(text)),
-        );
+        let ending = text::line_ending(text);
+        spliced.insert_str(yaml.end, &format!("{:indent$}{KEY}: {value}{ending}", ""));
     }
-    if read(spliced.as_bytes()).as_ref() == successor
-        && same_entry(text.as_bytes(), spliced.as_bytes())
-    {
+    let is_set = read(spliced.as_bytes()).as_ref() == successor;
+    if is_set && same_entry(text.as_bytes(), spliced.as_bytes()) {
         return Ok(spliced);
     }
-    Err(
-        Error::new(format!("`{KEY}` cannot be set without changing other text")).hint(format!(
-            "it needs frontmatter with one key a line, and `{KEY}: null` on a line of its own"
-        )),
-    )
+    let hint =
+        format!("it needs frontmatter with one key a line, and `{KEY}: null` on a line of its own");
+    Err(Error::new(format!("`{KEY}` cannot be set without changing other text")).hint(hint))
 }
 
-/// Whether two files are equal, line endings and a byte order mark aside.
+/// Whether two files have the same [`plain_text`].
 pub fn same_text(a: &[u8], b: &[u8]) -> bool {
-    a == b || normal(a) == normal(b)
-}
-
-fn normal(bytes: &[u8]) -> Vec<u8> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let kept = bytes
-        .iter()
-        .enumerate()
-        .filter(|(at, byte)| **byte != b'\r' || bytes.get(at + 1) != Some(&b'\n'));
-    kept.map(|(_, byte)| if *byte == b'\r' { b'\n' } else { *byte })
-        .collect()
+    a == b || plain_text(a) == plain_text(b)
 }
 
 /// Whether two files are equal, or differ only in where they point.
 pub fn same_entry(a: &[u8], b: &[u8]) -> bool {
-    let (a, b) = (normal(a), normal(b));
+    let [a, b] = [a, b].map(plain_text);
     if a == b {
         return true;
     }
-    let (Ok(a), Ok(b)) = (std::str::from_utf8(&a), std::str::from_utf8(&b)) else {
-        return false;
-    };
-    let (in_a, in_b) = (slot(a), slot(b));
+    let [in_a, in_b] = [slot(&a), slot(&b)];
     // The line that looks like the pointer must be the pointer to a YAML reader too.
     let agrees = |text: &str, slot: &Option<Slot>| {
-        fields(text)
-            .map(|fields| fields.superseded_by == slot.as_ref().and_then(|slot| slot.id.clone()))
+        let id = slot.as_ref().and_then(|slot| slot.id.clone());
+        fields(text).map(|fields| fields.superseded_by == id)
     };
-    if agrees(a, &in_a) != agrees(b, &in_b) || agrees(a, &in_a) == Some(false) {
+    let a_agrees = agrees(&a, &in_a);
+    if a_agrees != agrees(&b, &in_b) || a_agrees == Some(false) {
         return false;
     }
-    let added = |text: &str, slot: &Slot, without: &str| {
-        slot.id.is_some()
-            && slot.value.end == slot.line.end
-            && [&text[..slot.line.start], &text[slot.line.end + 1..]].concat() == without
-    };
     match (&in_a, &in_b) {
-        (Some(x), Some(y)) => {
-            // A value that fills an empty place brings its own spaces.
-            let gap: &[char] = if x.value.is_empty() || y.value.is_empty() {
-                &[' ', '\t']
-            } else {
-                &[]
-            };
-            x.id != y.id
-                && a[..x.value.start].trim_end_matches(gap)
-                    == b[..y.value.start].trim_end_matches(gap)
-                && a[x.value.end..].trim_start_matches(gap)
-                    == b[y.value.end..].trim_start_matches(gap)
-        }
-        (Some(slot), None) => added(a, slot, b),
-        (None, Some(slot)) => added(b, slot, a),
+        (Some(in_a), Some(in_b)) => in_a.id != in_b.id && same_around(&a, in_a, &b, in_b),
+        (Some(slot), None) => is_added_line(&a, slot, &b),
+        (None, Some(slot)) => is_added_line(&b, slot, &a),
         (None, None) => false,
     }
+}
+
+fn same_around(a: &str, in_a: &Slot, b: &str, in_b: &Slot) -> bool {
+    // A value that fills an empty place brings its own spaces.
+    let is_filled = in_a.value.is_empty() || in_b.value.is_empty();
+    let is_gap = |c: char| is_filled && matches!(c, ' ' | '\t');
+    a[..in_a.value.start].trim_end_matches(is_gap) == b[..in_b.value.start].trim_end_matches(is_gap)
+        && a[in_a.value.end..].trim_start_matches(is_gap)
+            == b[in_b.value.end..].trim_start_matches(is_gap)
+}
+
+/// Whether `text` is `without`, and one more line that holds a pointer and nothing else.
+fn is_added_line(text: &str, slot: &Slot, without: &str) -> bool {
+    let rest = [&text[..slot.line.start], &text[slot.line.end + 1..]].concat();
+    slot.id.is_some() && slot.value.end == slot.line.end && rest == without
 }
 
 #[cfg(test)]

@@ -20,6 +20,14 @@ pub struct EarlierHome {
     pub copied: bool,
 }
 
+/// What shows that a log continues another, the weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    LeftInThisCommit,
+    SameIdsAndATitle,
+    SameFile,
+}
+
 type Entries = HashMap<String, Id>;
 
 pub fn entries_at(repo: &Repo, commit: Option<Id>, home: &RepoPath) -> Result<Entries> {
@@ -40,7 +48,8 @@ pub fn earlier_homes(
     home: &RepoPath,
     born: &Entries,
 ) -> Result<Vec<EarlierHome>> {
-    let (mut known, mut met) = (HashMap::new(), vec![home.clone()]);
+    let mut known = HashMap::new();
+    let mut met = vec![home.clone()];
     let mut commit = Some(parent);
     // A log without entries can only be told from a new one by the commit that also takes the old one away.
     for age in 0..if born.is_empty() { 1 } else { LOOK_BACK } {
@@ -53,44 +62,44 @@ pub fn earlier_homes(
             met.push(other.clone());
             let old = entries_at(repo, Some(at), &other)?;
             let stays = |name: &String| tree.exists(&Layout::at(&other).entries().child(name));
-            let copied = old.keys().all(stays);
-            // Two logs of one repository soon have an id in common.
             let keeps_title = |(name, blob): (&String, &Id)| {
-                let title =
-                    |bytes: Option<Vec<u8>>| Some(Entry::parse(name, &bytes?).ok()?.head.title);
-                title(repo.blob(*blob).ok())
-                    == title(
-                        tree.read(&Layout::at(home).entries().child(name), Limit::ENTRY)
-                            .ok()
-                            .flatten(),
-                    )
+                let now = tree.read(&Layout::at(home).entries().child(name), Limit::ENTRY);
+                title(name, repo.blob(*blob).ok()) == title(name, now.ok().flatten())
             };
-            let likeness = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
-                3
+            // Two logs of one repository soon have an id in common, so that alone says nothing.
+            let sign = if old.iter().any(|(name, blob)| born.get(name) == Some(blob)) {
+                Sign::SameFile
             } else if old.keys().all(|name| born.contains_key(name)) && old.iter().any(keeps_title)
             {
-                2
+                Sign::SameIdsAndATitle
+            } else if age == 0 && !old.is_empty() && !old.keys().any(stays) {
+                Sign::LeftInThisCommit
             } else {
-                usize::from(age == 0 && !old.keys().any(stays))
+                continue;
             };
-            found.extend((likeness > 0 && !old.is_empty()).then_some((
-                likeness,
+            let copied = old.keys().all(stays);
+            found.push((
+                sign,
                 EarlierHome {
                     home: other,
                     copied,
                 },
-            )));
+            ));
         }
-        if let Some(best) = found.iter().map(|(likeness, _)| *likeness).max() {
+        if let Some(best) = found.iter().map(|(sign, _)| *sign).max() {
             return Ok(found
                 .into_iter()
-                .filter(|(likeness, _)| *likeness == best)
+                .filter(|(sign, _)| *sign == best)
                 .map(|(_, home)| home)
                 .collect());
         }
         commit = repo.first_parent(at)?;
     }
     Ok(Vec::new())
+}
+
+fn title(name: &str, text: Option<Vec<u8>>) -> Option<String> {
+    Some(Entry::parse(name, &text?).ok()?.head.title)
 }
 
 /// The folders below a tree that hold a log.

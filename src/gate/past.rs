@@ -1,176 +1,180 @@
 //! The ledgers of a [`Frame`]'s commits, and the step from them to the state being checked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::blobs::Blobs;
 use super::frame::Frame;
 use super::history::History;
-use super::ledger::{Blobs, Changes, ENTRIES, Key, Ledger, Record};
+use super::ledger::{Changes, Ledger};
 use super::merge::Merge;
-use super::{Gate, Trunk};
-use crate::changelog::Freeze;
+use super::record::{ENTRIES, Key, Lost, Record, Standing};
+use super::step::Step;
 use crate::error::Result;
 use crate::git::Id;
 
 pub struct Past {
+    /// At least one, if only an empty one.
     pub parents: Vec<Ledger>,
     pub base: Ledger,
     pub protected: Ledger,
     pub blameless: Vec<Ledger>,
 }
 
-impl Gate<'_> {
-    pub(super) fn past(&self, history: &History, frame: &Frame, blobs: &Blobs) -> Result<Past> {
-        if self.config.freeze == Freeze::Merge {
-            let frozen = self.frozen_by_merge(history, frame, blobs)?;
-            let base = match frame.base {
-                // On a push to the trunk, the trunk already holds what the push added.
-                Some(base) if frozen.1 != Some(base) => self.along_trunk(history, base, blobs)?,
-                _ => frozen.0.clone(),
-            };
-            let blameless = frame.blameless.iter().map(|_| frozen.0.clone()).collect();
-            return Ok(Past {
-                protected: base.clone(),
-                base,
-                blameless,
-                parents: vec![frozen.0],
-            });
-        }
-        let tips: Vec<_> = frame
-            .heads
-            .iter()
-            .copied()
-            .chain(frame.base)
-            .chain(frame.protected)
-            .collect();
-        let ledgers = history.ledgers(&tips)?;
-        let of = |commit: Option<&Id>| {
-            commit
-                .and_then(|commit| ledgers.get(commit))
-                .cloned()
-                .unwrap_or_default()
-        };
-        Ok(Past {
-            parents: (0..frame.heads.len().max(1))
-                .map(|index| of(frame.heads.get(index)))
-                .collect(),
-            base: of(frame.base.as_ref()),
-            protected: of(frame.protected.as_ref()),
-            blameless: frame
-                .blameless
-                .iter()
-                .map(|commit| of(Some(commit)))
-                .collect(),
-        })
-    }
-
-    /// Under `freeze = "merge"`: the ledger of what the trunk or the base holds, whichever is further on.
-    fn frozen_by_merge(
-        &self,
-        history: &History,
-        frame: &Frame,
-        blobs: &Blobs,
-    ) -> Result<(Ledger, Option<Id>)> {
-        let fork = Trunk::find(self.repo, self.layout, self.config, self.env)?.fork(self.repo)?;
-        let newest = match (fork, frame.base) {
-            (Some(fork), Some(base)) if self.repo.contains(fork, base)? => Some(fork),
-            (fork, base) => base.or(fork),
-        };
-        Ok((
-            newest
-                .map(|commit| self.along_trunk(history, commit, blobs))
-                .transpose()?
-                .unwrap_or_default(),
-            newest,
-        ))
-    }
-
-    /// A commit's ledger along the trunk's first parents. What a commit off that line adds counts as one squash.
-    fn along_trunk(&self, history: &History, commit: Id, blobs: &Blobs) -> Result<Ledger> {
-        let tip = Trunk::find(self.repo, self.layout, self.config, self.env)?
-            .tip
-            .unwrap_or(commit);
-        let ahead = if tip == commit {
-            Vec::new()
-        } else {
-            self.repo.commits_after(commit, tip, true)?
-        };
-        let on_line = ahead
-            .last()
-            .map_or(Ok(Some(tip)), |oldest| self.repo.first_parent(*oldest))?;
-        let mut ledger = match on_line {
-            Some(on_line) => history
-                .ledgers(&[on_line])?
-                .remove(&on_line)
-                .unwrap_or_default(),
-            None => Ledger::default(),
-        };
-        if on_line != Some(commit) {
-            ledger.advance(
-                &ledger.changes_to(&history.files_at(commit)?),
-                Some(commit),
-                blobs,
-            )?;
-        }
-        Ok(ledger)
-    }
+/// The ledger of the state being checked.
+pub struct Present {
+    pub ledger: Ledger,
+    /// The entries in which the base's ledger has overruled history's.
+    pub overruled: HashSet<Key>,
+    /// Those of them that were revised although the base holds them. Only a higher number can take that back.
+    pub revised: HashSet<Key>,
 }
 
 impl Past {
-    /// The ledger of the state being checked, which differs from its parents by `changes`.
+    pub fn read(history: &History, frame: &Frame) -> Result<Self> {
+        let mut tips = frame.heads.clone();
+        tips.extend(frame.base);
+        tips.extend(frame.protected);
+        let ledgers = history.ledgers(&tips)?;
+        let of = |commit: &Id| ledgers.get(commit).cloned().unwrap_or_default();
+        let mut parents: Vec<_> = frame.heads.iter().map(of).collect();
+        if parents.is_empty() {
+            parents.push(Ledger::default());
+        }
+        Ok(Self {
+            parents,
+            base: frame.base.as_ref().map(of).unwrap_or_default(),
+            protected: frame.protected.as_ref().map(of).unwrap_or_default(),
+            blameless: frame.blameless.iter().map(of).collect(),
+        })
+    }
+
+    /// The state being checked has `files`, and differs from its parents by `changes`.
     pub fn then(
         &self,
         mut changes: Changes,
         files: &HashMap<Key, Id>,
         blobs: &Blobs,
-    ) -> Result<Ledger> {
+    ) -> Result<Present> {
+        let commit = None;
         let mut ledger = self.parents[0].clone();
+        let mut merge = Merge {
+            changes: &mut changes,
+            commit,
+            blobs,
+        };
         for other in &self.parents[1..] {
-            Merge {
-                changes: &mut changes,
-                commit: None,
-                blobs,
-            }
-            .join(&mut ledger, other.clone())?;
+            merge.join(&mut ledger, other.clone())?;
         }
-        changes
-            .iter_mut()
-            .for_each(|(key, blob)| *blob = files.get(key).copied());
-        ledger.advance(&changes, None, blobs)?;
+        for (key, blob) in &mut changes {
+            *blob = files.get(key).copied();
+        }
+        Step {
+            ledger: &mut ledger,
+            commit,
+            blobs,
+        }
+        .take(&changes)?;
 
-        // A merge may renumber an entry or choose between two pointers, but never against the base.
-        for (key, held) in self
-            .protected
-            .differing(&ledger)
-            .into_iter()
-            .filter(|(key, _)| key.starts_with(ENTRIES))
-        {
-            let now = ledger.get(&key).cloned().unwrap_or(Record {
-                current: None,
-                ..held.clone()
-            });
-            let pointer = blobs.first_pointer(&held)?;
-            if ledger.get(&key).is_none() || !blobs.same_entry(held.original, now.original)? {
-                ledger.set(
-                    &key,
-                    Record {
-                        current: now.current,
-                        lost: now.lost,
-                        ..held
-                    },
-                );
-            } else if pointer.is_some() && pointer != blobs.first_pointer(&now)? {
-                ledger.set(
-                    &key,
-                    Record {
-                        flip: pointer,
-                        ..now
-                    },
-                );
-            } else {
-                continue;
+        let mut present = Present {
+            ledger,
+            overruled: HashSet::new(),
+            revised: HashSet::new(),
+        };
+        for (key, held) in self.protected.differing(&present.ledger) {
+            if key.starts_with(ENTRIES) {
+                present.hold_to_base(&key, held, blobs)?;
             }
-            ledger.examine(&key, None, blobs)?;
         }
-        Ok(ledger)
+        Ok(present)
+    }
+}
+
+impl Present {
+    /// A branch may revise an entry, and a merge may renumber one or choose between two pointers, but never against
+    /// the base.
+    fn hold_to_base(&mut self, key: &str, held: Record, blobs: &Blobs) -> Result<()> {
+        let pointer = blobs.first_pointer(&held)?;
+        let record = match self.ledger.get(key).cloned() {
+            None => Record {
+                current: None,
+                ..held
+            },
+            Some(now) if blobs.same_wording(held.original, now.original)? => {
+                if pointer.is_none() || pointer == blobs.first_pointer(&now)? {
+                    return Ok(());
+                }
+                Record {
+                    flip: pointer,
+                    ..now
+                }
+            }
+            Some(now) if now.is_kin(&held, blobs)? => {
+                self.revised.insert(key.to_owned());
+                self.overruled.insert(key.to_owned());
+                self.ledger.set(key, unrevised(now, &held, blobs)?);
+                return Ok(());
+            }
+            Some(now) => displaced(now, held),
+        };
+        let wanted = record.flip.clone();
+        self.overruled.insert(key.to_owned());
+        self.ledger.set(key, record);
+        Step {
+            ledger: &mut self.ledger,
+            commit: None,
+            blobs,
+        }
+        .examine(key)?;
+        // A successor that lets go of an entry cannot take back a flip that the base holds.
+        if let Some(record) = self
+            .ledger
+            .get(key)
+            .filter(|record| wanted.is_some() && record.flip != wanted)
+        {
+            let standing = Standing::PointerChanged;
+            self.ledger.set(
+                key,
+                Record {
+                    flip: wanted,
+                    standing,
+                    ..record.clone()
+                },
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A revised record with the base's text for its original.
+fn unrevised(now: Record, held: &Record, blobs: &Blobs) -> Result<Record> {
+    Ok(Record {
+        original: held.original,
+        highest: now.next_number(blobs)? - 1,
+        flip: blobs.first_pointer(held)?.or(blobs.first_pointer(&now)?),
+        standing: if now.current.is_some() {
+            Standing::Edited
+        } else {
+            Standing::Removed
+        },
+        blame: now.blame.or(now.written_in),
+        ..now
+    })
+}
+
+/// The base's record of an id that a merge gave to another entry, which now has to move.
+fn displaced(now: Record, held: Record) -> Record {
+    let mut lost = now.lost;
+    let own = lost.iter().position(|lost| lost.blob == held.original);
+    let merge = own.and_then(|position| lost.remove(position).merge);
+    if now.retired.contains(&held.original) {
+        lost.push(Lost {
+            blob: now.original,
+            merge,
+        });
+    }
+    Record {
+        current: now.current,
+        lost,
+        ..held
     }
 }

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::blobs::Blobs;
 use super::history::key;
-use super::ledger::{Blobs, ENTRIES, Key, Ledger, TRACES};
+use super::ledger::Ledger;
+use super::record::{ENTRIES, Key, TRACES};
 use crate::changelog::Layout;
 use crate::error::Result;
-use crate::git::{Id, StoredTree};
-use crate::tree::{FileKind, Limit, Tree, WorkTree};
+use crate::git::{Hasher, Id, StoredTree};
+use crate::tree::{FileKind, Limit, RepoPath, Tree, WorkTree, read_file};
 
 #[derive(Clone, Copy)]
 pub enum State<'a> {
@@ -41,46 +43,58 @@ impl<'a> State<'a> {
             Self::Staged(tree) => return stored_files(tree, layout),
             Self::Work(tree) => tree,
         };
-        let (hasher, mut files) = (blobs.repo.hasher(), HashMap::new());
+        let mut keys = Vec::new();
         for folder in [ENTRIES, TRACES] {
             let listed = tree.list(&layout.folder().child(folder))?;
-            let keys = listed
-                .iter()
-                .filter(|file| file.kind == FileKind::File)
-                .filter_map(|file| key(folder, &file.name));
-            let held = keys
-                .map(|key| (known.get(&key).and_then(|record| record.current), key))
-                .collect::<Vec<_>>();
-            let read = held.into_par_iter().with_min_len(32).map(|(held, key)| {
-                let path = layout.folder().child(&key);
-                let file = tree.absolute(&path);
-                let size = file.metadata().map_or(0, |file| file.len());
-                if size > Limit::ENTRY.bytes() {
-                    // Too large to be read, and if it is new, to be worth hashing.
-                    let id = held
-                        .filter(|_| size <= Limit::EVIDENCE.bytes())
-                        .map(|_| hasher.file(&file))
-                        .transpose()?;
-                    return Ok((
-                        key,
-                        id.unwrap_or_default(),
-                        (id != held || id.is_none()).then_some(None),
-                    ));
-                }
-                let bytes = crate::tree::read_file(&file, path.as_str(), Limit::ENTRY)?;
-                let id = hasher.bytes(&bytes)?;
-                Ok((
-                    key,
-                    id,
-                    (held != Some(id) && folder == ENTRIES).then_some(Some(bytes)),
-                ))
-            });
-            for (key, id, loose) in read.collect::<Result<Vec<_>>>()? {
-                blobs.loose.extend(loose.map(|bytes| (id, bytes)));
-                files.insert(key, id);
+            let regular = listed.iter().filter(|file| file.kind == FileKind::File);
+            keys.extend(regular.filter_map(|file| key(folder, &file.name)));
+        }
+        let held: Vec<_> = keys.iter().map(|key| known.current(key)).collect();
+        let hasher = blobs.repo.hasher();
+        let read = keys.par_iter().zip(held).with_min_len(32);
+        let read =
+            read.map(|(key, held)| Hashed::read(tree, &layout.folder().child(key), held, hasher));
+        let read = read.collect::<Result<Vec<_>>>()?;
+        let mut files = HashMap::new();
+        for (key, file) in keys.into_iter().zip(read) {
+            if !file.is_held && key.starts_with(ENTRIES) {
+                blobs.loose.insert(file.id, file.content);
             }
+            files.insert(key, file.id);
         }
         Ok(files)
+    }
+}
+
+/// A file on disk, with the id that it would have as a blob.
+struct Hashed {
+    id: Id,
+    /// Whether history has it as it is. Its content is then not kept.
+    is_held: bool,
+    /// `None` for a file that is over the limit.
+    content: Option<Vec<u8>>,
+}
+
+impl Hashed {
+    fn read(tree: &WorkTree, path: &RepoPath, held: Option<Id>, hasher: Hasher) -> Result<Self> {
+        let file = tree.absolute(path);
+        let size = file.metadata().map_or(0, |file| file.len());
+        let mut content = None;
+        let id = if size <= Limit::ENTRY.bytes() {
+            hasher.bytes(content.insert(read_file(&file, path.as_str(), Limit::ENTRY)?))?
+        } else if held.is_some() && size <= Limit::EVIDENCE.bytes() {
+            hasher.file(&file)?
+        } else {
+            // Too large to be read, and being new, to be worth hashing.
+            Id::default()
+        };
+        let is_held = held == Some(id);
+        let content = content.filter(|_| !is_held);
+        Ok(Self {
+            id,
+            is_held,
+            content,
+        })
     }
 }
 

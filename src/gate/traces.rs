@@ -1,11 +1,13 @@
 //! A trace is frozen as it was when the first entry that cites it was committed. Where two branches
 //! each did that under one name, both texts must be kept.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
+use super::State;
+use super::fault::{Fault, FaultKind};
 use super::history::History;
-use super::ledger::{Ledger, Record, Standing, key_of};
-use super::{Fault, State};
+use super::ledger::Ledger;
+use super::record::{Key, Record, Standing, key_of};
 use crate::changelog::Layout;
 use crate::entry::Head;
 use crate::entry::pointer::same_text;
@@ -13,94 +15,121 @@ use crate::error::Result;
 use crate::git::Id;
 use crate::tree::{FileKind, Limit};
 
-pub fn faults<'a>(
-    history: &History,
-    ledger: &Ledger,
-    protected: &Ledger,
-    state: State,
-    entries: impl Iterator<Item = &'a Head>,
-    is_touched: impl Fn(&str) -> bool,
-) -> Result<Vec<Fault>> {
-    let layout = Layout::at(&history.homes[0]);
-    let mut cited: HashMap<String, Vec<&Record>> = HashMap::new();
-    for head in entries {
-        for path in head
-            .fields
-            .trace_refs
-            .iter()
-            .filter_map(|name| layout.trace(name))
-        {
-            let key = path.seen_from(&layout.folder());
-            if is_touched(&key)
-                && ledger
+pub struct Traces<'a> {
+    pub history: &'a History<'a>,
+    pub layout: &'a Layout,
+    pub ledger: &'a Ledger,
+    pub protected: &'a Ledger,
+    pub state: State<'a>,
+}
+
+impl Traces<'_> {
+    pub fn faults<'h>(
+        &self,
+        entries: impl Iterator<Item = &'h Head>,
+        is_touched: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Fault>> {
+        let mut citing: BTreeMap<Key, Vec<&Record>> = BTreeMap::new();
+        for head in entries {
+            for path in head
+                .fields
+                .trace_refs
+                .iter()
+                .filter_map(|name| self.layout.trace(name))
+            {
+                let key = path.seen_from(&self.layout.folder());
+                let is_intact = self
+                    .ledger
                     .get(&key)
-                    .is_none_or(|trace| trace.standing != Standing::Intact)
-            {
-                cited
-                    .entry(key)
-                    .or_default()
-                    .extend(ledger.get(&key_of(&head.id)));
+                    .is_some_and(|trace| trace.standing == Standing::Intact);
+                if is_touched(&key) && !is_intact {
+                    citing
+                        .entry(key)
+                        .or_default()
+                        .extend(self.ledger.get(&key_of(&head.id)));
+                }
             }
         }
+        let mut faults = Vec::new();
+        for (key, mut entries) in citing {
+            entries.sort_by_key(|entry| entry.order);
+            let commits: Vec<_> = entries.iter().filter_map(|entry| entry.added_in).collect();
+            faults.extend(self.faults_of(&key, &commits)?);
+        }
+        Ok(faults)
     }
-    let mut faults = Vec::new();
-    for (key, mut entries) in cited {
-        entries.sort_by_key(|entry| entry.order);
-        let commits: Vec<_> = entries.iter().filter_map(|entry| entry.added_in).collect();
-        let record = ledger
-            .get(&key)
+
+    /// `commits` added the entries that cite the trace, oldest first.
+    fn faults_of(&self, key: &str, commits: &[Id]) -> Result<Vec<Fault>> {
+        let repo = self.history.repo;
+        let record = self
+            .ledger
+            .get(key)
             .filter(|trace| trace.added_in.is_some() && !commits.is_empty());
-        let versions = versions(history, &key, &commits)?;
-        // Of several, the trunk's keeps the name.
-        let held = [protected, ledger]
+        let versions = versions(self.history, key, commits)?;
+        // Of several, the trunk's keeps the name. A trace may also have been committed after its entry.
+        let mut held = [self.protected, self.ledger]
             .into_iter()
-            .filter_map(|ledger| ledger.get(&key)?.current);
-        let mut candidates = held
-            .filter(|blob| versions.contains(blob))
-            .chain(versions.first().copied());
-        // The trace may have been committed after its entry.
-        let Some(frozen) = candidates.next().or(record.map(|trace| trace.original)) else {
-            continue;
+            .filter_map(|ledger| ledger.current(key));
+        let frozen = held
+            .find(|blob| versions.contains(blob))
+            .or(versions.first().copied());
+        let Some(frozen) = frozen.or(record.map(|trace| trace.original)) else {
+            return Ok(Vec::new());
         };
-        let original = history.repo.blob(frozen)?;
-        let mut wanted = vec![(key.clone(), frozen, original.clone())];
+        let original = repo.blob(frozen)?;
+        let mut faults = Vec::new();
+        faults.extend(self.require(key, FaultKind::Trace(frozen), frozen, original.clone())?);
         for blob in versions {
-            let text = history.repo.blob(blob)?;
-            wanted.extend(
-                (!same_text(&text, &original)).then(|| (displaced(&key, blob), blob, text)),
-            );
-        }
-        for (name, blob, text) in wanted {
-            if ledger
-                .get(&name)
-                .is_some_and(|trace| trace.current == Some(blob))
-            {
-                continue;
+            let text = repo.blob(blob)?;
+            if !same_text(&text, &original) {
+                faults.extend(self.require(
+                    &displaced(key, blob),
+                    FaultKind::DisplacedTrace(blob),
+                    blob,
+                    text,
+                )?);
             }
-            let path = layout.folder().child(&name);
-            let is_kept = || -> Result<bool> {
-                Ok(state
-                    .tree()
-                    .read(&path, Limit::EVIDENCE)?
-                    .is_some_and(|now| same_text(&now, &text))
-                    || (!state.is_staged() && history.repo.id_when_added(&path)? == Some(blob)))
-            };
-            let standing = match state.tree().kind(&path)? {
-                Some(FileKind::File) if is_kept()? => continue,
-                Some(FileKind::File) => Standing::Edited,
-                _ => Standing::Removed,
-            };
-            let mut fault = Fault::new(name, standing, text, record.and_then(|trace| trace.blame));
-            (fault.trace, fault.displaced) = (Some(blob), blob != frozen);
-            faults.push(fault);
         }
+        for fault in &mut faults {
+            fault.blame = record.and_then(|trace| trace.blame);
+        }
+        Ok(faults)
     }
-    Ok(faults)
+
+    /// The fault of a trace that does not have the `text` of a blob.
+    fn require(
+        &self,
+        key: &str,
+        kind: FaultKind,
+        blob: Id,
+        text: Vec<u8>,
+    ) -> Result<Option<Fault>> {
+        if self.ledger.current(key) == Some(blob) {
+            return Ok(None);
+        }
+        let tree = self.state.tree();
+        let path = self.layout.folder().child(key);
+        if tree.kind(&path)? != Some(FileKind::File) {
+            return Ok(Some(Fault::new(key, kind, Standing::Removed, text)));
+        }
+        let is_same = tree
+            .read(&path, Limit::EVIDENCE)?
+            .is_some_and(|now| same_text(&now, &text));
+        // Under a filter such as LFS, the file has other bytes than its blob.
+        if is_same
+            || (!self.state.is_staged() && self.history.repo.id_when_added(&path)? == Some(blob))
+        {
+            return Ok(None);
+        }
+        Ok(Some(Fault::new(key, kind, Standing::Edited, text)))
+    }
 }
 
 /// The trace as the first of these commits had it, and as the first on each other branch did.
 fn versions(history: &History, key: &str, commits: &[Id]) -> Result<Vec<Id>> {
-    let (mut firsts, mut blobs) = (Vec::new(), Vec::new());
+    let mut firsts = Vec::new();
+    let mut blobs = Vec::new();
     'commits: for commit in commits {
         let tree = history.repo.tree_at(Some(*commit))?;
         let items = history

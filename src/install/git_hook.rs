@@ -1,4 +1,4 @@
-//! The git hooks that run `hcl check --staged`.
+//! The git hooks that run `hcl check`.
 
 use std::path::Path;
 
@@ -7,7 +7,36 @@ use crate::error::{Error, Result};
 use crate::text;
 use crate::tree::{FileKind, Limit, Plan, RepoPath, Tree, WorkTree};
 
-const HOOKS: [&str; 2] = ["pre-commit", "pre-merge-commit"];
+struct Hook {
+    name: &'static str,
+    purpose: &'static str,
+    /// The flag for `hcl check`.
+    flag: &'static str,
+    /// The shell words around the call.
+    around: (&'static str, &'static str),
+}
+
+const PRE_COMMIT: Hook = Hook {
+    name: "pre-commit",
+    purpose: "reject edits to committed entries",
+    flag: "--staged",
+    around: ("", " || exit $?"),
+};
+
+const HOOKS: [Hook; 3] = [
+    PRE_COMMIT,
+    Hook {
+        name: "pre-merge-commit",
+        ..PRE_COMMIT
+    },
+    // The rebase is over, so the rest of the script runs whatever we find.
+    Hook {
+        name: "post-rewrite",
+        purpose: "after a rebase, name the dropped entries",
+        flag: "--rebased",
+        around: ("[ \"$1\" != rebase ] || ", " || true"),
+    },
+];
 
 pub struct Hooks<'a> {
     pub tree: &'a WorkTree,
@@ -31,86 +60,72 @@ impl Hooks<'_> {
         } else {
             format!(" -C {}", text::quote(layout.home.as_str()))
         };
-        let check = format!("{place} check --staged");
+        for hook in &HOOKS {
+            let check = format!("{place} check {}", hook.flag);
+            let block = self.block(hook, &check, layout);
+            self.add(self.folder.child(hook.name), &block, &check, has_left, plan)?;
+        }
+        Ok(())
+    }
+
+    /// A branch from before the log has nothing to check. One that deletes the log has.
+    fn block(&self, hook: &Hook, check: &str, layout: &Layout) -> String {
         let program = self.program.map_or("hcl".to_owned(), |path| {
-            format!(
-                "\"$(command -v hcl || echo {})\"",
-                text::quote(&path.to_string_lossy().replace('\\', "/"))
-            )
+            let path = path.to_string_lossy().replace('\\', "/");
+            format!("\"$(command -v hcl || echo {})\"", text::quote(&path))
         });
         let log = text::quote(layout.folder().as_str()).into_owned();
-        // A branch from before the log has nothing to check. One that deletes the log has.
-        let block = format!(
-            "# hcl: reject edits to committed entries of the harness log\n\
-             if git cat-file -e HEAD:{log} 2>/dev/null || git ls-files --error-unmatch {log} >/dev/null 2>&1; then\n  {program}{check} || exit $?\nfi\n"
-        );
-        for path in HOOKS.map(|name| self.folder.child(name)) {
-            let kind = self.tree.kind(&path)?;
-            let existing = if kind == Some(FileKind::File) {
-                self.tree.read(&path, Limit::TEXT)?
-            } else {
-                None
-            };
-            let written = existing
-                .as_deref()
-                .and_then(|bytes| std::str::from_utf8(bytes).ok());
-            let pruned = written.map(|script| without_gone_logs(script, has_left));
-            let script = pruned.as_deref();
-            let runs = self.husky || self.tree.is_executable(&path);
-            let runs_check = |line: &str| {
-                !line.trim_start().starts_with('#')
-                    && ["hcl", ")\""]
-                        .iter()
-                        .any(|end| line.contains(&format!("{end}{check}")))
-            };
-            match (kind, script) {
-                (_, Some(script)) if runs && script.lines().any(runs_check) => {
-                    if Some(script) == written {
-                        continue;
-                    }
-                    plan.write(path.clone(), script);
+        let (before, after) = hook.around;
+        format!(
+            "# hcl: {} of the harness log\n\
+             if git cat-file -e HEAD:{log} 2>/dev/null || git ls-files --error-unmatch {log} >/dev/null 2>&1; then\n  \
+             {before}{program}{check}{after}\n\
+             fi\n",
+            hook.purpose
+        )
+    }
+
+    /// Adds the block to a hook, unless the hook already runs the check.
+    fn add(
+        &self,
+        path: RepoPath,
+        block: &str,
+        check: &str,
+        has_left: &dyn Fn(&RepoPath) -> bool,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let kind = self.tree.kind(&path)?;
+        let existing = match kind {
+            Some(FileKind::File) => self.tree.read(&path, Limit::TEXT)?,
+            _ => None,
+        };
+        let written = existing
+            .as_deref()
+            .and_then(|bytes| std::str::from_utf8(bytes).ok());
+        let pruned = written.map(|script| without_gone_logs(script, has_left));
+        let runs = self.husky || self.tree.is_executable(&path);
+        match (kind, pruned.as_deref()) {
+            (_, Some(script)) if runs && calls_hcl(script, check) => {
+                if Some(script) == written {
+                    return Ok(());
                 }
-                // Ours goes first: the script may end in `exec` or `exit`.
-                (_, Some(script)) if runs && (self.husky || is_shell(script)) => {
-                    let first = if script.starts_with("#!") {
-                        script.find('\n').map_or(script.len(), |end| end + 1)
-                    } else {
-                        0
-                    };
-                    let (shebang, rest) = script.split_at(first);
-                    plan.write(
-                        path.clone(),
-                        [
-                            shebang,
-                            if first == 0 || shebang.ends_with('\n') {
-                                ""
-                            } else {
-                                "\n"
-                            },
-                            &block,
-                            rest,
-                        ]
-                        .concat(),
-                    );
-                }
-                (None, _) => plan.write(path.clone(), format!("#!/bin/sh\n{block}")),
-                (Some(FileKind::Folder), _) => {
-                    return Err(
-                        Error::new(format!("{path} is a folder")).hint("move it out of the way")
-                    );
-                }
-                _ => {
-                    let kept = self.set_aside(&path, existing, plan)?;
-                    plan.replace(
-                        path.clone(),
-                        format!(
-                            "#!/bin/sh\n{block}if [ -x {kept} ]; then exec {kept} \"$@\"; fi\n"
-                        ),
-                    );
-                }
+                plan.write(path.clone(), script);
             }
-            plan.make_executable(path);
+            (_, Some(script)) if runs && (self.husky || is_shell(script)) => {
+                plan.write(path.clone(), with_first(block, script));
+            }
+            (None, _) => plan.write(path.clone(), format!("#!/bin/sh\n{block}")),
+            (Some(FileKind::Folder), _) => {
+                let error = Error::new(format!("{path} is a folder"));
+                return Err(error.hint("move it out of the way"));
+            }
+            _ => {
+                let kept = self.set_aside(&path, existing, plan)?;
+                let rest = format!("if [ -x {kept} ]; then exec {kept} \"$@\"; fi\n");
+                plan.replace(path.clone(), format!("#!/bin/sh\n{block}{rest}"));
+            }
         }
+        plan.make_executable(path);
         Ok(())
     }
 
@@ -150,11 +165,27 @@ impl Hooks<'_> {
     }
 }
 
+fn calls_hcl(script: &str, arguments: &str) -> bool {
+    let calls = ["hcl", ")\""].map(|program_end| format!("{program_end}{arguments}"));
+    let mut code = script
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    code.any(|line| calls.iter().any(|call| line.contains(call)))
+}
+
+/// Our block goes first: the script may end in `exec` or `exit`.
+fn with_first(block: &str, script: &str) -> String {
+    if !script.starts_with("#!") {
+        return format!("{block}{script}");
+    }
+    let (shebang, rest) = script.split_once('\n').unwrap_or((script, ""));
+    format!("{shebang}\n{block}{rest}")
+}
+
 /// A block for a log that has moved would fail the commit that moves it. One for another branch's log must stay.
 fn without_gone_logs(script: &str, has_left: &dyn Fn(&RepoPath) -> bool) -> String {
-    let blocks = text::regex!(
-        r"(?m)^# hcl: reject edits.*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n"
-    );
+    let blocks =
+        text::regex!(r"(?m)^# hcl: .*\nif git cat-file -e HEAD:(.+?) 2>/dev/null .*\n.*\nfi\n");
     let kept = blocks.replace_all(script, |block: &regex::Captures| {
         let log = shlex::split(&block[1]).unwrap_or_default().concat();
         if has_left(&RepoPath::top().child(&log)) {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Workspace;
-use crate::changelog::{Freeze, Log};
+use crate::changelog::{Config, Freeze, Log};
 use crate::coverage::{Coverage, Project};
 use crate::entry::Head;
 use crate::error::Result;
@@ -62,19 +62,23 @@ impl Workspace {
         Ok(new.into_iter().map(|row| log.head(row)).collect())
     }
 
-    /// Whether a file of the log is committed or, under `freeze = "merge"`, on the trunk.
+    /// Whether a file of the log is committed and, under `freeze = "merge"`, on the trunk too.
     pub fn is_frozen(&self, path: &RepoPath) -> Result<bool> {
         let Ok(repo) = self.repo() else {
             return Ok(false);
         };
-        let by_merge = self
-            .config()
-            .is_ok_and(|config| config.freeze == Freeze::Merge);
-        let commit = if by_merge {
-            self.trunk()?.fork(repo)?
-        } else {
-            repo.head()?
-        };
-        Ok(repo.tree_at(commit)?.exists(path))
+        let committed = repo.tree_at(repo.head()?)?;
+        if !committed.exists(path) {
+            return Ok(false);
+        }
+        // The setting counts only once it is committed.
+        let by_merge = |config: &Config| config.freeze == Freeze::Merge;
+        let is_revisable = self.config().is_ok_and(by_merge)
+            && Config::load(&committed, &self.layout).is_ok_and(|config| by_merge(&config));
+        Ok(!is_revisable || self.is_on_trunk(path)?)
+    }
+
+    pub fn is_on_trunk(&self, path: &RepoPath) -> Result<bool> {
+        Ok(self.repo()?.tree_at(self.trunk()?.tip)?.exists(path))
     }
 }

@@ -1,93 +1,111 @@
 //! `hcl check --fix`: finishes what a kill or a hand left half done. It changes pointers and the index, and no other
 //! text.
 
-use super::{Workspace, flip};
+use std::collections::HashSet;
+
+use super::{Workspace, flip, proof};
+use crate::changelog::Log;
 use crate::entry::{EntryId, pointer};
 use crate::error::Result;
-use crate::gate::{Standing, State};
+use crate::gate::twins::Renames;
+use crate::gate::{Standing, State, Verdict};
 use crate::text;
 use crate::tree::{Limit, Plan, Tree};
 
 /// Says what it did.
 pub fn run(workspace: &Workspace, base: Option<&str>) -> Result<Vec<String>> {
-    let (repo, layout) = (workspace.repo()?, &workspace.layout);
+    workspace.repo()?;
     if !workspace.has_log() {
         return Ok(Vec::new());
     }
     let lock = workspace.lock()?;
     let log = workspace.log()?;
-    let verdict =
-        workspace
-            .gate(workspace.config()?)?
-            .judge(State::Work(&workspace.tree), base, &log)?;
-    let committed = repo.tree_at(repo.head()?)?;
-    let (mut plan, mut done) = (Plan::default(), Vec::new());
-    let is_faulty = |id: &EntryId| {
-        verdict
-            .faults
-            .iter()
-            .any(|fault| fault.standing != Standing::Dangling && fault.name() == id.as_str())
+    let gate = workspace.gate(workspace.config()?)?;
+    let verdict = gate.judge(State::Work(&workspace.tree), base, &log)?;
+    let faults = verdict
+        .faults
+        .iter()
+        .filter(|fault| fault.standing != Standing::Dangling);
+    let mut fix = Fix {
+        workspace,
+        faulty: faults
+            .filter_map(|fault| fault.name().parse().ok())
+            .collect(),
+        plan: Plan::default(),
+        done: Vec::new(),
     };
-
-    for old in log.entries().filter(|old| !is_faulty(&old.id)) {
-        let Some(gone) = old
-            .fields
-            .superseded_by
-            .as_ref()
-            .filter(|successor| !log.has(successor) && !is_faulty(successor))
-        else {
-            continue;
-        };
-        let path = layout.entry(&old.id);
-        match committed.verbatim(&path, Limit::ENTRY)? {
-            Some(original) if pointer::read(original.as_bytes()).is_some() => continue,
-            // The committed text has the pointer's own spelling, and the file on disk has this system's line endings.
-            Some(original)
-                if let now = workspace
-                    .tree
-                    .verbatim(&path, Limit::ENTRY)?
-                    .unwrap_or_default()
-                    && pointer::same_entry(original.as_bytes(), now.as_bytes()) =>
-            {
-                plan.write(
-                    path,
-                    text::unix_lines(&original).replace('\n', text::line_ending(&now)),
-                );
-            }
-            _ => flip::plan(workspace, &mut plan, &old.id, None)?,
-        }
-        done.push(format!(
-            "{} no longer points to {gone}, which is gone",
-            old.id
-        ));
+    fix.undo_flips(&log)?;
+    let log = workspace.with_toc(log, &mut fix.plan)?;
+    fix.complete_flips(&log, &verdict)?;
+    workspace.with_toc(log, &mut fix.plan)?;
+    if fix.plan.paths().any(|path| *path == workspace.layout.toc()) {
+        fix.done.push("regenerated the index".to_owned());
     }
-    let log = workspace.with_toc(log, &mut plan)?;
+    proof::apply(workspace, &lock, &fix.plan, &[], &Renames::new())?;
+    Ok(fix.done)
+}
 
-    let mut flipped = Vec::new();
-    for new in log
-        .entries()
-        .filter(|new| verdict.new_entries.contains(&new.id.file_name()))
-    {
-        for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
-            let is_cycle =
-                old.id == new.id || log.later(new).iter().any(|later| later.id == old.id);
-            if old.fields.pointer().is_none()
-                && !is_cycle
-                && !is_faulty(&old.id)
-                && !flipped.contains(&&old.id)
-            {
-                flip::plan(workspace, &mut plan, &old.id, Some(&new.id))?;
-                flipped.push(&old.id);
-                done.push(format!("{} now points to {}", old.id, new.id));
+struct Fix<'a> {
+    workspace: &'a Workspace,
+    /// The entries that are for `hcl restore` to mend.
+    faulty: HashSet<EntryId>,
+    plan: Plan,
+    done: Vec<String>,
+}
+
+impl Fix<'_> {
+    /// Takes back each uncommitted flip to an entry that is gone.
+    fn undo_flips(&mut self, log: &Log) -> Result<()> {
+        let workspace = self.workspace;
+        let repo = workspace.repo()?;
+        let committed = repo.tree_at(repo.head()?)?;
+        for old in log.entries().filter(|old| !self.faulty.contains(&old.id)) {
+            let pointer = old.fields.superseded_by.as_ref();
+            let Some(gone) = pointer.filter(|id| !log.has(id) && !self.faulty.contains(id)) else {
+                continue;
+            };
+            let path = workspace.layout.entry(&old.id);
+            let now = workspace
+                .tree
+                .read(&path, Limit::ENTRY)?
+                .unwrap_or_default();
+            match committed.read(&path, Limit::ENTRY)? {
+                Some(original) if pointer::read(&original).is_some() => continue,
+                // The committed text has the pointer's own spelling, and the file on disk has this system's line endings.
+                Some(original) if pointer::same_entry(&original, &now) => {
+                    let ending = text::line_ending(&pointer::decode(&now));
+                    self.plan.write(
+                        path,
+                        text::unix_lines(&pointer::decode(&original)).replace('\n', ending),
+                    );
+                }
+                _ => flip::plan(workspace, &mut self.plan, &old.id, None)?,
+            }
+            self.done.push(format!(
+                "{} no longer points to {gone}, which is gone",
+                old.id
+            ));
+        }
+        Ok(())
+    }
+
+    fn complete_flips(&mut self, log: &Log, verdict: &Verdict) -> Result<()> {
+        let mut flipped = HashSet::new();
+        for new in log
+            .entries()
+            .filter(|new| verdict.new_entries.contains(&new.id.file_name()))
+        {
+            for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
+                let is_open = old.fields.pointer().is_none() && !self.faulty.contains(&old.id);
+                let is_cycle =
+                    || old.id == new.id || log.later(new).iter().any(|later| later.id == old.id);
+                if is_open && !is_cycle() && flipped.insert(&old.id) {
+                    flip::plan(self.workspace, &mut self.plan, &old.id, Some(&new.id))?;
+                    self.done
+                        .push(format!("{} now points to {}", old.id, new.id));
+                }
             }
         }
+        Ok(())
     }
-    workspace.with_toc(log, &mut plan)?;
-    done.extend(
-        plan.paths()
-            .any(|path| *path == layout.toc())
-            .then(|| "regenerated the index".to_owned()),
-    );
-    plan.apply(&workspace.tree, &lock)?;
-    Ok(done)
 }

@@ -78,9 +78,10 @@ pub fn plan(
     let path = workspace.layout.entry(old);
     let text = plan
         .over(&workspace.tree)
-        .verbatim(&path, Limit::ENTRY)?
+        .read(&path, Limit::ENTRY)?
         .unwrap_or_default();
-    let flipped = pointer::splice(&text, successor).map_err(|error| error.within(&path))?;
+    let flipped =
+        pointer::splice(&pointer::decode(&text), successor).map_err(|error| error.within(&path))?;
     plan.write(path, flipped);
     Ok(())
 }

@@ -1,92 +1,168 @@
 //! `hcl restore`: puts back what the gate says must be there.
 
-use super::Workspace;
 use super::new::plan_draft;
-use crate::entry::pointer;
+use super::{Workspace, proof};
+use crate::changelog::Log;
+use crate::draft::Numbers;
+use crate::entry::{Entry, EntryId, pointer};
 use crate::error::{Error, Result};
-use crate::gate::{Standing, State};
+use crate::gate::twins::{Renames, relink};
+use crate::gate::{Fault, FaultKind, Standing, State};
 use crate::text;
-use crate::tree::{FileKind, Limit, Plan, Tree};
+use crate::tree::{FileKind, Limit, Plan, RepoPath, Tree};
 
 /// Restores the named entries and traces, or all that need it, and says what it did. Edited text is kept as a draft.
-pub fn run(workspace: &Workspace, names: &[String]) -> Result<Vec<String>> {
-    let (tree, layout) = (&workspace.tree, &workspace.layout);
+pub fn run(workspace: &Workspace, names: &[String], base: Option<&str>) -> Result<Vec<String>> {
     let lock = workspace.lock()?;
     let log = workspace.log()?;
-    let mut faults = workspace
-        .gate(workspace.config()?)?
-        .judge(State::Work(tree), None, &log)?
-        .faults;
-    let is_named = |name: &str, typed: &String| {
-        name.to_lowercase().ends_with(
-            typed
-                .trim_end_matches(".md")
-                .rsplit('/')
-                .next()
-                .unwrap_or_default()
-                .to_lowercase()
-                .as_str(),
-        )
-    };
+    let gate = workspace.gate(workspace.config()?)?;
+    let mut faults = gate.judge(State::Work(&workspace.tree), base, &log)?.faults;
     faults.retain(|fault| {
-        fault.lost.is_none()
-            && (names.is_empty() || names.iter().any(|typed| is_named(fault.name(), typed)))
+        names.is_empty() || names.iter().any(|typed| is_named(fault.name(), typed))
     });
-    for typed in names
-        .iter()
-        .filter(|typed| !faults.iter().any(|fault| is_named(fault.name(), typed)))
-    {
-        if !tree.exists(&layout.traces().child(typed)) {
+    for typed in names {
+        let is_trace = workspace
+            .tree
+            .exists(&workspace.layout.traces().child(typed));
+        if !is_trace && !faults.iter().any(|fault| is_named(fault.name(), typed)) {
             log.find(typed)?;
         }
     }
-    let (mut plan, mut done) = (Plan::default(), Vec::new());
-    for fault in &faults {
-        let (path, restored) = (
-            fault.path(layout),
-            fault.restored(workspace.repo()?, layout)?,
-        );
+    let mut repair = Repair {
+        workspace,
+        log: &log,
+        plan: Plan::default(),
+        renames: Renames::new(),
+        done: Vec::new(),
+    };
+    let (lost, others): (Vec<_>, Vec<_>) = faults
+        .iter()
+        .partition(|fault| fault.kind == FaultKind::Lost);
+    repair.refile(&lost)?;
+    for fault in others {
+        // An entry that had to give its id back has just been filed again, and is no edit.
+        let is_it = |lost: &&Fault| {
+            fault
+                .found
+                .as_ref()
+                .is_some_and(|found| pointer::same_entry(found, &lost.expected))
+        };
+        repair.put_back(fault, lost.iter().any(is_it))?;
+        repair.remove_copies(fault);
+    }
+    let Repair {
+        mut plan,
+        renames,
+        done,
+        ..
+    } = repair;
+    workspace.with_toc(log, &mut plan)?;
+    proof::apply(workspace, &lock, &plan, &[], &renames)?;
+    Ok(done)
+}
+
+/// Whether a name ends in what was typed, which may be a path.
+pub(super) fn is_named(name: &str, typed: &str) -> bool {
+    let typed = typed
+        .trim_end_matches(".md")
+        .rsplit('/')
+        .next()
+        .unwrap_or_default();
+    name.to_lowercase().ends_with(&typed.to_lowercase())
+}
+
+struct Repair<'a> {
+    workspace: &'a Workspace,
+    log: &'a Log,
+    plan: Plan,
+    renames: Renames,
+    done: Vec<String>,
+}
+
+impl Repair<'_> {
+    /// Files each entry that a merge dropped under a new id.
+    fn refile(&mut self, lost: &[&Fault]) -> Result<()> {
+        if lost.is_empty() {
+            return Ok(());
+        }
+        let workspace = self.workspace;
+        let layout = &workspace.layout;
+        let mut numbers =
+            Numbers::survey(workspace.repo().ok(), layout, workspace.config()?, self.log)?;
+        for fault in lost {
+            let old: EntryId = fault.name().parse()?;
+            let date = Entry::parse(&old.file_name(), &fault.expected).map(|entry| entry.head.date);
+            let new = numbers.instead_of(&old, date.unwrap_or(workspace.world.today))?;
+            let rename = Renames::from([(old.clone(), new.clone())]);
+            self.plan
+                .write(layout.entry(&new), relink(&fault.expected, &rename));
+            self.done
+                .push(format!("the other entry {old} is now {new}"));
+            // The proof must know every id that a text may have had.
+            self.renames.insert(new, old);
+        }
+        Ok(())
+    }
+
+    fn put_back(&mut self, fault: &Fault, is_refiled: bool) -> Result<()> {
+        let workspace = self.workspace;
+        let path = fault.path(&workspace.layout);
+        let restored = fault.restored(workspace.repo()?, &workspace.layout)?;
         let mut said = format!("restored {}", workspace.relative(&path));
-        match tree.kind(&path)? {
+        match workspace.tree.kind(&path)? {
             Some(FileKind::Folder) => {
                 return Err(
                     Error::new(format!("{path} is a folder")).hint("move it out of the way")
                 );
             }
-            Some(FileKind::Other) => plan.replace(path.clone(), restored),
-            Some(FileKind::File) if fault.standing == Standing::Edited => {
-                let edited = tree.read(&path, Limit::EVIDENCE)?.unwrap_or_default();
-                let draft = plan_draft(workspace, &mut plan, path.name(), &edited)?;
-                let draft = workspace.relative(&draft);
-                said += &format!("; the edited text is in {draft}");
-                if path.parent() == Some(layout.entries())
-                    && pointer::read(&fault.expected).is_none()
-                {
-                    said += &format!(
-                        ". To file it as a correction, run:\n  hcl new --from {}",
-                        text::quote(&draft)
-                    );
-                }
-                plan.write(path, restored);
+            Some(FileKind::Other) => self.plan.replace(path, restored),
+            Some(FileKind::File) if fault.standing == Standing::Edited && !is_refiled => {
+                said += &self.keep_edit(fault, &path)?;
+                self.plan.write(path, restored);
             }
-            _ => plan.write(path, restored),
+            _ => self.plan.write(path, restored),
         }
-        done.push(said);
-        // A renamed file holds nothing that the restored one does not, and is invalid under its new name.
-        for copy in log
+        self.done.push(said);
+        Ok(())
+    }
+
+    fn keep_edit(&mut self, fault: &Fault, path: &RepoPath) -> Result<String> {
+        let edited = self
+            .workspace
+            .tree
+            .read(path, Limit::EVIDENCE)?
+            .unwrap_or_default();
+        let draft = plan_draft(self.workspace, &mut self.plan, path.name(), &edited)?;
+        let draft = self.workspace.relative(&draft);
+        let mut said = format!("; the edited text is in {draft}");
+        let is_current =
+            pointer::read(&fault.expected).is_none() && fault.flip_by_status().is_none();
+        if is_current && !fault.is_of_trace() {
+            said += &format!(
+                ". To file it as a correction, run:\n  hcl new --from {}",
+                text::quote(&draft)
+            );
+        }
+        Ok(said)
+    }
+
+    /// A renamed file holds nothing that the restored one does not, and is invalid under its new name.
+    fn remove_copies(&mut self, fault: &Fault) {
+        let workspace = self.workspace;
+        for (name, _) in self
+            .log
             .unreadable()
-            .map(|(name, _)| layout.entries().child(name))
-            .filter(|copy| fault.standing == Standing::Removed && workspace.is_file(copy))
+            .filter(|_| fault.standing == Standing::Removed)
         {
-            if tree.read(&copy, Limit::ENTRY).is_ok_and(|text| {
-                text.is_some_and(|text| pointer::same_text(&text, &fault.expected))
-            }) {
-                done.push(format!("removed its copy, {}", workspace.relative(&copy)));
-                plan.remove(copy);
+            let copy = workspace.layout.entries().child(name);
+            let text = workspace.tree.read(&copy, Limit::ENTRY).ok().flatten();
+            if workspace.is_file(&copy)
+                && text.is_some_and(|text| pointer::same_text(&text, &fault.expected))
+            {
+                self.done
+                    .push(format!("removed its copy, {}", workspace.relative(&copy)));
+                self.plan.remove(copy);
             }
         }
     }
-    workspace.with_toc(log, &mut plan)?;
-    plan.apply(tree, &lock)?;
-    Ok(done)
 }

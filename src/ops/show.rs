@@ -1,13 +1,14 @@
 //! `hcl show`
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::view::EntryView;
 use crate::changelog::Log;
 use crate::entry::{Entry, EntryId, Head};
 use crate::error::Result;
+use crate::git::Id;
 
 #[derive(clap::Args, Deserialize, JsonSchema)]
 pub struct Request {
@@ -23,12 +24,14 @@ pub struct Response {
     /// The last one is current.
     pub later: Vec<EntryView>,
     pub verifications: Vec<EntryView>,
-    pub added_in: Option<AddedIn>,
+    /// The commits that wrote it: the first wording's, then each revision's.
+    pub written_in: Vec<WrittenIn>,
 }
 
-/// The commit that added an entry.
-pub struct AddedIn {
-    pub hash: String,
+#[derive(Serialize)]
+pub struct WrittenIn {
+    pub revision: u32,
+    pub commit: String,
     pub subject: String,
 }
 
@@ -45,20 +48,24 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let earlier = views(log.earlier(head));
     let later = views(log.later(head));
     let verifications = views(verifications(&log, head));
-    let added_in = added_in(workspace, &head.id);
+    // The entry is worth showing also where git cannot tell.
+    let written_in = written_in(workspace, &head.id).unwrap_or_default();
     let ids = |views: &[EntryView]| views.iter().map(|view| view.id.clone()).collect::<Vec<_>>();
-    let view = EntryView::with_sections(&entry, &log, &workspace.layout)
+    let mut view = EntryView::with_sections(&entry, &log, &workspace.layout)
         .with("earlier", ids(&earlier))
         .with("later", ids(&later))
         .with("verified_by", ids(&verifications))
-        .with("added_in", added_in.as_ref().map(|commit| &commit.hash));
+        .with("added_in", written_in.first().map(|first| &first.commit));
+    if written_in.iter().any(|written| written.revision > 1) {
+        view = view.with("revisions", &written_in);
+    }
     Ok(Response {
         entry,
         view,
         earlier,
         later,
         verifications,
-        added_in,
+        written_in,
     })
 }
 
@@ -72,13 +79,19 @@ fn verifications<'a>(log: &'a Log, head: &'a Head) -> Vec<&'a Head> {
     log.entries().filter(is_verification).collect()
 }
 
-/// `None` also where git cannot tell: the entry is worth showing all the same.
-fn added_in(workspace: &Workspace, id: &EntryId) -> Option<AddedIn> {
-    let gate = workspace.gate(workspace.config().ok()?).ok()?;
-    let commit = gate.commits().ok()?.remove(id)?;
-    let message = workspace.repo().ok()?.message(commit).ok()?;
-    Some(AddedIn {
-        hash: commit.to_string(),
-        subject: message.lines().next().unwrap_or_default().to_owned(),
-    })
+fn written_in(workspace: &Workspace, id: &EntryId) -> Result<Vec<WrittenIn>> {
+    let gate = workspace.gate(workspace.config()?)?;
+    let describe = |(revision, commit): (u32, Id)| {
+        let message = gate.repo.message(commit)?;
+        Ok(WrittenIn {
+            revision,
+            commit: commit.to_string(),
+            subject: message.lines().next().unwrap_or_default().to_owned(),
+        })
+    };
+    gate.at_head()?
+        .revisions(id)?
+        .into_iter()
+        .map(describe)
+        .collect()
 }

@@ -107,6 +107,12 @@ fn optional_keys(fields: &Fields) -> Map<String, Value> {
     if !fields.commits.is_empty() {
         keys.insert("commits".to_owned(), json!(fields.commits));
     }
+    if let Some(number) = fields.revision {
+        keys.insert("revision".to_owned(), json!(number));
+    }
+    if let Some(mark) = &fields.revision_of {
+        keys.insert("revision_of".to_owned(), json!(mark));
+    }
     if let Some(id) = &fields.part_of {
         keys.insert("part_of".to_owned(), json!(id));
     }

@@ -123,7 +123,7 @@ fn for_line(
         others: &read(workspace, others)?,
     };
     let versions = lineage.of(path, line, || {
-        workspace.gate(workspace.config()?)?.commits()
+        Ok(workspace.gate(workspace.config()?)?.at_head()?.commits())
     })?;
     let commit = versions[0].commit;
     let is_logged = !versions[0].entries.is_empty();

@@ -5,8 +5,9 @@ use crate::diagnostic::{Rule, Severity};
 pub const ENTRY_EDITED: Rule = Rule {
     name: "entry-edited",
     default: Severity::Error,
-    fires_when: "An entry differs from its text in the commit that first added it. Line endings, a byte order mark \
-        and one flip of `superseded_by` do not count.",
+    fires_when: "An entry differs from its original: its text in the commit that first added it, or in its last declared \
+        revision. Its encoding, line endings, a final newline and one flip of `superseded_by` do not count. It also \
+        fires for a revision of an entry that the base holds.",
     reason: "A log that can be rewritten cannot say why a rule exists. It only says what somebody believes now.",
     example: "A committed entry's Result is changed from 31/40 to 38/40.",
     fix: "put the original back with `hcl restore ID`, and log the correction with `hcl new --corrects ID`",

@@ -466,7 +466,8 @@ fn freeze_at_merge_lets_a_branch_revise_its_own_entries_only() {
         repo.commit("Second");
         repo.replace(&path_of(B), "six", "ten");
         repo.git("add -A");
-        repo.passes("--staged");
+        repo.fails_until_mended("--staged", "entry-edited");
+        assert!(repo.read(&path_of(B)).contains("ten times"));
         repo.commit("Revise");
         repo.passes("");
         repo.replace(&path_of(A), "six", "ten");

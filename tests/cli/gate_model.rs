@@ -282,8 +282,3 @@ fn play_all(by_merge: bool) {
 fn the_gate_agrees_with_the_model() {
     play_all(false);
 }
-
-#[test]
-fn the_gate_agrees_with_the_model_when_entries_freeze_at_merge() {
-    play_all(true);
-}

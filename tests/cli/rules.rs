@@ -124,8 +124,8 @@ fn history_rules() {
     let cases = [
         (
             "entry-edited",
-            format!("echo >>{a}"),
-            format!("sed -i.bak 's/$/\r/' {a}"),
+            format!("echo More >>{a}"),
+            format!("sed -i.bak 's/$/\r/' {a}; echo >>{a}"),
         ),
         ("entry-removed", format!("rm {a}"), format!("chmod +x {a}")),
         (

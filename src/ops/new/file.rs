@@ -8,11 +8,11 @@ use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
 use crate::draft::{Completed, Draft, Numbers, link};
 use crate::entry::snippet::{self, Snippet};
-use crate::entry::{Entry, EntryId, Fingerprint, Head, pointer};
+use crate::entry::{Entry, EntryId, Fingerprint, Head, Status};
 use crate::error::{Error, Result};
 use crate::ops::view::EntryView;
 use crate::ops::{Workspace, flip};
-use crate::rules::{self, Context, history, invalid_entry};
+use crate::rules::{self, Context, invalid_entry};
 use crate::tree::{Limit, Plan, RepoPath, Tree};
 
 pub struct Filed {
@@ -68,7 +68,7 @@ pub fn file(workspace: &Workspace, log: Log, unfiled: &Unfiled) -> Result<Filed>
             .extend(keep_edited_quotes(workspace, &mut plan, &entry)?);
     }
     plan.write(layout.entry(&id), entry.text.clone());
-    findings.extend(plan_flips(workspace, &mut plan, &log, &entry.head)?);
+    plan_flips(workspace, &mut plan, &log, &entry.head)?;
     let log = workspace.with_toc(log, &mut plan)?;
     let kept_draft = plan_drafts(workspace, &mut plan, unfiled, &completed, &id)?;
 
@@ -254,49 +254,28 @@ fn plan_traces(
     Ok(found)
 }
 
-/// Points what an entry supersedes to it. Where an amended one no longer supersedes an entry, that flip is taken back.
-fn plan_flips(
-    workspace: &Workspace,
-    plan: &mut Plan,
-    log: &Log,
-    new: &Head,
-) -> Result<Vec<Diagnostic>> {
+/// Points what an entry supersedes to it. Where an amended one no longer replaces an entry, that flip is taken back.
+fn plan_flips(workspace: &Workspace, plan: &mut Plan, log: &Log, new: &Head) -> Result<()> {
     for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
         if old.fields.pointer() != Some(&new.id) {
             flip::plan(workspace, plan, &old.id, Some(&new.id))?;
         }
     }
-    let mut objections = Vec::new();
-    let before = log
-        .get(&new.id)
-        .into_iter()
-        .flat_map(|old| &old.fields.supersedes);
-    let released = before.filter(|id| !new.fields.supersedes.contains(id));
-    for old in released.filter_map(|id| log.get(id)) {
-        if old.fields.pointer() != Some(&new.id) {
-            continue;
-        }
-        if is_flip_committed(workspace, &old.id)? {
-            let message = format!("{} points to this entry, and that is committed", old.id);
-            let found = history::POINTER_CHANGED.at("", 1, message);
-            objections.push(found.hint(format!(
-                "a pointer is set once, so keep `--supersedes {}`",
-                old.id
-            )));
-        } else {
+    let Some(before) = log.get(&new.id) else {
+        return Ok(());
+    };
+    let is_dropped = new.status == Status::Proposed && before.status != new.status;
+    for old in log
+        .entries()
+        .filter(|old| old.fields.pointer() == Some(&new.id))
+    {
+        if !new.fields.supersedes.contains(&old.id)
+            && (is_dropped || before.fields.supersedes.contains(&old.id))
+        {
             flip::plan(workspace, plan, &old.id, None)?;
         }
     }
-    Ok(objections)
-}
-
-fn is_flip_committed(workspace: &Workspace, old: &EntryId) -> Result<bool> {
-    let Ok(repo) = workspace.repo() else {
-        return Ok(false);
-    };
-    let committed = repo.tree_at(repo.head()?)?;
-    let text = committed.read(&workspace.layout.entry(old), Limit::ENTRY)?;
-    Ok(text.is_some_and(|text| pointer::read(&text).is_some()))
+    Ok(())
 }
 
 /// Removes the drafts that are now filed. One that can serve the change's other components stays, and is returned; it

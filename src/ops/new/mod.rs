@@ -11,7 +11,7 @@ pub use evidence::Cited;
 pub use file::{Filed, file};
 pub use request::{Given, Input, Inputs, Request};
 pub use save::{plan_draft, reload, save, save_after};
-pub use start::{amend, start};
+pub use start::{amend, amendable, start};
 
 use std::collections::BTreeMap;
 

@@ -1,9 +1,9 @@
 //! From a request to a draft: its starting point, with the flags laid over it.
 
 use super::{Given, Input, Inputs, Request, Saved, Unfiled};
-use crate::changelog::Log;
+use crate::changelog::{Freeze, Log};
 use crate::draft::{Draft, link};
-use crate::entry::{self, Entry, EntryId, Section, is_null};
+use crate::entry::{self, Entry, EntryId, Head, Section, Status, is_null};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 use crate::rules::history;
@@ -57,7 +57,31 @@ pub fn start(
     unfiled.with(workspace, log, &request.given, inputs)
 }
 
-/// Starts from an entry that is not frozen yet, to be written again under its id.
+/// The entry that a user means, unless it is frozen.
+pub fn amendable(workspace: &Workspace, log: &Log, typed: &str) -> Result<EntryId> {
+    let head = log.find(typed)?;
+    let id = &head.id;
+    if !workspace.is_frozen(&workspace.layout.entry(id))? {
+        return Ok(id.clone());
+    }
+    let why = match workspace.config()?.freeze {
+        Freeze::Merge if workspace.is_on_trunk(&workspace.layout.entry(id))? => {
+            "the trunk holds it"
+        }
+        Freeze::Merge => "`freeze = \"merge\"` is not committed yet",
+        Freeze::Commit => "it is committed",
+    };
+    let found = history::ENTRY_EDITED.at("", 1, format!("{id} is frozen, since {why}"));
+    let found = match log.successor(head) {
+        Some(_) => found.hint("it is superseded too; say what was wrong in a new entry"),
+        None => found
+            .hint("log a correction, with the same flags; it takes the files and quotes again too")
+            .run(format!("hcl new --corrects {id}")),
+    };
+    Err(Error::refused("nothing was changed", vec![found]))
+}
+
+/// Starts from an entry that is not frozen yet, as it is on disk, to be written again under its id.
 pub fn amend(
     workspace: &Workspace,
     log: &Log,
@@ -65,28 +89,53 @@ pub fn amend(
     given: &Given,
     inputs: Inputs,
 ) -> Result<Unfiled> {
-    let old = workspace.entry(&log.find(typed)?.id)?;
-    let id = &old.head.id;
-    if workspace.is_frozen(&workspace.layout.entry(id))? {
-        let found =
-            history::ENTRY_EDITED.at("", 1, format!("{id} is frozen, so it cannot be amended"));
-        let found = match log.successor(&old.head) {
-            Some(_) => found.hint("it is superseded too; say what was wrong in a new entry"),
-            None => found
-                .hint("log a correction, with the same flags; it takes the files and quotes again too")
-                .run(format!("hcl new --corrects {id}")),
-        };
-        return Err(Error::refused("nothing was changed", vec![found]));
-    }
+    let old = workspace.entry(&amendable(workspace, log, typed)?)?;
     let mut draft = copy(&old)?;
     draft.revise(&old);
     draft.fields.superseded_by = old.head.fields.pointer().cloned();
+    declare_revision(workspace, &mut draft, &old.head)?;
+    // What does not ship replaces nothing that did.
+    if given.status == Some(Status::Proposed) {
+        let is_shipped = |id: &EntryId| {
+            log.get(id)
+                .is_some_and(|head| head.status == Status::Shipped)
+        };
+        draft.fields.supersedes.retain(|id| !is_shipped(id));
+        draft.fields.corrects.take_if(|id| is_shipped(id));
+    }
     let unfiled = Unfiled {
         draft,
-        amends: Some(id.clone()),
+        amends: Some(old.head.id),
         ..Unfiled::default()
     };
     unfiled.with(workspace, log, given, inputs)
+}
+
+/// An entry that is committed gets a number above any that it has had.
+fn declare_revision(workspace: &Workspace, draft: &mut Draft, old: &Head) -> Result<()> {
+    let fields = &mut draft.fields;
+    fields.revision = old.fields.revision;
+    fields.revision_of = old.fields.revision_of.clone();
+    let Ok(gate) = workspace.gate(workspace.config()?) else {
+        return Ok(());
+    };
+    if gate.config.freeze == Freeze::Merge
+        && let Some(next) = gate.at_head()?.next_revision(&old.id)?
+    {
+        if fields.has_own("revision") || fields.has_own("revision_of") {
+            let error = Error::new(format!(
+                "{} uses `revision` for something of your own",
+                old.id
+            ));
+            return Err(error.hint("rename that key; `hcl amend` numbers the revisions there"));
+        }
+        fields.revision = Some(
+            next.number
+                .max(old.fields.revision.unwrap_or(1).saturating_add(1)),
+        );
+        fields.revision_of = Some(next.mark);
+    }
+    Ok(())
 }
 
 fn parse(input: &Input) -> Result<Draft> {

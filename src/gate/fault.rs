@@ -1,0 +1,164 @@
+//! What is wrong with a frozen file.
+
+use super::blobs::Blobs;
+use super::ledger::Ledger;
+use super::record::{ENTRIES, Key, Record, Standing, TRACES, key_of};
+use crate::changelog::Layout;
+use crate::entry::{self, Entry, EntryId, Head, pointer, revision};
+use crate::error::Result;
+use crate::git::{Id, Repo};
+use crate::tree::RepoPath;
+
+pub struct Fault {
+    pub(super) key: Key,
+    pub kind: FaultKind,
+    pub standing: Standing,
+    /// What the file must hold: the original, with its first pointer.
+    pub expected: Vec<u8>,
+    pub found: Option<Vec<u8>>,
+    pub blame: Option<Id>,
+    pub(super) written_in: Option<Id>,
+    pub stage: Stage,
+    /// The base that finds this fault, where the trunk alone would not.
+    pub(super) base: Option<Id>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FaultKind {
+    Entry,
+    /// The base holds the entry, and a revision was declared all the same.
+    Revised,
+    /// Another entry of this id, which a merge dropped. It needs an id of its own.
+    Lost,
+    /// With the blob that it must be.
+    Trace(Id),
+    /// A trace whose name a merge gave to another.
+    DisplacedTrace(Id),
+}
+
+/// How far a file has come, which decides the ways out of its fault.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    /// It is not on the trunk, and `freeze = "merge"` lets its branch revise it.
+    Revisable,
+    /// It is not on the trunk, so its commit can be rewritten.
+    Unpublished,
+    Published,
+    /// Its fault came to the trunk inside a merged branch, as an undeclared revision in review would.
+    Reviewed,
+}
+
+impl Fault {
+    pub(super) fn new(key: &str, kind: FaultKind, standing: Standing, expected: Vec<u8>) -> Self {
+        Self {
+            key: key.to_owned(),
+            kind,
+            standing,
+            expected,
+            found: None,
+            blame: None,
+            written_in: None,
+            stage: Stage::Published,
+            base: None,
+        }
+    }
+
+    /// `is_revised` says that the base holds the entry, and that a branch has revised it.
+    pub(super) fn of_entry(
+        key: &str,
+        record: &Record,
+        is_revised: bool,
+        ledger: &Ledger,
+        blobs: &Blobs,
+    ) -> Result<Vec<Self>> {
+        let read = |blob: Id| blobs.entry(blob)?.map_or_else(|| blobs.repo.blob(blob), Ok);
+        let mut faults = Vec::new();
+        for lost in &record.lost {
+            faults.push(Self {
+                blame: lost.merge,
+                ..Self::new(key, FaultKind::Lost, Standing::Removed, read(lost.blob)?)
+            });
+        }
+        let mut expected = read(record.original)?;
+        let is_removed = record.standing == Standing::Removed;
+        if record.standing == Standing::Intact
+            || (is_removed && is_misnamed_copy(key, &expected, ledger, blobs)?)
+        {
+            return Ok(faults);
+        }
+        if let Some(successor) = &record.flip
+            && let Ok(flipped) = pointer::splice(&pointer::decode(&expected), Some(successor))
+        {
+            expected = flipped.into_bytes();
+        }
+        let mut kind = FaultKind::Entry;
+        if is_revised {
+            kind = FaultKind::Revised;
+            expected = revision::with_number(&expected, record.next_number(blobs)?);
+        }
+        let found = record.current.map(|current| blobs.entry(current));
+        faults.push(Self {
+            found: found.transpose()?.flatten(),
+            blame: record.blame,
+            written_in: record.written_in,
+            ..Self::new(key, kind, record.standing, expected)
+        });
+        Ok(faults)
+    }
+
+    pub(super) fn original(&self) -> Option<Head> {
+        let entry = Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected);
+        Some(entry.ok()?.head)
+    }
+
+    /// Where a flip that leads nowhere points.
+    pub fn dangles_to(&self) -> Option<EntryId> {
+        let found = self
+            .found
+            .as_ref()
+            .filter(|_| self.standing == Standing::Dangling);
+        pointer::read(found?)
+    }
+
+    pub fn path(&self, layout: &Layout) -> RepoPath {
+        layout.folder().child(&self.key)
+    }
+
+    pub fn is_of_trace(&self) -> bool {
+        matches!(
+            self.kind,
+            FaultKind::Trace(_) | FaultKind::DisplacedTrace(_)
+        )
+    }
+
+    /// What to write to the work tree to mend it.
+    pub fn restored(&self, repo: &Repo, layout: &Layout) -> Result<Vec<u8>> {
+        match self.kind {
+            FaultKind::Trace(blob) | FaultKind::DisplacedTrace(blob) => {
+                repo.checked_out(blob, &self.path(layout))
+            }
+            FaultKind::Entry | FaultKind::Revised | FaultKind::Lost => Ok(self.expected.clone()),
+        }
+    }
+
+    /// The entry's id, or the trace's name.
+    pub fn name(&self) -> &str {
+        match self.key.strip_prefix(TRACES) {
+            Some(name) => name,
+            None => self.key[ENTRIES.len()..].trim_end_matches(".md"),
+        }
+    }
+}
+
+/// Whether a file was only ever another entry under a wrong name, so that renaming it back loses nothing.
+fn is_misnamed_copy(key: &str, text: &[u8], ledger: &Ledger, blobs: &Blobs) -> Result<bool> {
+    let id = entry::split(&pointer::plain_text(text))
+        .ok()
+        .and_then(|(fields, _)| fields.id);
+    let proper = id.as_ref().map(key_of).filter(|proper| proper != key);
+    let Some(record) = proper.and_then(|proper| ledger.get(&proper)) else {
+        return Ok(false);
+    };
+    let original = blobs.entry(record.original)?;
+    Ok(original.is_some_and(|original| pointer::same_entry(&original, text)))
+}

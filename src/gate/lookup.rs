@@ -1,0 +1,175 @@
+//! What other commands ask of history.
+
+use std::collections::HashMap;
+
+use super::Gate;
+use super::blobs::Blobs;
+use super::history::History;
+use super::ledger::Ledger;
+use super::record::{Standing, id_of, key_of};
+use super::sides::Files;
+use crate::entry::{EntryId, pointer, revision};
+use crate::error::Result;
+use crate::git::Id;
+use crate::tree::{Limit, RepoPath, Tree};
+
+/// What history has frozen, as of one commit. In a shallow clone, the oldest commit stands in for what is missing.
+pub struct Frozen<'a> {
+    gate: &'a Gate<'a>,
+    commit: Option<Id>,
+    ledger: Ledger,
+    blobs: Blobs<'a>,
+}
+
+/// What a new revision of an entry has to say of itself.
+pub struct NextRevision {
+    pub number: u32,
+    pub mark: String,
+}
+
+impl<'a> Gate<'a> {
+    /// All of `HEAD`'s history, whatever the baseline.
+    pub fn at_head(&'a self) -> Result<Frozen<'a>> {
+        self.frozen(self.repo.head()?, None)
+    }
+
+    /// What the trunk shares with this branch, or with what is being merged into it.
+    pub fn on_trunk(&'a self) -> Result<Frozen<'a>> {
+        let fork = self
+            .trunk()
+            .and_then(|trunk| trunk.fork(self.repo))
+            .unwrap_or_default();
+        let written = self.config.baseline.as_deref();
+        let baseline = written.and_then(|written| self.repo.find_hash(written.trim()));
+        let holds = |baseline: &Id| {
+            fork.is_some_and(|fork| self.repo.contains(fork, *baseline).unwrap_or(false))
+        };
+        self.frozen(fork, baseline.filter(holds))
+    }
+
+    pub(super) fn frozen(&'a self, commit: Option<Id>, baseline: Option<Id>) -> Result<Frozen<'a>> {
+        let mut history = History {
+            repo: self.repo,
+            homes: vec![self.layout.home.clone()],
+            baseline,
+            allow_shallow: true,
+            cache: &self.cache,
+        };
+        let ledger = loop {
+            let ledger = commit
+                .map(|commit| history.ledger(commit))
+                .transpose()?
+                .unwrap_or_default();
+            let mut earlier = ledger.earlier_homes.iter();
+            match earlier.find(|earlier| !earlier.copied && !history.homes.contains(&earlier.home))
+            {
+                Some(earlier) => history.homes.push(earlier.home.clone()),
+                None => break ledger,
+            }
+        };
+        Ok(Frozen {
+            gate: self,
+            commit,
+            ledger,
+            blobs: Blobs::new(self.repo, &history.homes, self.config.freeze),
+        })
+    }
+}
+
+impl Frozen<'_> {
+    /// The commit that wrote each entry's first wording. In a shallow clone, the older entries have none.
+    pub fn commits(&self) -> HashMap<EntryId, Id> {
+        let shallow = self.gate.repo.shallow_boundary();
+        let entries = self.ledger.entries();
+        let written = entries.filter_map(|(key, record)| id_of(key).zip(record.first_commit()));
+        written
+            .filter(|(_, commit)| !shallow.contains(commit))
+            .collect()
+    }
+
+    /// Each number that an entry has had, with the commit that declared it.
+    pub fn revisions(&self, id: &EntryId) -> Result<Vec<(u32, Id)>> {
+        let Some(record) = self.ledger.get(&key_of(id)) else {
+            return Ok(Vec::new());
+        };
+        let shallow = self.gate.repo.shallow_boundary();
+        let wordings = record.wordings(&self.blobs)?.into_iter();
+        let revisions = wordings.filter_map(|wording| Some((wording.number, wording.commit?)));
+        Ok(revisions
+            .filter(|(_, commit)| !shallow.contains(commit))
+            .collect())
+    }
+
+    /// `None` for an entry that was never committed.
+    pub fn next_revision(&self, id: &EntryId) -> Result<Option<NextRevision>> {
+        let Some(record) = self.ledger.get(&key_of(id)) else {
+            return Ok(None);
+        };
+        let first = record
+            .earlier
+            .first()
+            .map_or(record.original, |first| first.blob);
+        Ok(Some(NextRevision {
+            number: record.next_number(&self.blobs)?,
+            mark: revision::mark(&self.blobs.entry(first)?.unwrap_or_default()),
+        }))
+    }
+
+    /// The ids of the entries that are not as they should be.
+    pub fn faulty(&self) -> Vec<EntryId> {
+        let faulty = self
+            .ledger
+            .entries()
+            .filter(|(_, record)| record.is_faulty());
+        faulty.filter_map(|(key, _)| id_of(key)).collect()
+    }
+
+    /// The originals of the edited entries.
+    pub(super) fn edited(&self) -> Files {
+        let entries = self.ledger.entries();
+        let edited = entries.filter(|(_, record)| record.standing == Standing::Edited);
+        let named =
+            edited.filter_map(|(key, record)| Some((id_of(key)?.file_name(), record.original)));
+        named.collect()
+    }
+
+    /// Whether a file of the log may get some content, or be removed, without changing what is frozen here. Putting
+    /// its original back changes nothing, and neither does a higher number or a first flip.
+    pub fn admits(&self, path: &RepoPath, content: Option<&[u8]>) -> Result<bool> {
+        let key = path.seen_from(&self.gate.layout.folder());
+        let Some(record) = self
+            .ledger
+            .get(&key)
+            .filter(|record| record.current.is_some())
+        else {
+            return Ok(true);
+        };
+        let Some(content) = content else {
+            return Ok(record.is_faulty() || self.is_misnamed(&key, record.original)?);
+        };
+        let held = self
+            .gate
+            .repo
+            .tree_at(self.commit)?
+            .read(path, Limit::EVIDENCE);
+        if held.is_ok_and(|held| held.is_some_and(|held| pointer::same_text(&held, content))) {
+            return Ok(true);
+        }
+        if id_of(&key).is_none() {
+            let checked_out = self.gate.repo.checked_out(record.original, path)?;
+            return Ok(
+                record.standing != Standing::Intact || pointer::same_text(&checked_out, content)
+            );
+        }
+        let original = self.gate.repo.blob(record.original)?;
+        let first = self.blobs.first_pointer(record)?;
+        Ok(revision::same_wording(&original, content)
+            && (first.is_none() || first == pointer::read(content)))
+    }
+
+    fn is_misnamed(&self, key: &str, blob: Id) -> Result<bool> {
+        let name = key.rsplit('/').next().unwrap_or(key);
+        let text = self.blobs.entry(blob)?.unwrap_or_default();
+        Ok(id_of(key).is_some() && crate::entry::Entry::parse(name, &text).is_err())
+    }
+}

@@ -1,0 +1,168 @@
+//! What history has frozen of one file.
+
+use serde::{Deserialize, Serialize};
+
+use super::blobs::Blobs;
+use crate::entry::{EntryId, revision};
+use crate::error::Result;
+use crate::git::Id;
+
+/// A file below `harness_changelog/`: `entries/NAME` or `traces/NAME`.
+pub type Key = String;
+
+pub const ENTRIES: &str = "entries/";
+pub const TRACES: &str = "traces/";
+
+pub fn key_of(id: &EntryId) -> Key {
+    [ENTRIES, &id.file_name()].concat()
+}
+
+pub fn id_of(key: &str) -> Option<EntryId> {
+    EntryId::of_file(key.strip_prefix(ENTRIES)?)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Intact,
+    Edited,
+    Removed,
+    PointerChanged,
+    /// Flipped to no entry, to itself or into a cycle. Such a flip does not count, so it can be taken back.
+    Dangling,
+}
+
+/// A text that was an entry's original until a revision took its place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Wording {
+    pub number: u32,
+    pub commit: Option<Id>,
+    pub blob: Id,
+}
+
+/// Another entry of the same id, which a merge dropped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Lost {
+    pub blob: Id,
+    pub merge: Option<Id>,
+}
+
+/// Where a commit is `None`, it is the state being checked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The first text with the highest number that counts.
+    pub original: Id,
+    pub written_in: Option<Id>,
+    /// Lowest number first.
+    pub earlier: Vec<Wording>,
+    /// The highest number of any text but the original, whether or not it counted.
+    pub highest: u32,
+    /// The commit since which it has had this name, and its traces theirs.
+    pub added_in: Option<Id>,
+    /// Grows along history, so the smaller of two was added first.
+    pub order: u32,
+    pub current: Option<Id>,
+    /// The first valid flip.
+    pub flip: Option<EntryId>,
+    pub standing: Standing,
+    /// The commit since which it has not been intact.
+    pub blame: Option<Id>,
+    /// The originals of other entries of this name that a merge has accounted for.
+    pub retired: Vec<Id>,
+    pub lost: Vec<Lost>,
+    /// The lost ones that are in the log again, under another id.
+    pub refiled: Vec<Id>,
+}
+
+impl Record {
+    pub fn new(original: Id, commit: Option<Id>, order: u32) -> Self {
+        Self {
+            original,
+            written_in: commit,
+            earlier: Vec::new(),
+            highest: 1,
+            added_in: commit,
+            order,
+            current: Some(original),
+            flip: None,
+            standing: Standing::Intact,
+            blame: None,
+            retired: Vec::new(),
+            lost: Vec::new(),
+            refiled: Vec::new(),
+        }
+    }
+
+    pub fn is_faulty(&self) -> bool {
+        self.standing != Standing::Intact || !self.lost.is_empty()
+    }
+
+    /// The commit that wrote its first wording.
+    pub fn first_commit(&self) -> Option<Id> {
+        self.earlier
+            .first()
+            .map_or(self.written_in, |first| first.commit)
+    }
+
+    /// Whether the state being checked revises it.
+    pub fn is_revised_now(&self) -> bool {
+        self.written_in.is_none() && !self.earlier.is_empty()
+    }
+
+    /// Every wording, ending with the original.
+    pub fn wordings(&self, blobs: &Blobs) -> Result<Vec<Wording>> {
+        let original = Wording {
+            number: blobs.number(self.original)?,
+            commit: self.written_in,
+            blob: self.original,
+        };
+        Ok([&self.earlier[..], &[original]].concat())
+    }
+
+    /// The number that its next revision must have.
+    pub fn next_number(&self, blobs: &Blobs) -> Result<u32> {
+        Ok(self
+            .highest
+            .max(blobs.number(self.original)?)
+            .saturating_add(1))
+    }
+
+    /// Takes the current text for the original, if it declares a revision that counts in this commit.
+    pub fn take_revision(&mut self, commit: Option<Id>, blobs: &Blobs) -> Result<()> {
+        let Some(current) = self.current.filter(|current| *current != self.original) else {
+            return Ok(());
+        };
+        let number = blobs.number(current)?;
+        if number <= self.highest {
+            return Ok(());
+        }
+        if number >= self.next_number(blobs)? && blobs.allows_revision(commit)? {
+            // A revision keeps the pointer. One that it sets is a flip like any other.
+            self.flip = blobs.first_pointer(self)?;
+            self.earlier = self.wordings(blobs)?;
+            self.original = current;
+            self.written_in = commit;
+        }
+        self.highest = number;
+        Ok(())
+    }
+
+    /// Whether two records with different originals are of one entry, which one side or both have revised.
+    pub fn is_kin(&self, other: &Self, blobs: &Blobs) -> Result<bool> {
+        let ours = self.wordings(blobs)?;
+        let theirs = other.wordings(blobs)?;
+        for own in &ours {
+            for their in &theirs {
+                if blobs.same_entry(own.blob, their.blob)? {
+                    return Ok(true);
+                }
+            }
+        }
+        // After a squash, the revised text is the first that this side has seen.
+        let is_higher = blobs.number(self.original)? >= blobs.number(other.original)?;
+        let higher = if is_higher { self } else { other };
+        Ok(
+            blobs.compare(self.original, other.original, revision::are_of_one_entry)?
+                && blobs.allows_revision(higher.written_in)?,
+        )
+    }
+}

@@ -1,0 +1,191 @@
+//! The two sides of a merge, rebase, cherry-pick, squash or revert that is under way. They are read from their commits,
+//! so whatever was done to the conflicts by hand does not matter.
+
+use std::collections::HashMap;
+
+use super::{Gate, entries_at};
+use crate::changelog::Layout;
+use crate::entry::{EntryId, pointer, revision};
+use crate::error::Result;
+use crate::git::{Id, Repo};
+use crate::tree::RepoPath;
+
+/// Blobs by name.
+pub type Files = HashMap<String, Id>;
+
+#[derive(Clone, Default)]
+pub struct Side {
+    pub entries: Files,
+    pub traces: Files,
+    /// The originals of the entries that this side has edited. Known only in a merge.
+    pub(super) edited: Files,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation {
+    /// Both sides' histories will be the result's.
+    Merge,
+    /// One commit is applied, without those before it.
+    CherryPick,
+    Rebase,
+    /// A squash, a revert or a popped stash, which leave no second commit.
+    Other,
+}
+
+pub struct Sides<'a> {
+    pub(super) repo: &'a Repo,
+    pub operation: Operation,
+    /// The side whose files keep their names.
+    pub keeper: Side,
+    pub mover: Side,
+    pub(super) ancestor: Side,
+    pub(super) trunk: Side,
+    /// Whether the user's own work, and so what is uncommitted, is on the mover's side.
+    pub is_mover_ours: bool,
+    /// In a rebase, the commits that are still to come.
+    pub(super) later: Vec<Id>,
+}
+
+impl Side {
+    pub fn at(repo: &Repo, commit: Option<Id>, layout: &Layout) -> Result<Self> {
+        let traces = repo.tree_at(commit)?.items(&layout.traces())?;
+        let traces = traces
+            .iter()
+            .filter_map(|(name, item)| Some((name.clone(), item.file()?)));
+        Ok(Self {
+            entries: entries_at(repo, commit, &layout.home)?,
+            traces: traces.collect(),
+            edited: Files::new(),
+        })
+    }
+
+    fn set(&mut self, layout: &Layout, path: &RepoPath, blob: Option<Id>) {
+        let files = match path.parent() {
+            Some(folder) if folder == layout.entries() && EntryId::is_entry_file(path.name()) => {
+                &mut self.entries
+            }
+            Some(folder) if folder == layout.traces() => &mut self.traces,
+            _ => return,
+        };
+        match blob {
+            Some(blob) => files.insert(path.name().to_owned(), blob),
+            None => files.remove(path.name()),
+        };
+    }
+}
+
+impl<'a> Sides<'a> {
+    /// `None` when there is nothing to settle.
+    pub fn read(gate: &Gate<'a>) -> Result<Option<Self>> {
+        let (repo, layout) = (gate.repo, gate.layout);
+        let at = |commit| Side::at(repo, commit, layout);
+        let head = repo.head()?;
+        let keeper = at(head)?;
+        let mut sides = Self {
+            repo,
+            operation: Operation::Other,
+            mover: keeper.clone(),
+            ancestor: keeper.clone(),
+            keeper,
+            trunk: at(gate.trunk().ok().and_then(|trunk| trunk.tip))?,
+            is_mover_ours: false,
+            later: Vec::new(),
+        };
+        let rebased = repo.rebased_tip().zip(repo.reference("REBASE_HEAD"));
+        if let Some(theirs) = repo.merge_heads().first() {
+            sides.operation = Operation::Merge;
+            sides.mover = at(Some(*theirs))?;
+            sides.ancestor = at(repo.merge_base(*theirs, head.as_slice())?)?;
+            sides.keeper.edited = gate.frozen(head, None)?.edited();
+            sides.mover.edited = gate.frozen(Some(*theirs), None)?.edited();
+            if sides.mover_is_published()? {
+                std::mem::swap(&mut sides.keeper, &mut sides.mover);
+                sides.is_mover_ours = true;
+            }
+        } else if let Some(picked) = rebased
+            .map(|(_, picked)| picked)
+            .or(repo.reference("CHERRY_PICK_HEAD"))
+        {
+            sides.operation = Operation::CherryPick;
+            sides.mover = at(Some(picked))?;
+            sides.ancestor = at(repo.first_parent(picked)?)?;
+            if let Some((tip, _)) = rebased {
+                sides.operation = Operation::Rebase;
+                sides.is_mover_ours = true;
+                sides.later = repo.commits_after(picked, tip, false)?;
+            }
+        } else if !sides.read_conflicts(layout)? {
+            return Ok(None);
+        }
+        Ok(Some(sides))
+    }
+
+    /// Takes the other side from what is staged and from the conflicts, and says whether there are any.
+    fn read_conflicts(&mut self, layout: &Layout) -> Result<bool> {
+        for change in self.repo.staged_tree()?.staged() {
+            self.mover.set(
+                layout,
+                &change.path,
+                change.item.and_then(|item| item.file()),
+            );
+        }
+        let conflicts = self.repo.conflicts()?;
+        for (path, [ancestor, _, theirs]) in &conflicts {
+            self.ancestor.set(layout, path, *ancestor);
+            self.mover.set(layout, path, *theirs);
+        }
+        Ok(!conflicts.is_empty() || self.repo.reference("REVERT_HEAD").is_some())
+    }
+
+    /// Whether either side has an entry of this id.
+    pub fn holds(&self, id: &EntryId) -> bool {
+        let name = id.file_name();
+        self.keeper.entries.contains_key(&name) || self.mover.entries.contains_key(&name)
+    }
+
+    /// Whether the trunk has the mover's version of what the sides disagree on, or else more of the mover's entries.
+    fn mover_is_published(&self) -> Result<bool> {
+        let mut names: Vec<_> = self.trunk.entries.iter().collect();
+        names.sort();
+        let mut lead = 0;
+        for (name, published) in names {
+            match (self.keeper.entries.get(name), self.mover.entries.get(name)) {
+                (Some(keeper), Some(mover)) if keeper != mover => {
+                    let order = self
+                        .likeness(*mover, *published)?
+                        .cmp(&self.likeness(*keeper, *published)?);
+                    if order.is_ne() {
+                        return Ok(order.is_gt());
+                    }
+                }
+                (Some(_), None) => lead -= 1,
+                (None, Some(_)) => lead += 1,
+                _ => {}
+            }
+        }
+        for (name, published) in &self.trunk.traces {
+            if let Some((keeper, mover)) = self
+                .keeper
+                .traces
+                .get(name)
+                .zip(self.mover.traces.get(name))
+                && (keeper == published) != (mover == published)
+            {
+                return Ok(mover == published);
+            }
+        }
+        Ok(lead > 0)
+    }
+
+    /// How much an entry is like the trunk's: by its wording, by which entry it is, and by its pointer.
+    fn likeness(&self, blob: Id, published: Id) -> Result<[bool; 3]> {
+        let text = self.repo.blob(blob)?;
+        let published = self.repo.blob(published)?;
+        let pointer = pointer::read(&text);
+        Ok([
+            revision::same_wording(&text, &published),
+            revision::are_of_one_entry(&text, &published),
+            pointer.is_some() && pointer == pointer::read(&published),
+        ])
+    }
+}

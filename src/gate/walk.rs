@@ -1,0 +1,261 @@
+//! Reads what each commit did to the log.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use super::history::{History, key, shallow_error};
+use super::ledger::Changes;
+use super::moves::{self, EarlierHome};
+use super::record::{ENTRIES, TRACES};
+use crate::changelog::Layout;
+use crate::entry::EntryId;
+use crate::error::Result;
+use crate::git::{Id, Item, RawTree, changed_items};
+
+const FOLDERS: [&str; 2] = [ENTRIES, TRACES];
+const KEPT_TREES: usize = 8;
+
+/// The trees of [`FOLDERS`].
+type Folders = [Option<Id>; 2];
+
+struct Node {
+    parents: Vec<Id>,
+    /// One for each home.
+    folders: Vec<Folders>,
+    /// Whether the first home has a log, if only an empty one.
+    has_log: bool,
+}
+
+#[derive(Default)]
+pub struct Visit {
+    pub commit: Id,
+    pub parents: Vec<Id>,
+    /// How it differs from any of them.
+    pub changes: Changes,
+    pub earlier_homes: Vec<EarlierHome>,
+}
+
+pub struct Walk<'a> {
+    history: &'a History<'a>,
+    shallow: Vec<Id>,
+    /// The commits that the baseline does not hold, once they are needed.
+    after_baseline: Option<HashSet<Id>>,
+    nodes: HashMap<Id, Rc<Node>>,
+    /// The last few large trees: a commit's parent is usually the next one to be read.
+    trees: VecDeque<(Option<Id>, Rc<RawTree>)>,
+    /// By the tree of `harness_changelog/`.
+    logs: HashMap<Id, Folders>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(history: &'a History<'a>) -> Self {
+        Self {
+            history,
+            shallow: history.repo.shallow_boundary(),
+            after_baseline: None,
+            nodes: HashMap::new(),
+            trees: VecDeque::new(),
+            logs: HashMap::new(),
+        }
+    }
+
+    /// The commits to fold, parents first. They are read newest first, which is how packs store them.
+    pub fn visits(
+        &mut self,
+        tips: &[Id],
+        mut is_known: impl FnMut(Id) -> bool,
+    ) -> Result<Vec<Visit>> {
+        enum Task {
+            Read(Id),
+            Emit(Visit),
+        }
+        let mut tasks: Vec<_> = tips.iter().copied().map(Task::Read).collect();
+        let mut seen = HashSet::new();
+        let mut visits = Vec::new();
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Emit(visit) => visits.push(visit),
+                Task::Read(commit) if seen.insert(commit) && !is_known(commit) => {
+                    let visit = self.visit(commit)?;
+                    let visit = self.cut_at_baseline(visit, tips)?;
+                    let parents = visit.parents.clone();
+                    tasks.push(Task::Emit(visit));
+                    tasks.extend(parents.into_iter().rev().map(Task::Read));
+                }
+                Task::Read(_) => {}
+            }
+        }
+        Ok(visits)
+    }
+
+    fn parents(&mut self, commit: Id) -> Result<Vec<Id>> {
+        let parents = self.node(commit)?.parents.clone();
+        if Some(commit) == self.history.baseline || parents.is_empty() {
+            return Ok(Vec::new());
+        }
+        match (self.shallow.contains(&commit), self.history.allow_shallow) {
+            (false, _) => Ok(parents),
+            (true, true) => Ok(Vec::new()),
+            (true, false) => Err(shallow_error(commit)),
+        }
+    }
+
+    /// The baseline stands in for all that it holds. So a branch that forked before it brings only its own changes.
+    fn cut_at_baseline(&mut self, mut visit: Visit, tips: &[Id]) -> Result<Visit> {
+        let Some(baseline) = self
+            .history
+            .baseline
+            .filter(|baseline| *baseline != visit.commit)
+        else {
+            return Ok(visit);
+        };
+        let after = match &mut self.after_baseline {
+            Some(after) => after,
+            unknown => {
+                let mut after = HashSet::new();
+                for tip in tips {
+                    after.extend(self.history.repo.commits_after(baseline, *tip, false)?);
+                }
+                unknown.insert(after)
+            }
+        };
+        if !after.contains(&visit.commit) {
+            return Ok(Visit {
+                commit: visit.commit,
+                parents: vec![baseline],
+                ..Visit::default()
+            });
+        }
+        for parent in visit
+            .parents
+            .iter_mut()
+            .filter(|parent| !after.contains(parent))
+        {
+            *parent = baseline;
+        }
+        Ok(visit)
+    }
+
+    fn visit(&mut self, commit: Id) -> Result<Visit> {
+        let node = self.node(commit)?;
+        let mut visit = Visit {
+            commit,
+            parents: self.parents(commit)?,
+            ..Visit::default()
+        };
+        let mut before = Vec::new();
+        for parent in &visit.parents {
+            before.push(self.node(*parent)?);
+        }
+        for home in 0..node.folders.len() {
+            if before.is_empty() {
+                self.add_changes(&mut visit.changes, [None; 2], &node, home)?;
+            }
+            for parent in &before {
+                self.add_changes(&mut visit.changes, parent.folders[home], &node, home)?;
+            }
+            let gains = |has: &dyn Fn(&Node) -> bool| {
+                has(&node) && !before.iter().any(|parent| has(parent))
+            };
+            let is_born = gains(&|node| node.folders[home][0].is_some())
+                || (home == 0 && gains(&|node| node.has_log));
+            if let Some(parent) = visit.parents.first().filter(|_| is_born) {
+                let earlier = self.earlier_homes(commit, *parent, home)?;
+                visit.earlier_homes.extend(earlier);
+            }
+        }
+        Ok(visit)
+    }
+
+    fn earlier_homes(&self, commit: Id, parent: Id, home: usize) -> Result<Vec<EarlierHome>> {
+        let repo = self.history.repo;
+        let home = &self.history.homes[home];
+        let born = moves::entries_at(repo, Some(commit), home)?;
+        moves::earlier_homes(repo, parent, &repo.tree_at(Some(commit))?, home, &born)
+    }
+
+    fn add_changes(
+        &mut self,
+        changes: &mut Changes,
+        old: Folders,
+        node: &Node,
+        home: usize,
+    ) -> Result<()> {
+        for (slot, folder) in FOLDERS.into_iter().enumerate() {
+            let new = node.folders[home][slot];
+            if old[slot] == new {
+                continue;
+            }
+            for (name, mut item) in changed_items(&*self.tree(old[slot])?, &*self.tree(new)?) {
+                if node.folders.len() > 1 {
+                    item = self.first_holder(node, slot, &name)?;
+                }
+                if let Some(key) = key(folder, &name) {
+                    changes.insert(key, item.and_then(Item::file));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// While a log is being moved, the newest home that has a file speaks for it.
+    fn first_holder(&mut self, node: &Node, slot: usize, name: &str) -> Result<Option<Item>> {
+        for folders in &node.folders {
+            if let Some(item) = self.tree(folders[slot])?.get(name) {
+                return Ok(Some(item));
+            }
+        }
+        Ok(None)
+    }
+
+    fn node(&mut self, commit: Id) -> Result<Rc<Node>> {
+        if let Some(node) = self.nodes.get(&commit) {
+            return Ok(node.clone());
+        }
+        let History { repo, homes, .. } = self.history;
+        let (tree, parents) = repo.tree_and_parents(commit)?;
+        let mut node = Node {
+            parents,
+            folders: Vec::new(),
+            has_log: false,
+        };
+        for home in homes {
+            let log = repo.subtree(tree, &Layout::at(home).folder())?;
+            node.has_log |= node.folders.is_empty() && log.is_some();
+            node.folders.push(match log {
+                Some(log) => self.folders(log)?,
+                None => [None; 2],
+            });
+        }
+        Ok(self.nodes.entry(commit).or_insert(Rc::new(node)).clone())
+    }
+
+    fn folders(&mut self, log: Id) -> Result<Folders> {
+        if let Some(folders) = self.logs.get(&log) {
+            return Ok(*folders);
+        }
+        let tree = self.history.repo.raw_tree(Some(log))?;
+        let [entries, traces] = FOLDERS.map(|folder| {
+            tree.get(folder.trim_end_matches('/'))
+                .and_then(Item::folder)
+        });
+        // An `entries/` that holds only a `.gitkeep` is no log yet: a moved one may still arrive.
+        let has_entries = self
+            .tree(entries)?
+            .items()
+            .any(|(name, _)| EntryId::is_entry_file(&name));
+        let folders = [entries.filter(|_| has_entries), traces];
+        self.logs.insert(log, folders);
+        Ok(folders)
+    }
+
+    fn tree(&mut self, id: Option<Id>) -> Result<Rc<RawTree>> {
+        if let Some((_, tree)) = self.trees.iter().find(|(known, _)| *known == id) {
+            return Ok(tree.clone());
+        }
+        let tree = Rc::new(self.history.repo.raw_tree(id)?);
+        self.trees.truncate(KEPT_TREES - 1);
+        self.trees.push_front((id, tree.clone()));
+        Ok(tree)
+    }
+}

@@ -1,0 +1,188 @@
+//! The entries that a rebase left behind. No history holds them any more, so only the old tip can tell.
+
+use super::restore::is_named;
+use super::{Workspace, flip, proof};
+use crate::changelog::Log;
+use crate::diagnostic::Diagnostic;
+use crate::draft::Numbers;
+use crate::entry::{self, Entry, EntryId, pointer};
+use crate::error::{Error, Result};
+use crate::gate::twins::{self, Renames, Texts, relink};
+use crate::gate::{self, Side};
+use crate::git::Id;
+use crate::rules::history;
+use crate::tree::{Limit, Plan, Tree};
+
+struct Dropped {
+    entries: Texts,
+    /// The ids that the old tip's other entries have now, and the names that its traces have or will get.
+    renames: Renames,
+    old: Side,
+}
+
+/// Names each entry that the branch had before the last rebase, and has no more.
+pub fn check(workspace: &Workspace) -> Result<Vec<Diagnostic>> {
+    let repo = workspace.repo()?;
+    let Some(tip) = repo.rebased_tip().or(repo.reference("ORIG_HEAD")) else {
+        let error = Error::new("git knows of no rebase here");
+        return Err(error.hint("run this right after one, as `hcl install git-hook` arranges"));
+    };
+    let report = |(id, text): &(EntryId, Vec<u8>)| {
+        let title = entry::split(&pointer::plain_text(text)).map(|(_, body)| body.title);
+        let message = format!("the rebase dropped {id}, \"{}\"", title.unwrap_or_default());
+        history::ENTRY_REMOVED
+            .at("", 1, message)
+            .hint("unless you meant that, bring it back and commit it")
+            .run(format!("hcl restore {id} --from {}", tip.short()))
+    };
+    let dropped = find(workspace, &workspace.log()?, tip)?;
+    Ok(dropped.entries.iter().map(report).collect())
+}
+
+fn find(workspace: &Workspace, log: &Log, tip: Id) -> Result<Dropped> {
+    let repo = workspace.repo()?;
+    let layout = &workspace.layout;
+    let old = Side::at(repo, Some(tip), layout)?;
+    let shared = gate::entries_at(
+        repo,
+        repo.merge_base(tip, repo.head()?.as_slice())?,
+        &layout.home,
+    )?;
+    let mut had = Texts::new();
+    for (name, blob) in old
+        .entries
+        .iter()
+        .filter(|(name, _)| !shared.contains_key(*name))
+    {
+        had.extend(EntryId::of_file(name).zip(Some(repo.blob(*blob)?)));
+    }
+    had.sort();
+    let mut has = Texts::new();
+    for name in log
+        .names()
+        .filter(|name| !had.is_empty() && !shared.contains_key(*name))
+    {
+        let text = workspace
+            .tree
+            .read(&layout.entries().child(name), Limit::ENTRY);
+        has.extend(EntryId::of_file(name).zip(text.ok().flatten()));
+    }
+    let mut renames = twins::pair(&had, &has, &displaced_traces(workspace, &old, &had)?);
+    for (id, text) in &had {
+        if let Some((revised, _)) = twins::revised(text, &has) {
+            renames.entry(id.clone()).or_insert(revised.clone());
+        }
+    }
+    had.retain(|(id, _)| !renames.contains_key(id));
+    Ok(Dropped {
+        entries: had,
+        renames,
+        old,
+    })
+}
+
+/// The traces that some entries cite, and whose names other traces have now.
+fn displaced_traces(workspace: &Workspace, old: &Side, entries: &Texts) -> Result<Renames> {
+    let mut renames = Renames::new();
+    for name in entries.iter().flat_map(|(_, text)| cited(text)) {
+        let path = workspace.layout.traces().child(&name);
+        if let Some((blob, now)) = old
+            .traces
+            .get(&name)
+            .zip(workspace.tree.read(&path, Limit::EVIDENCE)?)
+            && !pointer::same_text(&workspace.repo()?.checked_out(*blob, &path)?, &now)
+        {
+            renames.insert(name.parse()?, gate::displaced(&name, *blob).parse()?);
+        }
+    }
+    Ok(renames)
+}
+
+fn cited(entry: &[u8]) -> Vec<String> {
+    let fields = entry::split(&pointer::plain_text(entry)).map(|(fields, _)| fields);
+    fields.map(|fields| fields.trace_refs).unwrap_or_default()
+}
+
+/// Brings back the named entries that a commit has and the log has not, or all of them, and says what it did.
+pub fn restore(workspace: &Workspace, names: &[String], from: &str) -> Result<Vec<String>> {
+    let repo = workspace.repo()?;
+    let layout = &workspace.layout;
+    let lock = workspace.lock()?;
+    let log = workspace.log()?;
+    let mut dropped = find(workspace, &log, repo.resolve(from)?)?;
+    dropped.keep_named(names);
+    let mut numbers = Numbers::survey(Some(repo), layout, workspace.config()?, &log)?;
+    for (id, text) in &dropped.entries {
+        let date = Entry::parse(&id.file_name(), text).map(|entry| entry.head.date);
+        let new = if log.has(id) {
+            numbers.instead_of(id, date.unwrap_or(workspace.world.today))?
+        } else {
+            id.clone()
+        };
+        dropped.renames.insert(id.clone(), new);
+    }
+    let mut plan = Plan::default();
+    let mut done = Vec::new();
+    for (id, text) in &dropped.entries {
+        let new = &dropped.renames[id];
+        dropped.plan_traces(workspace, &mut plan, text)?;
+        let text = relink(text, &dropped.renames);
+        let superseded =
+            Entry::parse(&new.file_name(), &text).map(|entry| entry.head.fields.supersedes);
+        for old in superseded
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|old| log.get(old))
+        {
+            if old.fields.pointer().is_none() {
+                flip::plan(workspace, &mut plan, &old.id, Some(new))?;
+            }
+        }
+        plan.write(layout.entry(new), text);
+        done.push(format!(
+            "brought {id} back as {}",
+            workspace.relative(&layout.entry(new))
+        ));
+    }
+    workspace.with_toc(log, &mut plan)?;
+    proof::apply(workspace, &lock, &plan, &[], &dropped.renames)?;
+    Ok(done)
+}
+
+impl Dropped {
+    /// Entries that link to each other come back together, since each may get another id.
+    fn keep_named(&mut self, names: &[String]) {
+        let is_asked = |id: &EntryId| {
+            names.is_empty() || names.iter().any(|typed| is_named(id.as_str(), typed))
+        };
+        let (mut kept, mut others): (Texts, Texts) =
+            self.entries.drain(..).partition(|(id, _)| is_asked(id));
+        let names = |text: &[u8], id: &EntryId| pointer::decode(text).contains(id.as_str());
+        let is_linked = |kept: &Texts, (id, text): &(EntryId, Vec<u8>)| {
+            kept.iter()
+                .any(|(own, own_text)| names(own_text, id) || names(text, own))
+        };
+        while let Some(position) = others.iter().position(|other| is_linked(&kept, other)) {
+            kept.push(others.remove(position));
+        }
+        kept.sort();
+        self.entries = kept;
+    }
+
+    fn plan_traces(&self, workspace: &Workspace, plan: &mut Plan, entry: &[u8]) -> Result<()> {
+        let traces = workspace.layout.traces();
+        for name in cited(entry) {
+            let renamed = name.parse().ok().and_then(|name| self.renames.get(&name));
+            let path = traces.child(renamed.map_or(&name, EntryId::as_str));
+            if let Some(blob) = self
+                .old
+                .traces
+                .get(&name)
+                .filter(|_| !workspace.tree.exists(&path))
+            {
+                plan.write(path.clone(), workspace.repo()?.checked_out(*blob, &path)?);
+            }
+        }
+        Ok(())
+    }
+}
