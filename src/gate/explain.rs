@@ -199,8 +199,8 @@ impl Fault {
         };
         match self.stage {
             Stage::Unpublished => {
-                hint += "\nuntil it reaches the trunk, you can also rewrite its commit with \
-                    `git commit --amend --no-verify`, or commit `freeze = \"merge\"` and run `hcl amend`";
+                hint += "\nuntil it reaches the trunk, you can also rewrite the commit that added it \
+                    (`git commit --amend --no-verify`, if it is the last), or commit `freeze = \"merge\"` and run `hcl amend`";
             }
             Stage::Reviewed => {
                 hint +=

@@ -7,7 +7,7 @@ use crate::support::*;
 const D: &str = "ENTRY-20260314-04";
 
 /// Both have entry A. The trunk then logs "Theirs" as B, and the clone logs "Ours" as B.
-fn diverged(theirs: &[&str], ours: &[&str]) -> (Repo, Repo) {
+pub fn diverged(theirs: &[&str], ours: &[&str]) -> (Repo, Repo) {
     let trunk = Repo::logged();
     let clone = trunk.cloned("clone", "");
     let is_dated = theirs.iter().any(|flag| flag.starts_with("--date"));
@@ -20,7 +20,7 @@ fn diverged(theirs: &[&str], ours: &[&str]) -> (Repo, Repo) {
     (trunk, clone)
 }
 
-fn titles(repo: &Repo) -> Vec<serde_json::Value> {
+pub fn titles(repo: &Repo) -> Vec<serde_json::Value> {
     repo.ids("")
         .iter()
         .rev()
