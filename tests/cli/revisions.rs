@@ -44,7 +44,7 @@ fn a_declared_revision_lands_in_every_way_and_a_later_edit_is_caught() {
 
         repo.git(&format!("checkout -q main && git {landing}"));
         repo.passes("--strict");
-        repo.hcl(&format!("amend {A} --risk Late")).exits(2);
+        repo.hcl(&format!("amend {A} --risk Late")).exits(1);
         repo.replace(&path_of(A), "ten", "six");
         repo.commit("Edit on the trunk");
         repo.fails_until_mended("", "entry-edited");
