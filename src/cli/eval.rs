@@ -1,104 +1,179 @@
 use anstyle::Style;
 
 use super::Exit;
-use super::terminal::{BOLD, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
+use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
 use super::values::Output;
 use crate::error::Result;
-use crate::eval::{Comparison, Run};
-use crate::ops::World;
-use crate::ops::input;
+use crate::eval::{self, Comparison, Group, Report, Tone, Verdict};
+use crate::ops::eval::{Options, compare, summarise};
+use crate::ops::{World, input};
+use crate::text;
 
-/// Summarise an eval run, or compare two case by case
+/// Summarise eval results, or compare them before and after a change
 #[derive(clap::Args)]
-#[command(
-    after_help = "It reads JUnit XML, promptfoo JSON and Inspect logs, and exits 1 when a case \
-    regressed.\n\n\
-    Example:\n  \
-    hcl eval before.xml after.xml"
-)]
+#[command(after_help = "\
+It reads JUnit XML, promptfoo's JSON, Inspect logs, and tables as JSON, JSON Lines, CSV or TSV. It exits 1 when the \
+verdict is worse, when a case that always passed now never does, and when the suite broke.
+
+Examples:
+  hcl eval before.xml after.xml
+  hcl eval runs/before runs/after --confirmed")]
 pub struct Args {
-    /// A run's results; of two, the earlier
+    /// A run's results, or a folder of runs; of two, the earlier
     file: String,
-    /// The results after a change
+    /// The same after a change
     after: Option<String>,
+    /// Exit 1 only when a test confirms that it is worse, or the suite broke
+    #[arg(long, requires = "after")]
+    confirmed: bool,
+    #[command(flatten)]
+    options: Options,
     #[command(flatten)]
     output: Output,
 }
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let before = read(world, terminal, &self.file)?;
-        match &self.after {
-            Some(after) => self.compare(terminal, &before, &read(world, terminal, after)?),
-            None => self.summarise(terminal, &before),
-        }
-    }
-
-    fn summarise(&self, terminal: &Terminal, run: &Run) -> Result<Exit> {
-        let summary = run.summary();
-        if self.output.is_json() {
-            terminal.json(&summary)?;
+        let first = input::runs(world, &self.file)?;
+        let mut notes = Vec::new();
+        let Some(after) = &self.after else {
+            let report = summarise(&first, &self.options, &mut notes)?;
+            let unfinished = report.summary.unfinished.iter();
+            notes.extend(unfinished.map(|why| format!("the run did not finish: {why}")));
+            terminal.notes(&notes);
+            self.print(terminal, &report, render_report)?;
             return Ok(Exit::Done);
-        }
-        let mut out = format!(
-            "{} passed, {} failed, {} skipped of {} ({})\n",
-            summary.passed, summary.failed, summary.skipped, summary.total, summary.format
-        );
-        out += &cases(terminal, RED, "failed", &run.failures());
-        terminal.print(&out)?;
-        Ok(Exit::Done)
+        };
+        let comparison = compare(
+            &[first, input::runs(world, after)?],
+            &self.options,
+            &mut notes,
+        )?;
+        notes.extend(comparison.caveats());
+        terminal.notes(&notes);
+        self.print(terminal, &comparison, render_comparison)?;
+        Ok(Exit::broken_if(comparison.fails(self.confirmed)))
     }
 
-    fn compare(&self, terminal: &Terminal, before: &Run, after: &Run) -> Result<Exit> {
-        let comparison = Comparison::of(before, after);
-        if comparison.added.len() == comparison.after.total {
-            terminal.note("the runs share no case, so a regression would not show");
-        }
+    fn print<T: serde::Serialize>(
+        &self,
+        terminal: &Terminal,
+        found: &T,
+        render: fn(&Terminal, &T) -> String,
+    ) -> Result<()> {
         if self.output.is_json() {
-            terminal.json(&comparison)?;
+            terminal.json(found)
         } else {
-            terminal.print(&render(terminal, &comparison))?;
+            terminal.print(&render(terminal, found))
         }
-        Ok(Exit::broken_if(comparison.is_worse()))
     }
 }
 
-fn read(world: &World, terminal: &Terminal, name: &str) -> Result<Run> {
-    let source = input::source(world, name)?;
-    let run = Run::read(&source.bytes).map_err(|error| error.within(name))?;
-    if let Some(note) = &run.note {
-        terminal.note(format!("{name}: {note}"));
+fn render_report(terminal: &Terminal, report: &Report) -> String {
+    let summary = &report.summary;
+    let mut counts = Vec::new();
+    if summary.scored == 0 || summary.passed + summary.failed > 0 {
+        counts.push(format!(
+            "{} passed, {} failed",
+            summary.passed, summary.failed
+        ));
     }
-    Ok(run)
+    counts.extend((summary.scored > 0).then(|| format!("{} scored", summary.scored)));
+    counts.push(format!("{} skipped", summary.skipped - summary.errors));
+    counts.extend((summary.errors > 0).then(|| text::count(summary.errors, "error")));
+    let mut about = vec![summary.format.to_owned()];
+    about.extend(
+        summary
+            .cases
+            .map(|cases| format!("attempts at {}", text::count(cases, "case"))),
+    );
+    about.extend(
+        report
+            .reducer
+            .as_ref()
+            .map(|reducer| format!("reduced by {reducer}")),
+    );
+    let mut out = format!(
+        "{} of {} ({})\n",
+        counts.join(", "),
+        summary.total,
+        about.join("; ")
+    );
+    let (figures, kind) = if report.metrics.is_empty() {
+        (&report.means, "mean ")
+    } else {
+        (&report.metrics, "")
+    };
+    for (name, value) in figures {
+        out += &line(
+            terminal,
+            name,
+            &format!("{kind}{}", eval::figure(value.as_f64().unwrap_or(f64::NAN))),
+        );
+    }
+    out += &cases(terminal, &Group::of("failed", Tone::Bad, &report.failures));
+    out + &cases(terminal, &Group::of("flaky", Tone::Doubtful, &report.flaky))
 }
 
-fn render(terminal: &Terminal, comparison: &Comparison) -> String {
-    let mut out = figure("passed", &comparison.totals());
-    for (name, change) in comparison.costs() {
-        out += &figure(name, &change);
+fn render_comparison(terminal: &Terminal, comparison: &Comparison) -> String {
+    let mut out = match comparison.totals() {
+        Some(totals) => line(
+            terminal,
+            "passed",
+            &format!("{totals} ({})", comparison.extent()),
+        ),
+        None => line(terminal, "scored", &comparison.extent()),
+    };
+    for score in &comparison.scores {
+        out += &line(terminal, &score.name, &score.words());
     }
-    let not_run_before = "failing, and not run before";
-    out += &cases(terminal, RED.bold(), "regressed", &comparison.regressed);
-    out += &cases(terminal, GREEN, "fixed", &comparison.fixed);
-    out += &cases(terminal, YELLOW, not_run_before, &comparison.newly_failing);
-    out += &cases(terminal, YELLOW, "no longer run", &comparison.skipped);
-    out += &cases(terminal, YELLOW, "removed", &comparison.removed);
-    out += &cases(terminal, PLAIN, "added", &comparison.added);
+    for (label, change) in comparison.facts() {
+        out += &line(terminal, label, &change);
+    }
+    for group in comparison.groups() {
+        out += &cases(terminal, &group);
+    }
+    let style = match comparison.verdict {
+        Verdict::Worse => RED.bold(),
+        Verdict::Better => GREEN.bold(),
+        Verdict::Unclear => YELLOW.bold(),
+        Verdict::Same => BOLD,
+    };
+    out += &format!(
+        "\n{}",
+        terminal.labelled(style, "verdict", &comparison.grounds())
+    );
+    for step in comparison.next_steps() {
+        out += &terminal.labelled(DIM, "next", &step);
+    }
     out
 }
 
-fn figure(name: &str, change: &str) -> String {
-    format!("{} {change}\n", paint(BOLD, format!("{name:9}")))
+fn line(terminal: &Terminal, label: &str, value: &str) -> String {
+    let label = format!("{:9} ", text::printable(label));
+    let wrapped = terminal.wrap(value, &label, &" ".repeat(10));
+    match wrapped.strip_prefix(&label) {
+        Some(rest) => paint(BOLD, &label) + rest,
+        None => wrapped,
+    }
 }
 
-fn cases(terminal: &Terminal, style: Style, label: &str, names: &[String]) -> String {
-    if names.is_empty() {
+fn cases(terminal: &Terminal, group: &Group) -> String {
+    if group.cases.is_empty() {
         return String::new();
     }
-    let heading = paint(style, format!("{label} ({})", names.len()));
-    let mut out = format!("\n{heading}\n");
-    for name in names {
-        out += &terminal.wrap(name, "  ", "    ");
+    let style: Style = match group.tone {
+        Tone::Bad => RED,
+        Tone::Good => GREEN,
+        Tone::Doubtful => YELLOW,
+        Tone::Neutral => PLAIN,
+    };
+    let mut out = format!(
+        "\n{}\n",
+        paint(style, format!("{} ({})", group.heading, group.cases.len()))
+    );
+    for (name, counts) in &group.cases {
+        out += &terminal.wrap(&format!("{name}{counts}"), "  ", "    ");
     }
     out
 }

@@ -117,6 +117,8 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
     facts.add("files", &view.files_changed);
     facts.add("related", related);
     facts.add("traces", &view.trace_refs);
+    facts.add("model", &fields.model);
+    facts.add("cases", &fields.cases);
     facts.add("commit", view.commit.iter().chain(other_commits));
     facts.add("logged in", response.written_in.first().map(commit));
     for written in response.written_in.iter().skip(1) {

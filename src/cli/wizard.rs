@@ -266,10 +266,10 @@ impl<'a> Wizard<'a> {
         let answer = required("Triggering signal:", help, move |answer| {
             let is_evidence = is_exempt
                 || no_signal::Evidence::of(answer, &traces).is_any()
-                || files_in::<1>(answer, &folder).is_some();
+                || paths_in::<1>(answer, &folder, Path::is_file).is_some();
             (!is_evidence).then_some("Name a trace, a figure, a link, an issue or a `command`")
         })?;
-        let Some([file]) = files_in(&answer, &workspace.world.folder) else {
+        let Some([file]) = paths_in(&answer, &workspace.world.folder, Path::is_file) else {
             draft.body.set(Section::Signal, &answer);
             return Ok(());
         };
@@ -323,14 +323,16 @@ impl<'a> Wizard<'a> {
         let help =
             "What the checks show, and whether anything regressed; or two eval files: BEFORE AFTER";
         let answer = required("Result:", help, |_| None)?;
-        let Some([before, after]) = files_in(&answer, &workspace.world.folder) else {
+        let Some([before, after]) = paths_in(&answer, &workspace.world.folder, Path::exists) else {
             self.draft().body.set(Section::Result, &answer);
             return Ok(());
         };
         let compare = || {
-            let before = input::source(&workspace.world, &before)?;
-            let after = input::source(&workspace.world, &after)?;
-            self.unfiled.clone().comparing(workspace, &before, &after)
+            let before = input::runs(&workspace.world, &before)?;
+            let after = input::runs(&workspace.world, &after)?;
+            self.unfiled
+                .clone()
+                .comparing(workspace, &[before, after], &Default::default())
         };
         let comparing = compare();
         self.take_drafted(comparing, &[Section::Result]);
@@ -354,12 +356,16 @@ impl<'a> Wizard<'a> {
 }
 
 /// The files that an answer names, if it is nothing but so many of them.
-fn files_in<const COUNT: usize>(answer: &str, folder: &Path) -> Option<[String; COUNT]> {
+fn paths_in<const COUNT: usize>(
+    answer: &str,
+    folder: &Path,
+    fits: fn(&Path) -> bool,
+) -> Option<[String; COUNT]> {
     let words = shlex::split(answer).filter(|words| words.len() == COUNT);
     let words = words.unwrap_or(vec![answer.to_owned()]);
     let files = <[String; COUNT]>::try_from(words).ok()?.map(expand_home);
-    let are_files = files.iter().all(|file| folder.join(file).is_file());
-    are_files.then_some(files)
+    let all_fit = files.iter().all(|file| fits(&folder.join(file)));
+    all_fit.then_some(files)
 }
 
 fn expand_home(word: String) -> String {

@@ -1,10 +1,16 @@
 //! Traces and eval results as parts of an entry.
 
+use std::collections::HashSet;
+
 use super::Draft;
-use crate::entry::{Section, is_placeholder};
+use crate::entry::{Case, Kind, Section, is_placeholder};
+use crate::error::{Error, Result};
 use crate::eval::Comparison;
-use crate::secret;
 use crate::trace::{Trace, Turns};
+use crate::{secret, text};
+
+/// How many cases an entry takes from eval results by itself.
+const MOST_CASES: usize = 200;
 
 /// A trace that an entry cites, with what it shows where `hcl` can read it.
 pub struct Citation {
@@ -56,10 +62,19 @@ pub fn trace(mut draft: Draft, citation: Citation) -> Draft {
     draft
 }
 
-/// Writes Result from two runs, below whatever the author says there. Cases that were fixed are also a signal.
-pub fn comparison(mut draft: Draft, comparison: &Comparison) -> Draft {
-    if let Some(signal) = comparison.signal() {
+/// Writes Result from two runs, below whatever the author says there. The cases that moved its way are also
+/// its signal and its `cases`, unless the author has named those.
+pub fn comparison(mut draft: Draft, comparison: &Comparison) -> Result<Draft> {
+    let is_of_failures = draft.fields.kind == Some(Kind::Observation);
+    if let Some(signal) = comparison.signal(is_of_failures) {
         fill(&mut draft, Section::Signal, &signal);
+    }
+    let fields = &mut draft.fields;
+    if !fields.has_own("cases") {
+        fields.cases = cases(&fields.cases, comparison, is_of_failures)?;
+    }
+    if let [model] = &comparison.models[1][..] {
+        fields.model = Some(text::one_line(model));
     }
     let result = secret::mask(&comparison.result()).0.into_owned();
     let earlier = draft.compared.replace(result.clone());
@@ -73,7 +88,46 @@ pub fn comparison(mut draft: Draft, comparison: &Comparison) -> Draft {
     paragraphs.push(&result);
     let text = paragraphs.join("\n\n");
     draft.body.set(Section::Result, &text);
-    draft
+    Ok(draft)
+}
+
+/// The cases that an entry has, else those that it can claim, each with its figures after the change.
+fn cases(known: &[Case], comparison: &Comparison, is_of_failures: bool) -> Result<Vec<Case>> {
+    let mut names = HashSet::new();
+    for case in known {
+        let all = comparison.cases.iter().map(|found| &found.name);
+        let is_exact = all.clone().any(|name| *name == case.name);
+        let fits =
+            |name: &&String| **name == case.name || !is_exact && Case::is_called(name, &case.name);
+        let found: Vec<_> = all.clone().filter(fits).collect();
+        // One with figures comes from earlier results, which these replace.
+        if found.is_empty() && case.attempts.is_none() {
+            let error = Error::new(format!("the eval results have no case `{}`", case.name));
+            return Err(error.hint(format!(
+                "give `--case` one of theirs: {}",
+                text::some_of(all, 8)
+            )));
+        }
+        names.extend(found);
+    }
+    if names.is_empty() {
+        let claimed = comparison.claimed(is_of_failures).into_iter();
+        names.extend(claimed.take(MOST_CASES).map(|case| &case.name));
+    }
+    let found = comparison
+        .cases
+        .iter()
+        .filter(|found| names.contains(&found.name));
+    let cases = found.map(|found| {
+        let after = &found.sides[1];
+        let attempts = Some(after.attempts()).filter(|attempts| *attempts > 0);
+        Case {
+            name: secret::mask(&found.name).0.into_owned(),
+            passes: attempts.map(|_| after.passed),
+            attempts,
+        }
+    });
+    Ok(cases.collect())
 }
 
 fn fill(draft: &mut Draft, section: Section, text: &str) {

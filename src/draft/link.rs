@@ -50,6 +50,7 @@ pub fn joining(mut draft: Draft, part: &Entry) -> Draft {
     let fields = &mut draft.fields;
     fields.part_of = Some(other.part_of.clone().unwrap_or(part.head.id.clone()));
     fields.phenotype = fields.phenotype.or(other.phenotype);
+    fields.model = fields.model.take().or(other.model.clone());
     if fields.trace_refs.is_empty() {
         fields.trace_refs = other.trace_refs.clone();
     }

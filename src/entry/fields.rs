@@ -9,6 +9,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::cases::{self, Case};
 use super::covers::{self, Covers};
 use super::{Component, EntryId, Kind, Phenotype, Problem, Status, is_null, key_line};
 use crate::error::{Error, Result};
@@ -39,6 +40,9 @@ pub struct Fields {
     pub commits: Vec<String>,
     /// The change to each file that the entry logs. Empty in one that was written by hand.
     pub covers: Covers,
+    /// The model that the agent ran on.
+    pub model: Option<String>,
+    pub cases: Vec<Case>,
     /// The first entry of a change that spans several components.
     pub part_of: Option<EntryId>,
     /// See [`super::revision`].
@@ -118,7 +122,7 @@ impl Fields {
             }
             "related_files" => self.related_files = reasons(key, value)?,
             "commit" => self.commit = one(key, value)?.map(str::to_owned),
-            // Anything else under these five names is a key of the user's own.
+            // Anything else under these names is a key of the user's own.
             "revision"
                 if let Ok(Some(Ok(number))) = one(key, value).map(|text| text.map(str::parse)) =>
             {
@@ -130,6 +134,13 @@ impl Fields {
             {
                 self.revision_of = Some(mark.to_owned());
             }
+            "model"
+                if let Node::Text(name) = value
+                    && !is_null(name) =>
+            {
+                self.model = Some(name.clone())
+            }
+            "cases" if let Some(cases) = cases::parse(value) => self.cases = cases,
             "covers" if let Some(covers) = covers::parse(value) => self.covers = covers,
             "part_of" if let Ok(Some(id)) = parsed(key, value) => self.part_of = Some(id),
             "commits" if let Some(hashes) = hashes(key, value) => self.commits = hashes,
@@ -204,6 +215,17 @@ impl Fields {
         }
         for (path, why) in &self.related_files {
             lines.add(&format!("  {}", yaml::scalar(path)), yaml::scalar(why));
+        }
+        if !self.has_own("model") {
+            lines.if_set("model", self.model.as_ref());
+        }
+        if !self.cases.is_empty() && !self.has_own("cases") {
+            lines.0.push("cases:".to_owned());
+            lines.0.extend(
+                self.cases
+                    .iter()
+                    .map(|case| format!("  - {}", case.render())),
+            );
         }
         if !self.covers.is_empty() {
             lines.add("covers", covers::render(&self.covers));

@@ -1,6 +1,7 @@
 //! One entry file: text in, values out.
 
 mod body;
+mod cases;
 mod covers;
 mod fields;
 pub mod hypothesis;
@@ -17,6 +18,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 pub use body::Body;
+pub use cases::Case;
 pub use covers::{Covers, Fingerprint, Quoted};
 pub use fields::{Fields, comments};
 pub use id::EntryId;

@@ -1,179 +1,296 @@
-//! Two runs, case by case, so that equal totals hide nothing.
+//! Two sides, case by case, so that equal totals hide nothing and chance is not taken for a change.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::Outcome::{self, Failed, Passed, Skipped};
-use super::{Case, Run, Summary};
-use crate::markdown::code;
-use crate::text::{self, count};
+use super::exact::{self, ALPHA, Table, Tails, Test};
+use super::pairing::{self, Case, Tally};
+use super::run::Run;
+use super::scorers::{Directions, Scorers};
+use super::scores::{self, ScoreChange};
+use super::summary::Summary;
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Better,
+    Worse,
+    /// Nothing moved.
+    Same,
+    #[default]
+    Unclear,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
+    pub verdict: Verdict,
+    /// The suite's test.
+    pub p: Tails,
+    /// The suite, or a file of it, fails in place of cases that passed.
+    pub broken: bool,
     pub before: Summary,
     pub after: Summary,
+    #[serde(flatten)]
+    pub lists: Lists,
+    /// Each case whose share of passes changed.
+    pub moved: Vec<Moved>,
+    pub scores: Vec<ScoreChange>,
+    pub paired_by_input: bool,
+    /// The models of each side.
+    pub models: [Vec<String>; 2],
+    /// How many cases ran on both sides.
+    pub compared: usize,
+    #[serde(skip)]
+    pub cases: Vec<Case>,
+}
+
+/// Names of cases.
+#[derive(Debug, Default, Serialize)]
+pub struct Lists {
+    /// Always failed and now always passes, or confirmed by its test.
     pub fixed: Vec<String>,
     pub regressed: Vec<String>,
+    /// Both outcomes on a side.
+    pub flaky: Vec<String>,
+    /// Fell, without proof.
+    pub rerun: Vec<String>,
     pub added: Vec<String>,
     pub removed: Vec<String>,
-    /// Cases that ran before, and no longer do.
+    /// Ran before, and no longer does.
     pub skipped: Vec<String>,
-    /// Cases that fail, and did not run before.
+    /// Fails, and did not run before.
     pub newly_failing: Vec<String>,
+    /// Passes, and was skipped or expected to fail before.
+    pub newly_passing: Vec<String>,
+    /// An error or an aborted run left a side without its result.
+    pub incomplete: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Moved {
+    pub name: String,
+    /// Before and after.
+    pub passes: [usize; 2],
+    pub attempts: [usize; 2],
+    /// Fisher's test, in the direction that it went.
+    pub p: f64,
+    pub confirmed: bool,
+    #[serde(skip)]
+    pub fell: bool,
 }
 
 impl Comparison {
-    pub fn of(before: &Run, after: &Run) -> Self {
-        // A prompt goes by its text, which is often the very thing that changed. Those that differ pair up in order.
-        let mut reworded = after
-            .prompts
-            .iter()
-            .filter(|prompt| !before.prompts.contains(prompt));
-        let paired = before.prompts.iter().map(|prompt| {
-            if after.prompts.contains(prompt) {
-                prompt
-            } else {
-                reworded.next().unwrap_or(prompt)
-            }
-        });
-        let paired: Vec<_> = paired.cloned().collect();
-        let ambiguous = ambiguous(&[(before, &paired), (after, &after.prompts)]);
-        let (old, new) = (
-            names(before, &paired, &ambiguous),
-            names(after, &after.prompts, &ambiguous),
-        );
-        let (was, is): (HashMap<_, _>, HashMap<_, _>) =
-            (old.iter().cloned().collect(), new.iter().cloned().collect());
-        let list = |fits: fn(Option<Outcome>, Outcome) -> bool| {
-            new.iter()
-                .filter(|(name, now)| fits(was.get(name).copied(), *now))
-                .map(|(name, _)| name.clone())
+    pub fn of(before: &[Run], after: &[Run], directions: &Directions) -> Result<Self> {
+        let attempts = pairing::attempts(before).chain(pairing::attempts(after));
+        let scorers = Scorers::of(attempts, directions)?;
+        let paired = pairing::pair([before, after], &scorers);
+        let mut cases = paired.cases;
+        let models = [before, after].map(|runs| {
+            let models = pairing::distinct(runs, |attempt| &attempt.model).into_iter();
+            models
+                .filter(|model| !model.is_empty())
+                .map(str::to_owned)
                 .collect()
-        };
-        let newly_failing: Vec<_> =
-            list(|was, now| matches!(was, None | Some(Skipped)) && now == Failed);
-        let (failing, holders): (HashSet<_>, HashSet<_>) = (
-            newly_failing.iter().map(String::as_str).collect(),
-            newly_failing.iter().flat_map(|name| wholes(name)).collect(),
-        );
-        // A file that does not load fails in place of its cases, and a subtest in place of its test.
-        let gone = old.iter().filter(|(name, _)| !is.contains_key(name));
-        let (replaced, removed): (Vec<_>, Vec<_>) = gone.partition(|(name, was)| {
-            *was == Passed
-                && (holders.contains(name.as_str())
-                    || wholes(name).any(|whole| failing.contains(whole)))
         });
-        let [replaced, removed] = [replaced, removed]
-            .map(|cases| cases.into_iter().map(|(name, _)| name.clone()).collect());
-        Self {
-            before: before.summary(),
-            after: after.summary(),
-            fixed: list(|was, now| (was, now) == (Some(Failed), Passed)),
-            regressed: [
-                list(|was, now| (was, now) == (Some(Passed), Failed)),
-                replaced,
-            ]
-            .concat(),
-            added: list(|was, _| was.is_none()),
-            removed,
-            skipped: list(|was, now| matches!(was, Some(Passed | Failed)) && now == Skipped),
-            newly_failing,
+        let before = Summary::of(before, &scorers, &cases, 0);
+        let after = Summary::of(after, &scorers, &cases, 1);
+        let broken = has_collapsed(&cases) | fail_the_replaced(&mut cases);
+        let mut comparison = Self {
+            verdict: Verdict::Unclear,
+            p: exact::test(cases.iter().filter_map(table)).p,
+            broken,
+            lists: Lists::default(),
+            moved: moved(&cases),
+            scores: scores::compare(scorers.reported(), &cases),
+            paired_by_input: paired.by_input,
+            compared: cases
+                .iter()
+                .filter(|case| case.sides.iter().all(Tally::ran))
+                .count(),
+            before,
+            after,
+            models,
+            cases,
+        };
+        comparison.lists = comparison.sort_cases();
+        comparison.verdict = comparison.judge();
+        Ok(comparison)
+    }
+
+    /// With `confirmed`, a flip that chance could explain does not count.
+    pub fn fails(&self, confirmed: bool) -> bool {
+        self.verdict == Verdict::Worse
+            || self.broken
+            || !(confirmed || self.lists.regressed.is_empty())
+    }
+
+    fn sort_cases(&self) -> Lists {
+        let mut lists = Lists::default();
+        let mut unproven = HashSet::new();
+        for case in &self.moved {
+            if case.confirmed || case.is_flip() {
+                let list = if case.fell {
+                    &mut lists.regressed
+                } else {
+                    &mut lists.fixed
+                };
+                list.push(case.name.clone());
+            }
+            unproven.extend((case.fell && !case.confirmed).then_some(&case.name));
+        }
+        for score in self.scores.iter().filter(|score| score.gain().is_ge()) {
+            unproven.extend(score.worsened.iter().map(|index| &self.cases[*index].name));
+        }
+        let aborted = [&self.before, &self.after].map(|side| side.unfinished.is_some());
+        for case in &self.cases {
+            if unproven.contains(&case.name) {
+                lists.rerun.push(case.name.clone());
+            }
+            if case
+                .sides
+                .iter()
+                .any(|side| side.passed > 0 && side.failed > 0)
+            {
+                lists.flaky.push(case.name.clone());
+            }
+            lists.place_unpaired(case, aborted);
+        }
+        lists
+    }
+
+    fn judge(&self) -> Verdict {
+        let is_confirmed = |gain: Ordering, p: f64| {
+            exact::reaches(p, ALPHA)
+                || self
+                    .moved
+                    .iter()
+                    .any(|case| case.confirmed && case.fell == gain.is_lt())
+                || self.scores.iter().any(|score| score.gain() == gain)
+        };
+        let is_in_doubt = self.broken || self.scores.iter().any(ScoreChange::is_in_doubt);
+        let is_still = self.moved.is_empty()
+            && !self.scores.iter().any(ScoreChange::has_moved)
+            && self.lists.newly_passing.is_empty()
+            && self.lists.incomplete.is_empty();
+        if is_confirmed(Ordering::Less, self.p.worse) {
+            Verdict::Worse
+        } else if !self.broken && is_confirmed(Ordering::Greater, self.p.better) {
+            Verdict::Better
+        } else if is_still && !is_in_doubt && self.compared > 0 {
+            Verdict::Same
+        } else {
+            Verdict::Unclear
         }
     }
+}
 
-    /// A suite that fails to load has none of its old cases, so none of them regresses by name.
-    pub fn is_worse(&self) -> bool {
-        !self.regressed.is_empty()
-            || (self.before.passed > 0 && self.after.passed == 0 && self.after.failed > 0)
-    }
-
-    pub fn totals(&self) -> String {
-        format!(
-            "{}/{} → {}/{}",
-            self.before.passed, self.before.total, self.after.passed, self.after.total
-        )
-    }
-
-    /// The failures that a change answered, if it fixed any.
-    pub fn signal(&self) -> Option<String> {
-        let names = text::some_of(self.fixed.iter().map(|name| code(name)), 5);
-        (!self.fixed.is_empty())
-            .then(|| format!("{names} failed in the evals (passing: {}).", self.totals()))
-    }
-
-    /// Tokens, time and cost, where both runs have more of them than rounds to nothing.
-    pub fn costs(&self) -> Vec<(&'static str, String)> {
-        let (before, after) = (&self.before, &self.after);
-        let figures = [
-            ("tokens", before.tokens, after.tokens, 0),
-            ("seconds", before.seconds, after.seconds, 1),
-            ("cost in $", before.cost, after.cost, 4),
-        ];
-        let change = |(name, before, after, digits): (_, Option<f64>, Option<f64>, usize)| {
-            let (before, after) = before.zip(after).filter(|(before, after)| {
-                format!("{:.digits$}", before.max(*after)) != format!("{:.digits$}", 0.0)
-            })?;
-            let percent = if before > 0.0 {
-                format!(" ({:+.0}%)", 100.0 * (after - before) / before)
-            } else {
-                String::new()
-            };
-            Some((
-                name,
-                format!("{before:.digits$} → {after:.digits$}{percent}"),
-            ))
+impl Lists {
+    /// Lists a case that did not run on both sides.
+    fn place_unpaired(&mut self, case: &Case, aborted: [bool; 2]) {
+        let [before, after] = &case.sides;
+        let name = || case.name.clone();
+        let is_lost = |(side, aborted): (&Tally, bool)| {
+            !side.ran() && (side.errors > 0 || aborted && side.is_absent())
         };
-        figures.into_iter().filter_map(change).collect()
-    }
-
-    /// The text of an entry's Result.
-    pub fn result(&self) -> String {
-        let listed = |label: &str, names: &[String], most| {
-            (!names.is_empty()).then(|| {
-                format!(
-                    "{label} ({}): {}.",
-                    names.len(),
-                    text::some_of(names.iter().map(|name| code(name)), most)
-                )
-            })
-        };
-        let compared = self.after.total - self.added.len();
-        let no_regression = match compared {
-            0 => "The runs share no case, so a regression would not show.".to_owned(),
-            _ if self.before.passed + self.after.passed == 0 => {
-                "No case passes in either run, so a regression would not show.".to_owned()
+        if case.sides.iter().zip(aborted).any(is_lost) {
+            self.incomplete.push(name());
+        } else if after.is_absent() {
+            self.removed.push(name());
+        } else if before.ran() {
+            self.skipped.extend((!after.ran()).then(name));
+        } else {
+            self.added.extend(before.is_absent().then(name));
+            if after.failed > 0 {
+                self.newly_failing.push(name());
+            } else if after.passed > 0 && !before.is_absent() {
+                self.newly_passing.push(name());
             }
-            all if all == self.before.total && self.skipped.is_empty() => {
-                "Nothing regressed.".to_owned()
-            }
-            _ => format!(
-                "Nothing regressed among the {} that both ran.",
-                count(compared - self.skipped.len(), "case")
-            ),
-        };
-        let costs: Vec<_> = self
-            .costs()
-            .into_iter()
-            .map(|(name, change)| format!("{name} {change}"))
-            .collect();
-        let sentences = [
-            Some(format!("Passing cases: {}.", self.totals())),
-            listed("Fixed", &self.fixed, 5),
-            listed("Regressed", &self.regressed, 50).or(Some(no_regression)),
-            listed("Failing, and not run before", &self.newly_failing, 5),
-            listed("No longer run", &self.skipped, 5),
-            listed("Removed", &self.removed, 5),
-            (!self.added.is_empty())
-                .then(|| format!("Added: {}.", count(self.added.len(), "case"))),
-            (!costs.is_empty()).then(|| format!("Totals: {}.", costs.join(", "))),
-        ];
-        sentences
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        }
     }
+}
+
+impl Moved {
+    /// It passed every time on one side, and never on the other.
+    pub fn is_flip(&self) -> bool {
+        self.passes == [self.attempts[0], 0] || self.passes == [0, self.attempts[1]]
+    }
+}
+
+fn table(case: &Case) -> Option<Table> {
+    let attempts = case.sides.each_ref().map(Tally::attempts);
+    let passes = case.sides.each_ref().map(|side| side.passed);
+    (!attempts.contains(&0)).then_some(Table { attempts, passes })
+}
+
+fn moved(cases: &[Case]) -> Vec<Moved> {
+    let mut known: HashMap<_, Test> = HashMap::new();
+    let mut tested = Vec::new();
+    for case in cases {
+        if let Some(table) = table(case) {
+            let test = known.entry((table.attempts, table.passes));
+            tested.push((case, table, *test.or_insert_with(|| exact::test([table]))));
+        }
+    }
+    let levels = exact::levels(tested.iter().map(|(_, _, test)| test));
+    let mut moved = Vec::new();
+    for (case, Table { attempts, passes }, test) in tested {
+        let (fell, p, level) = match (passes[1] * attempts[0]).cmp(&(passes[0] * attempts[1])) {
+            Ordering::Less => (true, test.p.worse, levels.worse),
+            Ordering::Greater => (false, test.p.better, levels.better),
+            Ordering::Equal => continue,
+        };
+        moved.push(Moved {
+            name: case.name.clone(),
+            passes,
+            attempts,
+            p,
+            confirmed: exact::reaches(p, level),
+            fell,
+        });
+    }
+    moved
+}
+
+/// A suite that fails to load has none of its old cases, so none of them falls by name.
+fn has_collapsed(cases: &[Case]) -> bool {
+    let was_fine = |side: &Tally| side.passed + side.scored > 0;
+    let any = |fits: &dyn Fn(&Tally, &Tally) -> bool| {
+        cases
+            .iter()
+            .any(|case| fits(&case.sides[0], &case.sides[1]))
+    };
+    any(&|before, _| was_fine(before))
+        && any(&|_, after| after.failed + after.errors > 0)
+        && !any(&|before, after| was_fine(after) || was_fine(before) && after.ran())
+}
+
+/// A file that does not load fails in place of its cases, and a subtest in place of its test. Counts those cases as
+/// failed, and says whether a file is among the causes.
+fn fail_the_replaced(cases: &mut [Case]) -> bool {
+    let new_failures = cases
+        .iter()
+        .filter(|case| !case.sides[0].ran() && case.sides[1].failed > 0);
+    let failing: HashMap<_, _> = new_failures
+        .map(|case| (case.name.clone(), case.sides[1].failed))
+        .collect();
+    let parts = failing
+        .iter()
+        .flat_map(|(name, times)| wholes(name).map(move |whole| (whole, times)));
+    let holders: HashMap<_, _> = parts.collect();
+    let mut is_broken = false;
+    for case in cases {
+        let [before, after] = &mut case.sides;
+        if before.passed > 0 && after.is_absent() {
+            let by_whole = wholes(&case.name).find_map(|whole| failing.get(whole));
+            let by_part = holders.get(case.name.as_str()).copied();
+            is_broken |= by_whole.is_some();
+            after.failed = by_whole.or(by_part).map_or(0, |times| *times);
+        }
+    }
+    is_broken
 }
 
 /// The names of what a case is a part of: its module, its class, and itself without its parameters.
@@ -185,51 +302,4 @@ fn wholes(name: &str) -> impl Iterator<Item = &str> {
         .chain([class])
         .chain(name.match_indices(" (").map(|(at, _)| at));
     ends.filter(|end| *end > 0).map(|end| &name[..end])
-}
-
-fn plain_name(case: &Case, prompts: &[String]) -> String {
-    let prompt = case
-        .prompt
-        .map(|index| format!(" × {}", text::shorten(&prompts[index], 48)));
-    text::one_line(&case.name) + &prompt.unwrap_or_default()
-}
-
-/// The names that stand for more than one case in any of these runs.
-pub(super) fn ambiguous(runs: &[(&Run, &[String])]) -> HashSet<String> {
-    let repeated = runs.iter().flat_map(|(run, prompts)| {
-        let mut seen = HashSet::new();
-        run.cases
-            .iter()
-            .map(|case| plain_name(case, prompts))
-            .filter(move |name| !seen.insert(name.clone()))
-    });
-    repeated.collect()
-}
-
-/// Each case under a name that no other has: with its scope where that is needed, and then with a number.
-pub(super) fn names(
-    run: &Run,
-    prompts: &[String],
-    ambiguous: &HashSet<String>,
-) -> Vec<(String, Outcome)> {
-    let mut seen: HashMap<String, usize> = HashMap::new();
-    let named = run.cases.iter().map(|case| {
-        let mut name = plain_name(case, prompts);
-        if ambiguous.contains(&name) && !case.scope.is_empty() {
-            name = format!("{name} [{}]", text::one_line(&case.scope));
-        }
-        let times = *seen
-            .entry(name.clone())
-            .and_modify(|times| *times += 1)
-            .or_insert(1);
-        (
-            if times > 1 {
-                format!("{name} #{times}")
-            } else {
-                name
-            },
-            case.outcome,
-        )
-    });
-    named.collect()
 }

@@ -1,5 +1,6 @@
 //! Reads the files that a request names.
 
+use super::eval::{self, Side};
 use super::new::{Cited, Input};
 use super::trace::Source;
 use super::{Workspace, World};
@@ -32,6 +33,14 @@ impl Reach {
             name: name.to_owned(),
             bytes: self.read(workspace, name, Limit::EVIDENCE)?,
         })
+    }
+
+    /// A file of eval results, or a folder of them.
+    pub fn runs(self, workspace: &Workspace, name: &str) -> Result<Side> {
+        if self == Self::Repository && workspace.locate(name).is_none() {
+            return Err(outside(name));
+        }
+        side(&workspace.world, name, |name| self.source(workspace, name))
     }
 
     pub fn input(self, workspace: &Workspace, name: &str, limit: Limit) -> Result<Input> {
@@ -84,13 +93,55 @@ pub fn source(world: &World, name: &str) -> Result<Source> {
     })
 }
 
+pub fn runs(world: &World, name: &str) -> Result<Side> {
+    side(world, name, |name| source(world, name))
+}
+
+fn side(world: &World, name: &str, read: impl Fn(&str) -> Result<Source>) -> Result<Side> {
+    let names = files_under(world, name, eval::may_be_run)?;
+    Ok(Side {
+        name: name.to_owned(),
+        files: names.iter().map(|name| read(name)).collect::<Result<_>>()?,
+    })
+}
+
+/// The wanted files in a folder and its subfolders, in order and without hidden ones. Any other name stands for itself.
+pub fn files_under(world: &World, name: &str, is_wanted: fn(&str) -> bool) -> Result<Vec<String>> {
+    let folder = world.folder.join(name);
+    if name == STDIN || !folder.is_dir() {
+        return Ok(vec![name.to_owned()]);
+    }
+    let unreadable = |cause| Error::io("read", name, &cause);
+    let mut items = Vec::new();
+    for item in std::fs::read_dir(folder).map_err(unreadable)? {
+        let item = item.map_err(unreadable)?;
+        let own = item.file_name().to_string_lossy().into_owned();
+        items.push((own, item.file_type().map_err(unreadable)?.is_dir()));
+    }
+    items.sort();
+    let mut files = Vec::new();
+    for (own, is_folder) in items.iter().filter(|(own, _)| !own.starts_with('.')) {
+        let path = format!("{}/{own}", name.trim_end_matches('/'));
+        if *is_folder {
+            files.extend(files_under(world, &path, is_wanted)?);
+        } else if is_wanted(own) {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
 fn read_inside(workspace: &Workspace, name: &str, limit: Limit) -> Result<Vec<u8>> {
-    let outside = || {
-        Error::new(format!("{name} is no file inside the repository"))
-            .hint("copy it there, or use the `hcl` command")
-    };
-    let path = workspace.locate(name).ok_or_else(outside)?;
-    workspace.tree.read(&path, limit)?.ok_or_else(outside)
+    let path = workspace.locate(name).ok_or_else(|| outside(name))?;
+    workspace
+        .tree
+        .read(&path, limit)?
+        .ok_or_else(|| outside(name))
+}
+
+fn outside(name: &str) -> Error {
+    Error::new(format!("{name} is no file inside the repository"))
+        .hint("copy it there, or use the `hcl` command")
 }
 
 fn decode(name: &str, bytes: &[u8]) -> Result<String> {

@@ -8,6 +8,7 @@ mod check_request;
 mod coverage;
 pub mod drift;
 pub mod dropped;
+pub mod eval;
 pub mod fix;
 mod flip;
 mod gone_log;

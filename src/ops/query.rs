@@ -63,6 +63,12 @@ pub struct Filters {
     /// A trace that the entry cites
     #[arg(long, value_delimiter = ',', value_name = "NAME")]
     trace: Vec<String>,
+    /// An eval case that the entry is for
+    #[arg(long, value_name = "NAME")]
+    case: Vec<String>,
+    /// The model that the entry was written for
+    #[arg(long, value_name = "NAME")]
+    model: Vec<String>,
     /// On or after this day
     #[arg(long, value_name = "DATE", value_parser = crate::date::parse)]
     #[serde(deserialize_with = "values::day")]
@@ -87,6 +93,8 @@ impl Filters {
             statuses: self.status,
             layers: self.layer,
             traces: self.trace,
+            cases: self.case,
+            models: self.model,
             since: self.since,
             until: self.until,
             current: self.current,

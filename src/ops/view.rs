@@ -107,6 +107,12 @@ fn optional_keys(fields: &Fields) -> Map<String, Value> {
     if !fields.commits.is_empty() {
         keys.insert("commits".to_owned(), json!(fields.commits));
     }
+    if let Some(model) = &fields.model {
+        keys.insert("model".to_owned(), json!(model));
+    }
+    if !fields.cases.is_empty() {
+        keys.insert("cases".to_owned(), json!(fields.cases));
+    }
     if let Some(number) = fields.revision {
         keys.insert("revision".to_owned(), json!(number));
     }

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use chrono::NaiveDate;
 
 use crate::changelog::{Globs, Log, Row};
-use crate::entry::{Component, Head, Kind, Phenotype, Status};
+use crate::entry::{Case, Component, Head, Kind, Phenotype, Status};
 use crate::method::Layer;
 
 /// The values of one field are ORed, and the fields are ANDed.
@@ -18,6 +18,8 @@ pub struct Filter {
     /// For a stored path that was renamed, all the names of its file.
     pub renames: HashMap<String, Vec<String>>,
     pub traces: Vec<String>,
+    pub cases: Vec<String>,
+    pub models: Vec<String>,
     pub since: Option<NaiveDate>,
     pub until: Option<NaiveDate>,
     pub current: bool,
@@ -46,6 +48,8 @@ impl Filter {
             files,
             renames: _,
             traces,
+            cases,
+            models,
             since,
             until,
             current,
@@ -57,8 +61,10 @@ impl Filter {
             layers.len(),
             files.len(),
             traces.len(),
+            cases.len(),
+            models.len(),
         ];
-        let needs_head = lists != [0; 6] || since.or(*until).is_some() || *current;
+        let needs_head = lists != [0; 8] || since.or(*until).is_some() || *current;
         let rows = log
             .rows()
             .iter()
@@ -85,10 +91,29 @@ impl Filter {
                     .iter()
                     .any(|cited| is_same_trace(wanted, cited))
             })
+            && any(&self.cases, |wanted| {
+                fields
+                    .cases
+                    .iter()
+                    .any(|case| Case::is_called(&case.name, wanted))
+            })
+            && any(&self.models, |wanted| {
+                fields
+                    .model
+                    .as_ref()
+                    .is_some_and(|model| is_same_model(wanted, model))
+            })
             && self.since.is_none_or(|since| head.date >= since)
             && self.until.is_none_or(|until| head.date <= until)
             && !(self.current && log.successor(head).is_some())
     }
+}
+
+/// A model also goes by its name without its provider.
+fn is_same_model(wanted: &str, model: &str) -> bool {
+    let [wanted, model] = [wanted, model].map(str::to_lowercase);
+    let provider = model.strip_suffix(&wanted);
+    provider.is_some_and(|provider| provider.is_empty() || provider.ends_with(['/', ':']))
 }
 
 /// A trace goes by its whole reference, its file's name, or its conversation's id.

@@ -58,8 +58,10 @@ fn equal_totals_hide_no_regression_and_a_deleted_failure_is_no_fix() {
         ],
     )
     .ok();
-    let result = "The trace passes.\n\nPassing cases: 1/4 → 1/4. Fixed (1): `b`. Regressed (1): `a`. \
-        Failing, and not run before (1): `new`. No longer run (1): `muted`. Removed (1): `gone`. Added: 1 case.";
+    let result = "The trace passes.\n\nPassing cases: 1/4 → 1/4 (2 cases on both sides, one run each). \
+        Verdict: unclear, as chance is not ruled out (p = 0.750). Passed before, fails now, one run each (1): `a`. \
+        Failed before, passes now, one run each (1): `b`. Failing, and not run before (1): `new`. \
+        No longer run (1): `muted`. Removed (1): `gone`. Added: 1 case.";
     assert_eq!(repo.show(A)["sections"]["Result"], result);
 }
 
@@ -145,8 +147,11 @@ fn inspect_reads_the_same_from_json_and_from_an_archive() {
     let (repo, found) = compare(log, archive.finish().unwrap().into_inner());
     for (run, format) in [("before", "inspect-json"), ("after", "inspect-eval")] {
         assert_eq!(
-            found[run],
-            json!({"format": format, "passed": 2, "failed": 2, "skipped": 1, "total": 5})
+            json!(
+                ["format", "passed", "failed", "skipped", "errors", "total"]
+                    .map(|key| &found[run][key])
+            ),
+            json!([format, 2, 1, 2, 1, 5])
         );
     }
     repo.hcl("eval ../after").ok().says("status is `started`");

@@ -249,7 +249,8 @@ fn the_wizard_takes_a_trace_and_two_eval_files_for_answers() {
     let entry = repo.show(A);
     assert_eq!(
         entry["sections"]["Result"],
-        "Passing cases: 0/1 → 1/1. Fixed (1): `a`. Nothing regressed."
+        "Passing cases: 0/1 → 1/1 (1 case on both sides, one run each). Verdict: unclear, as chance is not ruled out \
+         (p = 0.500). Failed before, passes now, one run each (1): `a`. Nothing regressed."
     );
     assert_eq!(
         [&entry["trace_refs"], &entry["files_changed"]],

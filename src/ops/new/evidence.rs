@@ -3,8 +3,9 @@
 use super::Unfiled;
 use crate::draft::cite::{self, Citation};
 use crate::error::Result;
-use crate::eval::{Comparison, Run};
+use crate::eval::Tone;
 use crate::ops::Workspace;
+use crate::ops::eval::{self, Options, Side};
 use crate::ops::trace::{self, Clean, Content, Source};
 use crate::text;
 use crate::trace::Turns;
@@ -63,27 +64,27 @@ impl Unfiled {
     pub fn comparing(
         mut self,
         workspace: &Workspace,
-        before: &Source,
-        after: &Source,
+        sides: &[Side; 2],
+        options: &Options,
     ) -> Result<Self> {
-        let before = self.read_run(workspace, before)?;
-        let after = self.read_run(workspace, after)?;
-        let comparison = Comparison::of(&before, &after);
-        if !comparison.regressed.is_empty() {
-            let regressed = text::some_of(&comparison.regressed, 5);
-            self.notes.push(format!("regressed: {regressed}"));
-        }
-        self.draft = cite::comparison(self.draft, &comparison);
+        let files = sides.iter().flat_map(|side| &side.files);
+        self.draft
+            .inputs
+            .extend(files.map(|file| workspace.stored(&file.name)));
+        let comparison = eval::compare(sides, options, &mut self.notes)?;
+        self.notes
+            .push(format!("the evals' verdict is {}", comparison.grounds()));
+        let falls = comparison
+            .groups()
+            .into_iter()
+            .filter(|group| group.tone == Tone::Bad);
+        self.notes.extend(falls.map(|group| {
+            let names = text::some_of(group.cases.iter().map(|(name, _)| name), 5);
+            format!("{}: {names}", group.heading)
+        }));
+        self.notes.extend(comparison.next_steps());
+        self.draft = cite::comparison(self.draft, &comparison)?;
         Ok(self)
-    }
-
-    fn read_run(&mut self, workspace: &Workspace, source: &Source) -> Result<Run> {
-        self.draft.inputs.push(workspace.stored(&source.name));
-        let run = Run::read(&source.bytes).map_err(|error| error.within(&source.name))?;
-        if let Some(note) = &run.note {
-            self.notes.push(format!("{}: {note}", source.name));
-        }
-        Ok(run)
     }
 
     /// Takes up the traces that were saved with a draft.

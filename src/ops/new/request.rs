@@ -14,9 +14,8 @@ use crate::error::{Error, Result};
 use crate::json::Loose;
 use crate::method::Layer;
 use crate::ops::input::Reach;
-use crate::ops::trace::Source;
 use crate::ops::values::{self, Nullable, word, word_or_none};
-use crate::ops::{Workspace, World};
+use crate::ops::{Workspace, World, eval};
 use crate::trace::Turns;
 use crate::tree::Limit;
 
@@ -147,12 +146,21 @@ pub struct Given {
     #[serde(deserialize_with = "values::parsed")]
     #[schemars(with = "Option<String>")]
     pub turns: Option<Turns>,
-    /// Eval results from before the change, to write Result from
-    #[arg(long, value_name = "FILE", requires = "eval_after", help_heading = EVIDENCE)]
+    /// Eval results from before the change, to write Result from: a file, or a folder of runs
+    #[arg(long, value_name = "PATH", requires = "eval_after", help_heading = EVIDENCE)]
     pub eval_before: Option<String>,
     /// Eval results from after it
-    #[arg(long, value_name = "FILE", requires = "eval_before", help_heading = EVIDENCE)]
+    #[arg(long, value_name = "PATH", requires = "eval_before", help_heading = EVIDENCE)]
     pub eval_after: Option<String>,
+    /// An eval case that the change is for; can be repeated [default: from the eval results]
+    #[arg(long, value_name = "NAME", help_heading = EVIDENCE)]
+    pub case: Vec<String>,
+    /// The model that the agent ran on [default: from the eval results or the trace]
+    #[arg(long, value_name = "NAME", help_heading = EVIDENCE)]
+    pub model: Option<String>,
+    #[command(flatten, next_help_heading = EVIDENCE)]
+    #[serde(flatten)]
+    pub eval_options: eval::Options,
 
     /// Quote this file's changed lines, as is done for prompts and skills
     #[arg(long, value_name = "FILE", help_heading = SOURCES)]
@@ -170,7 +178,7 @@ pub struct Given {
 pub struct Inputs {
     pub traces: Vec<Cited>,
     /// Before and after.
-    pub evals: Option<(Source, Source)>,
+    pub evals: Option<[eval::Side; 2]>,
     pub from: Option<Input>,
     pub prompt_before: Option<Input>,
     pub prompt_after: Option<Input>,
@@ -210,9 +218,10 @@ impl Given {
         }
         match (&self.eval_before, &self.eval_after) {
             (Some(before), Some(after)) => {
-                let before = reach.source(workspace, before)?;
-                let after = reach.source(workspace, after)?;
-                inputs.evals = Some((before, after));
+                inputs.evals = Some([
+                    reach.runs(workspace, before)?,
+                    reach.runs(workspace, after)?,
+                ]);
             }
             (None, None) => {}
             _ => {

@@ -3,7 +3,7 @@
 use super::{Given, Input, Inputs, Request, Saved, Unfiled};
 use crate::changelog::{Freeze, Log};
 use crate::draft::{Draft, link};
-use crate::entry::{self, Entry, EntryId, Head, Section, Status, is_null};
+use crate::entry::{self, Case, Entry, EntryId, Head, Section, Status, is_null};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 use crate::rules::history;
@@ -179,8 +179,19 @@ impl Unfiled {
         for cited in inputs.traces {
             self = self.citing(workspace, cited, turns.take())?;
         }
-        if let Some((before, after)) = &inputs.evals {
-            self = self.comparing(workspace, before, after)?;
+        if !given.case.is_empty() {
+            self.draft.fields.cases = given
+                .case
+                .iter()
+                .filter(|name| !is_null(name))
+                .map(|name| Case::named(name))
+                .collect();
+        }
+        if let Some(sides) = &inputs.evals {
+            self = self.comparing(workspace, sides, &given.eval_options)?;
+        }
+        if let Some(model) = &given.model {
+            self.draft.fields.model = (!is_null(model)).then(|| text::one_line(model));
         }
         if let Some(typed) = &given.part_of {
             let part = workspace.entry(&log.find(typed)?.id)?;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::{Case, Outcome, Run, total};
 use crate::error::Result;
+use crate::eval::run::{Attempt, Outcome, Run, total};
 use crate::json::damaged;
 
 pub fn read(text: &str) -> Option<Result<Run>> {
@@ -32,14 +32,14 @@ pub fn read(text: &str) -> Option<Result<Run>> {
             .descendants()
             .filter(|node| node.has_tag_name("testcase"));
         let seconds = total(attempts.map(|case| case.attribute("time")?.parse().ok()));
-        let cases = document
+        let attempts = document
             .descendants()
             .flat_map(last_attempts)
             .map(case)
             .collect();
         Run {
             format: "junit",
-            cases,
+            attempts,
             seconds,
             ..Run::default()
         }
@@ -67,7 +67,7 @@ fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
     cases
 }
 
-fn case(node: Node) -> Case {
+fn case(node: Node) -> Attempt {
     let has = |tags: &[&str]| {
         node.children()
             .any(|child| tags.contains(&child.tag_name().name()))
@@ -78,6 +78,14 @@ fn case(node: Node) -> Case {
         }) =>
         {
             Outcome::Skipped
+        }
+        _ if node.children().any(|child| {
+            child
+                .attribute("message")
+                .is_some_and(|message| message.starts_with("[XPASS(strict)]"))
+        }) =>
+        {
+            Outcome::PassedUnexpectedly
         }
         _ if has(&["failure", "error"]) => Outcome::Failed,
         Some("fail" | "failed" | "failure" | "error") => Outcome::Failed,
@@ -100,10 +108,10 @@ fn case(node: Node) -> Case {
         .map(|name| crate::text::regex!(r"-[0-9]{14}$").replace(name, ""))
         .collect();
     suites.reverse();
-    Case {
+    Attempt {
         name: parts.join("::"),
         scope: suites.join(" / "),
-        prompt: None,
         outcome,
+        ..Attempt::default()
     }
 }

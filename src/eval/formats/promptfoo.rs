@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Case, Outcome, Run, total};
 use crate::error::Result;
+use crate::eval::run::{Attempt, Outcome, Run, total};
 use crate::json::{Loose, damaged};
 use crate::text;
 
@@ -37,16 +37,10 @@ pub fn read(document: &Value) -> Option<Result<Run>> {
     });
     let mut run = Run {
         format: "promptfoo",
+        names_variants: true,
         ..Run::default()
     };
     for row in &rows {
-        let prompt = run
-            .prompts
-            .iter()
-            .position(|known| *known == label(row))
-            .unwrap_or(run.prompts.len());
-        run.prompts
-            .extend((prompt == run.prompts.len()).then(|| label(row)));
         let variables = [&row["testCase"]["vars"], &row["vars"]]
             .into_iter()
             .find_map(Value::as_object)
@@ -67,20 +61,19 @@ pub fn read(document: &Value) -> Option<Result<Run>> {
             .word()
             .or(provider["id"].word())
             .unwrap_or_else(|| provider.text());
-        let name = format!(
-            "{} × {provider}",
-            description.unwrap_or_else(|| text::shorten(&variables, 80))
-        );
+        let name = description.unwrap_or_else(|| text::shorten(&variables, 80));
         let outcome = if row["success"] == true {
             Outcome::Passed
         } else {
             Outcome::Failed
         };
-        run.cases.push(Case {
+        run.attempts.push(Attempt {
             name,
             scope: variables,
-            prompt: Some(prompt),
+            model: provider,
+            prompt: label(row),
             outcome,
+            ..Attempt::default()
         });
     }
     run.tokens = results["stats"]["tokenUsage"]["total"]

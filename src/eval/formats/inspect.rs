@@ -5,8 +5,8 @@ use std::io::Cursor;
 use serde_json::Value;
 use zip::ZipArchive;
 
-use super::{Case, Outcome, Run, total};
 use crate::error::Result;
+use crate::eval::run::{Attempt, Outcome, Run, Score, total};
 use crate::json::{self, Loose, damaged};
 use crate::tree::{Limit, read_stream};
 
@@ -54,34 +54,24 @@ pub fn read_archive(bytes: &[u8]) -> Result<Run> {
 }
 
 fn run(format: &'static str, header: &Value, samples: &[Value]) -> Result<Run> {
-    let mut cases = Vec::new();
+    let mut attempts = Vec::new();
     for (index, sample) in samples.iter().enumerate() {
         let id = Some(sample["id"].text())
             .filter(|id| !id.is_empty())
             .ok_or_else(|| damaged(format!("sample {} has no id", index + 1)))?;
-        let epoch = sample["epoch"]
-            .count()
-            .filter(|epoch| *epoch > 1)
-            .map(|epoch| format!(", epoch {epoch}"));
-        let scores = sample["scores"]
-            .as_object()
-            .into_iter()
-            .flat_map(|scores| scores.values())
-            .chain(sample.get("score"));
-        let outcome = match scores
-            .filter_map(|score| passes(&score["value"]))
-            .reduce(|a, b| a && b)
-        {
-            _ if !sample["error"].is_null() => Outcome::Failed,
-            Some(true) => Outcome::Passed,
-            Some(false) => Outcome::Failed,
-            None => Outcome::Skipped,
-        };
-        cases.push(Case {
-            name: id + &epoch.unwrap_or_default(),
-            scope: String::new(),
-            prompt: None,
-            outcome,
+        let scores = sample["scores"].as_object().into_iter().flatten();
+        let scores = scores.filter_map(|(scorer, given)| score(scorer, &given["value"]));
+        attempts.push(Attempt {
+            name: id,
+            model: header["eval"]["model"].text(),
+            input: sample["input"].text(),
+            outcome: if sample["error"].is_null() {
+                Outcome::Scored
+            } else {
+                Outcome::Error
+            },
+            scores: scores.collect(),
+            ..Attempt::default()
         });
     }
     let usage = |key: &str| {
@@ -94,32 +84,35 @@ fn run(format: &'static str, header: &Value, samples: &[Value]) -> Result<Run> {
         )
     };
     let seconds = total(samples.iter().map(|sample| sample["total_time"].number()));
-    let note = header["status"]
+    let unfinished = header["status"]
         .word()
         .filter(|status| status != "success")
-        .map(|status| format!("the run's status is `{status}`"));
+        .map(|status| format!("its status is `{status}`"));
     Ok(Run {
         format,
-        cases,
+        attempts,
         tokens: usage("total_tokens"),
         cost: usage("total_cost"),
         seconds,
-        note,
+        unfinished,
         ..Run::default()
     })
 }
 
-/// Only full credit passes. `None` for a sample that was left unscored.
-fn passes(value: &Value) -> Option<bool> {
-    match value {
-        Value::Null => None,
-        Value::Bool(passed) => Some(*passed),
-        Value::Number(score) => score.as_f64().map(|score| score >= 1.0),
-        Value::String(grade) => Some(
-            matches!(grade.to_lowercase().as_str(), "c" | "yes" | "true")
-                || grade.parse().is_ok_and(|score: f64| score >= 1.0),
-        ),
-        Value::Array(parts) => parts.iter().filter_map(passes).reduce(|a, b| a && b),
-        Value::Object(parts) => parts.values().filter_map(passes).reduce(|a, b| a && b),
-    }
+/// `None` for a sample that was left unscored.
+fn score(scorer: &str, given: &Value) -> Option<Score> {
+    let value = given
+        .number()
+        .or_else(|| match given.text().to_lowercase().as_str() {
+            "c" | "yes" | "true" => Some(1.0),
+            "p" => Some(0.5),
+            "" => None,
+            _ => Some(0.0),
+        })?;
+    Some(Score {
+        scorer: scorer.to_owned(),
+        value,
+        is_grade: matches!(given.as_str(), Some("C" | "I" | "P" | "N")),
+        is_word: given.number().is_none(),
+    })
 }

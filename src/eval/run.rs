@@ -1,0 +1,87 @@
+//! What every format is read into.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// One file of results.
+#[derive(Debug, Default)]
+pub struct Run {
+    pub format: &'static str,
+    pub attempts: Vec<Attempt>,
+    /// One attempt for each case, where the producer reports something other than the mean of its attempts.
+    pub reduced: Option<Reduced>,
+    /// The figures that the producer states, such as `("match accuracy", 0.75)`.
+    pub metrics: Vec<(String, f64)>,
+    /// Whether a case is named with its model and prompt even where the run has only one of each.
+    pub names_variants: bool,
+    pub tokens: Option<f64>,
+    pub seconds: Option<f64>,
+    pub cost: Option<f64>,
+    /// Why cases may be missing, such as "its status is `cancelled`".
+    pub unfinished: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Reduced {
+    pub reducer: String,
+    pub attempts: Vec<Attempt>,
+}
+
+/// One try at a case. Attempts of one case have equal `name`, `scope`, `task`, `model` and `prompt`.
+#[derive(Debug, Clone, Default)]
+pub struct Attempt {
+    /// Without the number of the repeat.
+    pub name: String,
+    /// Tells apart cases of one name. It counts only where one run has that name in several scopes.
+    pub scope: String,
+    /// Empty where unknown. One that only one side has pairs with the one in its place on the other.
+    pub task: String,
+    pub model: String,
+    pub prompt: String,
+    /// What the case asks. It pairs the cases whose names are only positions.
+    pub input: String,
+    pub outcome: Outcome,
+    pub scores: Vec<Score>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// Also an expected failure.
+    #[default]
+    Skipped,
+    /// An expected failure passed, and the producer counts that as a failure.
+    PassedUnexpectedly,
+    /// Cancelled, or stopped by something other than the agent.
+    Error,
+    /// The producer gives only scores. Whether they mean pass or fail is decided from all the runs.
+    Scored,
+}
+
+#[derive(Debug, Clone)]
+pub struct Score {
+    pub scorer: String,
+    pub value: f64,
+    /// The format itself says that higher is better, as with "correct" and "incorrect". True or false does not.
+    pub is_grade: bool,
+    /// It was written as a word or a boolean, so only 1 passes, whatever else occurs.
+    pub is_word: bool,
+}
+
+/// Where a table has its columns.
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Fields {
+    /// In a table of results, the field that names the case, such as vars.id
+    #[arg(long, value_name = "FIELD")]
+    pub id_field: Option<String>,
+    /// In a table of results, the field with the outcome or a score; can be repeated
+    #[arg(long, value_name = "FIELD")]
+    pub score_field: Vec<String>,
+}
+
+/// The sum of those that are recorded.
+pub fn total(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    figures.flatten().reduce(|a, b| a + b)
+}

@@ -1,0 +1,130 @@
+//! One scorer, before and after.
+
+use std::cmp::Ordering;
+
+use serde::Serialize;
+
+use super::exact::{self, Table, Test};
+use super::pairing::Case;
+use super::scorers::{Better, Scorer};
+use super::summary::mean;
+
+#[derive(Debug, Serialize)]
+pub struct ScoreChange {
+    pub name: String,
+    /// The means of the cases that have a score on both sides.
+    pub before: f64,
+    pub after: f64,
+    pub better: Option<Better>,
+    /// How many cases' means went each way.
+    pub rose: usize,
+    pub fell: usize,
+    pub p_lower: f64,
+    pub p_higher: f64,
+    /// The way that the test confirms it went: `Less` is lower.
+    #[serde(skip)]
+    pub confirmed: Ordering,
+    /// The positions of the cases that went the bad way.
+    #[serde(skip)]
+    pub(super) worsened: Vec<usize>,
+    #[serde(skip)]
+    test: Test,
+}
+
+/// Compares each scorer that both sides have.
+pub fn compare<'a>(
+    scorers: impl Iterator<Item = (usize, &'a Scorer)>,
+    cases: &[Case],
+) -> Vec<ScoreChange> {
+    let mut changes: Vec<_> = scorers
+        .filter_map(|(position, scorer)| ScoreChange::of(scorer, position, cases))
+        .collect();
+    let levels = exact::levels(changes.iter().map(|change| &change.test));
+    for change in &mut changes {
+        if exact::reaches(change.p_lower, levels.worse) {
+            change.confirmed = Ordering::Less;
+        } else if exact::reaches(change.p_higher, levels.better) {
+            change.confirmed = Ordering::Greater;
+        }
+    }
+    changes
+}
+
+impl ScoreChange {
+    fn of(scorer: &Scorer, position: usize, cases: &[Case]) -> Option<Self> {
+        let mut means = [Vec::new(), Vec::new()];
+        let mut tables = Vec::new();
+        let mut moves = Vec::new();
+        for (index, case) in cases.iter().enumerate() {
+            let scores = case.sides.each_ref().map(|side| side.of(position));
+            if let [Some(before), Some(after)] = scores.each_ref().map(|scores| mean(scores)) {
+                means[0].push(before);
+                means[1].push(after);
+                moves.push((index, way(before, after)));
+                tables.push(above_the_middle(&scores));
+            }
+        }
+        let going = |way: Ordering| moves.iter().filter(move |(_, own)| *own == way);
+        let test = exact::test(tables);
+        let bad = scorer.better.map(|better| better.way().reverse());
+        Some(Self {
+            name: scorer.name.clone(),
+            before: mean(&means[0])?,
+            after: mean(&means[1])?,
+            better: scorer.better,
+            rose: going(Ordering::Greater).count(),
+            fell: going(Ordering::Less).count(),
+            p_lower: test.p.worse,
+            p_higher: test.p.better,
+            confirmed: Ordering::Equal,
+            worsened: bad
+                .into_iter()
+                .flat_map(going)
+                .map(|(index, _)| *index)
+                .collect(),
+            test,
+        })
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.rose + self.fell > 0
+    }
+
+    /// It moved, and nothing says whether that is good.
+    pub fn is_in_doubt(&self) -> bool {
+        self.has_moved() && self.better.is_none()
+    }
+
+    /// What the test confirms: `Less` is worse.
+    pub fn gain(&self) -> Ordering {
+        match self.better {
+            Some(Better::Higher) => self.confirmed,
+            Some(Better::Lower) => self.confirmed.reverse(),
+            None => Ordering::Equal,
+        }
+    }
+}
+
+/// Means of the same scores in another order can differ in their last digits.
+fn way(before: f64, after: f64) -> Ordering {
+    if (after - before).abs() <= 1e-12 * before.abs() {
+        return Ordering::Equal;
+    }
+    after.total_cmp(&before)
+}
+
+/// Counts a score as a pass if it is in the upper part of its case's scores, cut as evenly as ties allow. So the suite's
+/// test serves scores too. With one run a side, that is the sign test.
+fn above_the_middle(sides: &[Vec<f64>; 2]) -> Table {
+    let mut all = sides.concat();
+    all.sort_by(f64::total_cmp);
+    let cuts = (1..all.len()).filter(|cut| all[cut - 1] < all[*cut]);
+    let cut = cuts.min_by_key(|cut| (2 * cut).abs_diff(all.len()));
+    let least = all[cut.unwrap_or(0)];
+    Table {
+        attempts: sides.each_ref().map(Vec::len),
+        passes: sides
+            .each_ref()
+            .map(|scores| scores.iter().filter(|score| **score >= least).count()),
+    }
+}

@@ -1,0 +1,86 @@
+//! `hcl eval`, and the eval results that `hcl new` takes.
+
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::trace::Source;
+use crate::error::{Error, Result};
+use crate::eval::{self, Comparison, Directions, Fields, Report, Run};
+
+/// What Inspect keeps beside its logs.
+const MANIFESTS: [&str; 3] = ["logs.json", "listing.json", "eval-set.json"];
+
+const EXTENSIONS: [&str; 7] = ["xml", "json", "jsonl", "ndjson", "csv", "tsv", "eval"];
+
+/// How to read results.
+#[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+#[group(id = "eval_options")]
+pub struct Options {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub fields: Fields,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub directions: Directions,
+}
+
+/// A file of results, or the files of a folder.
+pub struct Side {
+    pub name: String,
+    pub files: Vec<Source>,
+}
+
+/// Whether a file in a folder of runs may be one.
+pub fn may_be_run(name: &str) -> bool {
+    let extension = name
+        .rsplit_once('.')
+        .map(|(_, extension)| extension.to_lowercase());
+    !MANIFESTS.contains(&name)
+        && extension.is_some_and(|extension| EXTENSIONS.contains(&extension.as_str()))
+}
+
+/// `notes` gets the files that were passed over.
+pub fn summarise(side: &Side, options: &Options, notes: &mut Vec<String>) -> Result<Report> {
+    Report::of(side.runs(options, notes)?, &options.directions)
+}
+
+pub fn compare(
+    sides: &[Side; 2],
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> Result<Comparison> {
+    let before = sides[0].runs(options, notes)?;
+    let after = sides[1].runs(options, notes)?;
+    Comparison::of(&before, &after, &options.directions)
+}
+
+impl Side {
+    fn runs(&self, options: &Options, notes: &mut Vec<String>) -> Result<Vec<Run>> {
+        let read = |file: &Source| {
+            eval::read(&file.bytes, &options.fields).map_err(|error| error.within(&file.name))
+        };
+        let mut runs = Vec::new();
+        for (file, run) in self
+            .files
+            .iter()
+            .zip(self.files.par_iter().map(read).collect::<Vec<_>>())
+        {
+            match run? {
+                Some(run) => runs.push(run),
+                None => notes.push(format!(
+                    "passed over {}, which holds no eval results",
+                    file.name
+                )),
+            }
+        }
+        if runs.is_empty() {
+            let error = Error::new("it is in no eval format that hcl knows").within(&self.name);
+            return Err(error.hint(
+                "give JUnit XML, promptfoo's JSON, an Inspect log, a table of results as JSON or CSV, or a folder of them",
+            ));
+        }
+        Ok(runs)
+    }
+}
