@@ -48,7 +48,7 @@ impl Args {
         }
         let (found, summary) = if self.rebased {
             let found = dropped::check(&workspace)?;
-            let summary = format!("the rebase dropped {}", text::count(found.len(), "entry"));
+            let summary = diagnostics::tally(&found);
             (found, summary)
         } else {
             let response = check::run(&workspace, &self.request)?;

@@ -96,7 +96,7 @@ pub struct Amend {
 }
 
 const AMEND_HELP: &str = "\
-A flag replaces its section or field, and what you edited by hand stays. Under freeze = \"merge\" this declares a
+A flag replaces its section or field, and what you edited by hand stays. Under freeze = \"merge\" this declares a \
 revision of a committed entry. For a frozen entry, use `hcl new --corrects ID`.
 
 Examples:

@@ -62,10 +62,20 @@ fn without_lines(text: &str, is_dropped: impl Fn(&str) -> bool) -> String {
 /// An entry under another number, with every other line as it was.
 pub fn with_number(entry: &[u8], number: u32) -> Vec<u8> {
     let is_number = |line: &str| matches!(declared(line), Some(Declared::Number(_)));
-    let mut text = without_lines(&pointer::decode(entry), is_number);
+    with_line(entry, is_number, &format!("revision: {number}"))
+}
+
+/// As [`with_number`], for the mark.
+pub fn with_mark(entry: &[u8], mark: &str) -> Vec<u8> {
+    let is_mark = |line: &str| matches!(declared(line), Some(Declared::Of(_)));
+    with_line(entry, is_mark, &format!("revision_of: \"{mark}\""))
+}
+
+fn with_line(entry: &[u8], is_replaced: impl Fn(&str) -> bool, line: &str) -> Vec<u8> {
+    let mut text = without_lines(&pointer::decode(entry), is_replaced);
     if let Some((yaml, _)) = frontmatter(&text) {
         let ending = text::line_ending(&text);
-        text.insert_str(yaml.end, &format!("revision: {number}{ending}"));
+        text.insert_str(yaml.end, &format!("{line}{ending}"));
     }
     text.into_bytes()
 }
@@ -78,6 +88,11 @@ pub fn undeclared(entry: &[u8]) -> String {
 /// Whether two files are one wording of one entry, whatever their numbers and wherever each points.
 pub fn same_wording(a: &[u8], b: &[u8]) -> bool {
     a == b || pointer::same_entry(undeclared(a).as_bytes(), undeclared(b).as_bytes())
+}
+
+/// Whether two files are one entry, in any wording that was declared.
+pub fn is_one_entry(a: &[u8], b: &[u8]) -> bool {
+    same_wording(a, b) || are_of_one_entry(a, b)
 }
 
 /// An entry's text without what a flip, a higher number or a renumbering changes in it.

@@ -49,11 +49,12 @@ impl<'r> Blobs<'r> {
         Ok(self.entry(id)?.map_or(1, |bytes| revision::number(&bytes)))
     }
 
-    /// The pointer that a record must keep.
+    /// The pointer that a record must keep. One that a revision sets is a flip like any other.
     pub fn first_pointer(&self, record: &Record) -> Result<Option<EntryId>> {
         match &record.flip {
             Some(flip) => Ok(Some(flip.clone())),
-            None => self.pointer(record.original),
+            None if record.earlier.is_empty() => self.pointer(record.original),
+            None => Ok(None),
         }
     }
 

@@ -151,6 +151,10 @@ impl Fault {
             _ if self.stage == Stage::Reviewed && is_released => found
                 .hint("before revisions were declared, review could do that. This shows each such change, and accepts it")
                 .run("hcl migrate"),
+            _ if let Stage::Stranded(base) = self.stage => found
+                .hint("revisions no longer count here, so take the branch's commits back, put the base's text back, and commit again")
+                .run(format!("git reset --soft {}", base.short()))
+                .run(restore),
             (FaultKind::Lost, _) if self.blame.is_none() && !repo.merge_heads().is_empty() => {
                 found.hint("give the other one a new id").run("hcl resolve")
             }
@@ -168,6 +172,9 @@ impl Fault {
                 .run(restore),
             (_, Standing::Dangling) => found.hint("add that entry, or take the flip back").run(restore),
             _ if self.is_in_conflict() => found.hint("settle the conflict").run("hcl resolve"),
+            _ if self.is_another_entry() => found
+                .hint("this is another entry that took the same id: put the original back, and file this one under a new id")
+                .run(restore),
             _ if let Some(successor) = self.flip_by_status() => found
                 .hint("`status` never changes; only `superseded_by` is set")
                 .run(restore)
@@ -206,7 +213,7 @@ impl Fault {
                 hint +=
                     "\nif review made this edit before the entry landed, `hcl migrate` accepts it"
             }
-            Stage::Revisable | Stage::Published => {}
+            Stage::Revisable | Stage::Published | Stage::Stranded(_) => {}
         }
         hint
     }

@@ -4,7 +4,7 @@ use super::blobs::Blobs;
 use super::ledger::Ledger;
 use super::record::{ENTRIES, Key, Record, Standing, TRACES, key_of};
 use crate::changelog::Layout;
-use crate::entry::{self, Entry, EntryId, Head, pointer, revision};
+use crate::entry::{self, Entry, EntryId, Head, Section, pointer, revision};
 use crate::error::Result;
 use crate::git::{Id, Repo};
 use crate::tree::RepoPath;
@@ -46,6 +46,8 @@ pub enum Stage {
     Published,
     /// Its fault came to the trunk inside a merged branch, as an undeclared revision in review would.
     Reviewed,
+    /// It was revised after this base took it, and the config now lets no higher number take that back.
+    Stranded(Id),
 }
 
 impl Fault {
@@ -86,8 +88,9 @@ impl Fault {
         {
             return Ok(faults);
         }
-        if let Some(successor) = &record.flip
-            && let Ok(flipped) = pointer::splice(&pointer::decode(&expected), Some(successor))
+        let successor = blobs.first_pointer(record)?;
+        if successor != pointer::read(&expected)
+            && let Ok(flipped) = pointer::splice(&pointer::decode(&expected), successor.as_ref())
         {
             expected = flipped.into_bytes();
         }
@@ -109,6 +112,23 @@ impl Fault {
     pub(super) fn original(&self) -> Option<Head> {
         let entry = Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected);
         Some(entry.ok()?.head)
+    }
+
+    /// Whether the text in its place is of another change altogether, as after taking one side of a conflict.
+    pub fn is_another_entry(&self) -> bool {
+        let about = |text: &[u8]| {
+            let entry = Entry::parse(self.key.strip_prefix(ENTRIES)?, text).ok()?;
+            let evidence = [Section::Signal, Section::Behavior]
+                .map(|section| entry.body.get(section).map(str::to_owned));
+            Some((entry.head.title, (evidence, entry.head.fields.covers)))
+        };
+        let found = self
+            .found
+            .as_deref()
+            .filter(|found| revision::number(found) == 1);
+        let both = about(&self.expected).zip(found.and_then(about));
+        self.stage == Stage::Published
+            && both.is_some_and(|(was, is)| was.0 != is.0 && was.1 != is.1)
     }
 
     /// Where a flip that leads nowhere points.

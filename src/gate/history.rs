@@ -110,6 +110,9 @@ fn fold(mut visit: Visit, parents: Vec<Ledger>, blobs: &Blobs) -> Result<Ledger>
     let commit = Some(visit.commit);
     let mut parents = parents.into_iter();
     let mut ledger = parents.next().unwrap_or_default();
+    if let Some(files) = &visit.knows {
+        ledger.retain(|key| files.contains_key(key));
+    }
     let mut merge = Merge {
         changes: &mut visit.changes,
         commit,

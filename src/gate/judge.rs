@@ -210,8 +210,12 @@ impl<'a> Case<'a> {
         let mut faults = self.entry_faults(&entries, &present)?;
         faults.extend(self.trace_faults(&faults, &present, log)?);
         faults.sort_by(|a, b| a.key.cmp(&b.key));
-        self.gate
-            .set_stages(&mut faults, &self.past.protected, &self.blobs)?;
+        self.gate.set_stages(
+            &mut faults,
+            self.frame.protected,
+            &self.past.protected,
+            &self.blobs,
+        )?;
 
         let new_traces = self.files.keys().filter(|key| self.is_new(key));
         let new_traces = new_traces.filter_map(|key| key.strip_prefix(TRACES));

@@ -111,6 +111,14 @@ impl Ledger {
         self.shards[shard_of(key)].edit().remove(key);
     }
 
+    pub fn retain(&mut self, is_kept: impl Fn(&Key) -> bool) {
+        for shard in &mut self.shards {
+            if !shard.records().keys().all(&is_kept) {
+                shard.edit().retain(|key, _| is_kept(key));
+            }
+        }
+    }
+
     pub fn records(&self) -> impl Iterator<Item = (&Key, &Record)> {
         self.shards.iter().flat_map(|shard| shard.records())
     }

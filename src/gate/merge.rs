@@ -89,6 +89,9 @@ impl Merge<'_> {
             if relation == Relation::Revised {
                 other.earlier = other.wordings(self.blobs)?;
             }
+            if kept.earlier.is_empty() && !other.earlier.is_empty() {
+                kept.flip = self.blobs.first_pointer(&kept)?;
+            }
             kept.earlier = union(kept.earlier, other.earlier);
         }
         if other.current == self.merged(key) && kept.current != other.current {

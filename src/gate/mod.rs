@@ -30,7 +30,7 @@ pub use fault::{Fault, FaultKind, Stage};
 pub use moves::entries_at;
 pub use record::Standing;
 pub use settle::Settlement;
-pub use sides::{Side, Sides};
+pub use sides::{Files, Side, Sides};
 pub use state::State;
 pub use traces::displaced;
 pub use trunk::Trunk;

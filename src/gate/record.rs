@@ -136,7 +136,6 @@ impl Record {
             return Ok(());
         }
         if number >= self.next_number(blobs)? && blobs.allows_revision(commit)? {
-            // A revision keeps the pointer. One that it sets is a flip like any other.
             self.flip = blobs.first_pointer(self)?;
             self.earlier = self.wordings(blobs)?;
             self.original = current;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::sides::{Operation, Side, Sides};
 use super::twins::{self, Renames, Texts, relink};
 use crate::changelog::Layout;
+use crate::entry::revision::is_one_entry;
 use crate::entry::{EntryId, pointer, revision};
 use crate::error::{Error, Result};
 use crate::git::Id;
@@ -147,11 +148,16 @@ impl Sides<'_> {
                 Some(twin) if self.keeper.entries.contains_key(&twin.file_name()) => {
                     settled
                         .notes
-                        .push(format!("the trunk already has {id} as {twin}"));
+                        .push(format!("{id} is already in the log, as {twin}"));
                     settled.renames.insert(id.clone(), twin.clone());
                     continue;
                 }
                 _ if keeper.is_none() || ancestor.is_some() => continue,
+                _ if self.mover.edited.contains_key(&id.file_name()) => {
+                    let error =
+                        Error::new(format!("{id} needs a new id, and its branch has edited it"));
+                    return Err(error.hint("mend that first: `git merge --abort`, then `hcl check` on that branch says how"));
+                }
                 Some(filed) => filed.clone(),
                 None => next_id(id, text)?,
             };
@@ -300,6 +306,15 @@ impl Sides<'_> {
             .transpose()?
             .is_some_and(|text| revision::same_wording(&text, &keeper));
         let is_same = revision::same_wording(&keeper, &mover);
+        if !is_same
+            && !is_published
+            && let Some(both) = self.combine(name, &keeper, &mover)?
+        {
+            settled.notes.push(format!(
+                "both sides revised {name}, and it now has the changes of both"
+            ));
+            return Ok(both);
+        }
         let is_mover_newer = revision::number(&mover) > revision::number(&keeper);
         let (kept, other) = if is_mover_newer && (is_same || !is_published) {
             (mover, keeper)
@@ -330,6 +345,26 @@ impl Sides<'_> {
         Ok(kept)
     }
 
+    /// One revision with the changes of both sides, if each has revised other lines.
+    fn combine(&self, name: &str, keeper: &[u8], mover: &[u8]) -> Result<Option<Vec<u8>>> {
+        let Some(ancestor) = self.ancestor.entries.get(name) else {
+            return Ok(None);
+        };
+        let ancestor = self.repo.blob(*ancestor)?;
+        let numbers = [keeper, mover].map(revision::number);
+        if numbers
+            .iter()
+            .any(|number| *number <= revision::number(&ancestor))
+        {
+            return Ok(None);
+        }
+        let mark = revision::mark(keeper);
+        let next = numbers[0].max(numbers[1]) + 1;
+        let [ancestor, keeper, mover] = [&ancestor[..], keeper, mover]
+            .map(|text| revision::with_mark(&revision::with_number(text, next), &mark));
+        Ok(crate::git::merge_texts(&ancestor, &keeper, &mover))
+    }
+
     /// A later commit of the rebase would apply its flip or link to the trunk's entry, and git would see no conflict.
     fn refuse_if_named_later(&self, layout: &Layout, renames: &Renames) -> Result<()> {
         for commit in self.later.iter().filter(|_| !renames.is_empty()) {
@@ -358,10 +393,6 @@ impl Sides<'_> {
         }
         Ok(())
     }
-}
-
-fn is_one_entry(a: &[u8], b: &[u8]) -> bool {
-    revision::same_wording(a, b) || revision::are_of_one_entry(a, b)
 }
 
 /// A text with the keeper's pointer, else the mover's.

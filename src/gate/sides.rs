@@ -112,7 +112,7 @@ impl<'a> Sides<'a> {
             if let Some((tip, _)) = rebased {
                 sides.operation = Operation::Rebase;
                 sides.is_mover_ours = true;
-                sides.later = repo.commits_after(picked, tip, false)?;
+                sides.later = repo.commits_to_replay(picked, tip)?;
             }
         } else if !sides.read_conflicts(layout)? {
             return Ok(None);

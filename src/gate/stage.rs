@@ -2,18 +2,20 @@
 
 use super::Gate;
 use super::blobs::Blobs;
-use super::fault::{Fault, Stage};
+use super::fault::{Fault, FaultKind, Stage};
 use super::ledger::Ledger;
 use crate::changelog::Freeze;
+use crate::entry::revision;
 use crate::error::Result;
 use crate::git::Id;
-use crate::tree::{RepoPath, Tree};
+use crate::tree::{Limit, RepoPath, Tree};
 
 impl Gate<'_> {
     /// `protected` is the base's ledger.
     pub(super) fn set_stages(
         &self,
         faults: &mut [Fault],
+        base: Option<Id>,
         protected: &Ledger,
         blobs: &Blobs,
     ) -> Result<()> {
@@ -22,18 +24,25 @@ impl Gate<'_> {
         }
         let tip = self.trunk().ok().and_then(|trunk| trunk.tip);
         let on_trunk = self.repo.tree_at(tip)?;
-        let unpublished = if blobs.allows_revision(None)? {
+        let may_revise = blobs.allows_revision(None)?;
+        let unpublished = if may_revise {
             Stage::Revisable
         } else {
             Stage::Unpublished
         };
         for fault in faults {
             let path = fault.path(self.layout);
+            let published = on_trunk.read(&path, Limit::EVIDENCE).ok().flatten();
+            let is_published =
+                published.is_some_and(|text| revision::is_one_entry(&text, &fault.expected));
             fault.stage = match tip.zip(fault.blame) {
                 Some((tip, blame)) if self.came_from_review(&path, blame, tip)? => Stage::Reviewed,
-                _ if protected.get(&fault.key).is_some() || on_trunk.exists(&path) => {
-                    Stage::Published
+                _ if let Some(base) =
+                    base.filter(|_| fault.kind == FaultKind::Revised && !may_revise) =>
+                {
+                    Stage::Stranded(base)
                 }
+                _ if protected.get(&fault.key).is_some() || is_published => Stage::Published,
                 _ => unpublished,
             };
         }

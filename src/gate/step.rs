@@ -150,7 +150,7 @@ impl Step<'_> {
         {
             first = None;
             record.flip = None;
-            if pointer::read(&original).is_some() {
+            if record.earlier.is_empty() && pointer::read(&original).is_some() {
                 record.original = current;
             }
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::history::{History, key, shallow_error};
 use super::ledger::Changes;
 use super::moves::{self, EarlierHome};
-use super::record::{ENTRIES, TRACES};
+use super::record::{ENTRIES, Key, TRACES};
 use crate::changelog::Layout;
 use crate::entry::EntryId;
 use crate::error::Result;
@@ -33,6 +33,8 @@ pub struct Visit {
     /// How it differs from any of them.
     pub changes: Changes,
     pub earlier_homes: Vec<EarlierHome>,
+    /// For a commit that the baseline stands in for, its files. A branch from there knows nothing of later ones.
+    pub knows: Option<HashMap<Key, Id>>,
 }
 
 pub struct Walk<'a> {
@@ -101,7 +103,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The baseline stands in for all that it holds. So a branch that forked before it brings only its own changes.
-    fn cut_at_baseline(&mut self, mut visit: Visit, tips: &[Id]) -> Result<Visit> {
+    fn cut_at_baseline(&mut self, visit: Visit, tips: &[Id]) -> Result<Visit> {
         let Some(baseline) = self
             .history
             .baseline
@@ -119,21 +121,15 @@ impl<'a> Walk<'a> {
                 unknown.insert(after)
             }
         };
-        if !after.contains(&visit.commit) {
-            return Ok(Visit {
-                commit: visit.commit,
-                parents: vec![baseline],
-                ..Visit::default()
-            });
+        if after.contains(&visit.commit) {
+            return Ok(visit);
         }
-        for parent in visit
-            .parents
-            .iter_mut()
-            .filter(|parent| !after.contains(parent))
-        {
-            *parent = baseline;
-        }
-        Ok(visit)
+        Ok(Visit {
+            commit: visit.commit,
+            parents: vec![baseline],
+            knows: Some(self.history.files_at(visit.commit)?),
+            ..Visit::default()
+        })
     }
 
     fn visit(&mut self, commit: Id) -> Result<Visit> {

@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 
 pub use changes::{Change, ChangeKind, Commit};
 pub use id::Id;
-pub use objects::{Hasher, Item, RawTree, changed_items};
+pub use objects::{Hasher, Item, RawTree, changed_items, merge_texts};
 pub use origins::Blame;
 pub use refs::ORIGIN;
 pub use stored::StoredTree;

@@ -174,11 +174,17 @@ impl Repo {
         } else {
             "--topo-order"
         };
-        Ok(self
-            .run_text(&["rev-list", order, &range, "--"])?
-            .lines()
-            .filter_map(Id::parse)
-            .collect())
+        self.list_commits(&[order, &range])
+    }
+
+    /// The commits up to `tip` that a rebase has yet to replay after `picked`.
+    pub fn commits_to_replay(&self, picked: Id, tip: Id) -> Result<Vec<Id>> {
+        self.list_commits(&["--no-merges", &format!("{picked}..{tip}"), "^HEAD"])
+    }
+
+    fn list_commits(&self, arguments: &[&str]) -> Result<Vec<Id>> {
+        let listed = self.run_text(&[&["rev-list"], arguments, &["--"]].concat())?;
+        Ok(listed.lines().filter_map(Id::parse).collect())
     }
 
     pub fn message(&self, commit: Id) -> Result<String> {

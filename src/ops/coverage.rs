@@ -6,10 +6,11 @@ use super::Workspace;
 use crate::changelog::{Config, Freeze, Log};
 use crate::coverage::{Coverage, Project};
 use crate::entry::Head;
+use crate::entry::revision;
 use crate::error::Result;
 use crate::gate::State;
 use crate::git::Id;
-use crate::tree::{RepoPath, Tree};
+use crate::tree::{Limit, RepoPath, Tree};
 
 impl Workspace {
     pub fn project<'a>(&'a self, log: &'a Log) -> Result<Project<'a>> {
@@ -78,7 +79,18 @@ impl Workspace {
         Ok(!is_revisable || self.is_on_trunk(path)?)
     }
 
+    /// Whether the trunk has this file of `HEAD`'s, and not only another of its name.
     pub fn is_on_trunk(&self, path: &RepoPath) -> Result<bool> {
-        Ok(self.repo()?.tree_at(self.trunk()?.tip)?.exists(path))
+        let repo = self.repo()?;
+        let trunk = self.trunk()?;
+        if !repo.tree_at(trunk.tip)?.exists(path) {
+            return Ok(false);
+        }
+        let read = |commit| repo.tree_at(commit)?.read(path, Limit::EVIDENCE);
+        let both = read(trunk.tip)?.zip(read(repo.head()?)?);
+        Ok(
+            both.is_none_or(|(published, own)| revision::is_one_entry(&published, &own))
+                || repo.tree_at(trunk.fork(repo)?)?.exists(path),
+        )
     }
 }

@@ -1,20 +1,23 @@
 //! The entries that a rebase left behind. No history holds them any more, so only the old tip can tell.
 
+use super::new::plan_draft;
 use super::restore::is_named;
 use super::{Workspace, flip, proof};
 use crate::changelog::Log;
 use crate::diagnostic::Diagnostic;
 use crate::draft::Numbers;
-use crate::entry::{self, Entry, EntryId, pointer};
+use crate::entry::{self, Entry, EntryId, pointer, revision};
 use crate::error::{Error, Result};
 use crate::gate::twins::{self, Renames, Texts, relink};
-use crate::gate::{self, Side};
+use crate::gate::{self, Files, Side};
 use crate::git::Id;
 use crate::rules::history;
-use crate::tree::{Limit, Plan, Tree};
+use crate::tree::{Limit, Plan, RepoPath, Tree};
 
 struct Dropped {
     entries: Texts,
+    /// Revisions whose entries are still there, in another wording.
+    wordings: Texts,
     /// The ids that the old tip's other entries have now, and the names that its traces have or will get.
     renames: Renames,
     old: Side,
@@ -27,16 +30,24 @@ pub fn check(workspace: &Workspace) -> Result<Vec<Diagnostic>> {
         let error = Error::new("git knows of no rebase here");
         return Err(error.hint("run this right after one, as `hcl install git-hook` arranges"));
     };
-    let report = |(id, text): &(EntryId, Vec<u8>)| {
+    let report = |(id, text): &(EntryId, Vec<u8>), what: &str| {
         let title = entry::split(&pointer::plain_text(text)).map(|(_, body)| body.title);
-        let message = format!("the rebase dropped {id}, \"{}\"", title.unwrap_or_default());
+        let message = format!(
+            "the rebase dropped {what}{id}, \"{}\"",
+            title.unwrap_or_default()
+        );
         history::ENTRY_REMOVED
             .at("", 1, message)
-            .hint("unless you meant that, bring it back and commit it")
+            .hint("unless you meant that, bring it back")
             .run(format!("hcl restore {id} --from {}", tip.short()))
     };
     let dropped = find(workspace, &workspace.log()?, tip)?;
-    Ok(dropped.entries.iter().map(report).collect())
+    let entries = dropped.entries.iter().map(|entry| report(entry, ""));
+    let wordings = dropped
+        .wordings
+        .iter()
+        .map(|entry| report(entry, "a revision of "));
+    Ok(entries.chain(wordings).collect())
 }
 
 fn find(workspace: &Workspace, log: &Log, tip: Id) -> Result<Dropped> {
@@ -74,11 +85,50 @@ fn find(workspace: &Workspace, log: &Log, tip: Id) -> Result<Dropped> {
         }
     }
     had.retain(|(id, _)| !renames.contains_key(id));
+    let wordings = lost_wordings(workspace, &old, &shared, &had, &renames)?;
     Ok(Dropped {
         entries: had,
+        wordings,
         renames,
         old,
     })
+}
+
+/// The revisions at the old tip with a line of their own that neither their entry nor a draft has now.
+fn lost_wordings(
+    workspace: &Workspace,
+    old: &Side,
+    shared: &Files,
+    dropped: &Texts,
+    renames: &Renames,
+) -> Result<Texts> {
+    let repo = workspace.repo()?;
+    let layout = &workspace.layout;
+    let read = |path: &RepoPath| workspace.tree.read(path, Limit::ENTRY).ok().flatten();
+    let mut lost = Texts::new();
+    for (name, blob) in old
+        .entries
+        .iter()
+        .filter(|(name, blob)| shared.get(*name) != Some(blob))
+    {
+        let text = relink(&repo.blob(*blob)?, renames);
+        let id = EntryId::of_file(name).filter(|id| dropped.iter().all(|(gone, _)| gone != id));
+        let Some(id) = id.filter(|_| revision::number(&text) > 1) else {
+            continue;
+        };
+        let drafts = workspace.tree.list(&layout.drafts()).unwrap_or_default();
+        let drafts = drafts
+            .iter()
+            .filter_map(|draft| read(&layout.drafts().child(&draft.name)));
+        let mut known: Vec<_> = drafts.collect();
+        known.extend(read(&layout.entry(renames.get(&id).unwrap_or(&id))));
+        known.extend(shared.get(name).map(|blob| repo.blob(*blob)).transpose()?);
+        if proof::has_own_line(&text, known.iter()) {
+            lost.push((id, text));
+        }
+    }
+    lost.sort();
+    Ok(lost)
 }
 
 /// The traces that some entries cite, and whose names other traces have now.
@@ -144,6 +194,13 @@ pub fn restore(workspace: &Workspace, names: &[String], from: &str) -> Result<Ve
             workspace.relative(&layout.entry(new))
         ));
     }
+    for (id, text) in &dropped.wordings {
+        let draft = plan_draft(workspace, &mut plan, &id.file_name(), text)?;
+        done.push(format!(
+            "the dropped revision of {id} is in {}",
+            workspace.relative(&draft)
+        ));
+    }
     workspace.with_toc(log, &mut plan)?;
     proof::apply(workspace, &lock, &plan, &[], &dropped.renames)?;
     Ok(done)
@@ -155,6 +212,7 @@ impl Dropped {
         let is_asked = |id: &EntryId| {
             names.is_empty() || names.iter().any(|typed| is_named(id.as_str(), typed))
         };
+        self.wordings.retain(|(id, _)| is_asked(id));
         let (mut kept, mut others): (Texts, Texts) =
             self.entries.drain(..).partition(|(id, _)| is_asked(id));
         let names = |text: &[u8], id: &EntryId| pointer::decode(text).contains(id.as_str());

@@ -96,8 +96,13 @@ pub fn apply(
 /// Whether a file has a line that neither side of a merge has, and that git did not write: somebody typed it.
 pub fn has_own_text(text: &[u8], path: &RepoPath, sides: &[Witness]) -> bool {
     let sides = sides.iter().filter(|side| side.path == *path);
-    let sides: Vec<_> = sides.map(|side| pointer::plain_text(&side.text)).collect();
-    let known: HashSet<_> = sides.iter().flat_map(|side| side.lines()).collect();
+    has_own_line(text, sides.map(|side| &side.text))
+}
+
+/// Whether an entry has a line that none of some others has, its pointer and its number aside.
+pub fn has_own_line<'a>(text: &[u8], others: impl Iterator<Item = &'a Vec<u8>>) -> bool {
+    let others: Vec<_> = others.map(|other| pointer::plain_text(other)).collect();
+    let known: HashSet<_> = others.iter().flat_map(|side| side.lines()).collect();
     let is_marker = |line: &str| {
         ["<<<<<<<", "|||||||", "=======", ">>>>>>>"]
             .iter()
@@ -107,7 +112,7 @@ pub fn has_own_text(text: &[u8], path: &RepoPath, sides: &[Witness]) -> bool {
     let mut lines = text
         .lines()
         .filter(|line| !is_marker(line) && !line.starts_with("superseded_by:"));
-    sides.is_empty() || lines.any(|line| !known.contains(line))
+    others.is_empty() || lines.any(|line| !known.contains(line))
 }
 
 struct Proof<'a> {
@@ -130,11 +135,13 @@ impl Proof<'_> {
 
     /// The files that may now hold what was at a path: the same one, and the one that it was renamed to.
     fn places(&self, path: &RepoPath) -> Vec<Vec<u8>> {
-        let new = EntryId::of_file(path.name()).and_then(|id| self.renames.get(&id));
-        let paths = new
-            .map(|id| self.workspace.layout.entry(id))
-            .into_iter()
-            .chain([path.clone()]);
+        let layout = &self.workspace.layout;
+        let renamed = |old: Option<EntryId>| self.renames.get(&old?);
+        let new = match path.strip(&layout.traces()) {
+            Some(name) => renamed(name.parse().ok()).map(|new| layout.traces().child(new.as_str())),
+            None => renamed(EntryId::of_file(path.name())).map(|new| layout.entry(new)),
+        };
+        let paths = new.into_iter().chain([path.clone()]);
         paths.filter_map(|path| self.read(&path)).collect()
     }
 
@@ -182,8 +189,14 @@ impl Proof<'_> {
         }
         let gate = self.workspace.gate(self.workspace.config()?)?;
         let trunk = gate.on_trunk()?;
+        let head = gate.repo.tree_at(gate.repo.head()?)?;
+        let is_merging = !gate.repo.merge_heads().is_empty();
         for path in paths {
-            if !trunk.admits(path, self.read(path).as_deref())? {
+            let after = self.read(path);
+            // What the branch has committed already is for the gate to judge.
+            let is_committed =
+                || after.is_some() && head.read(path, Limit::EVIDENCE).ok().flatten() == after;
+            if !trunk.admits(path, after.as_deref())? && (is_merging || !is_committed()) {
                 return Err(refusal(format!(
                     "{} would change, and the trunk holds it",
                     self.workspace.relative(path)

@@ -31,6 +31,7 @@ pub fn run(workspace: &Workspace, names: &[String], base: Option<&str>) -> Resul
     let mut repair = Repair {
         workspace,
         log: &log,
+        numbers: None,
         plan: Plan::default(),
         renames: Renames::new(),
         done: Vec::new(),
@@ -38,16 +39,19 @@ pub fn run(workspace: &Workspace, names: &[String], base: Option<&str>) -> Resul
     let (lost, others): (Vec<_>, Vec<_>) = faults
         .iter()
         .partition(|fault| fault.kind == FaultKind::Lost);
-    repair.refile(&lost)?;
+    for fault in &lost {
+        repair.refile(fault, &fault.expected)?;
+    }
     for fault in others {
         // An entry that had to give its id back has just been filed again, and is no edit.
-        let is_it = |lost: &&Fault| {
-            fault
-                .found
-                .as_ref()
-                .is_some_and(|found| pointer::same_entry(found, &lost.expected))
-        };
-        repair.put_back(fault, lost.iter().any(is_it))?;
+        let found = fault.found.as_deref().unwrap_or_default();
+        let is_refiled = lost
+            .iter()
+            .any(|lost| pointer::same_entry(found, &lost.expected));
+        if fault.is_another_entry() && !is_refiled {
+            repair.refile(fault, found)?;
+        }
+        repair.put_back(fault, is_refiled || fault.is_another_entry())?;
         repair.remove_copies(fault);
     }
     let Repair {
@@ -74,33 +78,35 @@ pub(super) fn is_named(name: &str, typed: &str) -> bool {
 struct Repair<'a> {
     workspace: &'a Workspace,
     log: &'a Log,
+    numbers: Option<Numbers>,
     plan: Plan,
     renames: Renames,
     done: Vec<String>,
 }
 
 impl Repair<'_> {
-    /// Files each entry that a merge dropped under a new id.
-    fn refile(&mut self, lost: &[&Fault]) -> Result<()> {
-        if lost.is_empty() {
-            return Ok(());
-        }
+    /// Files the text of an entry that has lost its id under a new one.
+    fn refile(&mut self, fault: &Fault, text: &[u8]) -> Result<()> {
         let workspace = self.workspace;
         let layout = &workspace.layout;
-        let mut numbers =
-            Numbers::survey(workspace.repo().ok(), layout, workspace.config()?, self.log)?;
-        for fault in lost {
-            let old: EntryId = fault.name().parse()?;
-            let date = Entry::parse(&old.file_name(), &fault.expected).map(|entry| entry.head.date);
-            let new = numbers.instead_of(&old, date.unwrap_or(workspace.world.today))?;
-            let rename = Renames::from([(old.clone(), new.clone())]);
-            self.plan
-                .write(layout.entry(&new), relink(&fault.expected, &rename));
-            self.done
-                .push(format!("the other entry {old} is now {new}"));
-            // The proof must know every id that a text may have had.
-            self.renames.insert(new, old);
-        }
+        let numbers = match &mut self.numbers {
+            Some(numbers) => numbers,
+            unknown => unknown.insert(Numbers::survey(
+                workspace.repo().ok(),
+                layout,
+                workspace.config()?,
+                self.log,
+            )?),
+        };
+        let old: EntryId = fault.name().parse()?;
+        let date = Entry::parse(&old.file_name(), text).map(|entry| entry.head.date);
+        let new = numbers.instead_of(&old, date.unwrap_or(workspace.world.today))?;
+        let rename = Renames::from([(old.clone(), new.clone())]);
+        self.plan.write(layout.entry(&new), relink(text, &rename));
+        self.done
+            .push(format!("the other entry {old} is now {new}"));
+        // The proof must know every id that a text may have had.
+        self.renames.insert(new, old);
         Ok(())
     }
 

@@ -22,7 +22,12 @@ pub fn report(path: RepoPath, problem: &Problem) -> Diagnostic {
 /// For a file that the loader could not read, and that no command can start from.
 pub fn unreadable(context: &Context, name: &str, problem: &Problem) -> Diagnostic {
     let path = context.layout.entries().child(name);
-    context.by_rewriting(&path, report(path.clone(), problem))
+    let found = report(path.clone(), problem);
+    let committed = context.git.and_then(|git| git.committed(&path));
+    if committed.is_some_and(|text| Entry::parse(name, &text).is_ok()) {
+        return found;
+    }
+    context.by_rewriting(&path, found)
 }
 
 /// Faults that leave an entry readable. The loader finds the others.

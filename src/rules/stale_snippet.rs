@@ -56,7 +56,8 @@ fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> D
             .hint("nothing of its change is left, so say that it does not ship")
             .run(command)
     } else {
-        let hint = "if the rewrite is a change of its own, log it with `hcl new`. Otherwise take the quote again";
+        let hint = "if the rewrite is a change of its own, log it with `hcl new`. If you took the change back, add \
+            `--status proposed-not-shipped` below. Otherwise take the quote again";
         found.hint(hint).run(context.retake(id))
     };
     context.or_stage(found, |head| head.fields.covers.contains_key(&stale.file))

@@ -1,6 +1,6 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::Entry;
+use crate::entry::{Entry, EntryId};
 
 pub const RULE: Rule = Rule {
     name: "unknown-entry",
@@ -16,8 +16,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     for id in &entry.head.fields.supersedes {
         if !context.log.has(id) {
             let message = format!("it supersedes {id}, which is not in this log");
-            let finding = context.at_field(&RULE, entry, "supersedes", message);
-            found.push(context.by_editing(entry, finding));
+            found.push(report(context, entry, "supersedes", id, message));
         }
     }
     if let Some(id) = entry
@@ -28,8 +27,25 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         .filter(|id| !context.log.has(id))
     {
         let message = format!("it is a part of {id}, which is not in this log");
-        let finding = context.at_field(&RULE, entry, "part_of", message);
-        found.push(context.by_editing(entry, finding));
+        found.push(report(context, entry, "part_of", id, message));
     }
     found
+}
+
+/// An entry that another branch has is no typing mistake, so there is nothing to mend.
+fn report(
+    context: &Context,
+    entry: &Entry,
+    key: &str,
+    absent: &EntryId,
+    message: String,
+) -> Diagnostic {
+    let found = context.at_field(&RULE, entry, key, message);
+    match context.source(&context.layout.entry(absent), &entry.head.id) {
+        Some(source) => found.hint(format!(
+            "it is on {}; in a backport, leave it",
+            source.branch
+        )),
+        None => context.by_editing(entry, found),
+    }
 }

@@ -38,6 +38,7 @@ fn each_entry_keeps_its_own_trace() {
         log_with_trace(&repo, "Ours", "2026-03-15");
         repo.sh("git merge --no-commit main");
         repo.hcl("resolve").ok();
+        repo.hcl("resolve").ok();
         repo.passes("--staged");
         repo.commit("Merge");
         repo.passes("");
@@ -190,4 +191,47 @@ fn a_flip_through_status_is_led_to_the_pointer() {
     repo.replace(&path_of(A), "status: shipped", &by_status);
     repo.fails_until_mended("", "entry-edited");
     assert_eq!(repo.show(A)["superseded_by"], B);
+}
+
+#[test]
+fn an_entry_that_a_rebase_wrote_over_the_trunks_gets_its_own_id() {
+    let (_trunk, clone) = diverged(&[], &["--signal=Issue #7"]);
+    clone.sh("git pull --rebase").exits(1);
+    clone.git("checkout --theirs . && git add -A && git rebase --continue");
+    clone.fails_until_mended("", "entry-edited");
+    assert_eq!(titles(&clone), ["First", "Theirs", "Ours"]);
+    assert_eq!(clone.ids("--current").len(), 3);
+}
+
+#[test]
+fn an_edited_entry_is_mended_before_it_gets_a_new_id() {
+    let (_trunk, clone) = diverged(&[], &[]);
+    clone.replace(&path_of(B), "six", "ten");
+    clone.commit("Edit");
+    clone.sh("git pull").exits(1);
+    clone.hcl("resolve").exits(2).says("git merge --abort");
+}
+
+#[test]
+fn a_branch_from_before_the_baseline_can_be_renumbered() {
+    let (trunk, clone) = diverged(&[], &["--supersedes", A]);
+    trunk.configure(&format!("baseline = \"{}\"", trunk.git("rev-parse HEAD")));
+    trunk.commit("Set a baseline");
+    clone.sh("git pull").exits(1);
+    clone.hcl("resolve").ok();
+    clone.git("commit -q --no-edit");
+    clone.passes("");
+    assert_eq!(clone.show(A)["superseded_by"], C);
+}
+
+#[test]
+fn a_merge_that_a_rebase_leaves_out_is_no_later_commit() {
+    let (trunk, clone) = diverged(&[], &[]);
+    clone.git("pull || hcl resolve");
+    clone.commit("Merge");
+    trunk.commit("Later");
+    clone.sh("git pull --rebase").exits(1);
+    clone.hcl("resolve").ok();
+    clone.git("rebase --continue");
+    assert_eq!(titles(&clone), ["First", "Theirs", "Ours"]);
 }

@@ -191,3 +191,92 @@ fn migrate_accepts_nothing_while_the_trunk_has_an_edit_of_its_own() {
     repo.hcl("migrate").exits(2).says(&oldest);
     assert_eq!(repo.git("status --porcelain"), "");
 }
+
+/// The branch `other` and the branch `work`, which is checked out, have each revised entry [`A`].
+fn revised_twice(theirs: &str) -> Repo {
+    let repo = in_review();
+    repo.hcl("install git-hook").ok();
+    repo.git("checkout -qb other");
+    repo.run(&["amend", A, theirs, "Their words"]).ok();
+    repo.commit("Theirs");
+    repo.git("checkout -q work");
+    repo.write("notes.txt", "Other work\n");
+    revise(&repo, "Our words");
+    repo
+}
+
+#[test]
+fn two_revisions_of_different_lines_are_combined() {
+    let repo = revised_twice("--behavior");
+    repo.sh("git merge --no-commit other");
+    repo.hcl("resolve").ok().says("the changes of both");
+    repo.git("commit -q --no-edit");
+    let text = repo.read(&path_of(A));
+    assert!(text.contains("Their words") && text.contains("Our words"));
+    repo.passes("");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hook_names_a_revision_that_a_rebase_dropped() {
+    let repo = revised_twice("--risk");
+    repo.sh("git rebase other").exits(1);
+    repo.git("checkout --ours harness_changelog && git add -A");
+    let rebase = repo.sh("git rebase --continue").ok();
+    rebase.says(&format!("dropped a revision of {A}"));
+    repo.fails_until_mended("--rebased", "entry-removed");
+    assert!(draft(&repo).contains("Our words"));
+}
+
+#[test]
+fn another_entry_with_its_id_on_the_trunk_freezes_nothing() {
+    let repo = in_review();
+    repo.git("checkout -q main");
+    repo.write(&path_of(A), entry(A));
+    repo.commit("Another entry");
+    repo.git("checkout -q work");
+    revise(&repo, "Reviewed");
+    repo.passes("");
+}
+
+#[test]
+fn a_second_successor_can_be_revised() {
+    let repo = in_review();
+    repo.git("checkout -q main && git merge -q work");
+    for branch in ["main", "work"] {
+        repo.git(&format!("checkout -q {branch}"));
+        repo.log(branch, &["--supersedes", A]).ok();
+        repo.commit(branch);
+    }
+    repo.git("merge -q --no-edit main || hcl resolve");
+    repo.commit("Merge");
+    repo.replace(&path_of(C), "six", "ten");
+    repo.fails_until_mended("", "entry-edited");
+    assert_eq!(repo.show(A)["superseded_by"], B);
+}
+
+#[test]
+fn a_revision_makes_no_dangling_flip_count() {
+    let repo = in_review();
+    repo.replace(
+        &path_of(A),
+        "superseded_by: null",
+        "superseded_by: NOPE-1\nrevision: 2",
+    );
+    repo.commit("Flip and revise");
+    repo.hcl("check").exits(1);
+    repo.hcl("restore").ok();
+    repo.passes("");
+}
+
+#[test]
+fn a_late_revision_has_a_way_out_once_revisions_no_longer_count() {
+    let repo = in_review();
+    revise(&repo, "Too late");
+    repo.git("checkout -q main && git merge -q work~");
+    repo.replace(CONFIG, "freeze = \"merge\"\n", "");
+    repo.commit("Freeze at commit");
+    repo.git("checkout -q work && git merge -q --no-edit main");
+    repo.fails_until_mended("", "entry-edited");
+    assert!(draft(&repo).contains("Too late"));
+}

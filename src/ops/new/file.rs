@@ -148,7 +148,14 @@ fn leave_out_objected(
     }
     let new = as_entry(workspace, draft, id, date)?.head;
     let mut objections = Vec::new();
-    for old in &new.fields.supersedes {
+    // After a merge, an entry that is being amended may be a second successor already.
+    let listed = log.get(id).map_or(&[][..], |head| &head.fields.supersedes);
+    for old in new
+        .fields
+        .supersedes
+        .iter()
+        .filter(|old| !listed.contains(old))
+    {
         let objection = match log.find(old.as_str()) {
             Ok(old) => objection(log, old, &new),
             Err(error) => Some(flip::unknown(error)),
@@ -257,7 +264,7 @@ fn plan_traces(
 /// Points what an entry supersedes to it. Where an amended one no longer replaces an entry, that flip is taken back.
 fn plan_flips(workspace: &Workspace, plan: &mut Plan, log: &Log, new: &Head) -> Result<()> {
     for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
-        if old.fields.pointer() != Some(&new.id) {
+        if old.fields.pointer().is_none() {
             flip::plan(workspace, plan, &old.id, Some(&new.id))?;
         }
     }
