@@ -13,6 +13,8 @@ mod pairing;
 mod run;
 mod scorers;
 mod scores;
+#[cfg(test)]
+mod simulation;
 mod summary;
 mod words;
 

@@ -462,7 +462,8 @@ fn the_authors_words_are_never_taken_for_hcls() {
     let result = entry["sections"]["Result"].as_str().unwrap();
     assert_eq!(
         result,
-        "Passing cases: only SQL. Latency doubled.\n\nPassing cases: 2/2 → 2/2. Nothing regressed."
+        "Passing cases: only SQL. Latency doubled.\n\nPassing cases: 2/2 → 2/2 (2 cases on both sides, one run each). \
+        Verdict: same, as nothing moved. Nothing regressed."
     );
 }
 
