@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import stats
@@ -71,8 +71,8 @@ def against_scipy(folder: Path, seed: int) -> None:
     expect(f"seed {seed}, better", found["p"]["better"], float(mass[observed:].sum()))
     for case in found["moved"]:
         (old, new), (tried, retried) = case["passes"], case["attempts"]
-        way = "less" if new * tried < old * retried else "greater"
-        fisher = stats.fisher_exact([[new, retried - new], [old, tried - old]], alternative=way)
+        way: Literal["less", "greater"] = "less" if new * tried < old * retried else "greater"
+        fisher = stats.fisher_exact(np.array([[new, retried - new], [old, tried - old]]), alternative=way)
         expect(f"seed {seed}, {case['name']}", case["p"], float(fisher.pvalue))
 
 
