@@ -52,10 +52,11 @@ impl Clean {
                 .hint("give the trace's own file, unpacked"));
         }
         let read = if raw {
-            trace::read(&text).ok().flatten()
+            trace::read(&bytes).ok().flatten()
         } else {
-            trace::read(&text).map_err(|error| error.within(&name))?
+            trace::read(&bytes).map_err(|error| error.within(&name))?
         };
+        let read = read.and_then(|traces| traces.into_iter().next());
         let mut scrubber = scrubber_for(world, read.as_ref());
         let id = read.as_ref().and_then(|trace| trace.id.as_deref());
         let stem = id.unwrap_or_else(|| file_stem(&name));

@@ -2,7 +2,7 @@ use super::Context;
 use super::no_signal::{Evidence, is_exempt};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::{Entry, Section};
-use crate::text::{self, regex};
+use crate::text::regex;
 use crate::trace::{self, Turns};
 use crate::tree::Limit;
 
@@ -102,6 +102,6 @@ fn cited_turns(signal: &str) -> Vec<usize> {
 fn stored_turns(context: &Context, name: &str) -> Option<Turns> {
     let path = context.layout.trace(name)?;
     let bytes = context.tree.read(&path, Limit::EVIDENCE).ok()??;
-    let trace = trace::read(&text::decode_lossy(&bytes)).ok()??;
+    let trace = trace::read(&bytes).ok()??.pop()?;
     trace.span()
 }

@@ -23,6 +23,8 @@ use crate::error::{Error, Result};
 pub struct Trace {
     /// The conversation's id.
     pub id: Option<String>,
+    /// The model that answered, where the file records it.
+    pub model: Option<String>,
     /// Of the whole conversation, also in an excerpt.
     pub summary: Summary,
     pub turns: Vec<Turn>,
@@ -84,6 +86,8 @@ pub struct Call {
     pub result: Option<String>,
     /// The format's own error flag.
     pub failed: bool,
+    /// The format shows that the call ran a subagent.
+    pub is_subagent: bool,
 }
 
 /// Input counts cached tokens too.

@@ -1,5 +1,6 @@
 //! The readable form of a trace. Every line carries its turn, so a line that `grep` finds says where it is.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde_json::Value;
@@ -68,6 +69,14 @@ impl Trace {
         out
     }
 
+    fn subagent_tools(&self) -> BTreeSet<&str> {
+        let calls = self.turns.iter().flat_map(|turn| &turn.calls);
+        calls
+            .filter(|call| call.is_subagent)
+            .map(|call| call.tool.as_str())
+            .collect()
+    }
+
     pub fn header(&self) -> String {
         let Summary {
             format,
@@ -98,6 +107,12 @@ impl Trace {
             ),
             ("stop reason", or_unknown(stop_reason.clone())),
         ];
+        if let Some(model) = &self.model {
+            lines.insert(1, ("model", model.clone()));
+        }
+        for tool in self.subagent_tools() {
+            lines.push(("subagent", tool.to_owned()));
+        }
         lines.extend(
             loops
                 .iter()
@@ -159,6 +174,7 @@ pub fn parse(text: &str) -> Option<Result<Trace>> {
         ..Trace::default()
     };
     let mut blocks: Vec<(usize, &str, String)> = Vec::new();
+    let mut subagents = Vec::new();
     for (number, line) in (1..)
         .zip(text.lines())
         .skip(1)
@@ -176,6 +192,7 @@ pub fn parse(text: &str) -> Option<Result<Trace>> {
         match (row, blocks.last_mut(), line.split_once(": ")) {
             (Some((_, "", content)), Some(block), _) => block.2.extend(["\n", content]),
             (Some((turn, label, content)), ..) => blocks.push((turn, label, content.to_owned())),
+            (None, None, Some(("subagent", tool))) => subagents.push(tool.trim()),
             (None, None, Some((key, value))) => note(&mut trace, key, value.trim()),
             _ => {
                 return Some(Err(Error::new(format!(
@@ -188,6 +205,9 @@ pub fn parse(text: &str) -> Option<Result<Trace>> {
     for (number, label, content) in blocks {
         add(&mut trace, number, label, content);
     }
+    for call in trace.turns.iter_mut().flat_map(|turn| &mut turn.calls) {
+        call.is_subagent = subagents.contains(&call.tool.as_str());
+    }
     Some(Ok(trace))
 }
 
@@ -195,6 +215,7 @@ fn note(trace: &mut Trace, key: &str, value: &str) {
     let summary = &mut trace.summary;
     match key {
         "format" => summary.format = value.to_owned(),
+        "model" => trace.model = Some(value.to_owned()),
         "model turns" => summary.model_turns = value.parse().unwrap_or_default(),
         "tool calls" => summary.tool_calls = value.parse().unwrap_or_default(),
         "tool errors" => summary.tool_errors = value.parse().ok(),

@@ -53,6 +53,7 @@ fn read_each(observations: impl Iterator<Item = Result<impl Borrow<Value>>>) -> 
                 arguments: arguments(&observation["input"]),
                 result: Some(plain(observation.any(&["output", "statusMessage"]))),
                 failed: observation["level"] == "ERROR",
+                is_subagent: false,
             }),
             _ => continue,
         };

@@ -21,8 +21,15 @@ use crate::text::{self, regex};
 type Records<'a> = &'a mut dyn Iterator<Item = Result<(usize, Value)>>;
 type LinesReader = fn(Records) -> Result<Trace>;
 
-/// `None` for a text in no known format. One that is in a known format and damaged is an error.
-pub fn read(text: &str) -> Result<Option<Trace>> {
+/// One trace for each conversation in a file, each with an id where there are several.
+///
+/// `None` for a file in no known format. One that is in a known format and damaged is an error.
+pub fn read(bytes: &[u8]) -> Result<Option<Vec<Trace>>> {
+    let trace = read_text(&text::decode_lossy(bytes))?;
+    Ok(trace.map(|trace| vec![trace]))
+}
+
+fn read_text(text: &str) -> Result<Option<Trace>> {
     const LINES_SNIFFED: usize = 200;
     if let Some(trace) = stored::parse(text) {
         return trace.map(Some);

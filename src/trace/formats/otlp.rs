@@ -177,6 +177,7 @@ fn step(span: &Value, attributes: &Value) -> Option<Step> {
                 Some(plain(result))
             },
             failed: status["code"] == 2 || status["code"].text().ends_with("ERROR"),
+            is_subagent: false,
         }));
     }
     let usage = Usage {
