@@ -168,7 +168,7 @@ fn a_damaged_or_empty_run_is_never_a_silent_zero() {
             "line 1 column",
         ),
         (
-            r#"{"results": [{"success": true}, {}]}"#.to_owned(),
+            r#"{"results": [{"testIdx": 0, "promptIdx": 0, "success": true}, {}]}"#.to_owned(),
             "result 2",
         ),
         ("PK broken".to_owned(), "damaged"),

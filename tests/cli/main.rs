@@ -10,6 +10,7 @@ mod docs;
 #[cfg(unix)]
 mod durability;
 mod eval;
+mod eval_formats;
 mod eval_noise;
 mod events;
 mod follow_up;
