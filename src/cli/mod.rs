@@ -19,6 +19,7 @@ mod prompt;
 mod query;
 mod questions;
 mod report;
+mod scan;
 mod show;
 mod stats;
 mod table;

@@ -34,7 +34,7 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
         let log = workspace.log()?;
-        let progress = |done, total| terminal.progress(done, total);
+        let progress = |done, total| terminal.progress("indexing entries", done, total);
         let found = query::find(&workspace, &log, self.request, &progress)?;
         terminal.notes(&found.notes);
         match self.output.format() {

@@ -117,6 +117,7 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
     facts.add("files", &view.files_changed);
     facts.add("related", related);
     facts.add("traces", &view.trace_refs);
+    facts.add("failure", &fields.failure);
     facts.add("model", &fields.model);
     facts.add("cases", &fields.cases);
     facts.add("commit", view.commit.iter().chain(other_commits));

@@ -26,7 +26,7 @@ pub const PLAIN: Style = Style::new();
 /// Below this width, wrapped text is harder to read than long lines.
 const NARROWEST: usize = 20;
 /// Fewer entries are indexed before anyone could read a progress line.
-const LONG_JOB: usize = 2000;
+const LONG_JOB: usize = 500;
 
 /// Text in a style, with no control characters of its own.
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -172,12 +172,12 @@ impl Terminal {
     }
 
     /// Shows how far a long job has come, and clears the line at its end.
-    pub fn progress(&self, done: usize, total: usize) {
+    pub fn progress(&self, job: &str, done: usize, total: usize) {
         if total < LONG_JOB || !std::io::stderr().is_terminal() {
             return;
         }
         let line = if done < total {
-            format!("indexing entries: {done} of {total}")
+            format!("{job}: {done} of {total}")
         } else {
             String::new()
         };

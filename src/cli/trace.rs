@@ -9,7 +9,7 @@ use crate::text;
 use crate::trace::{Trace, Turns};
 use crate::tree::{Limit, Tree};
 
-/// Read an agent's trace as numbered turns, or store it as evidence
+/// Read an agent's trace, store it as evidence, or find the failures of many
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  hcl trace show run.jsonl --turns 6-8\n  hcl trace add run.jsonl"
@@ -23,6 +23,7 @@ pub struct Args {
 enum Command {
     Show(Show),
     Add(Add),
+    Scan(super::scan::Args),
 }
 
 /// Print a summary, any loops, and the turns
@@ -61,6 +62,7 @@ impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         match self.command {
             Command::Show(show) => show.run(world, terminal)?,
+            Command::Scan(scan) => scan.run(world, terminal)?,
             Command::Add(add) => add.run(world, terminal)?,
         }
         Ok(Exit::Done)
@@ -142,7 +144,12 @@ fn recap(trace: &Trace) -> String {
     let calls = text::count(summary.tool_calls, "tool call");
     let mut recap = format!("{turns}, {calls}");
     for found in &summary.loops {
-        recap += &format!("; a loop of {} in {}", found.tool, found.turns());
+        recap += &format!(
+            "; a loop of {} calls in {}{}",
+            found.tool,
+            found.turns(),
+            found.remark()
+        );
     }
     recap
 }

@@ -12,7 +12,7 @@ use crate::entry::{Component, Quoted};
 use crate::prompt::source::{Files, Source};
 use crate::prompt::{Builder, Lines, Prompt, extract};
 use crate::secret;
-use crate::tree::{Limit, RepoPath, Tree};
+use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
 /// Beyond this many separate changes to one text, one snippet holds them all.
 const MOST_HUNKS: usize = 6;
@@ -250,7 +250,12 @@ impl Project<'_> {
             return None;
         }
         let path = self.layout.resolve(file)?;
-        let content = tree.text(&path, Limit::ENTRY).ok()?.unwrap_or_default();
+        let content = match tree.text(&path, Limit::ENTRY) {
+            Ok(content) => content.unwrap_or_default(),
+            // A folder in a file's place means that the file is gone.
+            Err(_) if tree.kind(&path).ok()? == Some(FileKind::Folder) => String::new(),
+            Err(_) => return None,
+        };
         let mut passages = BTreeMap::new();
         let is_source = extract::is_source(file);
         if reading == Reading::Whole || (component.is_some() && !is_source) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Draft;
-use crate::entry::{Case, Kind, Section, is_placeholder};
+use crate::entry::{Case, Failure, Kind, Section, is_placeholder};
 use crate::error::{Error, Result};
 use crate::eval::Comparison;
 use crate::trace::{Trace, Turns};
@@ -18,6 +18,8 @@ pub struct Citation {
     pub turns: Option<Turns>,
     finding: String,
     behavior: String,
+    failure: Option<Failure>,
+    model: Option<String>,
 }
 
 impl Citation {
@@ -27,6 +29,8 @@ impl Citation {
             turns,
             finding: String::new(),
             behavior: String::new(),
+            failure: None,
+            model: None,
         }
     }
 
@@ -36,7 +40,14 @@ impl Citation {
         if let Some(turns) = citation.turns {
             citation.finding = trace.finding(turns);
             citation.behavior = trace.behavior(turns);
+            let failures = trace.failures(turns).into_iter().rev();
+            let chief = failures.max_by_key(|found| (found.loops, found.times));
+            citation.failure = chief.map(|found| Failure {
+                tool: found.kind.0,
+                error: found.error,
+            });
         }
+        citation.model = trace.model.as_deref().map(text::one_line);
         citation
     }
 }
@@ -48,7 +59,12 @@ pub fn trace(mut draft: Draft, citation: Citation) -> Draft {
         turns,
         finding,
         behavior,
+        failure,
+        model,
     } = citation;
+    let fields = &mut draft.fields;
+    fields.failure = fields.failure.take().or(failure);
+    fields.model = fields.model.take().or(model);
     let place = turns.map(|turns| format!(", {turns}")).unwrap_or_default();
     fill(
         &mut draft,

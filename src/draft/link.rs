@@ -53,6 +53,7 @@ pub fn joining(mut draft: Draft, part: &Entry) -> Draft {
     fields.model = fields.model.take().or(other.model.clone());
     if fields.trace_refs.is_empty() {
         fields.trace_refs = other.trace_refs.clone();
+        fields.failure = other.failure.clone();
     }
     if draft.body.title.is_empty() {
         draft.body.title = part.head.title.clone();

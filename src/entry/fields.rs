@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::cases::{self, Case};
 use super::covers::{self, Covers};
-use super::{Component, EntryId, Kind, Phenotype, Problem, Status, is_null, key_line};
+use super::{Component, EntryId, Failure, Kind, Phenotype, Problem, Status, is_null, key_line};
 use crate::error::{Error, Result};
 use crate::method::Layer;
 use crate::yaml::{self, Node};
@@ -43,6 +43,7 @@ pub struct Fields {
     /// The model that the agent ran on.
     pub model: Option<String>,
     pub cases: Vec<Case>,
+    pub failure: Option<Failure>,
     /// The first entry of a change that spans several components.
     pub part_of: Option<EntryId>,
     /// See [`super::revision`].
@@ -140,6 +141,7 @@ impl Fields {
             {
                 self.model = Some(name.clone())
             }
+            "failure" if let Some(failure) = Failure::parse(value) => self.failure = Some(failure),
             "cases" if let Some(cases) = cases::parse(value) => self.cases = cases,
             "covers" if let Some(covers) = covers::parse(value) => self.covers = covers,
             "part_of" if let Ok(Some(id)) = parsed(key, value) => self.part_of = Some(id),
@@ -218,6 +220,9 @@ impl Fields {
         }
         if !self.has_own("model") {
             lines.if_set("model", self.model.as_ref());
+        }
+        if let Some(failure) = self.failure.as_ref().filter(|_| !self.has_own("failure")) {
+            lines.add("failure", failure.render());
         }
         if !self.cases.is_empty() && !self.has_own("cases") {
             lines.0.push("cases:".to_owned());

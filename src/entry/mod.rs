@@ -3,6 +3,7 @@
 mod body;
 mod cases;
 mod covers;
+mod failure;
 mod fields;
 pub mod hypothesis;
 mod id;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use body::Body;
 pub use cases::Case;
 pub use covers::{Covers, Fingerprint, Quoted};
+pub use failure::Failure;
 pub use fields::{Fields, comments};
 pub use id::EntryId;
 pub use section::{ROOT_CAUSE_PENDING, Section, is_placeholder};

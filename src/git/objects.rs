@@ -223,6 +223,17 @@ impl Hasher {
     }
 }
 
+/// The changes of two texts to a third, or `None` where they conflict.
+pub fn merge_texts(ancestor: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+    let [ancestor, ours, theirs] = [ancestor, ours, theirs].map(|text| {
+        let mut input = git2::MergeFileInput::new();
+        input.content(text);
+        input
+    });
+    let merged = git2::merge_file(&ancestor, &ours, &theirs, None).ok()?;
+    merged.is_automergeable().then(|| merged.content().to_vec())
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -262,15 +273,4 @@ mod tests {
             prop_assert_eq!(found, expected);
         }
     }
-}
-
-/// The changes of two texts to a third, or `None` where they conflict.
-pub fn merge_texts(ancestor: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-    let [ancestor, ours, theirs] = [ancestor, ours, theirs].map(|text| {
-        let mut input = git2::MergeFileInput::new();
-        input.content(text);
-        input
-    });
-    let merged = git2::merge_file(&ancestor, &ours, &theirs, None).ok()?;
-    merged.is_automergeable().then(|| merged.content().to_vec())
 }

@@ -27,6 +27,7 @@ mod renames;
 pub mod report;
 pub mod resolve;
 pub mod restore;
+pub mod scan;
 pub mod show;
 pub mod stats;
 pub mod supersede;

@@ -110,6 +110,9 @@ fn optional_keys(fields: &Fields) -> Map<String, Value> {
     if let Some(model) = &fields.model {
         keys.insert("model".to_owned(), json!(model));
     }
+    if let Some(failure) = &fields.failure {
+        keys.insert("failure".to_owned(), json!(failure));
+    }
     if !fields.cases.is_empty() {
         keys.insert("cases".to_owned(), json!(fields.cases));
     }

@@ -1,6 +1,6 @@
 //! Words for an entry, made only of what a trace records. They never name a cause.
 
-use super::{Call, Loop, Speaker, Trace, Turns, Usage, loops, stored};
+use super::{Call, Loop, Speaker, Trace, Turns, Usage, stored};
 use crate::markdown::code;
 use crate::text::{count, shorten, some_of};
 
@@ -31,7 +31,7 @@ impl Trace {
     pub fn finding(&self, turns: Turns) -> String {
         let looped = self
             .loop_in(turns)
-            .map(|found| format!(": a loop of {} calls", code(&found.tool)));
+            .map(|found| format!(": a loop of {} calls{}", code(&found.tool), found.remark()));
         looped.unwrap_or_default()
     }
 
@@ -73,7 +73,7 @@ impl Trace {
             .loop_in(turns)
             .and_then(|found| calls.iter().find(|call| call.tool == found.tool));
         if let Some(call) = looping
-            .or(calls.iter().find(|call| loops::failed(call)))
+            .or(calls.iter().find(|call| call.has_failed()))
             .or(calls.first())
         {
             sentences.push(describe(call));
@@ -89,7 +89,7 @@ impl Trace {
             calls
                 .iter()
                 .rfind(|call| call.tool == first.tool)
-                .filter(|last| loops::failed(first) && !loops::failed(last))
+                .filter(|last| first.has_failed() && !last.has_failed())
         });
         let ending = last
             .and_then(|last| last.result.as_deref())
@@ -97,7 +97,7 @@ impl Trace {
         sentences.extend(
             ending.map(|result| format!("The last one returned {}.", code(&shorten(result, 80)))),
         );
-        let failures = calls.iter().filter(|call| call.failed).count();
+        let failures = calls.iter().filter(|call| call.has_failed()).count();
         sentences.extend(
             (failures > 0).then(|| format!("{failures} of {} failed.", count(calls.len(), "call"))),
         );

@@ -1,125 +1,229 @@
-//! Finds runs of calls that make no progress.
+//! Finds the calls that an agent repeats without getting anywhere.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Call, Loop, Turn};
-use crate::json::Loose;
+use super::failure::{likeness, opens_like_an_error};
+use super::{Call, Loop, Speaker, Turn};
 use crate::text::regex;
 
+/// In how many turns a call must be repeated.
 const SHORTEST: usize = 3;
-const ALIKE: f64 = 0.9;
+/// How many other calls may lie between two repeats.
+const GAP: usize = 2;
+/// How many lines say which error it is.
+const OPENING: usize = 5;
 
-/// Three or more calls running, in as many turns, each repeating the one before.
+/// A call in its place.
+struct Step<'a> {
+    call: &'a Call,
+    turn: usize,
+    /// How many times the user has spoken before it.
+    exchange: usize,
+    failed: bool,
+    way: OnceCell<String>,
+}
+
+/// One tool failing in the same way, or the same call giving the same result, in three turns.
 pub fn find(turns: &[Turn]) -> Vec<Loop> {
-    let calls: Vec<_> = turns
-        .iter()
-        .flat_map(|turn| turn.calls.iter().map(|call| (turn.number, call)))
-        .collect();
-    let runs = calls.chunk_by(|(_, earlier), (_, later)| repeats(earlier, later));
-    let long = runs.filter(|run| run.chunk_by(|a, b| a.0 == b.0).count() >= SHORTEST);
-    long.map(|run| Loop {
-        tool: run[0].1.tool.clone(),
-        from: run[0].0,
-        to: run[run.len() - 1].0,
-    })
-    .collect()
-}
-
-/// By its flag, or by how its output starts, since many formats have no flag.
-pub fn failed(call: &Call) -> bool {
-    let result = call.result.as_deref().unwrap_or_default();
-    let signs = regex!(
-        r#"(?x) ^\W*(?i-u:error|fatal|traceback|exception|failed) | ^\w+(?:Error|Exception): | syntax\ error
-        | (?i-u:exit[\ _]code|returncode|exited\ with\ code)[":>\ ]+[1-9]"#
-    );
-    call.failed || signs.is_match(&result[..result.floor_char_boundary(200)])
-}
-
-fn repeats(earlier: &Call, later: &Call) -> bool {
-    if earlier.tool != later.tool {
-        return false;
-    }
-    if earlier.arguments == later.arguments {
-        // A trace that records no arguments does not say that they were the same.
-        return !earlier.arguments.is_empty()
-            || (earlier.result.is_some() && earlier.result == later.result);
-    }
-    if failed(earlier)
-        && earlier.result == later.result
-        && earlier
-            .result
-            .as_ref()
-            .is_some_and(|result| !result.is_empty())
-    {
-        return true;
-    }
-    // Only the arguments that differ are compared, or a long path would make any two edits of one file alike.
-    let [before, after] = [earlier, later].map(|call| {
-        serde_json::from_str::<Value>(&call.arguments)
-            .ok()
-            .filter(Value::is_object)
+    let steps = steps(turns);
+    let mut chains = chains(&steps);
+    chains.retain(|chain| {
+        let turns = chain.chunk_by(|a, b| steps[*a].turn == steps[*b].turn);
+        turns.count() >= SHORTEST && !steps[chain[0]].is_polling()
     });
-    let Some((before, after)) = before.zip(after) else {
-        return is_retry(&earlier.arguments, &later.arguments, failed(earlier));
-    };
-    let keys: BTreeSet<_> = [&before, &after]
-        .into_iter()
-        .filter_map(Value::as_object)
-        .flat_map(|arguments| arguments.keys())
-        .collect();
-    let mut differing = keys.into_iter().filter(|key| {
-        before[key] != after[key] && !matches!(key.as_str(), "description" | "justification")
-    });
-    differing.all(|key| {
-        let is_target = regex!(r"(?i-u)path|file|url|(?:^|_)id$").is_match(key);
-        let is_setting = failed(earlier)
-            && !before[key].is_string()
-            && !after[key].is_string()
-            && !before[key].is_array();
-        !is_target
-            && (is_setting || is_retry(&before[key].text(), &after[key].text(), failed(earlier)))
-    })
+    // What goes round between the calls of a loop is a part of that loop. Failures name it best.
+    chains.sort_by_key(|chain| !steps[chain[0]].failed);
+    let mut taken = vec![false; steps.len()];
+    let mut loops = Vec::new();
+    for chain in chains {
+        let span = chain[0]..=chain[chain.len() - 1];
+        if steps[chain[0]].failed || !taken[span.clone()].contains(&true) {
+            taken[span].fill(true);
+            loops.push(describe(&steps, &chain));
+        }
+    }
+    loops.sort_by_key(|found| found.from);
+    loops
 }
 
-/// Whether two texts are nearly the same. Another file is other work, and so is another page of one that was read well.
-fn is_retry(before: &str, after: &str, after_failure: bool) -> bool {
-    const SHORT: usize = 200;
-    let mut balance: HashMap<&str, i64> = HashMap::new();
-    for (text, sign) in [(before, 1), (after, -1)] {
-        let words = text
-            .split(|c: char| c.is_whitespace() || "\"'`,()[]{}=;".contains(c))
-            .filter(|word| !word.is_empty());
-        words.for_each(|word| *balance.entry(word).or_default() += sign);
-    }
-    balance.retain(|_, count| *count != 0);
-    let changed: usize = balance
-        .iter()
-        .map(|(word, count)| word.len() * count.unsigned_abs() as usize)
-        .sum();
-    let replaces = |kind: &regex::Regex| {
-        [1, -1].iter().all(|side| {
-            balance
+fn steps(turns: &[Turn]) -> Vec<Step<'_>> {
+    let mut steps = Vec::new();
+    let mut exchange = 0;
+    for turn in turns {
+        exchange += usize::from(
+            turn.said
                 .iter()
-                .any(|(word, count)| count.signum() == *side && kind.is_match(word))
+                .any(|said| said.speaker == Speaker::User && !is_injected(&said.text)),
+        );
+        steps.extend(turn.calls.iter().map(|call| Step {
+            call,
+            turn: turn.number,
+            exchange,
+            failed: call.has_failed(),
+            way: OnceCell::new(),
+        }));
+    }
+    steps
+}
+
+/// A harness speaks in the user's role too, in tags.
+fn is_injected(text: &str) -> bool {
+    text.trim_start().starts_with("<system")
+}
+
+/// The positions of the steps, each in one list with the nearest earlier step that it repeats.
+fn chains(steps: &[Step]) -> Vec<Vec<usize>> {
+    let mut chains: Vec<Vec<usize>> = Vec::new();
+    let mut chain_of = Vec::new();
+    for (position, step) in steps.iter().enumerate() {
+        let mut near = (position.saturating_sub(GAP + 1)..position).rev();
+        let repeated = near.find(|earlier| step.repeats(&steps[*earlier]));
+        let chain = repeated.map_or(chains.len(), |earlier| chain_of[earlier]);
+        if chain == chains.len() {
+            chains.push(Vec::new());
+        }
+        chains[chain].push(position);
+        chain_of.push(chain);
+    }
+    chains
+}
+
+fn describe(steps: &[Step], chain: &[usize]) -> Loop {
+    let (first, last) = (&steps[chain[0]], &steps[chain[chain.len() - 1]]);
+    let subagents = chain.windows(2).filter_map(|pair| {
+        let mut between = steps[pair[0] + 1..pair[1]].iter();
+        between.find(|step| goes_to_subagent(step.call))
+    });
+    let subagents: Vec<_> = subagents.collect();
+    let is_shape_b = first.failed && 2 * subagents.len() >= chain.len();
+    Loop {
+        tool: first.call.tool.clone(),
+        from: first.turn,
+        to: last.turn,
+        subagent: is_shape_b.then(|| subagents[0].call.tool.clone()),
+    }
+}
+
+fn goes_to_subagent(call: &Call) -> bool {
+    let name = regex!(
+        r"(?i-u)sub_?agent|(?:^|[_.-])agent$|^task$|^(?:delegate|dispatch_agent|ask_question_to_coworker)"
+    );
+    call.is_subagent || name.is_match(&call.tool)
+}
+
+impl Step<'_> {
+    fn repeats(&self, earlier: &Self) -> bool {
+        if self.call.tool != earlier.call.tool || self.failed != earlier.failed {
+            return false;
+        }
+        if !self.failed {
+            return self.exchange == earlier.exchange
+                && (self.call.result.is_some() || !self.call.arguments.is_empty())
+                && is_same_call(self.call, earlier.call)
+                && is_same_result(self.call, earlier.call);
+        }
+        // Two commands that fail without a word may have failed for any two reasons.
+        self.way() == earlier.way()
+            && (is_same_call(self.call, earlier.call)
+                || !self.way().is_empty() && !is_other_work(self.call, earlier.call))
+    }
+
+    fn way(&self) -> &str {
+        self.way.get_or_init(|| {
+            let complaint = self.call.complaint();
+            // An error that names itself at once may go on to show the whole file.
+            let opening = complaint
+                .lines()
+                .take(OPENING)
+                .collect::<Vec<_>>()
+                .join("\n");
+            likeness(if opens_like_an_error(&complaint) {
+                &opening
+            } else {
+                &complaint
+            })
         })
-    };
-    let is_short = before.len().max(after.len()) <= SHORT;
-    if (is_short || !after_failure)
-        && replaces(regex!(
-            r"[A-Za-z0-9_.]/[A-Za-z0-9_.]|^[A-Za-z0-9_-]+\.[a-z]{1,4}$"
-        ))
-    {
-        return false;
     }
-    if !after_failure && replaces(regex!(r"^[-+]?[0-9][0-9:-]*p?$")) {
-        return false;
+
+    /// Whether it waits for something to end. An error such as "a pending order cannot be returned" does not.
+    fn is_polling(&self) -> bool {
+        let result = self.call.result.as_deref().unwrap_or_default();
+        let waiting = regex!(
+            r#"(?ix-u) (?:status|state|phase)["'>]?\s*[:=]?\s*["']?(?:pending|running|in[\ _-]progress|queued|processing)
+            | \b(?:still|is|are|currently)\ (?:pending|running|in\ progress|queued|processing) "#
+        );
+        let word = regex!(
+            r"(?i-u)\b(?:pending|running|in[ _-]progress|queued|processing|not ready|waiting)\b"
+        );
+        if self.failed {
+            return regex!(r"(?i-u)\bstill (?:pending|running|in progress)").is_match(result);
+        }
+        waiting.is_match(result) || result.len() <= 120 && word.is_match(result)
     }
-    let alike = if is_short {
-        strsim::sorensen_dice(before, after)
-    } else {
-        1.0 - changed as f64 / (before.len() + after.len()) as f64
+}
+
+/// A call's arguments, without the remarks that some tools take.
+fn arguments(call: &Call) -> Option<serde_json::Map<String, Value>> {
+    let mut arguments: serde_json::Map<_, _> = serde_json::from_str(&call.arguments).ok()?;
+    arguments.retain(|key, _| {
+        !matches!(
+            key.as_str(),
+            "description" | "justification" | "explanation"
+        )
+    });
+    Some(arguments).filter(|arguments| !arguments.is_empty())
+}
+
+fn is_same_call(a: &Call, b: &Call) -> bool {
+    let has_remark =
+        || regex!(r#""(?:description|justification|explanation)""#).is_match(&a.arguments);
+    let may_be_reordered = a.arguments.len() == b.arguments.len();
+    a.arguments == b.arguments
+        || (may_be_reordered || has_remark())
+            && arguments(a).is_some_and(|own| Some(own) == arguments(b))
+}
+
+/// How long a run took, and when, is no other result.
+fn is_same_result(a: &Call, b: &Call) -> bool {
+    let time = regex!(
+        r"(?-u)[0-9]+(?:\.[0-9]+)? ?(?:ms|s|seconds)\b|[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?|Chunk ID: \w+"
+    );
+    let [a, b] = [a, b].map(|call| call.result.as_deref().unwrap_or_default());
+    a == b || time.replace_all(a, "") == time.replace_all(b, "")
+}
+
+/// Whether each of two calls names a path or a URL that the other does not.
+fn is_other_work(a: &Call, b: &Call) -> bool {
+    let [a, b] = [a, b].map(targets);
+    !a.is_subset(&b) && !b.is_subset(&a)
+}
+
+fn targets(call: &Call) -> BTreeSet<String> {
+    let Ok(Value::Object(arguments)) = serde_json::from_str(&call.arguments) else {
+        return places_in(&call.arguments).collect();
     };
-    alike >= ALIKE
+    let mut targets = BTreeSet::new();
+    for (key, value) in &arguments {
+        if regex!(r"(?i-u)(?:path|file|file_?name|url|uri|dir|directory|folder)s?$").is_match(key) {
+            targets.insert(value.to_string());
+        } else if matches!(key.as_str(), "command" | "cmd" | "input") {
+            targets.extend(places_in(&value.to_string()));
+        }
+    }
+    targets
+}
+
+/// The paths and URLs in a command's first line.
+fn places_in(command: &str) -> impl Iterator<Item = String> {
+    let first = command
+        .split("\\n")
+        .flat_map(str::lines)
+        .next()
+        .unwrap_or_default();
+    let words = first.split(|c: char| c.is_whitespace() || "\"'`,()[];\\".contains(c));
+    let place = regex!(r"[A-Za-z0-9_.:]/+[A-Za-z0-9_.]|^/[A-Za-z]|^[A-Za-z0-9_-]+\.[a-z]{1,4}$");
+    words.filter(|word| place.is_match(word)).map(str::to_owned)
 }

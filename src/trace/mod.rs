@@ -1,8 +1,10 @@
 //! Traces of an agent's runs. Every format is read into the same [`Trace`].
 
 mod builder;
+pub mod census;
 mod dialect;
 mod facts;
+mod failure;
 mod formats;
 mod loops;
 mod message;
@@ -14,6 +16,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+pub use failure::kind_of;
 pub use formats::read;
 pub use scrub::Scrubber;
 
@@ -54,6 +57,9 @@ pub struct Loop {
     pub tool: String,
     pub from: usize,
     pub to: usize,
+    /// The subagent that is called between the failures, as in Shape B.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
 }
 
 /// One model response, with its tool calls and their results.
@@ -155,6 +161,17 @@ impl fmt::Display for Turns {
 }
 
 impl Loop {
+    /// What to say after its tool and turns.
+    pub fn remark(&self) -> String {
+        let remark = |subagent| {
+            format!(
+                ", with {} between them, which looks like Shape B",
+                crate::markdown::code(subagent)
+            )
+        };
+        self.subagent.as_deref().map(remark).unwrap_or_default()
+    }
+
     pub fn turns(&self) -> Turns {
         Turns {
             from: self.from,

@@ -12,6 +12,7 @@ use crate::text::{self, regex};
 
 const FIRST_LINE: &str = "hcl trace: ";
 const NO_ID: &str = "a conversation without an id";
+const SHAPE_B: &str = "looks like Shape B, through";
 const UNKNOWN: &str = "not recorded";
 
 impl Trace {
@@ -113,11 +114,10 @@ impl Trace {
         for tool in self.subagent_tools() {
             lines.push(("subagent", tool.to_owned()));
         }
-        lines.extend(
-            loops
-                .iter()
-                .map(|found| ("loop", format!("{}, {}", found.tool, found.turns()))),
-        );
+        for found in loops {
+            lines.push(("loop", format!("{}, {}", found.tool, found.turns())));
+            lines.extend(found.subagent.clone().map(|subagent| (SHAPE_B, subagent)));
+        }
         lines.extend(
             self.span()
                 .filter(|_| self.turns.len() < *model_turns)
@@ -229,8 +229,12 @@ fn note(trace: &mut Trace, key: &str, value: &str) {
                     tool: tool.to_owned(),
                     from,
                     to,
+                    subagent: None,
                 })
             })),
+        SHAPE_B if let Some(found) = summary.loops.last_mut() => {
+            found.subagent = Some(value.to_owned())
+        }
         "note" => trace.notes.push(value.to_owned()),
         _ => {}
     }

@@ -709,3 +709,16 @@ fn why_takes_no_new_wrapping_for_a_rewording() {
         );
     }
 }
+
+#[test]
+fn a_prompt_that_a_folder_replaces_is_quoted_as_removed() {
+    let repo = Repo::new();
+    repo.git("checkout -qb work");
+    repo.write("prompts/sql", "Read the schema.\n");
+    repo.new_entry("A file", &[]).ok();
+    repo.commit("A file");
+    repo.git("rm -q prompts/sql");
+    repo.write("prompts/sql/rules.md", "Use joins.\n");
+    repo.new_entry("A folder", &[]).ok();
+    repo.passes("");
+}

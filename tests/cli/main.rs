@@ -25,6 +25,7 @@ mod init;
 mod insight;
 #[cfg(target_os = "linux")]
 mod limits;
+mod loops;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod new;

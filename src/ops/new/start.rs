@@ -173,6 +173,7 @@ impl Unfiled {
 
         if !inputs.traces.is_empty() {
             self.draft.fields.trace_refs.clear();
+            self.draft.fields.failure = None;
         }
         self.resume_traces(workspace)?;
         let mut turns = given.turns;

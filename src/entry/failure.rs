@@ -1,0 +1,38 @@
+//! The failure that an entry's cited turns hold.
+
+use serde::{Deserialize, Serialize};
+
+use crate::yaml::{self, Node};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub tool: String,
+    pub error: String,
+}
+
+impl Failure {
+    /// `None` for a value of any other shape, which is a key of the user's own.
+    pub(super) fn parse(value: &Node) -> Option<Self> {
+        let Node::Map(pairs) = value else {
+            return None;
+        };
+        let text = |wanted: &str| match pairs.iter().find(|(key, _)| key == wanted)? {
+            (_, Node::Text(text) | Node::Typed(_, text)) => Some(text.clone()),
+            _ => None,
+        };
+        let (tool, error) = text("tool").zip(text("error"))?;
+        (pairs.len() == 2).then_some(Self { tool, error })
+    }
+
+    /// As a YAML map on one line.
+    pub(super) fn render(&self) -> String {
+        let [tool, error] = [&self.tool, &self.error].map(|text| yaml::json(&text.as_str().into()));
+        format!("{{tool: {tool}, error: {error}}}")
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}: {}", self.tool, self.error)
+    }
+}

@@ -1,0 +1,236 @@
+//! Loops in one trace, and failures across many.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A tool, its arguments and its result. The tool `user` stands for a message of the user's.
+type Step = (&'static str, Value, String);
+
+fn step(tool: &'static str, arguments: Value, result: impl ToString) -> Step {
+    (tool, arguments, result.to_string())
+}
+
+fn conversation(steps: &[Step]) -> String {
+    let mut messages = vec![json!({"role": "user", "content": "Go"})];
+    for (id, (tool, arguments, result)) in steps.iter().enumerate() {
+        if *tool == "user" {
+            messages.push(json!({"role": "user", "content": result}));
+            continue;
+        }
+        let call = json!({"id": id.to_string(), "function": {"name": tool, "arguments": arguments.to_string()}});
+        messages.push(json!({"role": "assistant", "tool_calls": [call]}));
+        messages.push(json!({"role": "tool", "tool_call_id": id.to_string(), "content": result}));
+    }
+    json!(messages).to_string()
+}
+
+fn thrice(round: impl Fn(usize) -> Vec<Step>) -> Vec<Step> {
+    (1..=3).flat_map(round).collect()
+}
+
+fn loops(content: String) -> Value {
+    let repo = Repo::folder();
+    repo.write("run", content);
+    repo.hcl("trace show run --json").ok().json()["loops"].clone()
+}
+
+fn is_loop(round: impl Fn(usize) -> Vec<Step>) -> bool {
+    loops(conversation(&thrice(round))) != json!([])
+}
+
+fn sql(n: usize) -> Step {
+    let error = format!(
+        "Error: no column 'total_{}' (query a{n}f3, {n}.2 s)",
+        "x".repeat(n)
+    );
+    step("sql", json!({"query": format!("select {n}")}), error)
+}
+
+#[test]
+fn one_tool_failing_the_same_way_is_a_loop() {
+    let think = |n| step("think", json!({"thought": n}), n);
+    assert!(is_loop(|n| vec![sql(n)]));
+    assert!(is_loop(|n| vec![sql(n), think(n), think(10 * n)]));
+    assert!(is_loop(|n| vec![sql(n), step("user", json!({}), "Again")]));
+    assert!(!is_loop(|n| vec![
+        sql(n),
+        think(n),
+        think(10 * n),
+        think(100 * n)
+    ]));
+    let errors = [
+        "",
+        "Error: no table",
+        "Error: no column",
+        "Error: no rights",
+    ];
+    assert!(!is_loop(|n| vec![step("sql", json!({}), errors[n])]));
+}
+
+#[test]
+fn a_failure_is_an_exit_code_an_envelope_or_an_opening() {
+    let fails = |result: &str| is_loop(|n| vec![step("run", json!({"try": n}), result)]);
+    for result in [
+        "ERR_UNKNOWN_COLUMN",
+        "Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'x'",
+        r#"{"ok": false, "reason": "busy"}"#,
+        "{'success': False, 'error': 'busy'}",
+        r#"{"error": {"message": "busy"}}"#,
+        "<returncode>2</returncode>\n<output>\nbusy\n</output>",
+        "busy\n[Command finished with exit code 1]",
+    ] {
+        assert!(fails(result), "{result}");
+    }
+    for result in [
+        "Errors are values.",
+        "Error handling guide",
+        r#"{"ok": true, "error": null}"#,
+        "Exit code: 0\nError: is what the log says",
+        "<returncode>1</returncode>\n<output>\n</output>",
+    ] {
+        assert!(!fails(result), "{result}");
+    }
+}
+
+#[test]
+fn other_work_and_polling_are_no_loops() {
+    let missing = "Error: no such file";
+    assert!(!is_loop(|n| vec![step(
+        "read",
+        json!({"path": format!("{n}.py")}),
+        missing
+    )]));
+    assert!(!is_loop(|n| vec![step(
+        "bash",
+        json!({"command": format!("cat src/{n}.py")}),
+        missing
+    )]));
+    assert!(is_loop(|n| vec![step(
+        "read",
+        json!({"path": "a.py", "try": n}),
+        missing
+    )]));
+    assert!(!is_loop(|_| vec![step(
+        "job",
+        json!({"id": 1}),
+        r#"{"status": "running"}"#
+    )]));
+    assert!(is_loop(|n| vec![step(
+        "cancel",
+        json!({"id": n}),
+        "Error: only a pending order can be cancelled"
+    )]));
+}
+
+#[test]
+fn the_same_call_with_the_same_result_is_a_loop_until_the_user_speaks() {
+    let test = |n| {
+        step(
+            "bash",
+            json!({"command": "make", "description": n}),
+            format!("1 wrong in 0.{n}s"),
+        )
+    };
+    assert!(is_loop(|n| vec![
+        step("edit", json!({"new": n}), "ok"),
+        test(n)
+    ]));
+    assert!(!is_loop(|n| vec![
+        test(n),
+        step("user", json!({}), "And now?")
+    ]));
+    assert!(!is_loop(|n| vec![step(
+        "search",
+        json!({"query": "orders"}),
+        n
+    )]));
+    assert!(!is_loop(|n| vec![step(
+        "search",
+        json!({"query": "?".repeat(n)}),
+        "none"
+    )]));
+
+    let call = |id| json!({"id": id, "function": {"name": "sql", "arguments": "{}"}});
+    let mut at_once = vec![json!({"role": "assistant", "tool_calls": (["a", "b", "c"].map(call))})];
+    at_once.extend(
+        ["a", "b", "c"]
+            .map(|id| json!({"role": "tool", "tool_call_id": id, "content": "Error: no"})),
+    );
+    assert_eq!(loops(json!(at_once).to_string()), json!([]));
+}
+
+#[test]
+fn a_subagent_between_the_failures_is_shape_b_and_the_entry_keeps_the_failure() {
+    let repo = Repo::new();
+    let steps = thrice(|n| vec![step("sql_subagent", json!({}), "select"), sql(n)]);
+    repo.write("../runs/a1.json", conversation(&steps));
+    let found = json!([{"tool": "sql", "from": 2, "to": 6, "subagent": "sql_subagent"}]);
+    assert_eq!(loops(conversation(&steps)), found);
+    repo.log("Brake", &["--trace=../runs/a1.json", "--signal="])
+        .ok();
+    let entry = repo.show(A);
+    assert!(
+        entry["sections"]["Triggering signal"]
+            .to_string()
+            .contains("Shape B")
+    );
+    assert_eq!(entry["failure"], json!({"tool": "sql", "error": sql(1).2}));
+    assert_eq!(repo.hcl("trace show a1 --json").json()["loops"], found);
+    repo.passes("--strict");
+}
+
+#[test]
+fn scan_groups_failures_names_their_entries_and_compares_rates() {
+    let repo = Repo::new();
+    let denied = step(
+        "read",
+        json!({}),
+        format!("Error: denied for {}", fake_key()),
+    );
+    repo.write("../runs/1.json", conversation(&[sql(7), denied.clone()]));
+    repo.write(
+        "../runs/more/2.json",
+        conversation(&thrice(|n| vec![sql(n)])),
+    );
+    repo.write(
+        "../runs/3.json",
+        conversation(&[]).replace(']', r#",{"role":"assistant","content":"Hi"}]"#),
+    );
+    repo.write("../runs/broken.json", r#"[{"role": "user""#);
+    repo.write(
+        "../old/1.json",
+        conversation(&[step("gone", json!({}), "Error: x")]),
+    );
+    repo.log("Brake", &["--trace=../runs/1.json", "--turns=1"])
+        .ok();
+
+    let found = repo
+        .hcl("trace scan ../runs --json")
+        .ok()
+        .never_says(&fake_key())
+        .json();
+    assert_eq!(
+        [&found["conversations"], &found["unreadable"]],
+        [&json!(3), &json!(["../runs/broken.json"])]
+    );
+    let first = &found["failures"][0];
+    assert_eq!(
+        json!(["tool", "conversations", "loops", "entries"].map(|key| &first[key])),
+        json!(["sql", 2, 1, [A]])
+    );
+    assert_eq!(
+        first["examples"][0],
+        json!({"file": "../runs/more/2.json", "from": 1, "to": 3})
+    );
+    assert_eq!(first["interval"], json!([0.2077, 0.9385]));
+
+    repo.hcl("trace scan ../runs --before ../old")
+        .ok()
+        .says("could not read ../runs/broken.json")
+        .says("gone: Error: x\n  before: 1 of 1 conversation (100.0%")
+        .says(&format!("logged in {A}"));
+    repo.hcl("trace scan nowhere")
+        .exits(2)
+        .says("there is no nowhere");
+}
