@@ -1,7 +1,7 @@
 use super::Exit;
 use super::terminal::{BOLD, Terminal, paint};
 use super::values::Output;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::{Workspace, World, init};
 use crate::text;
 
@@ -20,7 +20,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::here(world)?;
-        let response = init::run(&workspace, self.team)?;
+        let asks = terminal.is_interactive() && !self.output.is_json();
+        let response = init::run(&workspace, self.team, |found| {
+            Ok(!asks || confirm(terminal, found)?)
+        })?;
         if self.output.is_json() {
             terminal.json(&response)?;
             return Ok(Exit::Done);
@@ -34,8 +37,33 @@ impl Args {
             paint(BOLD, config),
             paint(BOLD, "hcl new")
         ));
+        if !response.findings.is_empty() {
+            terminal.print(&findings(terminal, &response.findings))?;
+        }
         Ok(Exit::Done)
     }
+}
+
+fn confirm(terminal: &Terminal, found: &[String]) -> Result<bool> {
+    terminal.aside("These look like your agent's prompts:");
+    terminal.aside(&terminal.wrap(&found.join("\n"), "  ", "  "));
+    let question = inquire::Confirm::new("Watch them?").with_default(true);
+    let answer = question
+        .with_help_message("You can change `prompts` in the config later")
+        .prompt();
+    answer.map_err(|_| Error::new("stopped; nothing was written"))
+}
+
+fn findings(terminal: &Terminal, findings: &[String]) -> String {
+    let mut out = "\nA first look at your prompts:\n".to_owned();
+    for finding in findings {
+        out += &terminal.wrap(finding, "  - ", "    ");
+    }
+    out + &format!(
+        "See all with {} and {}.",
+        paint(BOLD, "hcl prompt blame"),
+        paint(BOLD, "hcl prompt lint")
+    )
 }
 
 fn render(terminal: &Terminal, response: &init::Response) -> String {
@@ -45,6 +73,10 @@ fn render(terminal: &Terminal, response: &init::Response) -> String {
     }
     if response.written.is_empty() {
         out += "the log is already set up\n";
+    }
+    if !response.prompts.is_empty() {
+        out += "\nPrompts:\n";
+        out += &terminal.wrap(&response.prompts.join("\n"), "  ", "  ");
     }
     if response.components.is_empty() {
         out += "\nNo file here matches a component yet.\n";

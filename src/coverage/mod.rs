@@ -2,6 +2,7 @@
 //!
 //! The answers come from what entries record: a fingerprint for each file, the quoted lines of a prompt, and commits.
 
+pub mod authors;
 mod claim;
 pub mod commits;
 mod findings;

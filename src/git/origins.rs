@@ -51,6 +51,19 @@ impl Repo {
         Ok(Blame::parse(&self.run_text(&args)?))
     }
 
+    /// The commits that changed some files, children first, each with the nearest such commits before it.
+    pub fn graph(&self, tip: Id, files: &[RepoPath]) -> Result<Vec<(Id, Vec<Id>)>> {
+        let tip = tip.to_string();
+        let files: Vec<_> = files.iter().map(literal).collect();
+        let mut args = vec!["rev-list", "--topo-order", "--parents", &tip, "--"];
+        args.extend(files.iter().map(String::as_str));
+        let node = |line: &str| {
+            let mut commits = line.split(' ').filter_map(Id::parse);
+            Some((commits.next()?, commits.collect()))
+        };
+        Ok(self.run_text(&args)?.lines().filter_map(node).collect())
+    }
+
     fn is_known_to_head(&self, path: &RepoPath) -> Result<bool> {
         Ok(self.tree_at(self.head()?)?.exists(path)
             || self.staged_renames()?.iter().any(|(_, new)| new == path))

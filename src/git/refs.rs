@@ -187,6 +187,15 @@ impl Repo {
         Ok(listed.lines().filter_map(Id::parse).collect())
     }
 
+    /// The day on which a commit's author wrote it, by their own clock.
+    pub fn day(&self, commit: Id) -> Result<chrono::NaiveDate> {
+        let time = self.inner.find_commit(commit.oid()?)?.author().when();
+        let local = time.seconds() + 60 * i64::from(time.offset_minutes());
+        Ok(chrono::DateTime::from_timestamp(local, 0)
+            .unwrap_or_default()
+            .date_naive())
+    }
+
     pub fn message(&self, commit: Id) -> Result<String> {
         Ok(
             String::from_utf8_lossy(self.inner.find_commit(commit.oid()?)?.message_bytes())

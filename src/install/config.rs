@@ -1,89 +1,45 @@
 //! The commented config that `hcl init` writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::changelog::{Config, Layout, Mapping};
+use super::prompts::Chosen;
+use crate::changelog::{Config, Mapping};
 use crate::entry::Component;
 use crate::error::{Error, Result};
 use crate::git::Id;
 use crate::prompt::extract;
+use crate::prompt::source::Source;
 use crate::text;
-use crate::tree::{Limit, Tree};
 
-const MOST_READ: usize = 2000;
 const TEAM: [(Option<&str>, &str, &str); 3] = [
     (None, "ids", "unique"),
     (None, "freeze", "merge"),
     (Some("index"), "update", "trunk"),
 ];
 
-/// The built-in globs, and the data files of this tree that hold a system prompt.
-pub fn propose(tree: &dyn Tree, layout: &Layout, files: &[String]) -> Result<Config> {
+/// The built-in globs, with the prompts that were found.
+pub fn propose(prompts: &Chosen) -> Config {
     let mut config = Config::built_in();
-    let mut everything = config.clone();
-    everything.components = Some(vec![(
-        Component::SystemPrompt,
-        vec!["*.{yaml,yml,toml,json}".to_owned()],
-    )]);
-    let (data, built_in) = (Mapping::new(&everything)?, Mapping::new(&config)?);
-    let holds_prompt = |stored: &&String| {
-        let text = layout
-            .resolve(stored)
-            .and_then(|path| tree.text(&path, Limit::ENTRY).ok()?);
-        let key =
-            text::regex!(r#"(?im-u)^[ \t]*"?system_?(?:prompt|template|message)"?[ \t]*[:=]"#);
-        text.is_some_and(|text| key.is_match(&text))
-            && built_in
-                .of(stored)
-                .first()
-                .is_none_or(|name| !name.is_prompt_text())
-    };
-    let found = files
+    config.prompts = prompts.listed.clone();
+    // A data file is there for its prompt and the like. Of a program, only the prompt is one.
+    let sources = prompts
+        .listed
         .iter()
-        .filter(|stored| !data.of(stored).is_empty())
-        .take(MOST_READ)
-        .filter(holds_prompt);
-    let prompts: Vec<_> = found
-        .map(|stored| format!("/{}", globset::escape(stored)))
+        .chain(&prompts.others)
+        .map(|source| Source::split(source).0);
+    let files = sources
+        .filter(|file| !extract::is_code(file))
+        .chain(prompts.unparsed.iter().map(String::as_str));
+    let built_in = Mapping::new(&Config::built_in()).expect("the template is valid");
+    let unseen = files.filter(|file| built_in.text_component(file).is_none());
+    let globs: BTreeSet<_> = unseen
+        .map(|file| format!("/{}", globset::escape(file)))
         .collect();
+    let mut components = config.components.iter_mut().flatten();
+    if let Some((_, own)) = components.find(|(name, _)| *name == Component::SystemPrompt) {
+        own.extend(globs);
+    }
     config
-        .components
-        .iter_mut()
-        .flatten()
-        .take(1)
-        .for_each(|(_, globs)| globs.extend(prompts.clone()));
-    Ok(config)
-}
-
-/// Strings in source files that look like prompts, as `prompts` would name them.
-pub fn prompts_in_code(
-    tree: &dyn Tree,
-    layout: &Layout,
-    config: &Config,
-    files: &[String],
-) -> Result<Vec<String>> {
-    let mapping = Mapping::new(config)?;
-    let is_unseen = |stored: &&String| {
-        extract::is_code(stored)
-            && !mapping.is_neutral(stored)
-            && !mapping.of(stored).iter().any(|name| name.is_prompt_text())
-    };
-    let named = |stored: &String| {
-        let text = layout
-            .resolve(stored)
-            .and_then(|path| tree.text(&path, Limit::ENTRY).ok()?)
-            .unwrap_or_default();
-        extract::likely_prompts(&text, stored)
-            .iter()
-            .map(|(name, _)| format!("{stored}#{name}"))
-            .collect::<Vec<_>>()
-    };
-    Ok(files
-        .iter()
-        .filter(is_unseen)
-        .take(MOST_READ)
-        .flat_map(named)
-        .collect())
 }
 
 /// The files of each component.
@@ -119,6 +75,10 @@ pub fn render(proposed: &Config, team: bool, baseline: Option<Id>) -> String {
         .flatten()
         .map(|(name, globs)| array(name.as_str(), globs))
         .collect();
+    let prompts = match &proposed.prompts[..] {
+        [] => r#"# prompts = ["prompts/system.md", "agent.py#SYSTEM_PROMPT"]"#.to_owned(),
+        found => array("prompts", found),
+    };
     let mut text = include_str!("../../templates/config.toml").to_owned();
     for ((_, key, preset), default) in TEAM.into_iter().zip(["sequential", "commit", "always"]) {
         text = text.replace(
@@ -136,6 +96,7 @@ pub fn render(proposed: &Config, team: bool, baseline: Option<Id>) -> String {
             format!("baseline = \"{commit}\"")
         }),
     )
+    .replace("{prompts}", &prompts)
     .replace("{neutral}", &array("neutral", &proposed.neutral))
     .replace("{components}", &components.join("\n"))
 }

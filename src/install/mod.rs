@@ -5,4 +5,5 @@ pub mod config;
 pub mod git_hook;
 pub mod github;
 pub mod prettier;
+pub mod prompts;
 pub mod skills;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Workspace;
+use super::{Workspace, first_look};
 use crate::changelog::toc::Toc;
 use crate::changelog::{Config, Log};
 use crate::entry::Component;
 use crate::error::{Error, Result};
 use crate::gate;
 use crate::git::Id;
+use crate::install::prompts::{self, Chosen};
 use crate::install::{config, prettier};
 use crate::text;
 use crate::tree::{FileKind, Limit, Plan, RepoPath, Tree};
@@ -20,10 +21,18 @@ pub struct Response {
     pub written: Vec<String>,
     /// The files that each component's globs match in this tree.
     pub components: BTreeMap<Component, Vec<String>>,
+    pub prompts: Vec<String>,
+    /// The most telling things that blame and lint see in a new config's prompts.
+    pub findings: Vec<String>,
     pub notes: Vec<String>,
 }
 
-pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
+/// `confirm` is shown the prompts that were found, and says whether to list them.
+pub fn run(
+    workspace: &Workspace,
+    team: bool,
+    confirm: impl FnOnce(&[String]) -> Result<bool>,
+) -> Result<Response> {
     let tree = &workspace.tree;
     let layout = &workspace.layout;
     let lock = workspace.lock()?;
@@ -32,6 +41,7 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
     let mut plan = Plan::default();
     let mut notes = super::query::unreadable(workspace, &log);
 
+    let mut findings = Vec::new();
     let settings = match tree.verbatim(&layout.config(), Limit::ENTRY)? {
         Some(existing) => {
             if team {
@@ -43,11 +53,16 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
             workspace.config()?.clone()
         }
         None => {
-            let proposal = Proposal::new(workspace, &files)?;
-            notes.extend(proposal.notes());
-            let text = config::render(&proposal.config, team, proposal.baseline);
-            plan.write(layout.config(), text);
-            proposal.config
+            let mut chosen = prompts::choose(tree, layout, &files)?;
+            if !chosen.listed.is_empty() && !confirm(&chosen.listed)? {
+                chosen = Chosen::default();
+            }
+            let config = config::propose(&chosen);
+            let baseline = baseline(workspace)?;
+            notes.extend(remarks(&chosen, baseline));
+            plan.write(layout.config(), config::render(&config, team, baseline));
+            findings = first_look::findings(workspace, &chosen.listed);
+            config
         }
     };
     let ignore = layout.folder().child(".gitignore");
@@ -69,6 +84,8 @@ pub fn run(workspace: &Workspace, team: bool) -> Result<Response> {
     Ok(Response {
         written,
         components: config::matches(&settings, &files)?,
+        prompts: settings.prompts,
+        findings,
         notes,
     })
 }
@@ -83,42 +100,27 @@ fn project_files(workspace: &Workspace) -> Result<Vec<String>> {
     Ok(files.iter().map(|path| layout.stored(path)).collect())
 }
 
-/// The config for a log that has none.
-struct Proposal {
-    config: Config,
-    baseline: Option<Id>,
-    /// These are only pointed out, since no glob can tell a prompt from the code around it.
-    prompts_in_code: Vec<String>,
-}
-
-impl Proposal {
-    fn new(workspace: &Workspace, files: &[String]) -> Result<Self> {
-        let Workspace { tree, layout, .. } = workspace;
-        let config = config::propose(tree, layout, files)?;
-        Ok(Self {
-            baseline: baseline(workspace)?,
-            prompts_in_code: config::prompts_in_code(tree, layout, &config, files)?,
-            config,
-        })
+/// What the user should know of a new config.
+fn remarks(chosen: &Chosen, baseline: Option<Id>) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some(commit) = baseline.map(Id::short) {
+        notes.push(format!(
+            "the entries as they stood at {commit} count as the originals"
+        ));
     }
-
-    fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if let Some(commit) = self.baseline {
-            let commit = commit.short();
-            notes.push(format!(
-                "the entries as they stood at {commit} count as the originals"
-            ));
-        }
-        if !self.prompts_in_code.is_empty() {
-            let names = text::some_of(&self.prompts_in_code, 10);
-            notes.push(format!(
-                "these look like prompts; list them under `prompts` in the config to have them \
-                 watched: {names}"
-            ));
-        }
-        notes
+    if !chosen.others.is_empty() {
+        let names = text::some_of(&chosen.others, 5);
+        notes.push(format!(
+            "these look like prompts too, and can be added to `prompts`: {names}"
+        ));
     }
+    if !chosen.unparsed.is_empty() {
+        let names = text::some_of(&chosen.unparsed, 5);
+        notes.push(format!(
+            "these hold prompts in a language that hcl cannot render, so they are only watched: {names}"
+        ));
+    }
+    notes
 }
 
 fn plan_toc(

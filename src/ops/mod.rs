@@ -2,6 +2,7 @@
 //! hook and MCP all call these.
 
 pub mod advise;
+pub mod blame;
 pub mod check;
 mod check_git;
 mod check_request;
@@ -9,6 +10,7 @@ mod coverage;
 pub mod drift;
 pub mod dropped;
 pub mod eval;
+mod first_look;
 pub mod fix;
 mod flip;
 mod gone_log;

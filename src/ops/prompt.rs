@@ -124,7 +124,7 @@ impl Named {
     }
 
     /// The repository that holds the prompt, and its place there.
-    fn in_git<'a>(&'a self, workspace: &'a Workspace) -> Option<(&'a Repo, &'a Source)> {
+    pub(super) fn in_git<'a>(&'a self, workspace: &'a Workspace) -> Option<(&'a Repo, &'a Source)> {
         match self {
             Self::Here(source) => Some((workspace.repo().ok()?, source)),
             Self::Elsewhere(place) => Some((place.repo.as_ref()?, &place.source)),

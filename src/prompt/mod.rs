@@ -21,10 +21,12 @@
 mod assemble;
 pub(crate) mod diff;
 pub(crate) mod extract;
+pub(crate) mod find;
 mod include;
 mod lines;
 pub(crate) mod lint;
 mod persona;
+pub(crate) mod rules;
 mod section;
 pub(crate) mod source;
 

@@ -22,6 +22,8 @@ struct Step<'a> {
     turn: usize,
     /// How many times the user has spoken before it.
     exchange: usize,
+    /// What the user said last.
+    request: &'a str,
     failed: bool,
     way: OnceCell<String>,
 }
@@ -32,7 +34,9 @@ pub fn find(turns: &[Turn]) -> Vec<Loop> {
     let mut chains = chains(&steps);
     chains.retain(|chain| {
         let turns = chain.chunk_by(|a, b| steps[*a].turn == steps[*b].turn);
-        turns.count() >= SHORTEST && !steps[chain[0]].is_polling()
+        turns.count() >= SHORTEST
+            && !steps[chain[0]].is_polling()
+            && !is_troubleshooting(&steps, chain)
     });
     // What goes round between the calls of a loop is a part of that loop. Failures name it best.
     chains.sort_by_key(|chain| !steps[chain[0]].failed);
@@ -52,16 +56,21 @@ pub fn find(turns: &[Turn]) -> Vec<Loop> {
 fn steps(turns: &[Turn]) -> Vec<Step<'_>> {
     let mut steps = Vec::new();
     let mut exchange = 0;
+    let mut request = "";
     for turn in turns {
-        exchange += usize::from(
-            turn.said
-                .iter()
-                .any(|said| said.speaker == Speaker::User && !is_injected(&said.text)),
-        );
+        let mut by_user = turn
+            .said
+            .iter()
+            .filter(|said| said.speaker == Speaker::User);
+        if let Some(said) = by_user.rfind(|said| !is_injected(&said.text)) {
+            exchange += 1;
+            request = &said.text;
+        }
         steps.extend(turn.calls.iter().map(|call| Step {
             call,
             turn: turn.number,
             exchange,
+            request,
             failed: call.has_failed(),
             way: OnceCell::new(),
         }));
@@ -89,6 +98,16 @@ fn chains(steps: &[Step]) -> Vec<Vec<usize>> {
         chain_of.push(chain);
     }
     chains
+}
+
+/// Whether a check without arguments follows another kind of remedy each time.
+fn is_troubleshooting(steps: &[Step], chain: &[usize]) -> bool {
+    let first = &steps[chain[0]];
+    let remedies = chain.windows(2).filter(|pair| pair[1] > pair[0] + 1);
+    let remedies: BTreeSet<_> = remedies.map(|pair| &steps[pair[1] - 1].call.tool).collect();
+    !first.failed
+        && remedies.len() == chain.len() - 1
+        && matches!(first.call.arguments.as_str(), "" | "{}")
 }
 
 fn describe(steps: &[Step], chain: &[usize]) -> Loop {
@@ -128,7 +147,25 @@ impl Step<'_> {
         // Two commands that fail without a word may have failed for any two reasons.
         self.way() == earlier.way()
             && (is_same_call(self.call, earlier.call)
-                || !self.way().is_empty() && !is_other_work(self.call, earlier.call))
+                || !self.way().is_empty()
+                    && !is_other_work(self.call, earlier.call)
+                    && !self.is_dictated(earlier))
+    }
+
+    /// Whether the user has since given the very values in which it differs from an earlier call.
+    fn is_dictated(&self, earlier: &Self) -> bool {
+        let both = (self.exchange != earlier.exchange)
+            .then(|| arguments(self.call).zip(arguments(earlier.call)));
+        both.flatten().is_some_and(|(own, old)| {
+            let mut changed = own
+                .iter()
+                .filter(|(key, value)| old.get(*key) != Some(value));
+            changed.all(|(_, value)| {
+                value
+                    .as_str()
+                    .is_some_and(|value| self.request.contains(value))
+            })
+        })
     }
 
     fn way(&self) -> &str {

@@ -124,6 +124,19 @@ fn other_work_and_polling_are_no_loops() {
 }
 
 #[test]
+fn the_users_own_retries_and_troubleshooting_are_no_loops() {
+    let find = |n| step("find", json!({"id": format!("P-{n}")}), "Error: not found");
+    assert!(!is_loop(|n| vec![
+        step("user", json!({}), format!("Try P-{n}")),
+        find(n)
+    ]));
+    let remedies = ["", "reboot", "reset", "reseat"];
+    let check = || step("check", json!({}), "No signal");
+    assert!(!is_loop(|n| vec![step(remedies[n], json!({}), n), check()]));
+    assert!(is_loop(|n| vec![step("reboot", json!({}), n), check()]));
+}
+
+#[test]
 fn the_same_call_with_the_same_result_is_a_loop_until_the_user_speaks() {
     let test = |n| {
         step(

@@ -3,6 +3,7 @@
 mod agent_hook;
 mod agent_setup;
 mod bad_input;
+mod blame;
 mod config_changes;
 mod coverage;
 mod coverage_model;

@@ -94,6 +94,8 @@ impl Repo {
     pub fn new() -> Self {
         let repo = Self::agent();
         repo.hcl("init").ok();
+        // A test that needs `prompts` sets its own.
+        repo.replace(CONFIG, "\nprompts = ", "\n# prompts = ");
         repo.commit("Start a log");
         repo
     }

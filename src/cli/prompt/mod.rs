@@ -1,3 +1,4 @@
+mod blame;
 mod diff;
 mod drift;
 mod lint;
@@ -10,7 +11,7 @@ use crate::ops::prompt::{self, Named};
 use crate::ops::{Workspace, World, input};
 use crate::tree::Limit;
 
-/// Render, lint and compare prompts as the model sees them
+/// Render, lint, compare and blame prompts as the model sees them
 #[derive(clap::Args)]
 #[command(
     after_help = "A SOURCE is a file, a folder of sections, FILE.yaml#a.b (also JSON, TOML), \
@@ -30,6 +31,7 @@ enum Command {
     Render(render::Args),
     Lint(lint::Args),
     Diff(diff::Args),
+    Blame(blame::Args),
     Drift(drift::Args),
 }
 
@@ -40,6 +42,7 @@ impl Args {
             Command::Render(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Lint(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Diff(args) => args.run(&Workspace::nearest(world)?, terminal),
+            Command::Blame(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Drift(args) => args.run(&Workspace::open(world)?, terminal),
         }
     }

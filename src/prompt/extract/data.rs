@@ -32,12 +32,25 @@ pub fn yaml(text: &str) -> Result<Value> {
     Ok(value)
 }
 
+fn parse(text: &str, extension: &str) -> Result<Value> {
+    match extension {
+        "json" => serde_json::from_str(text).map_err(unreadable),
+        "toml" => toml::from_str(text).map_err(unreadable),
+        _ => yaml(text),
+    }
+}
+
+/// Each string with its name. A file that cannot be read has none.
+pub fn strings(text: &str, file: &str) -> Vec<(String, String)> {
+    let document = parse(text, &super::extension(file)).unwrap_or_default();
+    let mut strings = Vec::new();
+    collect(&document, &mut Vec::new(), &mut strings);
+    let named = |(keys, string): (Vec<String>, &str)| (keys.join("."), string.to_owned());
+    strings.into_iter().map(named).collect()
+}
+
 pub fn string(text: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
-    let document = match extension {
-        "json" => serde_json::from_str(text).map_err(unreadable)?,
-        "toml" => toml::from_str(text).map_err(unreadable)?,
-        _ => yaml(text)?,
-    };
+    let document = parse(text, extension)?;
     let mut strings = Vec::new();
     collect(&document, &mut Vec::new(), &mut strings);
     let wanted = name.map(|name| name.replace('[', ".").replace(']', ""));

@@ -12,7 +12,7 @@ mod python;
 
 use std::ops::Range;
 
-pub use data::yaml;
+pub use data::{strings as data_strings, yaml};
 
 use super::Lines;
 use crate::error::{Error, Result};

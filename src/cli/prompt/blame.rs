@@ -1,0 +1,110 @@
+use chrono::NaiveDate;
+
+use super::named;
+use crate::cli::Exit;
+use crate::cli::show::styled;
+use crate::cli::terminal::{BOLD, DIM, GREEN, Terminal, YELLOW};
+use crate::cli::values::Output;
+use crate::error::Result;
+use crate::ops::Workspace;
+use crate::ops::blame::{self, Response, Rule};
+use crate::text;
+
+const MOST_REWRITTEN: usize = 5;
+const LONGEST_SHOWN: usize = 300;
+
+/// Show a prompt rule by rule: how old each is, how often it was rewritten, and why it is there
+#[derive(clap::Args)]
+pub struct Args {
+    /// The prompts
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
+        let response = blame::run(workspace, &named(workspace, &self.sources)?)?;
+        if response.shallow {
+            terminal.note("this clone is shallow, so rules may be older than they seem; run `git fetch --unshallow`");
+        }
+        if self.output.is_json() {
+            terminal.json(&response)?;
+        } else {
+            terminal.print(&render(terminal, &response, workspace.world.today))?;
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn render(terminal: &Terminal, response: &Response, today: NaiveDate) -> String {
+    let mut out = String::new();
+    for rules in response
+        .rules
+        .chunk_by(|a, b| a.file == b.file && a.source == b.source)
+    {
+        let first = &rules[0];
+        let place = if first.source.contains('#') {
+            &first.source
+        } else {
+            &first.file
+        };
+        out += &styled(BOLD, &terminal.wrap(place, "", ""));
+        // Neighbours with one history share its line.
+        for alike in rules.chunk_by(|a, b| about(a, response, today) == about(b, response, today)) {
+            let style = match &alike[0] {
+                rule if rule.entries.is_empty() => DIM,
+                rule if rule.reworded => YELLOW,
+                _ => GREEN,
+            };
+            out += "\n";
+            out += &styled(
+                style,
+                &terminal.wrap(&about(&alike[0], response, today), "", "  "),
+            );
+            for rule in alike {
+                let text = text::shorten(&rule.text, LONGEST_SHOWN);
+                out += &terminal.wrap(&text, &format!("{:>5}  ", rule.line), "       ");
+            }
+        }
+        out += "\n";
+    }
+    out += &styled(
+        BOLD,
+        &terminal.wrap(&format!("{}.", response.share()), "", ""),
+    );
+    for rule in response.most_rewritten().into_iter().take(MOST_REWRITTEN) {
+        let churn = format!("{}:{}, {}:", rule.file, rule.line, rule.churn(today));
+        out += &terminal.wrap(&churn, "  ", "  ");
+        out += &styled(
+            DIM,
+            &terminal.wrap(&text::shorten(&rule.text, 70), "    ", "    "),
+        );
+    }
+    out
+}
+
+/// Its age, its rewrites and its reason.
+fn about(rule: &Rule, response: &Response, today: NaiveDate) -> String {
+    let mut parts = vec![match rule.date {
+        Some(date) if date >= today => "today".to_owned(),
+        Some(date) => format!("{} old", blame::span((today - date).num_days())),
+        None => "not committed".to_owned(),
+    }];
+    parts.extend((rule.rewrites > 0).then(|| rule.churn(today)));
+    if let Some(id) = rule.entries.first() {
+        parts.push(format!("{id} {}", response.titles[id]));
+    }
+    if let Some((commit, subject)) = rule.commit.as_ref().zip(rule.subject.as_ref())
+        && (rule.entries.is_empty() || rule.reworded)
+    {
+        let lead = if rule.reworded {
+            "reworded with no entry in "
+        } else {
+            ""
+        };
+        parts.push(format!("{lead}{commit:.7} {}", text::shorten(subject, 72)));
+    }
+    parts.join(" · ")
+}

@@ -1,0 +1,228 @@
+//! Follows each rule of a prompt back through git, across rewordings, merges and moves to other files.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::version::Version;
+use crate::coverage::words::Words;
+use crate::error::Result;
+use crate::git::{Id, Repo};
+use crate::ops::prompt::read_or_empty;
+use crate::prompt::source::Source;
+use crate::prompt::{Prompt, extract, find};
+use crate::tree::{Limit, Tree};
+
+/// So many files of a commit are searched for where a prompt came from.
+const MOST_SEARCHED: usize = 400;
+
+/// One wording of a rule.
+pub struct Wording {
+    pub words: String,
+    /// The commit that wrote it; `None` until it is committed.
+    pub commit: Option<Id>,
+}
+
+/// The rules whose origins are still to be found: each one's position, with its words at this point of history.
+type Open = Vec<(usize, String)>;
+
+/// A stretch of history in which the prompt has the same files.
+struct Stretch {
+    tip: Id,
+    source: Source,
+    open: Open,
+}
+
+struct Walk<'a> {
+    repo: &'a Repo,
+    wordings: Vec<Vec<Wording>>,
+    stretches: Vec<Stretch>,
+}
+
+/// The wordings of each rule, newest first.
+pub fn wordings(repo: &Repo, source: &Source, prompt: &Prompt) -> Result<Vec<Vec<Wording>>> {
+    let now = Version::of(prompt);
+    let mut walk = Walk {
+        repo,
+        wordings: now.rules.iter().map(|_| Vec::new()).collect(),
+        stretches: Vec::new(),
+    };
+    let open = now.rules.iter().cloned().enumerate().collect();
+    let head = repo.head()?;
+    let mut source = source.clone();
+    if let Some(head) = head.filter(|head| {
+        !repo
+            .tree_at(Some(*head))
+            .is_ok_and(|tree| tree.exists(&source.path))
+    }) {
+        source.path = repo.name_in(head, &source.path)?;
+    }
+    walk.hand_over(None, &now, open, head.map(|head| (head, source)))?;
+    while let Some(stretch) = walk.stretches.pop() {
+        walk.follow(stretch)?;
+    }
+    Ok(walk.wordings)
+}
+
+impl Walk<'_> {
+    fn read(&self, commit: Id, source: &Source) -> Result<Version> {
+        Ok(Version::of(&read_or_empty(
+            &self.repo.tree_at(Some(commit))?,
+            source,
+        )))
+    }
+
+    fn follow(&mut self, Stretch { tip, source, open }: Stretch) -> Result<()> {
+        let first = Rc::new(self.read(tip, &source)?);
+        let graph = self.repo.graph(tip, &first.files)?;
+        let mut waiting: HashMap<Id, (Rc<Version>, Open)> = HashMap::new();
+        waiting.insert(
+            graph.first().map_or(tip, |(commit, _)| *commit),
+            (first.clone(), open),
+        );
+        for (commit, parents) in &graph {
+            let Some((version, open)) = waiting.remove(commit).filter(|(_, open)| !open.is_empty())
+            else {
+                continue;
+            };
+            if version.files.iter().any(|file| !first.files.contains(file)) && *commit != graph[0].0
+            {
+                self.stretches.push(Stretch {
+                    tip: *commit,
+                    source: source.clone(),
+                    open,
+                });
+                continue;
+            }
+            let mut earlier = Vec::new();
+            for parent in parents {
+                if !waiting.contains_key(parent) {
+                    waiting.insert(
+                        *parent,
+                        (Rc::new(self.read(*parent, &source)?), Open::new()),
+                    );
+                }
+                earlier.push(waiting[parent].0.clone());
+            }
+            if earlier.iter().all(|version| version.rules.is_empty()) {
+                let origin = self.origin(*commit, &source, &version)?;
+                self.hand_over(Some(*commit), &version, open, origin)?;
+                continue;
+            }
+            for (parent, open) in
+                parents
+                    .iter()
+                    .zip(self.pass(Some(*commit), &version, open, &earlier))
+            {
+                waiting.entry(*parent).or_default().1.extend(open);
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on from a version to the prompt as an earlier commit has it, perhaps in another place.
+    fn hand_over(
+        &mut self,
+        commit: Option<Id>,
+        version: &Version,
+        open: Open,
+        earlier: Option<(Id, Source)>,
+    ) -> Result<()> {
+        let Some((tip, source)) = earlier else {
+            self.pass(commit, version, open, &[]);
+            return Ok(());
+        };
+        let before = Rc::new(self.read(tip, &source)?);
+        let open = self.pass(commit, version, open, &[before]).concat();
+        self.stretches
+            .extend((!open.is_empty()).then_some(Stretch { tip, source, open }));
+        Ok(())
+    }
+
+    /// Gives each rule to the first parent that has it. Of the others, this commit wrote the wording.
+    fn pass(
+        &mut self,
+        commit: Option<Id>,
+        version: &Version,
+        open: Open,
+        parents: &[Rc<Version>],
+    ) -> Vec<Open> {
+        let mut passed = vec![Open::new(); parents.len()];
+        for (rule, words) in open {
+            if let Some(parent) = parents
+                .iter()
+                .position(|parent| parent.has(&words, version))
+            {
+                passed[parent].push((rule, words));
+                continue;
+            }
+            let mut earlier = parents.iter().zip(&mut passed);
+            if let Some((old, open)) = earlier
+                .find_map(|(parent, open)| Some((parent.earlier_wording(&words, version)?, open)))
+            {
+                open.push((rule, old.to_owned()));
+            }
+            self.wordings[rule].push(Wording { words, commit });
+        }
+        passed
+    }
+
+    /// Where a prompt stood before the commit that brought it to its place: in the file that held most of its rules.
+    fn origin(
+        &self,
+        commit: Id,
+        source: &Source,
+        version: &Version,
+    ) -> Result<Option<(Id, Source)>> {
+        if self.repo.shallow_boundary().contains(&commit) {
+            return Ok(None);
+        }
+        let Some(parent) = self.repo.first_parent(commit)? else {
+            return Ok(None);
+        };
+        let mut changes = self.repo.commit(commit)?.changes;
+        changes.retain(|change| change.before.is_some() && find::may_hold(change.path.as_str()));
+        changes.sort_by_key(|change| {
+            (
+                change.path.name() != source.path.name(),
+                change.item.is_some(),
+            )
+        });
+        let tree = self.repo.tree_at(Some(parent))?;
+        let texts = changes.iter().take(MOST_SEARCHED).filter_map(|change| {
+            let text = tree.text(&change.path, Limit::ENTRY).ok()??;
+            Some((overlap(version, &text), &change.path, text))
+        });
+        let best = texts.reduce(|best, other| if other.0 > best.0 { other } else { best });
+        let Some((_, path, text)) =
+            best.filter(|(shared, ..)| *shared > 0 && 4 * shared >= version.rules.len())
+        else {
+            return Ok(None);
+        };
+        let name = extract::holds_strings(path.as_str()).then(|| {
+            let found = find::in_file(path.as_str(), &text).into_iter();
+            let best = found.max_by_key(|found| overlap(version, &found.text));
+            best.filter(|found| overlap(version, &found.text) > 0)
+                .and_then(|found| found.name)
+                .or(source.name.clone())
+        });
+        Ok(Some((
+            parent,
+            Source {
+                path: path.clone(),
+                name: name.flatten(),
+            },
+        )))
+    }
+}
+
+/// How many rules of a version start with words that a text has.
+fn overlap(version: &Version, text: &str) -> usize {
+    let text = Words::of(text);
+    let openings = version
+        .rules
+        .iter()
+        .map(|rule| rule[..rule.floor_char_boundary(40)].trim());
+    openings
+        .filter(|opening| text.as_str().contains(opening))
+        .count()
+}

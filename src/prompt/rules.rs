@@ -1,0 +1,66 @@
+//! A prompt as its rules: each list item and each paragraph.
+
+use std::ops::Range;
+
+use super::{Lines, Origin};
+use crate::markdown::{self, Fences};
+use crate::text::regex;
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub text: String,
+    pub origin: Origin,
+    /// Its positions among the prompt's lines.
+    pub lines: Range<usize>,
+}
+
+/// Headings, tags, dividers and a template's own lines only separate rules. A block of code is never split.
+pub fn split(lines: &Lines) -> Vec<Rule> {
+    let mut rules: Vec<Rule> = Vec::new();
+    let mut fences = Fences::default();
+    let mut is_open = false;
+    for (position, (line, origin)) in lines.0.iter().enumerate() {
+        let is_code = fences.is_code(line);
+        if !is_code && is_separator(line) {
+            is_open = false;
+            continue;
+        }
+        match rules.last_mut() {
+            Some(rule) if is_open && (is_code || !starts_item(line)) => {
+                rule.text += "\n";
+                rule.text += line;
+                rule.lines.end = position + 1;
+            }
+            _ => rules.push(Rule {
+                text: line.trim_start().to_owned(),
+                origin: origin.clone(),
+                lines: position..position + 1,
+            }),
+        }
+        is_open = true;
+    }
+    rules.retain(|rule| !is_label(&rule.text));
+    rules
+}
+
+fn starts_item(line: &str) -> bool {
+    regex!(r"^[ \t]*(?:[-*+•]|[0-9]{1,3}[.)])[ \t]").is_match(line)
+}
+
+fn is_separator(line: &str) -> bool {
+    let markup = regex!(
+        r"^[ \t]*(?:</?[A-Za-z_][^<>]*>|\{%.*%\}|\{\{-? *(?:if|else|end|range)(?-u:\b)[^}]*\}\}|<!--.*-->)[ \t]*$"
+    );
+    !line.contains(char::is_alphanumeric) && !line.contains(['{', '}', '[', ']'])
+        || markdown::heading(line.trim_start()).is_some()
+        || markup.is_match(line)
+}
+
+/// Such as `Rules:`, `**Tone**` or a slot on its own.
+fn is_label(text: &str) -> bool {
+    let text = text.trim();
+    let is_short = !text.contains('\n') && text.split_whitespace().nth(4).is_none();
+    let is_title =
+        text.trim_end_matches('*').ends_with(':') || text.starts_with("**") && text.ends_with("**");
+    is_short && is_title || regex!(r"^\$?\{+[^{}]*\}+$").is_match(text)
+}

@@ -1,0 +1,162 @@
+//! `hcl prompt blame`, and the prompts that `hcl init` finds. All prompts here are made up.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const PROMPT: &str = "prompts/system.md";
+const ROLE: &str =
+    "You are a support agent for a shop that sells garden tools, and you answer in plain words.";
+
+fn blame(repo: &Repo, source: &str, keys: &[&str]) -> Value {
+    let found = repo
+        .hcl(&format!("prompt blame {source} --json"))
+        .ok()
+        .json();
+    let row = |rule: &Value| keys.iter().map(|key| rule[key].clone()).collect::<Value>();
+    found["rules"].as_array().unwrap().iter().map(row).collect()
+}
+
+fn commit_on(repo: &Repo, day: u32, message: &str) {
+    repo.env("GIT_AUTHOR_DATE", &format!("2026-03-{day:02}T12:00:00Z"))
+        .commit(message);
+}
+
+#[test]
+fn blame_follows_a_rule_through_rewordings_a_rewrap_and_a_move_into_code() {
+    let repo = Repo::folder();
+    repo.git("init -q");
+    let prompt = |rule: &str| format!("{ROLE}\n\n# Links\nRules:\n- {rule}\n- Be brief.\n");
+    repo.write("a.md", prompt("Never construct URLs."));
+    commit_on(&repo, 1, "Start");
+    repo.write("a.md", prompt("Never construct or guess URLs."));
+    commit_on(&repo, 3, "Guessing");
+    repo.git("mv a.md b.md");
+    repo.write(
+        "b.md",
+        prompt("Never construct or guess any\n  URLs or paths."),
+    );
+    commit_on(&repo, 9, "Paths");
+    repo.git("rm -q b.md");
+    let code = format!(
+        "import os\nSYSTEM = '''{}'''\n",
+        prompt("Never construct or guess any URLs or paths.")
+    );
+    repo.write("agent.py", code);
+    commit_on(&repo, 10, "Move into code");
+    repo.replace(
+        "agent.py",
+        "- Be brief.",
+        "- Be brief.\n- Sign every answer.",
+    );
+    assert_eq!(
+        blame(
+            &repo,
+            "agent.py#SYSTEM",
+            &["line", "subject", "date", "rewrites"]
+        ),
+        json!([
+            [2, "Start", "2026-03-01", 0],
+            [6, "Paths", "2026-03-09", 2],
+            [7, "Start", "2026-03-01", 0],
+            [8, null, null, 0]
+        ])
+    );
+    repo.hcl("prompt blame agent.py#SYSTEM")
+        .says("0 of 4 rules (0%) have a recorded reason")
+        .says("agent.py:6, rewritten 2 times in 8 days");
+}
+
+#[test]
+fn each_side_of_a_merge_keeps_its_own_rules() {
+    let repo = Repo::agent();
+    repo.write(PROMPT, "- One\n\n\n\n- Two\n");
+    repo.commit("Start");
+    for (branch, old, new) in [
+        ("-b work", "- One", "- Ask first\n- One"),
+        ("main", "- Two", "- Two\n- Say why"),
+    ] {
+        repo.git(&format!("checkout -q {branch}"));
+        repo.replace(PROMPT, old, new);
+        repo.commit(branch);
+    }
+    repo.git("merge -q --no-edit work");
+    assert_eq!(
+        blame(&repo, PROMPT, &["subject"]),
+        json!([["-b work"], ["Start"], ["Start"], ["main"]])
+    );
+}
+
+#[test]
+fn a_rule_names_its_entry_also_after_a_rewording_that_has_none() {
+    let repo = Repo::new();
+    repo.replace(
+        PROMPT,
+        "Be brief.\n",
+        "Be brief.\n\nRead the schema before you write a query.\n",
+    );
+    repo.new_entry("Schema first", &[]).ok();
+    repo.commit("Fix");
+    assert_eq!(
+        blame(&repo, PROMPT, &["entries", "reworded"]),
+        json!([[[], false], [[A], false]])
+    );
+    repo.replace(PROMPT, "a query", "any SQL query");
+    repo.commit("Tweak");
+    assert_eq!(
+        blame(&repo, PROMPT, &["entries", "reworded"])[1],
+        json!([[A], true])
+    );
+    repo.hcl(&format!("prompt blame {PROMPT}"))
+        .says("Schema first")
+        .says("1 of 2 rules (50%)");
+}
+
+#[test]
+fn init_lists_the_agents_own_prompts_and_says_what_it_sees_in_them() {
+    let repo = Repo::folder();
+    repo.git("init -q");
+    repo.write("AGENTS.md", format!("{ROLE} {ROLE} {ROLE}"));
+    repo.write("tests/test_agent.py", format!("SYSTEM_PROMPT = '{ROLE}'"));
+    repo.write("src/errors.py", "MESSAGE = 'You are not signed in.'");
+    repo.write(
+        "config/agent.yaml",
+        format!("agent:\n  system_template: {ROLE}\n"),
+    );
+    repo.write(
+        "cmd/main.go",
+        format!("const system = `{ROLE} {ROLE} {ROLE}`"),
+    );
+    for (day, rule) in [(1, "Ask."), (2, "Ask twice."), (5, "Ask twice, always.")] {
+        repo.write(
+            "src/graph.py",
+            format!("SYSTEM_PROMPT = '''{ROLE}\n\n{ROLE} {rule}'''\n"),
+        );
+        commit_on(&repo, day, rule);
+    }
+    let found = repo.cloned("other", "").hcl("init --json").ok().json();
+    assert_eq!(
+        found["prompts"],
+        json!([
+            "src/graph.py#SYSTEM_PROMPT",
+            "config/agent.yaml#agent.system_template"
+        ])
+    );
+    assert!(
+        found["components"]["system-prompt"]
+            .to_string()
+            .contains("cmd/main.go")
+    );
+    repo.hcl("init").ok().says("rewritten 2 times in 4 days");
+    repo.hcl("prompt lint").says("linted 2 prompts");
+}
+
+#[test]
+fn init_takes_a_coding_agents_instructions_where_there_is_no_other_prompt() {
+    let repo = Repo::folder();
+    repo.write("CLAUDE.md", "Run the tests.\n");
+    assert_eq!(
+        repo.hcl("init --json").ok().json()["prompts"],
+        json!(["CLAUDE.md"])
+    );
+}
