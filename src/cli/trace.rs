@@ -1,12 +1,16 @@
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
 use super::Exit;
 use super::terminal::Terminal;
 use super::values::Output;
 use crate::error::{Error, Result};
 use crate::ops::input;
-use crate::ops::trace::{self, Clean, Content, Source};
+use crate::ops::trace::{self, Clean, Content, Opened, Part, Source};
 use crate::ops::{Workspace, World};
 use crate::text;
-use crate::trace::{Trace, Turns};
+use crate::trace::{Summary, Trace, Turns};
 use crate::tree::{Limit, Tree};
 
 /// Read an agent's trace, store it as evidence, or find the failures of many
@@ -26,12 +30,15 @@ enum Command {
     Scan(super::scan::Args),
 }
 
-/// Print a summary, any loops, and the turns
+/// Print a summary, any loops, and the turns; or list a file's several conversations
 #[derive(clap::Args)]
 struct Show {
     /// A trace's file, a stored trace's name, or - for stdin
     #[arg(value_name = "FILE|NAME")]
     file: String,
+    /// Which of the file's conversations
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
     /// Only these turns
     #[arg(long, value_name = "A-B")]
     turns: Option<Turns>,
@@ -48,6 +55,9 @@ struct Add {
     /// The name to store it under [default: the conversation's id]
     #[arg(long, value_name = "N")]
     name: Option<String>,
+    /// Which of the file's conversations
+    #[arg(long, value_name = "ID", conflicts_with = "raw")]
+    conversation: Option<String>,
     /// Only these turns, with their numbers
     #[arg(long, value_name = "A-B", conflicts_with = "raw")]
     turns: Option<Turns>,
@@ -73,7 +83,15 @@ impl Add {
     fn run(self, world: &World, terminal: &Terminal) -> Result<()> {
         let workspace = Workspace::open(world)?;
         let source = input::source(world, &self.file)?;
-        let clean = Clean::new(world, source, self.turns, self.raw)?;
+        let part = Part {
+            conversation: self.conversation,
+            turns: self.turns,
+        };
+        let clean = if self.raw {
+            Clean::raw(world, source)?
+        } else {
+            Clean::new(world, source.open()?, &part)?
+        };
         let stored = trace::add(&workspace, clean, self.name.as_deref(), self.turns)?;
         terminal.notes(&stored.notes);
         let masked = text::count(stored.masked, "credential");
@@ -98,7 +116,19 @@ impl Show {
             Some(source) => source,
             None => input::source(world, &self.file)?,
         };
-        let clean = Clean::new(world, source, self.turns, false)?;
+        let opened = source.open()?;
+        if let Opened::Read { traces, .. } = &opened
+            && traces.len() > 1
+            && self.conversation.is_none()
+            && self.turns.is_none()
+        {
+            return list(traces, &self.output, terminal);
+        }
+        let part = Part {
+            conversation: self.conversation,
+            turns: self.turns,
+        };
+        let clean = Clean::new(world, opened, &part)?;
         match &clean.content {
             Content::Read(trace) if self.output.is_json() => {
                 terminal.notes(&trace.notes);
@@ -117,6 +147,50 @@ impl Show {
             Content::Raw(_) => Err(unknown_format(&self.file)),
         }
     }
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    conversations: Vec<Listed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: &'a str,
+    #[serde(flatten)]
+    summary: &'a Summary,
+}
+
+fn list(traces: &[Trace], output: &Output, terminal: &Terminal) -> Result<()> {
+    let ids = traces
+        .iter()
+        .map(|trace| trace.id.as_deref().unwrap_or_default());
+    if output.is_json() {
+        let listed = ids.zip(traces).map(|(id, trace)| Listed {
+            id,
+            summary: &trace.summary,
+        });
+        terminal.json(&Listing {
+            conversations: listed.collect(),
+        })?;
+    } else {
+        let width = ids.clone().map(|id| id.chars().count()).max().unwrap_or(0);
+        let mut table = String::new();
+        for (id, trace) in ids.zip(traces) {
+            let id = text::one_line(id);
+            table += &format!("{id:width$}  {}\n", text::one_line(&recap(trace)));
+        }
+        terminal.raw(&text::printable(&table))?;
+    }
+    let notes: BTreeSet<_> = traces.iter().flat_map(|trace| &trace.notes).collect();
+    for note in notes {
+        terminal.note(note);
+    }
+    let several = text::count(traces.len(), "conversation");
+    terminal.note(format!(
+        "it holds {several}; choose one with `--conversation ID`"
+    ));
+    Ok(())
 }
 
 /// The stored trace of that name, unless a file here has it too.
@@ -156,7 +230,8 @@ fn recap(trace: &Trace) -> String {
 
 fn unknown_format(file: &str) -> Error {
     Error::new(format!("{file} is in no trace format that hcl knows")).hint(
-        "`hcl trace add` stores it as it is. hcl reads Claude Code, Codex, OpenAI and Anthropic \
-         messages, SWE-agent, mini-swe-agent, OTLP JSON, Langfuse and ATIF",
+        "`hcl trace add --raw` stores it as it is. hcl reads Claude Code, Codex, Gemini CLI, \
+         OpenCode, OpenAI and Anthropic messages, LangChain, LangSmith, pydantic-ai, Inspect, \
+         SWE-agent, mini-swe-agent, OTLP JSON, Langfuse and ATIF",
     )
 }

@@ -14,6 +14,7 @@ use crate::method;
 use crate::ops::Workspace;
 use crate::ops::input::{self, Reach};
 use crate::ops::new::{self, Request, Unfiled};
+use crate::ops::trace::{Opened, Part, Source};
 use crate::rules::no_signal;
 use crate::text;
 use crate::trace::Turns;
@@ -273,17 +274,18 @@ impl<'a> Wizard<'a> {
             draft.body.set(Section::Signal, &answer);
             return Ok(());
         };
+        let conversation = ask_conversation(workspace, &file)?;
         let help = "Such as 6-8. Leave this empty for its loop, or all of it";
         let turns = optional("Turns:", help, |typed| {
             let is_valid = typed.is_empty() || typed.parse::<Turns>().is_ok();
             (!is_valid).then_some("Write it like 6-8")
         })?;
+        let part = Part {
+            conversation,
+            turns: turns.parse().ok(),
+        };
         let cited = Reach::Anywhere.cited(workspace, &file);
-        let citing = cited.and_then(|cited| {
-            self.unfiled
-                .clone()
-                .citing(workspace, cited, turns.parse().ok())
-        });
+        let citing = cited.and_then(|cited| self.unfiled.clone().citing(workspace, cited, &part));
         self.take_drafted(citing, &[Section::Signal, Section::Behavior]);
         Ok(())
     }
@@ -353,6 +355,22 @@ impl<'a> Wizard<'a> {
             }
         }
     }
+}
+
+/// Asks only about a file that holds several. Any fault in it is reported when it is cited.
+fn ask_conversation(workspace: &Workspace, file: &str) -> Result<Option<String>> {
+    let opened = input::source(&workspace.world, file).and_then(Source::open);
+    let traces = match opened {
+        Ok(Opened::Read { traces, .. }) if traces.len() > 1 => traces,
+        _ => return Ok(None),
+    };
+    let ids: Vec<_> = traces.into_iter().filter_map(|trace| trace.id).collect();
+    let help = format!("One of {}", text::some_of(&ids, 5));
+    let answer = required("Conversation:", &help, move |typed| {
+        let is_known = ids.iter().any(|id| id == typed);
+        (!is_known).then_some("`hcl trace show FILE` lists their ids")
+    })?;
+    Ok(Some(answer))
 }
 
 /// The files that an answer names, if it is nothing but so many of them.

@@ -15,6 +15,40 @@ pub struct Source {
     pub bytes: Vec<u8>,
 }
 
+/// A file of traces, as far as hcl can read it.
+pub enum Opened {
+    Read { name: String, traces: Vec<Trace> },
+    Unknown(Source),
+}
+
+/// The part of a file that the user asked for.
+#[derive(Default, Clone)]
+pub struct Part {
+    pub conversation: Option<String>,
+    pub turns: Option<Turns>,
+}
+
+impl Part {
+    pub fn all_turns(&self) -> Self {
+        Self {
+            conversation: self.conversation.clone(),
+            turns: None,
+        }
+    }
+}
+
+impl Source {
+    pub fn open(self) -> Result<Opened> {
+        match trace::read(&self.bytes).map_err(|error| error.within(&self.name))? {
+            Some(traces) => Ok(Opened::Read {
+                name: self.name,
+                traces,
+            }),
+            None => Ok(Opened::Unknown(self)),
+        }
+    }
+}
+
 /// A trace without its credentials and home folders.
 pub struct Clean {
     pub content: Content,
@@ -43,47 +77,56 @@ pub struct Stored {
 }
 
 impl Clean {
-    /// With `raw`, even a damaged file can be kept.
-    pub fn new(world: &World, source: Source, turns: Option<Turns>, raw: bool) -> Result<Self> {
+    pub fn new(world: &World, opened: Opened, part: &Part) -> Result<Self> {
+        let (name, traces) = match opened {
+            Opened::Read { name, traces } => (name, traces),
+            Opened::Unknown(source) => {
+                require_whole(&source.name, part)?;
+                return Self::unread(world, source, None);
+            }
+        };
+        let mut trace = trace::choose(traces, part.conversation.as_deref())
+            .map_err(|error| error.within(&name))?;
+        if let Some(turns) = part.turns {
+            trace.excerpt(turns).map_err(|error| error.within(&name))?;
+        }
+        let (stem, is_generic) = stem_for(&name, trace.id.as_deref());
+        let mut scrubber = scrubber_for(world, Some(&trace));
+        scrubber.trace(&mut trace);
+        Ok(Self {
+            content: Content::Read(Box::new(trace)),
+            stem,
+            is_generic,
+            scrubber,
+        })
+    }
+
+    /// The source itself, so that even a damaged file can be kept.
+    pub fn raw(world: &World, source: Source) -> Result<Self> {
+        let mut traces = trace::read(&source.bytes)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        // The id of one conversation is no name for several.
+        if let [first, _, ..] = &mut traces[..] {
+            first.id = None;
+        }
+        Self::unread(world, source, traces.first())
+    }
+
+    fn unread(world: &World, source: Source, trace: Option<&Trace>) -> Result<Self> {
         let Source { name, bytes } = source;
         let text = text::decode_lossy(&bytes);
         if text.trim().is_empty() || text.contains('\0') {
             return Err(Error::new(format!("{name} is empty, or is not text"))
                 .hint("give the trace's own file, unpacked"));
         }
-        let read = if raw {
-            trace::read(&bytes).ok().flatten()
-        } else {
-            trace::read(&bytes).map_err(|error| error.within(&name))?
-        };
-        let read = read.and_then(|traces| traces.into_iter().next());
-        let mut scrubber = scrubber_for(world, read.as_ref());
-        let id = read.as_ref().and_then(|trace| trace.id.as_deref());
-        let stem = id.unwrap_or_else(|| file_stem(&name));
-        let is_generic = id.is_none() && !stem.contains(char::is_numeric);
-        let stem = file_name(stem);
-        let content = match read {
-            Some(mut trace) if !raw => {
-                // The source may be very large, and is no longer needed.
-                drop(text);
-                drop(bytes);
-                if let Some(turns) = turns {
-                    trace.excerpt(turns).map_err(|error| error.within(&name))?;
-                }
-                scrubber.trace(&mut trace);
-                Content::Read(Box::new(trace))
-            }
-            _ if turns.is_some() => {
-                let message = format!("{name} has no turns that hcl can count");
-                return Err(Error::new(message).hint("leave `--turns` out"));
-            }
-            _ => Content::Raw(text.into_owned()),
-        };
+        let (stem, is_generic) = stem_for(&name, trace.and_then(|trace| trace.id.as_deref()));
         Ok(Self {
-            content,
+            content: Content::Raw(text.into_owned()),
             stem,
             is_generic,
-            scrubber,
+            scrubber: scrubber_for(world, trace),
         })
     }
 
@@ -146,6 +189,31 @@ impl Clean {
         Err(Error::new(format!("the name {stem}.txt is taken"))
             .hint("choose another with `--name`"))
     }
+}
+
+/// Refuses to pick a part of a trace that hcl cannot read.
+pub fn require_whole(name: &str, part: &Part) -> Result<()> {
+    if part.conversation.is_some() {
+        let message = format!("{name} has no conversations that hcl can tell apart");
+        return Err(Error::new(message).hint("leave `--conversation` out"));
+    }
+    if part.turns.is_some() {
+        let message = format!("{name} has no turns that hcl can count");
+        return Err(Error::new(message).hint("leave `--turns` out"));
+    }
+    Ok(())
+}
+
+/// The name to store a trace under, and whether another run could have it too.
+fn stem_for(path: &str, id: Option<&str>) -> (String, bool) {
+    let file = file_stem(path);
+    let stem = match id {
+        // A position or a sample's number says nothing without its file.
+        Some(id) if id.parse::<u32>().is_ok() => format!("{file}-{id}"),
+        Some(id) => return (file_name(id), false),
+        None => file.to_owned(),
+    };
+    (file_name(&stem), !file.contains(char::is_numeric))
 }
 
 /// A scrubber that knows the user's home folder, and the folder in which the agent ran.

@@ -13,7 +13,7 @@ pub struct Builder {
     pub total: Usage,
     pub stop: Option<String>,
     /// The turn that more of the model's output would join.
-    pub open: Option<usize>,
+    open: Option<usize>,
     /// The calls that have no result yet, by id.
     waiting: HashMap<String, (usize, usize)>,
 }
@@ -99,22 +99,60 @@ impl Builder {
                     .find(|call| call.result.is_none() && (id.is_empty() || call.id.is_empty()))
             }),
         };
-        match call {
-            Some(call) => (call.result, call.failed) = (Some(text), failed),
-            None => self.say(Speaker::Tool, text),
+        let Some(call) = call else {
+            return self.say(Speaker::Tool, text);
+        };
+        call.result.get_or_insert(text);
+        call.failed |= failed;
+    }
+
+    /// For a result after which the same response goes on.
+    pub fn result_within_turn(&mut self, id: &str, text: String, failed: bool) {
+        let open = self.open;
+        self.result(id, text, failed);
+        self.open = open;
+    }
+
+    /// More of the model's output will start a new turn.
+    pub fn end_turn(&mut self) {
+        self.open = None;
+    }
+
+    /// Of several models, the last one counts.
+    pub fn answered_by(&mut self, model: Option<String>) {
+        if model.is_some() {
+            self.trace.model = model;
         }
     }
 
-    /// For a reader that has taken the calls out of their turns.
+    pub fn calls(&mut self) -> impl DoubleEndedIterator<Item = &mut Call> {
+        self.trace.turns.iter_mut().flat_map(|turn| &mut turn.calls)
+    }
+
+    pub fn last_calls(&self) -> &[Call] {
+        self.trace.turns.last().map_or(&[], |turn| &turn.calls)
+    }
+
+    pub fn mark_subagent(&mut self, id: &str) {
+        if let Some(call) = self.calls().rfind(|call| !id.is_empty() && call.id == id) {
+            call.is_subagent = true;
+        }
+    }
+
+    pub fn note_subagent_turns(&mut self, count: usize) {
+        if count > 0 {
+            let note = format!("turns of subagents are left out: {count}");
+            self.trace.notes.push(note);
+        }
+    }
+
+    /// For a reader that is about to move calls.
     pub fn forget_calls(&mut self) {
         self.waiting.clear();
     }
 
     pub fn awaits_result(&self) -> bool {
-        self.trace
-            .turns
-            .last()
-            .is_some_and(|turn| turn.calls.iter().any(|call| call.result.is_none()))
+        self.last_calls().iter().any(|call| call.result.is_none())
     }
 
     pub fn finish(self, format: &str) -> Trace {

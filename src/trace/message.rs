@@ -24,6 +24,26 @@ pub fn is_from_model(message: &Value) -> bool {
     speaker(message) == Some(Speaker::Assistant)
 }
 
+/// Whether it is the model's message, or one of its items in the Responses API.
+pub fn is_response(value: &Value) -> bool {
+    if value["role"].is_string() {
+        is_from_model(value)
+    } else {
+        is_message(value) && !is_result(value)
+    }
+}
+
+/// Whether a block is a call or a result in a shape that is known.
+pub fn is_tool_block(block: &Value) -> bool {
+    let translated = dialect::translate(block);
+    let block = translated.as_ref().unwrap_or(block);
+    is_result(block) || block["type"].as_str().is_some_and(is_call)
+}
+
+fn is_call(kind: &str) -> bool {
+    kind.ends_with("tool_use") || kind.ends_with("_call") || kind == "toolCall"
+}
+
 /// Whether a value is a message, or an item of the Responses API.
 pub fn is_message(value: &Value) -> bool {
     let kind = value["type"].as_str().unwrap_or_default();
@@ -45,15 +65,7 @@ impl Builder {
         let speaker = match speaker(message) {
             None if !message["role"].is_string() => return self.block(Speaker::Assistant, message),
             Some(Speaker::Tool) if !blocks.iter().any(|block| is_result(block)) => {
-                // Inspect keeps a tool's error beside its content, and LangChain a status.
-                let error = message["error"]["message"].word();
-                let failed = error.is_some() || message["status"] == "error";
-                self.has_error_flag |= failed;
-                return self.result(
-                    &message.any(&["tool_call_id", "id"]).text(),
-                    error.unwrap_or_else(|| plain(content)),
-                    failed,
-                );
+                return self.tool_message(message, content);
             }
             None | Some(Speaker::Tool) => Speaker::User,
             Some(speaker) => speaker,
@@ -67,7 +79,8 @@ impl Builder {
         }
         if speaker == Speaker::Assistant {
             self.say(speaker, message["refusal"].text());
-            let calls = message["tool_calls"]
+            let calls = message
+                .any(&["tool_calls", "toolCalls"])
                 .items()
                 .iter()
                 .chain(message.get("function_call").filter(|call| call.is_object()));
@@ -76,9 +89,21 @@ impl Builder {
         }
     }
 
-    /// Notes the usage and the stop reason of a response. Later figures replace earlier ones.
+    /// Producers mark a failure with a flag, with a status, or with the error beside the content.
+    fn tool_message(&mut self, message: &Value, content: &Value) {
+        let flag = message.any(&["is_error", "isError", "error"]);
+        let error = flag["message"].word().or_else(|| flag.word());
+        let failed = flag == true || error.is_some() || message["status"] == "error";
+        self.has_error_flag |= failed || flag.is_boolean() || message["status"] == "success";
+        let id = message.any(&["tool_call_id", "toolCallId", "call_id", "id"]);
+        self.result(&id.text(), error.unwrap_or_else(|| plain(content)), failed);
+    }
+
+    /// Notes the model, usage and stop reason of a response. Later figures replace earlier ones.
     pub fn response(&mut self, response: &Value) {
-        let (turn, usage) = (self.turn(), usage(&response["usage"]));
+        self.answered_by(response["model"].word());
+        let usage = usage(&response["usage"]);
+        let turn = self.turn();
         if usage != Usage::default() {
             turn.usage = usage;
         }
@@ -93,22 +118,20 @@ impl Builder {
         match block["type"].as_str().unwrap_or_default() {
             _ if is_result(block) => {
                 let id = block.any(&["tool_use_id", "call_id", "id"]).text();
-                // A tool that the provider runs answers within the response.
-                let open = self
-                    .open
-                    .filter(|_| block["type"].text().ends_with("_tool_result"));
+                let text = plain(block.any(&["content", "output", "response", "result"]));
+                let failed = block["is_error"] == true;
                 self.has_error_flag |= block["is_error"].is_boolean();
-                self.result(
-                    &id,
-                    plain(block.any(&["content", "output", "response", "result"])),
-                    block["is_error"] == true,
-                );
-                self.open = open;
+                // A tool that the provider runs answers within the response.
+                if block["type"].text().ends_with("_tool_result") {
+                    self.result_within_turn(&id, text, failed);
+                } else {
+                    self.result(&id, text, failed);
+                }
             }
-            kind if kind.ends_with("tool_use") || kind.ends_with("_call") => self.tool_call(block),
+            kind if is_call(kind) => self.tool_call(block),
             "thinking" | "reasoning" | "redacted_thinking" => self.say(
                 Speaker::Thinking,
-                plain(block.any(&["thinking", "summary", "content"])),
+                plain(block.any(&["thinking", "summary", "reasoning", "content", "text"])),
             ),
             _ => self.say(speaker, plain(block)),
         }
@@ -121,13 +144,13 @@ impl Builder {
             .filter(|details| details.is_object())
             .unwrap_or(call);
         let tool = details
-            .any(&["name", "function"])
+            .any(&["name", "function", "toolName", "tool_name", "tool"])
             .word()
             .unwrap_or_else(|| call["type"].text().trim_end_matches("_call").to_owned());
         self.call(
-            call.any(&["call_id", "id"]).text(),
+            call.any(&["call_id", "toolCallId", "id"]).text(),
             tool,
-            arguments(details.any(&["arguments", "input", "args", "action"])),
+            arguments(details.any(&["arguments", "input", "args", "action", "parameters"])),
         );
     }
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 pub mod census;
+mod choice;
 mod dialect;
 mod facts;
 mod failure;
@@ -16,6 +17,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+pub use choice::choose;
 pub use failure::kind_of;
 pub use formats::read;
 pub use scrub::Scrubber;

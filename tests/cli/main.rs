@@ -45,6 +45,7 @@ mod snapshots;
 mod supersede;
 mod support;
 mod trace;
+mod trace_conversations;
 mod trace_formats;
 mod unread;
 #[cfg(unix)]

@@ -119,6 +119,168 @@ fn otlp(model: impl Fn(usize) -> Value, tool: Value) -> Value {
     json!({"resourceSpans": [{"scopeSpans": [{"spans": spans.collect::<Vec<_>>()}]}]})
 }
 
+fn constructed(kind: &str, fields: Value) -> Value {
+    let class = if kind == "ai" {
+        "AIMessage"
+    } else {
+        "ToolMessage"
+    };
+    json!({"lc": 1, "type": "constructor", "id": ["langchain", class], "kwargs": fields})
+}
+
+fn langchain(wrap: fn(&str, Value) -> Value) -> Vec<Value> {
+    let usage = json!({"input_tokens": 100, "output_tokens": 5});
+    let turn = |n| {
+        let id = format!("c{n}");
+        let call = json!({"id": id, "name": "sql", "args": arguments()});
+        let streamed = json!({"type": "tool_use", "id": id, "name": "sql", "input": {}});
+        vec![
+            wrap(
+                "ai",
+                json!({"content": [streamed], "tool_calls": [call], "usage_metadata": usage}),
+            ),
+            wrap(
+                "tool",
+                json!({"content": ERROR, "tool_call_id": id, "status": "error"}),
+            ),
+        ]
+    };
+    thrice(
+        turn,
+        wrap(
+            "ai",
+            json!({"content": "I give up.", "usage_metadata": usage}),
+        ),
+    )
+}
+
+fn langsmith() -> Vec<Value> {
+    let runs = (1..).zip(langchain(constructed)).flat_map(|(n, message)| {
+        let id = format!("run-{n}");
+        let (kind, outputs) = match n % 2 {
+            1 => ("llm", json!({"generations": [[{"message": message}]]})),
+            _ => ("tool", json!({"output": message})),
+        };
+        let start = format!("2026-03-14T10:00:0{n}");
+        [
+            json!({"id": id, "run_type": kind, "name": "sql", "start_time": start}),
+            json!({"id": id, "outputs": outputs}),
+        ]
+    });
+    runs.collect()
+}
+
+fn pydantic_ai() -> Vec<Value> {
+    let usage = json!({"input_tokens": 100, "cache_read_tokens": 90, "output_tokens": 5});
+    let response = |part| json!({"kind": "response", "parts": [part], "usage": usage});
+    let turn = |n| {
+        let mut result = json!({"tool_name": "sql", "tool_call_id": "c", "content": ERROR});
+        result["part_kind"] = if n == 1 {
+            "retry-prompt"
+        } else {
+            "tool-return"
+        }
+        .into();
+        result["outcome"] = (n > 1).then_some("failed").into();
+        vec![
+            response(
+                json!({"part_kind": "tool-call", "tool_name": "sql", "tool_call_id": "c", "args": arguments()}),
+            ),
+            json!({"kind": "request", "parts": [result]}),
+        ]
+    };
+    thrice(
+        turn,
+        response(json!({"part_kind": "text", "content": "I give up."})),
+    )
+}
+
+fn inspect() -> Value {
+    let turn = |n| {
+        let call = json!({"id": "c", "function": "sql", "arguments": arguments()});
+        vec![
+            json!({"id": format!("m{n}"), "role": "assistant", "content": "", "tool_calls": [call]}),
+            json!({"role": "tool", "tool_call_id": "c", "content": "", "error": {"message": ERROR}}),
+        ]
+    };
+    let messages = thrice(
+        turn,
+        json!({"id": "m4", "role": "assistant", "content": "I give up."}),
+    );
+    let usage = json!({"input_tokens": 10, "input_tokens_cache_read": 90, "output_tokens": 5});
+    let events = ["m1", "m2", "m3", "m4", "scorer"].map(|id| {
+        json!({"event": "model", "output": {"choices": [{"message": {"id": id}}], "usage": usage}})
+    });
+    let sample = json!({"id": "q", "epoch": 1, "messages": messages, "events": events});
+    json!({"status": "success", "eval": {"task": "t"}, "samples": [sample]})
+}
+
+fn gemini_session() -> Vec<Value> {
+    let tokens = json!({"input": 100, "output": 3, "thoughts": 2});
+    let response =
+        |id: &str, text| json!({"id": id, "type": "gemini", "content": text, "tokens": tokens});
+    let turn = |n| {
+        let result = json!([{"functionResponse": {"id": "c", "response": {"error": ERROR}}}]);
+        let first = response(&format!("m{n}"), "");
+        let mut whole = first.clone();
+        whole["toolCalls"] = json!([{"id": "c", "name": "sql", "args": arguments(), "status": "error", "result": result}]);
+        vec![
+            first,
+            whole,
+            json!({"id": format!("u{n}"), "type": "user", "content": result}),
+            response("undone", "Oops."),
+            json!({"$rewindTo": "undone"}),
+        ]
+    };
+    let header = json!({"sessionId": "s-1", "projectHash": "p"});
+    [vec![header], thrice(turn, response("end", "I give up."))].concat()
+}
+
+fn gemini_stream() -> Vec<Value> {
+    let piece =
+        |text| json!({"type": "message", "role": "assistant", "content": text, "delta": true});
+    let turn = |_| {
+        vec![
+            json!({"type": "tool_use", "tool_id": "c", "tool_name": "sql", "parameters": arguments()}),
+            json!({"type": "tool_result", "tool_id": "c", "status": "error", "error": {"message": ERROR}}),
+        ]
+    };
+    let header = json!({"type": "init", "session_id": "s-1", "model": "m"});
+    let result = json!({"type": "result", "status": "success", "stats": {"input_tokens": 400, "output_tokens": 20}});
+    [
+        vec![header],
+        thrice(turn, piece("I give")),
+        vec![piece(" up."), result],
+    ]
+    .concat()
+}
+
+fn opencode_steps() -> Vec<Value> {
+    let tokens =
+        json!({"input": 10, "output": 3, "reasoning": 2, "cache": {"read": 90, "write": 0}});
+    let step =
+        |part| json!([{"type": "step-start"}, part, {"type": "step-finish", "tokens": tokens}]);
+    let state = json!({"status": "completed", "input": arguments(), "output": ERROR, "metadata": {"exit": 1}});
+    let turn = |_| {
+        vec![step(
+            json!({"type": "tool", "tool": "sql", "callID": "c", "state": state}),
+        )]
+    };
+    thrice(turn, step(json!({"type": "text", "text": "I give up."})))
+}
+
+fn opencode_export() -> Value {
+    let message =
+        |parts| json!({"info": {"role": "assistant", "sessionID": "s-1"}, "parts": parts});
+    json!({"messages": opencode_steps().into_iter().map(message).collect::<Vec<_>>()})
+}
+
+fn opencode_events() -> String {
+    let steps = opencode_steps();
+    let parts = steps.iter().flat_map(|parts| parts.as_array().unwrap());
+    lines(parts.map(|part| json!({"sessionID": "s-1", "part": part})))
+}
+
 /// Each with its format's name, and whether it records errors and tokens.
 fn files() -> Vec<(&'static str, String, bool, bool)> {
     let anthropic = |n| {
@@ -182,6 +344,16 @@ fn files() -> Vec<(&'static str, String, bool, bool)> {
         ("langfuse", json!({"data": thrice(observed, generation(4))}).to_string(), true, true),
         ("otlp-json", lines([gen_ai.clone(), gen_ai]), true, true),
         ("otlp-json", open_inference.to_string(), true, true),
+        ("langchain", json!(langchain(|kind, fields| json!({"type": kind, "data": fields}))).to_string(), true, true),
+        ("langchain", json!({"values": {"messages": langchain(constructed)}}).to_string(), true, true),
+        ("langsmith", lines(langsmith()), true, true),
+        ("langsmith", json!({"id": "root", "run_type": "chain", "child_runs": langsmith()}).to_string(), true, true),
+        ("pydantic-ai", json!(pydantic_ai()).to_string(), true, true),
+        ("inspect", inspect().to_string(), true, true),
+        ("gemini-cli", lines(gemini_session()), true, true),
+        ("gemini-cli", lines(gemini_stream()), true, true),
+        ("opencode", opencode_export().to_string(), true, true),
+        ("opencode", opencode_events(), true, true),
     ]
 }
 
@@ -313,7 +485,7 @@ fn mini_swe_agents_messages_may_be_saved_one_to_a_line() {
     );
 }
 
-fn figures(content: String, keys: &[&str]) -> Value {
+pub fn figures(content: String, keys: &[&str]) -> Value {
     let repo = Repo::folder();
     repo.write("run.json", content);
     let summary = repo.hcl("trace show run.json --json").ok().json();

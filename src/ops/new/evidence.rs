@@ -6,9 +6,8 @@ use crate::error::Result;
 use crate::eval::Tone;
 use crate::ops::Workspace;
 use crate::ops::eval::{self, Options, Side};
-use crate::ops::trace::{self, Clean, Content, Source};
+use crate::ops::trace::{self, Clean, Content, Part, Source};
 use crate::text;
-use crate::trace::Turns;
 use crate::tree::{Limit, RepoPath, Tree};
 
 /// A trace as the user named it.
@@ -19,17 +18,15 @@ pub enum Cited {
 }
 
 impl Unfiled {
-    pub fn citing(
-        mut self,
-        workspace: &Workspace,
-        cited: Cited,
-        turns: Option<Turns>,
-    ) -> Result<Self> {
+    pub fn citing(mut self, workspace: &Workspace, cited: Cited, part: &Part) -> Result<Self> {
         let citation = match cited {
-            Cited::File(source) => self.bring(workspace, source, turns)?,
+            Cited::File(source) => self.bring(workspace, source, part)?,
             Cited::Name(name) => match trace::find(workspace, &name) {
-                Some(path) => cite_stored(workspace, &path, turns)?,
-                None => Citation::unread(name, turns),
+                Some(path) => cite_stored(workspace, &path, part)?,
+                None => {
+                    trace::require_whole(&name, &part.all_turns())?;
+                    Citation::unread(name, part.turns)
+                }
             },
         };
         self.draft = cite::trace(self.draft, citation);
@@ -37,15 +34,10 @@ impl Unfiled {
     }
 
     /// Prepares a file for `traces/`.
-    fn bring(
-        &mut self,
-        workspace: &Workspace,
-        source: Source,
-        turns: Option<Turns>,
-    ) -> Result<Citation> {
+    fn bring(&mut self, workspace: &Workspace, source: Source, part: &Part) -> Result<Citation> {
         let typed = source.name.clone();
         self.draft.inputs.push(workspace.stored(&typed));
-        let (clean, mut citation) = read(workspace, source, turns)?;
+        let (clean, mut citation) = read(workspace, source, part)?;
         let stored = clean.store(workspace, None, None)?;
         for note in &stored.notes {
             self.notes.push(format!("{typed}: {note}"));
@@ -103,7 +95,7 @@ impl Unfiled {
     }
 }
 
-fn cite_stored(workspace: &Workspace, path: &RepoPath, turns: Option<Turns>) -> Result<Citation> {
+fn cite_stored(workspace: &Workspace, path: &RepoPath, part: &Part) -> Result<Citation> {
     let source = Source {
         name: path.seen_from(&workspace.layout.traces()),
         bytes: workspace
@@ -111,12 +103,13 @@ fn cite_stored(workspace: &Workspace, path: &RepoPath, turns: Option<Turns>) -> 
             .read(path, Limit::EVIDENCE)?
             .unwrap_or_default(),
     };
-    Ok(read(workspace, source, turns)?.1)
+    Ok(read(workspace, source, part)?.1)
 }
 
-fn read(workspace: &Workspace, source: Source, turns: Option<Turns>) -> Result<(Clean, Citation)> {
+fn read(workspace: &Workspace, source: Source, part: &Part) -> Result<(Clean, Citation)> {
     let name = source.name.clone();
-    let clean = Clean::new(&workspace.world, source, None, false)?;
+    let turns = part.turns;
+    let clean = Clean::new(&workspace.world, source.open()?, &part.all_turns())?;
     let Content::Read(trace) = &clean.content else {
         return Ok((clean, Citation::unread(name, turns)));
     };

@@ -141,6 +141,9 @@ pub struct Given {
     /// or an id
     #[arg(long, value_name = "FILE", help_heading = EVIDENCE)]
     pub trace: Vec<String>,
+    /// Which conversation, if the first trace's file holds several
+    #[arg(long, value_name = "ID", requires = "trace", help_heading = EVIDENCE)]
+    pub conversation: Option<String>,
     /// The turns to cite, of the first trace, such as 6-8 [default: its loop, else all]
     #[arg(long, value_name = "A-B", requires = "trace", help_heading = EVIDENCE)]
     #[serde(deserialize_with = "values::parsed")]
@@ -228,6 +231,11 @@ impl Given {
                 return Err(Error::new("one eval file has nothing to be compared with")
                     .hint("give both eval_before and eval_after"));
             }
+        }
+        if self.conversation.is_some() && self.trace.is_empty() {
+            return Err(
+                Error::new("a conversation needs the file that holds it").hint("give trace too")
+            );
         }
         if let Some(name) = &self.prompt_before {
             inputs.prompt_before = Some(reach.input(workspace, name, Limit::TEXT)?);

@@ -6,6 +6,7 @@ use crate::draft::{Draft, link};
 use crate::entry::{self, Case, Entry, EntryId, Head, Section, Status, is_null};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
+use crate::ops::trace::Part;
 use crate::rules::history;
 use crate::text;
 
@@ -176,9 +177,12 @@ impl Unfiled {
             self.draft.fields.failure = None;
         }
         self.resume_traces(workspace)?;
-        let mut turns = given.turns;
+        let mut part = Part {
+            conversation: given.conversation.clone(),
+            turns: given.turns,
+        };
         for cited in inputs.traces {
-            self = self.citing(workspace, cited, turns.take())?;
+            self = self.citing(workspace, cited, &std::mem::take(&mut part))?;
         }
         if !given.case.is_empty() {
             self.draft.fields.cases = given

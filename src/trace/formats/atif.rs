@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::error::Result;
+use super::Reading;
 use crate::json::{Loose, damaged};
 use crate::trace::builder::Builder;
 use crate::trace::message::{arguments, plain, usage};
-use crate::trace::{Speaker, Trace, Usage};
+use crate::trace::{Speaker, Usage};
 
-pub fn read(document: &Value) -> Option<Result<Trace>> {
+pub fn read(document: &Value) -> Reading {
     document["schema_version"]
         .as_str()
         .filter(|version| version.starts_with("ATIF"))?;
@@ -17,10 +17,12 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
     };
     let mut builder = Builder::default();
     builder.trace.id = document.any(&["session_id", "trajectory_id"]).word();
+    builder.answered_by(document["agent"]["model_name"].word());
     for (index, step) in steps.iter().enumerate() {
         match step["source"].as_str() {
             Some("agent") => {
                 builder.begin();
+                builder.answered_by(step["model_name"].word());
                 builder.say(Speaker::Thinking, step["reasoning_content"].text());
                 builder.say(Speaker::Assistant, plain(&step["message"]));
                 builder.turn().usage = usage(&step["metrics"]);
@@ -37,11 +39,16 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             None => return Some(Err(damaged(format!("step {} has no source", index + 1)))),
         }
         for result in step["observation"]["results"].items() {
-            builder.result(
-                &result["source_call_id"].text(),
-                plain(&result["content"]),
-                false,
-            );
+            let id = result["source_call_id"].text();
+            if !result["subagent_trajectory_ref"].items().is_empty() {
+                builder.mark_subagent(&id);
+            }
+            // An agent without tool calls still gets observations.
+            if builder.awaits_result() {
+                builder.result(&id, plain(&result["content"]), false);
+            } else {
+                builder.say(Speaker::System, plain(&result["content"]));
+            }
         }
     }
     if builder
@@ -56,5 +63,5 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             output: totals["total_completion_tokens"].count(),
         };
     }
-    Some(Ok(builder.finish("atif")))
+    Some(Ok(vec![builder.finish("atif")]))
 }

@@ -1,80 +1,113 @@
 //! Langfuse's export of a trace, and the answers of its API.
 
-use std::borrow::Borrow;
-
 use serde_json::Value;
 
-use super::Records;
-use super::steps::{Step, assemble};
+use super::spans::{self, Kind, Span, nanoseconds};
+use super::steps::Response;
+use super::{Reading, Records};
 use crate::error::Result;
 use crate::json::{Loose, damaged};
 use crate::trace::message::{arguments, plain};
 use crate::trace::{Call, Trace, Usage};
 
-pub fn is_observation(value: &Value) -> bool {
-    value["type"].is_string() && !value.any(&["startTime", "start_time"]).is_null()
+const START: &[&str] = &["startTime", "start_time"];
+
+fn is_observation(value: &Value) -> bool {
+    const TYPES: [&str; 6] = ["GENERATION", "TOOL", "SPAN", "AGENT", "CHAIN", "EVENT"];
+    let kind = value["type"].as_str().unwrap_or_default();
+    TYPES.iter().any(|known| known.eq_ignore_ascii_case(kind)) && !value.any(START).is_null()
 }
 
-pub fn read(document: &Value) -> Option<Result<Trace>> {
+/// The observations of a trace, or else the record itself.
+fn observations(record: &Value) -> &[Value] {
     let lists = [
-        &document["observations"],
-        &document["trace"]["observations"],
-        &document["data"],
-        document,
+        &record["observations"],
+        &record["trace"]["observations"],
+        record,
     ];
-    let observations = lists
-        .into_iter()
-        .map(Loose::items)
-        .find(|list| list.iter().any(is_observation))?;
-    Some(read_each(observations.iter().map(Ok)))
+    let list = lists.into_iter().find_map(Value::as_array);
+    list.map_or(std::slice::from_ref(record), Vec::as_slice)
 }
 
-/// For observations that were saved one to a line.
-pub fn read_lines(records: Records) -> Result<Trace> {
-    read_each(records.map(|record| Ok(record?.1)))
+/// Whether it is an observation, or a trace that holds some.
+pub fn is_record(record: &Value) -> bool {
+    observations(record).iter().any(is_observation)
 }
 
-fn read_each(observations: impl Iterator<Item = Result<impl Borrow<Value>>>) -> Result<Trace> {
-    let (mut steps, mut id) = (Vec::new(), None);
-    for (index, observation) in observations.enumerate() {
-        let observation = observation?;
-        let observation: &Value = observation.borrow();
-        id = id.or_else(|| observation.any(&["traceId", "trace_id"]).word());
-        let step = match observation["type"].text().to_uppercase().as_str() {
-            "GENERATION" => Step::Model {
-                input: observation["input"].to_string(),
-                output: observation["output"].to_string(),
-                usage: usage(observation),
-                stop: None,
-            },
-            "TOOL" => Step::Tool(Call {
-                id: String::new(),
-                tool: observation["name"].text(),
-                arguments: arguments(&observation["input"]),
-                result: Some(plain(observation.any(&["output", "statusMessage"]))),
-                failed: observation["level"] == "ERROR",
-                is_subagent: false,
-            }),
-            _ => continue,
-        };
-        let Some(start) = nanoseconds(&observation.any(&["startTime", "start_time"]).text()) else {
-            return Err(damaged(format!(
-                "observation {} has no start time",
-                index + 1
-            )));
-        };
-        steps.push((start, step));
+/// A list of observations or of traces, as under an answer's `data`.
+pub fn read(document: &Value) -> Reading {
+    let records = document.items();
+    let mut candidates = records
+        .iter()
+        .take_while(|record| !record["role"].is_string());
+    candidates.any(is_record).then(|| {
+        let mut spans = Vec::new();
+        for record in records {
+            add(record, &mut spans)?;
+        }
+        spans::assemble(spans, "langfuse")
+    })
+}
+
+pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
+    let mut spans = Vec::new();
+    for record in records {
+        add(&record?.1, &mut spans)?;
     }
-    assemble(steps, id, "langfuse")
+    spans::assemble(spans, "langfuse")
 }
 
-fn nanoseconds(time: &str) -> Option<u64> {
-    let time = time.replace(' ', "T");
-    let time = time
-        .parse::<chrono::DateTime<chrono::Utc>>()
-        .ok()
-        .or_else(|| Some(time.parse::<chrono::NaiveDateTime>().ok()?.and_utc()))?;
-    time.timestamp_nanos_opt()?.try_into().ok()
+fn add(record: &Value, spans: &mut Vec<Span>) -> Result<()> {
+    let trace = record.get("trace").unwrap_or(record);
+    for observation in observations(record) {
+        let kind = kind(observation);
+        let start = nanoseconds(&observation.any(START).text());
+        if start.is_none() && matches!(kind, Kind::Model(_) | Kind::Tool(_)) {
+            let number = spans.len() + 1;
+            return Err(damaged(format!("observation {number} has no start time")));
+        }
+        spans.push(Span {
+            id: observation["id"].text(),
+            parent: observation
+                .any(&["parentObservationId", "parent_observation_id"])
+                .text(),
+            trace: observation.any(&["traceId", "trace_id"]).text(),
+            conversation: trace.any(&["sessionId", "session_id"]).word(),
+            start: start.unwrap_or_default(),
+            end: nanoseconds(&observation.any(&["endTime", "end_time"]).text()),
+            kind,
+        });
+    }
+    Ok(())
+}
+
+fn kind(observation: &Value) -> Kind {
+    match observation["type"].text().to_uppercase().as_str() {
+        "GENERATION" => Kind::Model(Response {
+            id: observation["output"]["id"].word(),
+            model: observation.any(&["model", "providedModelName"]).word(),
+            input: observation["input"].text(),
+            output: observation["output"].text(),
+            usage: usage(observation),
+            stop: None,
+        }),
+        "TOOL" => Kind::Tool(call(observation)),
+        // A node of a graph is typed as an agent if its name has that word.
+        "AGENT" if observation["metadata"]["langgraph_node"] != observation["name"] => {
+            Kind::Agent(call(observation), None)
+        }
+        _ => Kind::Other,
+    }
+}
+
+fn call(observation: &Value) -> Call {
+    Call {
+        tool: observation["name"].text(),
+        arguments: arguments(&observation["input"]),
+        result: Some(plain(observation.any(&["output", "statusMessage"]))),
+        failed: observation["level"] == "ERROR",
+        ..Call::default()
+    }
 }
 
 /// Langfuse adds up every kind of usage whose name has "input" or "output" in it.

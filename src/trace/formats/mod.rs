@@ -3,78 +3,139 @@
 mod atif;
 mod claude_code;
 mod codex;
+mod codex_items;
+mod conversations;
+mod coverage;
+mod gemini_session;
+mod gemini_stream;
+mod inspect;
+mod langchain;
 mod langfuse;
+mod langsmith;
 mod messages;
 mod mini_swe_agent;
+mod nested;
+mod opencode;
 mod otlp;
+mod pydantic_ai;
+mod spans;
 mod steps;
 mod swe_agent;
+mod tau;
 
+use std::fmt::Display;
+
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Trace, stored};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::json::{self, damaged};
 use crate::text::{self, regex};
 
+const RECORDS_SNIFFED: usize = 200;
+
 /// The records of a JSON Lines file, each with its line.
 type Records<'a> = &'a mut dyn Iterator<Item = Result<(usize, Value)>>;
-type LinesReader = fn(Records) -> Result<Trace>;
+type LinesReader = fn(Records) -> Result<Vec<Trace>>;
+/// `None` for a document in another format.
+type Reading = Option<Result<Vec<Trace>>>;
 
 /// One trace for each conversation in a file, each with an id where there are several.
 ///
-/// `None` for a file in no known format. One that is in a known format and damaged is an error.
+/// `None` for a file in no known format. One that is damaged or mostly not understood is an error.
 pub fn read(bytes: &[u8]) -> Result<Option<Vec<Trace>>> {
-    let trace = read_text(&text::decode_lossy(bytes))?;
-    Ok(trace.map(|trace| vec![trace]))
+    let reading = if bytes.starts_with(b"PK\x03\x04") {
+        inspect::read_archive(bytes)
+    } else {
+        let text = text::decode_lossy(bytes);
+        if let Some(trace) = stored::parse(&text) {
+            return Ok(Some(vec![trace?]));
+        }
+        if is_lines(&text) {
+            read_lines(&text)
+        } else {
+            read_whole(&text)
+        }
+    };
+    let Some(mut traces) = reading.transpose()? else {
+        return Ok(None);
+    };
+    coverage::require_content(&traces)?;
+    conversations::name_each(&mut traces);
+    Ok(Some(traces))
 }
 
-fn read_text(text: &str) -> Result<Option<Trace>> {
-    const LINES_SNIFFED: usize = 200;
-    if let Some(trace) = stored::parse(text) {
-        return trace.map(Some);
-    }
-    let lines = || {
-        (1..)
-            .zip(text::lines_at(text).map(|(_, line)| line))
-            .filter(|(_, line)| !line.trim().is_empty())
-    };
-    let is_lines = lines().nth(1).is_some()
-        && lines()
-            .take(2)
-            .any(|(_, line)| line.starts_with('{') && line.trim_end().ends_with('}'))
-        && !text.trim_start().starts_with('[');
-    let document = if is_lines {
-        None
-    } else {
-        Some(json::parse(text))
-    };
-    let reader = match &document {
-        Some(Ok(document)) => match read_document(document) {
-            Some(trace) => return trace.map(Some),
-            None => lines_reader(document, text),
-        },
-        Some(Err(cause)) if looks_known(text) => return Err(damaged(cause)),
-        Some(Err(_)) => None,
-        None => lines()
-            .take(LINES_SNIFFED)
-            .find_map(|(_, line)| lines_reader(&json::parse(line).ok()?, text)),
-    };
-    let Some(reader) = reader else {
-        let first = lines().next().filter(|_| is_lines && looks_known(text));
-        return first
-            .and_then(|(_, line)| json::parse(line).err())
-            .map_or(Ok(None), |cause| Err(damaged(cause)));
-    };
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(text::lines_at(text).map(|(_, line)| line))
+        .filter(|(_, line)| !line.trim().is_empty())
+}
 
-    let (mut lines, mut cut_off) = (lines().peekable(), None);
+fn is_lines(text: &str) -> bool {
+    let opening: Vec<_> = lines(text)
+        .take(2)
+        .map(|(_, line)| line.trim_end())
+        .collect();
+    let [first, second] = opening[..] else {
+        return false;
+    };
+    let is_object = |line: &str| line.starts_with('{') && line.ends_with('}');
+    if first.trim_start().starts_with('[') {
+        return first.ends_with(']') && second.starts_with('[');
+    }
+    is_object(first) || is_object(second)
+}
+
+fn read_whole(text: &str) -> Reading {
+    let document = match json::parse(text) {
+        Ok(document) => document,
+        Err(cause) => return looks_known(text).then(|| Err(damaged(cause))),
+    };
+    let first_records = match &document {
+        Value::Array(records) => &records[..records.len().min(RECORDS_SNIFFED)],
+        record => std::slice::from_ref(record),
+    };
+    let reader = first_records
+        .iter()
+        .take_while(|record| !record["role"].is_string())
+        .find_map(events_reader);
+    let Some(reader) = reader else {
+        return nested::read(&document).or_else(|| {
+            let is_message = document["role"].is_string();
+            is_message.then(|| messages::read(std::slice::from_ref(&document), &Value::Null))
+        });
+    };
+    // `jq --slurp` makes a list of the lines.
+    let records = match document {
+        Value::Array(records) => records,
+        record => vec![record],
+    };
+    Some(reader(&mut (1..).zip(records).map(Ok)))
+}
+
+fn read_lines(text: &str) -> Reading {
+    let reader = lines(text)
+        .take(RECORDS_SNIFFED)
+        .find_map(|(_, line)| lines_reader(&json::parse(line).ok()?, text));
+    let Some(reader) = reader else {
+        let cause = json::parse(lines(text).next()?.1).err()?;
+        return looks_known(text).then(|| Err(damaged(cause)));
+    };
+    Some(feed(reader, text))
+}
+
+fn feed(reader: LinesReader, text: &str) -> Result<Vec<Trace>> {
+    let mut lines = lines(text).peekable();
+    let mut cut_off = None;
     let mut records = std::iter::from_fn(|| {
         let (number, line) = lines.next()?;
         match json::parse(line) {
             Ok(record) => Some(Ok((number, record))),
             // The agent may still be writing this file.
             Err(cause) if cause.is_eof() && lines.peek().is_none() => {
-                cut_off.replace(number).and(None)
+                cut_off = Some(number);
+                None
             }
             Err(cause) => Some(Err(damaged(format!(
                 "line {number}, column {}, is not JSON",
@@ -82,40 +143,63 @@ fn read_text(text: &str) -> Result<Option<Trace>> {
             )))),
         }
     });
-    let mut trace = reader(&mut records)?;
-    trace.notes.extend(
-        cut_off.map(|number| format!("the last line, {number}, is cut off and was left out")),
-    );
-    Ok(Some(trace))
+    let mut traces = reader(&mut records)?;
+    if let Some(number) = cut_off
+        && let Some(last) = traces.last_mut()
+    {
+        let note = format!("the last line, {number}, is cut off and was left out");
+        last.notes.push(note);
+    }
+    Ok(traces)
 }
 
-fn read_document(document: &Value) -> Option<Result<Trace>> {
+/// The formats whose documents say what they are. [`nested`] looks for them at any depth.
+fn read_document(document: &Value) -> Reading {
     let readers = [
-        otlp::read,
         atif::read,
         swe_agent::read,
         langfuse::read,
+        langsmith::read,
+        inspect::read,
+        opencode::read,
+        tau::read,
         mini_swe_agent::read,
-        messages::read,
     ];
     readers.iter().find_map(|read| read(document))
 }
 
-fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
+/// The formats that are a series of records, any one of which gives the format away.
+fn events_reader(record: &Value) -> Option<LinesReader> {
     if claude_code::is_record(record) {
         Some(claude_code::read)
     } else if codex::is_record(record) {
         Some(codex::read)
+    } else if gemini_session::is_header(record) {
+        Some(gemini_session::read)
+    } else if gemini_stream::is_event(record) {
+        Some(gemini_stream::read)
+    } else if opencode::is_event(record) {
+        Some(opencode::read_lines)
     } else if otlp::is_document(record) {
-        Some(otlp::read_lines)
-    } else if langfuse::is_observation(record) {
+        Some(otlp::read)
+    } else if langsmith::is_run(record) {
+        Some(langsmith::read_lines)
+    } else if langfuse::is_record(record) {
         Some(langfuse::read_lines)
-    } else if record["role"].is_string() {
-        Some(if mini_swe_agent::is_lines(text) {
-            mini_swe_agent::read_lines
-        } else {
-            messages::read_lines
-        })
+    } else {
+        None
+    }
+}
+
+fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
+    if let Some(reader) = events_reader(record) {
+        Some(reader)
+    } else if record["role"].is_string() && mini_swe_agent::is_lines(text) {
+        Some(mini_swe_agent::read_lines)
+    } else if nested::is_message(record) {
+        Some(nested::read_message_lines)
+    } else if nested::read(record).is_some() {
+        Some(nested::read_document_lines)
     } else {
         None
     }
@@ -123,7 +207,15 @@ fn lines_reader(record: &Value, text: &str) -> Option<LinesReader> {
 
 fn looks_known(text: &str) -> bool {
     let keys = regex!(
-        r#""(?:role|resourceSpans|batches|trajectory|schema_version|observations|startTime|trace|sessionId|payload)"\s*:"#
+        r#"(?x)"(?:role|resourceSpans|batches|trajectory|schema_version|observations|startTime|trace
+        |sessionId|sessionID|payload|run_type|part_kind|tool_calls|response_metadata)"\s*:"#
     );
     regex!(r#"^\s*(?:\{\s*"|\[\s*\{)"#).is_match(text) && keys.is_match(text)
+}
+
+/// A record in its producer's schema. `place` says where it is in the file.
+fn typed<'a, T: Deserialize<'a>>(record: &'a Value, place: impl Display) -> Result<T> {
+    T::deserialize(record).map_err(|cause| {
+        Error::new(format!("{place} is not as its format has it: {cause}")).hint(coverage::RAW)
+    })
 }

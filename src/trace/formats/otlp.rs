@@ -1,253 +1,217 @@
 //! OpenTelemetry spans as OTLP JSON, with `gen_ai.*`, OpenInference or Vercel's `ai.*` attributes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
 use super::Records;
-use super::steps::{Step, assemble};
+use super::spans::{self, Kind, Span};
+use super::steps::Response;
 use crate::error::Result;
 use crate::json::{Loose, damaged};
 use crate::trace::message::{arguments, plain};
 use crate::trace::{Call, Trace, Usage};
 
 const RESOURCES: &[&str] = &["resourceSpans", "resource_spans", "batches"];
+const SCOPES: &[&str] = &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
+
+// Each list has the names that the conventions give to one attribute.
+const KIND: &[&str] = &[
+    "openinference.span.kind",
+    "gen_ai.operation.name",
+    "traceloop.span.kind",
+    "llm.request.type",
+];
+const CONVERSATION: &[&str] = &["gen_ai.conversation.id", "session.id"];
+const TOOL: &[&str] = &["gen_ai.tool.name", "ai.toolCall.name", "tool.name"];
+const AGENT: &[&str] = &["gen_ai.agent.name", "agent.name"];
+const CALL_ID: &[&str] = &[
+    "gen_ai.tool.call.id",
+    "tool_call.id",
+    "tool.id",
+    "ai.toolCall.id",
+];
+const ARGUMENTS: &[&str] = &[
+    "gen_ai.tool.call.arguments",
+    "input.value",
+    "gcp.vertex.agent.tool_call_args",
+    "tool_arguments",
+    "traceloop.entity.input",
+    "ai.toolCall.args",
+];
+const RESULT: &[&str] = &[
+    "gen_ai.tool.call.result",
+    "output.value",
+    "gcp.vertex.agent.tool_response",
+    "tool_response",
+    "traceloop.entity.output",
+    "ai.toolCall.result",
+    "final_result",
+];
+const MODEL: &[&str] = &[
+    "gen_ai.response.model",
+    "llm.model_name",
+    "ai.response.model",
+    "gen_ai.request.model",
+];
+const INPUT_TOKENS: &[&str] = &[
+    "gen_ai.usage.input_tokens",
+    "gen_ai.usage.prompt_tokens",
+    "llm.token_count.prompt",
+];
+const OUTPUT_TOKENS: &[&str] = &[
+    "gen_ai.usage.output_tokens",
+    "gen_ai.usage.completion_tokens",
+    "llm.token_count.completion",
+];
+const STOP: &[&str] = &[
+    "gen_ai.response.finish_reasons",
+    "gen_ai.completion.0.finish_reason",
+    "llm.finish_reason",
+];
 
 pub fn is_document(value: &Value) -> bool {
     !value.any(RESOURCES).is_null() || !value["trace"].any(RESOURCES).is_null()
 }
 
-pub fn read(document: &Value) -> Option<Result<Trace>> {
-    let documents = document
-        .as_array()
-        .map_or(std::slice::from_ref(document), Vec::as_slice);
-    documents.iter().any(is_document).then(|| {
-        let mut spans = Spans::default();
-        documents
+/// The collector's file exporter writes a document on each line.
+pub fn read(documents: Records) -> Result<Vec<Trace>> {
+    let mut spans = Vec::new();
+    for document in documents {
+        let (_, document) = document?;
+        let resources = document.get("trace").unwrap_or(&document).any(RESOURCES);
+        let scopes = resources
+            .items()
             .iter()
-            .try_for_each(|document| spans.add(document))
-            .and_then(|()| spans.finish())
+            .flat_map(|resource| resource.any(SCOPES).items());
+        for span in scopes.flat_map(|scope| scope["spans"].items()) {
+            spans.push(read_span(span)?);
+        }
+    }
+    spans::assemble(spans, "otlp-json")
+}
+
+fn read_span(span: &Value) -> Result<Span> {
+    let attributes = object(&span["attributes"]);
+    let kind = kind(span, &attributes);
+    let start = span
+        .any(&["startTimeUnixNano", "start_time_unix_nano"])
+        .count();
+    if start.is_none() && matches!(kind, Kind::Model(_) | Kind::Tool(_)) {
+        let name = &span["name"];
+        return Err(damaged(format!("the span {name} has no start time")));
+    }
+    Ok(Span {
+        id: span.any(&["spanId", "span_id"]).text(),
+        parent: span.any(&["parentSpanId", "parent_span_id"]).text(),
+        trace: span.any(&["traceId", "trace_id"]).text(),
+        conversation: attributes.any(CONVERSATION).word(),
+        start: start.unwrap_or_default(),
+        end: span.any(&["endTimeUnixNano", "end_time_unix_nano"]).count(),
+        kind,
     })
 }
 
-/// The collector's file exporter writes a document on each line.
-pub fn read_lines(records: Records) -> Result<Trace> {
-    let mut spans = Spans::default();
-    for record in records {
-        spans.add(&record?.1)?;
-    }
-    spans.finish()
-}
-
-#[derive(Default)]
-struct Spans {
-    id: Option<String>,
-    parents: HashMap<String, String>,
-    /// Each with its span's id and start.
-    steps: Vec<(String, u64, Step)>,
-}
-
-impl Spans {
-    fn add(&mut self, document: &Value) -> Result<()> {
-        let resources = document
-            .get("trace")
-            .unwrap_or(document)
-            .any(RESOURCES)
-            .items();
-        let scopes = resources.iter().flat_map(|resource| {
-            resource
-                .any(&["scopeSpans", "scope_spans", "instrumentationLibrarySpans"])
-                .items()
-        });
-        for span in scopes.flat_map(|scope| scope["spans"].items()) {
-            let [id, parent] = [["spanId", "span_id"], ["parentSpanId", "parent_span_id"]]
-                .map(|keys| span.any(&keys).text());
-            let is_repeat = self.parents.insert(id.clone(), parent).is_some() && !id.is_empty();
-            let attributes = object(&span["attributes"]);
-            let Some(step) = step(span, &attributes).filter(|_| !is_repeat) else {
-                continue;
-            };
-            let start = span
-                .any(&["startTimeUnixNano", "start_time_unix_nano"])
-                .count();
-            self.steps.push((
-                id,
-                start.ok_or_else(|| {
-                    damaged(format!("the span {} has no start time", span["name"]))
-                })?,
-                step,
-            ));
-            let conversation = || {
-                attributes
-                    .any(&["gen_ai.conversation.id", "session.id"])
-                    .word()
-                    .or_else(|| span.any(&["traceId", "trace_id"]).word())
-            };
-            self.id = self.id.take().or_else(conversation);
-        }
-        Ok(())
-    }
-
-    /// A span that encloses a model call repeats its usage, so only the innermost one is a turn.
-    fn finish(self) -> Result<Trace> {
-        let has_usage =
-            |step: &Step| matches!(step, Step::Model { usage, .. } if *usage != Usage::default());
-        let any_usage = self.steps.iter().any(|(.., step)| has_usage(step));
-        let above = |id| std::iter::successors(self.parents.get(id), |id| self.parents.get(*id));
-        let (mut enclosing, mut measured) = (HashSet::new(), HashSet::new());
-        for (id, ..) in self
-            .steps
-            .iter()
-            .filter(|(.., step)| matches!(step, Step::Model { .. }) && has_usage(step) == any_usage)
-        {
-            measured.insert(id.clone());
-            above(id)
-                .take_while(|parent| enclosing.insert((*parent).clone()))
-                .count();
-        }
-        let is_inside_turn = |id| {
-            above(id)
-                .take(64)
-                .any(|parent| measured.contains(parent) && !enclosing.contains(parent))
-        };
-        let is_turn = |id: &String| !enclosing.contains(id);
-        let kept: Vec<_> = self
-            .steps
-            .iter()
-            .map(|(id, _, step)| {
-                matches!(step, Step::Tool(_))
-                    || (is_turn(id) && (has_usage(step) || !is_inside_turn(id)))
-            })
-            .collect();
-        let steps = self
-            .steps
-            .into_iter()
-            .zip(kept)
-            .filter(|(_, kept)| *kept)
-            .map(|((_, start, step), _)| (start, step));
-        assemble(steps.collect(), self.id, "otlp-json")
-    }
-}
-
-fn step(span: &Value, attributes: &Value) -> Option<Step> {
-    let kind = attributes
-        .any(&[
-            "openinference.span.kind",
-            "gen_ai.operation.name",
-            "traceloop.span.kind",
-            "llm.request.type",
-        ])
-        .text()
-        .to_lowercase();
-    let name = attributes.any(&["gen_ai.tool.name", "ai.toolCall.name"]);
-    if matches!(kind.as_str(), "tool" | "execute_tool") || (kind.is_empty() && !name.is_null()) {
-        let result = attributes.any(&[
-            "gen_ai.tool.call.result",
-            "output.value",
-            "gcp.vertex.agent.tool_response",
-            "tool_response",
-            "traceloop.entity.output",
-            "ai.toolCall.result",
-        ]);
-        let status = &span["status"];
-        return Some(Step::Tool(Call {
-            id: attributes
-                .any(&[
-                    "gen_ai.tool.call.id",
-                    "tool_call.id",
-                    "tool.id",
-                    "ai.toolCall.id",
-                ])
-                .text(),
-            tool: name
-                .word()
-                .or(attributes["tool.name"].word())
-                .unwrap_or_else(|| span["name"].text()),
-            arguments: arguments(attributes.any(&[
-                "gen_ai.tool.call.arguments",
-                "input.value",
-                "gcp.vertex.agent.tool_call_args",
-                "tool_arguments",
-                "traceloop.entity.input",
-                "ai.toolCall.args",
-            ])),
-            result: if result.is_null() {
-                status["message"].word()
-            } else {
-                Some(plain(result))
-            },
-            failed: status["code"] == 2 || status["code"].text().ends_with("ERROR"),
-            is_subagent: false,
-        }));
-    }
+fn kind(span: &Value, attributes: &Value) -> Kind {
+    let names_tool = !attributes.any(TOOL).is_null();
     let usage = Usage {
-        input: attributes
-            .any(&[
-                "gen_ai.usage.input_tokens",
-                "gen_ai.usage.prompt_tokens",
-                "llm.token_count.prompt",
-            ])
-            .count(),
-        output: attributes
-            .any(&[
-                "gen_ai.usage.output_tokens",
-                "gen_ai.usage.completion_tokens",
-                "llm.token_count.completion",
-            ])
-            .count(),
+        input: attributes.any(INPUT_TOKENS).count(),
+        output: attributes.any(OUTPUT_TOKENS).count(),
     };
-    let is_model = matches!(
-        kind.as_str(),
-        "llm" | "chat" | "text_completion" | "generate_content"
-    );
-    if kind.starts_with("embedding") || (!is_model && usage == Usage::default()) {
-        return None;
+    match attributes.any(KIND).text().to_lowercase().as_str() {
+        "tool" | "execute_tool" => Kind::Tool(call(span, attributes, TOOL)),
+        // OpenInference types any span as an agent if its name has that word: tools and nodes too.
+        "agent" | "" if names_tool => Kind::Tool(call(span, attributes, TOOL)),
+        "agent" if is_graph_node(span, attributes) => Kind::Other,
+        "agent" | "invoke_agent" => {
+            let response = (usage != Usage::default()).then(|| response(attributes, usage));
+            Kind::Agent(call(span, attributes, AGENT), response)
+        }
+        "llm" | "chat" | "text_completion" | "generate_content" => {
+            Kind::Model(response(attributes, usage))
+        }
+        kind if kind.starts_with("embedding") || usage == Usage::default() => Kind::Other,
+        _ => Kind::Model(response(attributes, usage)),
     }
-    let messages = |whole: [&str; 2], flattened: [&str; 2]| {
-        let found = whole
-            .iter()
-            .find_map(|key| attributes.get(key))
-            .cloned()
-            .or_else(|| {
-                flattened
-                    .iter()
-                    .find_map(|prefix| unflatten(attributes, prefix))
-            });
-        found.unwrap_or_default()
-    };
-    let stop = attributes
-        .any(&[
-            "gen_ai.response.finish_reasons",
-            "gen_ai.completion.0.finish_reason",
-            "llm.finish_reason",
-        ])
-        .unwrapped();
-    let mut input = messages(
-        ["gen_ai.input.messages", "ai.prompt.messages"],
+}
+
+fn is_graph_node(span: &Value, attributes: &Value) -> bool {
+    let node = &attributes["metadata"].unwrapped()["langgraph_node"];
+    node.is_string() && *node == span["name"]
+}
+
+fn call(span: &Value, attributes: &Value, name: &[&str]) -> Call {
+    let status = &span["status"];
+    Call {
+        id: attributes.any(CALL_ID).text(),
+        tool: attributes
+            .any(name)
+            .word()
+            .unwrap_or_else(|| span["name"].text()),
+        arguments: arguments(attributes.any(ARGUMENTS)),
+        result: match attributes.any(RESULT) {
+            Value::Null => status["message"].word(),
+            result => Some(plain(result)),
+        },
+        failed: status["code"] == 2 || status["code"].text().ends_with("ERROR"),
+        is_subagent: false,
+    }
+}
+
+fn response(attributes: &Value, usage: Usage) -> Response {
+    let stop = attributes.any(STOP).unwrapped();
+    Response {
+        id: attributes["gen_ai.response.id"].word(),
+        model: attributes.any(MODEL).word(),
+        input: input(attributes).text(),
+        output: output(attributes).text(),
+        usage,
+        stop: stop.word().or_else(|| stop[0].word()),
+    }
+}
+
+fn input(attributes: &Value) -> Value {
+    let whole = ["gen_ai.input.messages", "ai.prompt.messages"];
+    let input = messages(
+        attributes,
+        &whole,
         ["gen_ai.prompt.", "llm.input_messages."],
     );
-    if let Some(system) = attributes.get("gen_ai.system_instructions")
-        && let Value::Array(rest) = if input.is_null() {
-            json!([])
-        } else {
-            input.unwrapped()
-        }
-    {
-        input = [json!({"role": "system", "content": system.unwrapped()})]
-            .into_iter()
-            .chain(rest)
-            .collect();
+    let Some(system) = attributes.get("gen_ai.system_instructions") else {
+        return input;
+    };
+    let mut all = vec![json!({"role": "system", "content": system.unwrapped()})];
+    match input.unwrapped() {
+        Value::Array(rest) => all.extend(rest),
+        Value::Null => {}
+        _ => return input,
     }
-    let output = messages(
-        ["gen_ai.output.messages", "ai.response.text"],
+    all.into()
+}
+
+fn output(attributes: &Value) -> Value {
+    let whole = ["gen_ai.output.messages", "ai.response.text"];
+    match messages(
+        attributes,
+        &whole,
         ["gen_ai.completion.", "llm.output_messages."],
-    );
-    Some(Step::Model {
-        input: input.to_string(),
-        output: output.to_string(),
-        stop: stop.word().or_else(|| stop[0].word()),
-        usage,
-    })
+    ) {
+        Value::Null => attributes
+            .any(&["output.value", "gen_ai.completion"])
+            .clone(),
+        output => output,
+    }
+}
+
+/// The messages in one attribute, or spelled out in many under a prefix.
+fn messages(attributes: &Value, whole: &[&str], prefixes: [&str; 2]) -> Value {
+    match attributes.any(whole) {
+        Value::Null => prefixes
+            .iter()
+            .find_map(|prefix| unflatten(attributes, prefix))
+            .unwrap_or_default(),
+        found => found.clone(),
+    }
 }
 
 /// OTLP's list of keys and typed values, as plain JSON.

@@ -2,17 +2,22 @@
 
 use serde_json::Value;
 
-use crate::error::Result;
+use super::Reading;
 use crate::json::{Loose, damaged};
 use crate::trace::builder::Builder;
 use crate::trace::message::is_from_model;
-use crate::trace::{Speaker, Trace, Usage};
+use crate::trace::{Speaker, Usage};
 
-pub fn read(document: &Value) -> Option<Result<Trace>> {
+pub fn read(document: &Value) -> Reading {
     let steps = document
         .get("trajectory")
         .filter(|steps| document.get("info").is_some() || steps[0].get("action").is_some())?;
+    if steps[0]["role"].is_string() && steps[0].get("action").is_none() {
+        return None;
+    }
     let mut builder = Builder::default();
+    let config = document["replay_config"].unwrapped();
+    builder.answered_by(config["agent"]["model"]["name"].word());
     let opening = document["history"]
         .items()
         .iter()
@@ -32,10 +37,14 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
             Speaker::Assistant,
             step.any(&["thought", "response"]).text(),
         );
-        if let Some(tool) = action.split_whitespace().next() {
-            builder.call(String::new(), tool.to_owned(), action.to_owned());
+        let observation = step["observation"].text();
+        match action.split_whitespace().next() {
+            Some(tool) => {
+                builder.call(String::new(), tool.to_owned(), action.to_owned());
+                builder.result("", observation, false);
+            }
+            None => builder.say(Speaker::System, observation),
         }
-        builder.result("", step["observation"].text(), false);
     }
     let stats = &document["info"]["model_stats"];
     builder.total = Usage {
@@ -43,5 +52,5 @@ pub fn read(document: &Value) -> Option<Result<Trace>> {
         output: stats["tokens_received"].count(),
     };
     builder.stop = document["info"]["exit_status"].word();
-    Some(Ok(builder.finish("swe-agent")))
+    Some(Ok(vec![builder.finish("swe-agent")]))
 }
