@@ -188,6 +188,16 @@ impl Mapping {
         self.neutral.hit(path).is_some()
     }
 
+    /// Whether a file that no component has holds settings, and so may name the model.
+    pub fn is_config(&self, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+        let is_data =
+            ["toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "env"].contains(&extension);
+        let is_settings = ["config", "settings", "constants", ".env"].contains(&stem);
+        (is_data || is_settings) && !self.is_neutral(path) && self.of(path).is_empty()
+    }
+
     /// Whether a path belongs to a component other than the evals.
     pub fn is_beside_evals(&self, path: &str) -> bool {
         self.of(path)

@@ -1,7 +1,9 @@
 use super::show::headline;
 use super::terminal::Terminal;
 use super::values::Output;
-use super::{Exit, diagnostics, editor, wizard};
+use super::wizard::{Asked, Wizard};
+use super::{Exit, diagnostics, editor};
+use crate::changelog::Log;
 use crate::entry::Kind;
 use crate::error::{Error, Result};
 use crate::ops::input::Reach;
@@ -28,6 +30,8 @@ At a terminal it asks for what is missing. Elsewhere it never waits: it names th
 
 Examples:
   hcl new
+  hcl new \"Add a search tool\" --planned --signal \"issue #31\" \\
+    --change \"tools/search.py queries the docs.\" --result \"Not measured\"
   hcl new \"Agent re-reads the same file\" --kind observation --phenotype loop \\
     --signal \"issue #212\" --behavior \"It read config.py in turns 3, 5 and 8.\"
   hcl new --corrects 0314-01 --result \"38/40 → 39/40; nothing regressed\"";
@@ -40,11 +44,19 @@ impl Args {
         let mut log = workspace.log()?;
         let mut unfiled = new::start(workspace, &log, &self.request, inputs)?;
         let is_asked = terminal.is_interactive() && !self.edit;
+        let mut asked = Asked::default();
         if self.edit {
             unfiled = edit(workspace, unfiled)?;
         } else if is_asked {
-            wizard::ask(&mut unfiled, &self.request, workspace, &log, terminal)
-                .map_err(|error| new::save_after(workspace, &unfiled, error))?;
+            let mut wizard = Wizard {
+                unfiled: &mut unfiled,
+                workspace,
+                log: &log,
+                terminal,
+                asked: &mut asked,
+            };
+            let answered = wizard.ask(&self.request);
+            answered.map_err(|error| new::save_after(workspace, &unfiled, error))?;
         }
         // While the author typed, someone may have changed an entry in place.
         if self.edit || is_asked {
@@ -55,17 +67,71 @@ impl Args {
             workspace,
             output: &self.output,
         };
-        let filed = new::file(workspace, log, &unfiled)
-            .map_err(|error| report.refusal(new::save_after(workspace, &unfiled, error)))?;
-        report.findings(&filed);
+        let mut filed = file(&report, log, &unfiled, &asked)?;
         if !is_asked {
             report.files(&filed.view);
         }
+        if is_asked && self.goes_on_to_parts() {
+            while let Some(part) = ask_part(&report, &unfiled, &filed, &mut asked)? {
+                report.links(&filed);
+                report.result(&filed, &unfiled)?;
+                filed = file(&report, workspace.log()?, &part, &asked)?;
+            }
+        }
         report.links(&filed);
-        if !is_asked {
+        report.unlogged(&filed);
+        if !is_asked || unfiled.draft.fields.planned {
             report.earlier(&filed);
         }
         report.result(&filed, &unfiled)
+    }
+
+    /// Whoever names the component or the files, or wants one JSON value, asks for one entry.
+    fn goes_on_to_parts(&self) -> bool {
+        let given = &self.request.given;
+        let is_narrowed = given.component.is_some() || !given.file.is_empty();
+        !is_narrowed && !given.dry_run && given.change.is_none() && !self.output.is_json()
+    }
+}
+
+fn file(report: &Report, log: Log, unfiled: &Unfiled, asked: &Asked) -> Result<Filed> {
+    let workspace = report.workspace;
+    let mut filed = new::file(workspace, log, unfiled)
+        .map_err(|error| report.refusal(new::save_after(workspace, unfiled, error)))?;
+    filed.warnings.retain(|found| !asked.has_shown(found));
+    report.findings(&filed);
+    Ok(filed)
+}
+
+/// The next component of the change, unless none is left or a draft waits to serve it.
+fn ask_part(
+    report: &Report,
+    first: &Unfiled,
+    filed: &Filed,
+    asked: &mut Asked,
+) -> Result<Option<Unfiled>> {
+    if filed.unlogged.is_empty() || filed.draft.is_some() {
+        return Ok(None);
+    }
+    let workspace = report.workspace;
+    let mut part = new::next_part(workspace, &filed.view.id)?;
+    part.draft.fields.commit = first.draft.fields.commit.clone();
+    part.draft.inputs = first.draft.inputs.clone();
+    let mut wizard = Wizard {
+        unfiled: &mut part,
+        workspace,
+        log: &workspace.log()?,
+        terminal: report.terminal,
+        asked,
+    };
+    match wizard.ask_part() {
+        Ok(is_part) => Ok(is_part.then_some(part)),
+        Err(error) => {
+            report
+                .terminal
+                .note(format!("{} is written", filed.view.id));
+            Err(new::save_after(workspace, &part, error))
+        }
     }
 }
 
@@ -134,6 +200,7 @@ impl Amend {
         report.findings(&filed);
         report.files(&filed.view);
         report.links(&filed);
+        report.unlogged(&filed);
         report.result(&filed, &unfiled)
     }
 }
@@ -186,6 +253,9 @@ impl Report<'_> {
             self.terminal
                 .note(format!("{old} is superseded by this entry"));
         }
+    }
+
+    fn unlogged(&self, filed: &Filed) {
         if filed.unlogged.is_empty() {
             return;
         }

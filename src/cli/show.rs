@@ -119,6 +119,8 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
     facts.add("traces", &view.trace_refs);
     facts.add("failure", &fields.failure);
     facts.add("model", &fields.model);
+    facts.add("model change", &fields.model_change);
+    facts.add("planned", &fields.planned.then_some("yes"));
     facts.add("cases", &fields.cases);
     facts.add("commit", view.commit.iter().chain(other_commits));
     facts.add("logged in", response.written_in.first().map(commit));

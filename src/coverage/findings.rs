@@ -86,7 +86,18 @@ impl Coverage<'_> {
                 found.push(unlogged);
             }
         }
+        found.extend(self.unlogged_models()?);
         Ok(found)
+    }
+
+    /// The configs that name another model now, and that no new entry lists.
+    fn unlogged_models(&self) -> Result<Vec<Unlogged>> {
+        let is_open =
+            |file: &str| self.project.mapping.is_config(file) && self.claims_for(file).is_empty();
+        let changes = self.pending_among(is_open, None)?;
+        let files = self.switches(&changes)?.into_keys();
+        let unlogged = files.map(|file| Unlogged::of(&changes.files[&file], Component::Model));
+        Ok(unlogged.collect())
     }
 
     /// Those of some files that need an entry, also where their change was just committed to the trunk.

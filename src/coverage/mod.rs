@@ -7,6 +7,7 @@ mod claim;
 pub mod commits;
 mod findings;
 pub mod lineage;
+mod models;
 mod moves;
 mod pending;
 mod recent;
@@ -20,6 +21,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use claim::{is_taken_back, logs_a_change};
 pub use findings::{Stale, Unlogged};
+pub use models::Switch;
 pub use moves::share_most;
 pub use pending::{Changes, Pending};
 pub use recent::Wanted;

@@ -49,6 +49,7 @@ pub fn joining(mut draft: Draft, part: &Entry) -> Draft {
     let other = &part.head.fields;
     let fields = &mut draft.fields;
     fields.part_of = Some(other.part_of.clone().unwrap_or(part.head.id.clone()));
+    fields.planned |= other.planned;
     fields.phenotype = fields.phenotype.or(other.phenotype);
     fields.model = fields.model.take().or(other.model.clone());
     if fields.trace_refs.is_empty() {

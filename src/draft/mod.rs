@@ -21,7 +21,7 @@ use chrono::NaiveDate;
 use crate::coverage::{Coverage, Project};
 use crate::entry::snippet::{Quotes, Snippet};
 use crate::entry::{
-    self, Body, Entry, EntryId, Fields, Kind, Problem, ROOT_CAUSE_PENDING, Section, Status,
+    self, Body, Entry, EntryId, Fields, Kind, Needs, Problem, ROOT_CAUSE_PENDING, Section, Status,
 };
 use crate::error::Result;
 use crate::rules::missing_section;
@@ -74,6 +74,9 @@ pub fn complete(draft: &Draft, project: Project, coverage: Option<&Coverage>) ->
         if !completed.fields.has_own("covers") {
             completed.fields.covers = quoted.covers;
         }
+    }
+    if let Some(change) = &completed.fields.model_change {
+        notes.push(format!("the model changes: {change}"));
     }
     let touched = selection.changes.files.values();
     Ok(Completed {
@@ -167,7 +170,19 @@ impl Draft {
         if self.fields.imported_from.is_some() {
             return Vec::new();
         }
-        missing_section::missing(&self.whole_body(), self.kind(), self.status())
+        let needs = Needs {
+            kind: self.kind(),
+            status: self.status(),
+            is_planned: self.fields.planned,
+            adds_rule: self.adds_rule(),
+        };
+        missing_section::missing(&self.whole_body(), needs)
+    }
+
+    /// Only a completed draft has the snippets that tell.
+    pub fn adds_rule(&self) -> bool {
+        let snippets = [&self.own[..], &self.taken.snippets[..]].concat();
+        entry::adds_rule(&self.fields, &snippets)
     }
 
     /// Replaces a section's own text. What follows it under a heading of the author's own stays.

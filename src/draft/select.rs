@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Draft;
 use crate::changelog::Mapping;
 use crate::coverage::wording::{Kind as Text, Reading};
-use crate::coverage::{self, Changes, Coverage, Project, Wanted, rewrites};
+use crate::coverage::{self, Changes, Coverage, Project, Switch, Wanted, rewrites};
 use crate::entry::{Component, Fields, Head, Status};
 use crate::error::Result;
 use crate::git::Id;
@@ -30,6 +30,8 @@ pub struct Selection {
     pub component: Option<Component>,
     pub is_split: bool,
     pub left: Vec<String>,
+    /// The changes of model, by file.
+    switches: BTreeMap<String, Switch>,
     /// Newest first.
     commits: Vec<Id>,
     /// Nothing of the change is outside those commits.
@@ -65,11 +67,29 @@ pub fn select(draft: &Draft, project: Project, coverage: Option<&Coverage>) -> R
         files.extend(own.map(|(file, _)| file.clone()));
     }
 
+    let switches = match coverage {
+        Some(coverage) => coverage.switches(&changes)?,
+        None => BTreeMap::new(),
+    };
+    let is_of_model = match &fields.component {
+        Some(component) => *component == Component::Model,
+        None => changes_only_model(&files, &switches, mapping),
+    };
+    if from_git && is_of_model {
+        files.retain(|file| {
+            switches.contains_key(file) || mapping.goes_with(file, &Component::Model)
+        });
+    } else if from_git {
+        files.retain(|file| !switches.get(file).is_some_and(|switch| switch.is_alone));
+    }
+
     let component = match &fields.component {
         Some(component) => Some(component.clone()),
+        None if is_of_model => Some(Component::Model),
         None => component_of(draft, &files, &changes, project, coverage)?,
     };
-    let mut is_split = from_git && mapping.cover(files.iter().map(String::as_str)).is_split();
+    let mut is_split =
+        from_git && !is_of_model && mapping.cover(files.iter().map(String::as_str)).is_split();
     if let Some(component) = component.as_ref().filter(|_| is_split)
         && files
             .iter()
@@ -86,12 +106,24 @@ pub fn select(draft: &Draft, project: Project, coverage: Option<&Coverage>) -> R
         component,
         is_split,
         left: Vec::new(),
+        switches,
         commits: Vec::new(),
         is_committed: false,
     };
     selection.leave_others(draft, mapping);
     selection.find_commits(mapping);
     Ok(selection)
+}
+
+/// Whether some of the files name another model, and no component changes in any other way.
+fn changes_only_model(
+    files: &[String],
+    switches: &BTreeMap<String, Switch>,
+    mapping: &Mapping,
+) -> bool {
+    let is_only_switch = |file: &String| switches.get(file).is_some_and(|switch| switch.is_alone);
+    let mut watched = files.iter().filter(|file| mapping.is_beside_evals(file));
+    files.iter().any(|file| switches.contains_key(file)) && watched.all(is_only_switch)
 }
 
 /// Whether the fields name a file, or a folder above it.
@@ -135,8 +167,9 @@ fn unlogged(draft: &Draft, old: Option<&Head>, coverage: &Coverage) -> Result<(T
     }
     let wanted = match &fields.component {
         _ if !fields.files_changed.is_empty() => Wanted::Files(&fields.files_changed),
+        // No glob says where a model is named.
+        None | Some(Component::Model) => Wanted::Anything,
         Some(component) => Wanted::Component(component),
-        None => Wanted::Anything,
     };
     Ok((Taking::Whole, coverage.for_entry(wanted, without)?))
 }
@@ -229,7 +262,9 @@ impl Selection {
         if let Some(component) = &self.component {
             let unlisted = others.into_iter().filter(|(_, pending)| !pending.is_listed);
             self.left = unlisted.map(|(file, _)| file).collect();
-            self.left.retain(|file| !mapping.goes_with(file, component));
+            self.left.retain(|file| {
+                self.switches.contains_key(file) || !mapping.goes_with(file, component)
+            });
         }
     }
 
@@ -260,6 +295,7 @@ impl Selection {
         if self.is_split || self.changes.files.is_empty() {
             return draft;
         }
+        self.record_model(fields);
         let mut commits: Vec<_> = self.commits.iter().map(Id::to_string).collect();
         if self.taking == Taking::More {
             self.drop_undone(fields);
@@ -278,6 +314,17 @@ impl Selection {
             fields.commits = commits;
         }
         draft
+    }
+
+    fn record_model(&self, fields: &mut Fields) {
+        let mut own = self.changes.files.keys();
+        let Some(switch) = own.find_map(|file| self.switches.get(file)) else {
+            return;
+        };
+        let earlier = fields.model_change.replace(switch.change.clone());
+        if fields.model.is_none() || fields.model == earlier.map(|change| change.to) {
+            fields.model = Some(switch.change.to.clone());
+        }
     }
 
     /// A file whose change was taken back before it shipped is no part of the entry any more.

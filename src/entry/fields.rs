@@ -11,7 +11,9 @@ use serde_json::{Map, Value};
 
 use super::cases::{self, Case};
 use super::covers::{self, Covers};
-use super::{Component, EntryId, Failure, Kind, Phenotype, Problem, Status, is_null, key_line};
+use super::{
+    Component, EntryId, Failure, Kind, ModelChange, Phenotype, Problem, Status, is_null, key_line,
+};
 use crate::error::{Error, Result};
 use crate::method::Layer;
 use crate::yaml::{self, Node};
@@ -26,6 +28,8 @@ pub struct Fields {
     /// The id in a hand-written `status: superseded-by-<ID>`.
     pub status_pointer: Option<EntryId>,
     pub kind: Option<Kind>,
+    /// No failure prompted the change.
+    pub planned: bool,
     pub component: Option<Component>,
     pub phenotype: Option<Phenotype>,
     pub layer: Option<Layer>,
@@ -42,6 +46,7 @@ pub struct Fields {
     pub covers: Covers,
     /// The model that the agent ran on.
     pub model: Option<String>,
+    pub model_change: Option<ModelChange>,
     pub cases: Vec<Case>,
     pub failure: Option<Failure>,
     /// The first entry of a change that spans several components.
@@ -141,6 +146,12 @@ impl Fields {
             {
                 self.model = Some(name.clone())
             }
+            "planned" if matches!(one(key, value), Ok(Some("true" | "True" | "TRUE"))) => {
+                self.planned = true;
+            }
+            "model_change" if let Some(change) = ModelChange::parse(value) => {
+                self.model_change = Some(change);
+            }
             "failure" if let Some(failure) = Failure::parse(value) => self.failure = Some(failure),
             "cases" if let Some(cases) = cases::parse(value) => self.cases = cases,
             "covers" if let Some(covers) = covers::parse(value) => self.covers = covers,
@@ -197,6 +208,9 @@ impl Fields {
         }
         lines.if_set("status", self.status);
         lines.if_set("kind", self.kind);
+        if self.planned && !self.has_own("planned") {
+            lines.add("planned", true);
+        }
         lines.or_null("component", self.component.as_ref());
         lines.or_null("phenotype", self.phenotype);
         lines.if_set("layer", self.layer);
@@ -220,6 +234,11 @@ impl Fields {
         }
         if !self.has_own("model") {
             lines.if_set("model", self.model.as_ref());
+        }
+        if let Some(change) = &self.model_change
+            && !self.has_own("model_change")
+        {
+            lines.add("model_change", change.render());
         }
         if let Some(failure) = self.failure.as_ref().filter(|_| !self.has_own("failure")) {
             lines.add("failure", failure.render());

@@ -7,6 +7,8 @@ mod failure;
 mod fields;
 pub mod hypothesis;
 mod id;
+mod model;
+mod new_rule;
 pub mod pointer;
 pub mod revision;
 mod section;
@@ -24,7 +26,9 @@ pub use covers::{Covers, Fingerprint, Quoted};
 pub use failure::Failure;
 pub use fields::{Fields, comments};
 pub use id::EntryId;
-pub use section::{ROOT_CAUSE_PENDING, Section, is_placeholder};
+pub use model::ModelChange;
+pub use new_rule::adds_rule;
+pub use section::{Needs, ROOT_CAUSE_PENDING, Section, is_placeholder};
 pub use vocabulary::{Component, Kind, Phenotype, Status, is_null};
 
 use crate::error::Error;
@@ -178,6 +182,19 @@ impl Entry {
 
     pub fn snippets(&self) -> &[Snippet] {
         &self.quotes().snippets
+    }
+
+    pub fn adds_rule(&self) -> bool {
+        self.head.kind == Kind::Change && adds_rule(&self.head.fields, self.snippets())
+    }
+
+    pub fn needs(&self) -> Needs {
+        Needs {
+            kind: self.head.kind,
+            status: self.head.status,
+            is_planned: self.head.fields.planned,
+            adds_rule: self.adds_rule(),
+        }
     }
 
     /// The line of a frontmatter key, or the first line.

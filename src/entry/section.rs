@@ -21,6 +21,16 @@ pub enum Section {
 
 use Section::*;
 
+/// What decides which sections an entry must have.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub kind: Kind,
+    pub status: Status,
+    /// No failure prompted the change.
+    pub is_planned: bool,
+    pub adds_rule: bool,
+}
+
 struct Words {
     label: &'static str,
     flag: &'static str,
@@ -95,14 +105,17 @@ impl Section {
         self.words().prompt
     }
 
-    pub fn is_required(self, kind: Kind, status: Status) -> bool {
-        let shipped_change = kind == Kind::Change && status == Status::Shipped;
+    pub fn is_required(self, needs: Needs) -> bool {
+        let is_change = needs.kind == Kind::Change;
+        let is_planned = is_change && needs.is_planned;
+        let is_shipped = is_change && needs.status == Status::Shipped;
         match self {
             Signal => true,
-            Behavior | SmokingGun => kind != Kind::Verification,
-            Reasoning | Change => kind == Kind::Change,
-            Result => shipped_change || kind == Kind::Verification,
-            Test => shipped_change,
+            Behavior | SmokingGun => needs.kind != Kind::Verification && !is_planned,
+            Reasoning => is_change && (!is_planned || needs.adds_rule),
+            Change => is_change,
+            Result => is_shipped || needs.kind == Kind::Verification,
+            Test => is_shipped && !is_planned,
             Risk | FollowUps => false,
         }
     }

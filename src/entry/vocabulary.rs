@@ -68,6 +68,7 @@ pub enum Component {
     SubagentDispatch,
     SkillPack,
     EvalHarness,
+    Model,
     /// A name of the project's own. Parsing never puts a built-in name here.
     Own(String),
 }
@@ -82,6 +83,7 @@ impl Component {
         Self::SubagentDispatch,
         Self::SkillPack,
         Self::EvalHarness,
+        Self::Model,
     ];
 
     fn built_in(name: &str) -> Option<Self> {
@@ -99,6 +101,7 @@ impl Component {
             Self::SubagentDispatch => "subagent-dispatch",
             Self::SkillPack => "skill-pack",
             Self::EvalHarness => "eval-harness",
+            Self::Model => "model",
             Self::Own(name) => name,
         }
     }
@@ -115,17 +118,12 @@ impl Component {
             Self::Hooks => Some(Layer::Hook),
             Self::SkillPack | Self::Retrieval => Some(Layer::Skill),
             Self::SubagentDispatch => Some(Layer::Subagent),
-            Self::ToolDefinition | Self::ToolLoop | Self::EvalHarness | Self::Own(_) => None,
+            Self::ToolDefinition
+            | Self::ToolLoop
+            | Self::EvalHarness
+            | Self::Model
+            | Self::Own(_) => None,
         }
-    }
-
-    /// Whether only the author can tell the rung. A change to a tool's definition, for one, may be
-    /// to its schema or to its description.
-    pub fn fits_several_layers(&self) -> bool {
-        matches!(
-            self,
-            Self::ToolDefinition | Self::ToolLoop | Self::EvalHarness
-        )
     }
 
     /// The test that a change to it must pass, where the method has one.

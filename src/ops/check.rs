@@ -309,10 +309,10 @@ impl<'a> Run<'a> {
     ) -> Result<Option<Coverage<'a>>> {
         let project = self.project;
         let is_harness = |change: &Change| {
-            !project
-                .mapping
-                .of(&project.layout.stored(&change.path))
-                .is_empty()
+            let file = project.layout.stored(&change.path);
+            let may_name_model =
+                !project.layout.owns(&change.path) && project.mapping.is_config(&file);
+            may_name_model || !project.mapping.of(&file).is_empty()
         };
         let mut covers = new
             .iter()

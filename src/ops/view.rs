@@ -110,6 +110,12 @@ fn optional_keys(fields: &Fields) -> Map<String, Value> {
     if let Some(model) = &fields.model {
         keys.insert("model".to_owned(), json!(model));
     }
+    if fields.planned {
+        keys.insert("planned".to_owned(), json!(true));
+    }
+    if let Some(change) = &fields.model_change {
+        keys.insert("model_change".to_owned(), json!(change));
+    }
     if let Some(failure) = &fields.failure {
         keys.insert("failure".to_owned(), json!(failure));
     }

@@ -27,6 +27,10 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         let found = context.at_field(&RULE, entry, "component", unknown.message);
         return vec![context.by_editing(entry, found.hint(hint))];
     }
+    // A model may be named in a file of any component.
+    if *named == Component::Model && fields.model_change.is_some() {
+        return Vec::new();
+    }
     let Some(actual) = other_component(context.mapping, &fields.files_changed, named) else {
         return Vec::new();
     };

@@ -7,14 +7,19 @@ use crate::text::regex;
 pub const RULE: Rule = Rule {
     name: "few-hypotheses",
     default: Severity::Warning,
-    fires_when: "Reasoning considered holds fewer than two hypotheses.",
+    fires_when: "A fix adds a rule to the system prompt or replaces an earlier fix, and Reasoning \
+        considered holds fewer than two hypotheses.",
     reason: "The losing hypotheses are where the next person starts when the failure comes back.",
     example: "`**Reasoning considered.** Add a retry.`",
     fix: "give the idea that won with `--chosen`, and each one that lost with `--rejected`",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    if entry.head.kind != Kind::Change {
+    let fields = &entry.head.fields;
+    let is_fix = entry.head.kind == Kind::Change && !fields.planned;
+    let mut replaced = fields.supersedes.iter();
+    let is_second_try = replaced.any(|id| Some(id) != fields.corrects.as_ref());
+    if !is_fix || !(is_second_try || entry.adds_rule()) {
         return Vec::new();
     }
     let message = "only one hypothesis was considered";

@@ -1,13 +1,13 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{Entry, Kind, Section};
-use crate::method::Layer;
+use crate::entry::{Entry, Section};
 use crate::text::regex;
 
 pub const RULE: Rule = Rule {
     name: "ladder-skipped",
     default: Severity::Warning,
-    fires_when: "A change to the system prompt has reasoning that rules out no earlier layer.",
+    fires_when: "A fix adds a rule to the system prompt, and its reasoning names no earlier layer. \
+        A deletion, a move, a typo or a light rewording adds no rule.",
     reason: "A prompt rule is advice, and the last resort. A check, a hook, a schema or a skill \
         usually holds the fix better.",
     example: "The hypotheses are two wordings of the same new rule.",
@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    if entry.head.kind != Kind::Change || entry.head.layer() != Some(Layer::Prompt) {
+    if entry.head.fields.planned || !entry.adds_rule() {
         return Vec::new();
     }
     let message = "the reasoning rules out no layer above the prompt";
@@ -27,7 +27,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
 
 fn names_earlier_layer(reasoning: &str) -> bool {
     let layers = regex!(
-        r"(?i-u)\b(?:verif|validat|hook|schema|description|skill|sub[ -]?agent|ladder|layers? [1-6])"
+        r"(?xi-u) \b(?:verif|validat|hook|schema|description|skill|sub[\ -]?agent|ladder|layers?\ [1-6]
+        |guard|enforc|middleware|retriev|pars(?:er|ing)|post-?process|in\ (?:the\ )?(?:code|tool|loop|harness)|(?:a|new)\ (?:tool|check|filter))"
     );
     layers.is_match(reasoning)
 }

@@ -1,28 +1,45 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::snippet::Quotes;
-use crate::entry::{Body, Entry, Kind, Section, Status, is_placeholder};
+use crate::entry::{Body, Entry, Kind, Needs, Section, is_placeholder};
 
 pub const RULE: Rule = Rule {
     name: "missing-section",
     default: Severity::Error,
-    fires_when: "A section that the entry's kind and status require is absent, empty or a placeholder.",
+    fires_when: "A section that the entry's kind and status require is absent, empty or a placeholder. \
+        A planned change needs only its signal, change and result, and its reasoning if it adds a rule to the system prompt.",
     reason: "Each section is a step of the loop: signal, diagnosis, one change, verification.",
     example: "`**Result.** TODO`",
     fix: "fill it in; what is not yet understood can be logged with `--kind observation`",
 };
 
 /// The required sections that say nothing. Snippets alone do not say what was changed.
-pub fn missing(body: &Body, kind: Kind, status: Status) -> Vec<Section> {
+pub fn missing(body: &Body, needs: Needs) -> Vec<Section> {
     let empty = |section: &Section| {
         body.get(*section)
             .is_none_or(|text| is_placeholder(&Quotes::split(text).0))
     };
     Section::ALL
         .into_iter()
-        .filter(|section| section.is_required(kind, status))
+        .filter(|section| section.is_required(needs))
         .filter(empty)
         .collect()
+}
+
+fn hint(entry: &Entry, section: Section) -> String {
+    let hint = format!("{}: {}", section.flag(), section.prompt());
+    let fields = &entry.head.fields;
+    let may_be_planned = entry.head.kind == Kind::Change && fields.phenotype.is_none();
+    match section {
+        Section::Reasoning if fields.planned => {
+            "--chosen: This adds a rule to the system prompt; say why it belongs there".to_owned()
+        }
+        Section::SmokingGun if may_be_planned => {
+            format!("{hint}; if no failure prompted the change, give --planned")
+        }
+        Section::Result => format!("{hint}; or \"Not measured\""),
+        _ => hint,
+    }
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
@@ -38,10 +55,10 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
             section,
             format!("{} {state}", section.label()),
         );
-        let hint = format!("{}: {}", section.flag(), section.prompt());
+        let hint = hint(entry, section);
         context.by_editing(entry, found.hint(hint))
     };
-    missing(&entry.body, entry.head.kind, entry.head.status)
+    missing(&entry.body, entry.needs())
         .into_iter()
         .map(report)
         .collect()

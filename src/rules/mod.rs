@@ -37,7 +37,7 @@ pub use mend::{Git, Progress, Rewrite, Source};
 
 use crate::changelog::Log;
 use crate::diagnostic::{Diagnostic, Rule};
-use crate::entry::{Entry, Head};
+use crate::entry::{Entry, Head, Section};
 use crate::error::Result;
 use crate::text;
 
@@ -134,6 +134,20 @@ pub fn named(typed: &str) -> Result<&'static Rule> {
         )
     };
     all().find(|rule| rule.name == name).ok_or_else(unknown)
+}
+
+/// The section whose wording a finding is about.
+pub fn section_of(found: &Diagnostic) -> Option<Section> {
+    let sections = [
+        (&weak_signal::RULE, Section::Signal),
+        (&vague_cause::RULE, Section::SmokingGun),
+        (&few_hypotheses::RULE, Section::Reasoning),
+        (&ladder_skipped::RULE, Section::Reasoning),
+        (&silent_result::RULE, Section::Result),
+        (&unpinned_test::RULE, Section::Test),
+    ];
+    let about = sections.iter().find(|(rule, _)| rule.name == found.rule);
+    about.map(|(_, section)| *section)
 }
 
 /// What the rules say of each new entry by itself.

@@ -20,7 +20,8 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let cover = context
         .mapping
         .cover(fields.files_changed.iter().map(String::as_str));
-    if !cover.is_split() {
+    let is_of_model = fields.component == Some(Component::Model) && fields.model_change.is_some();
+    if !cover.is_split() || is_of_model {
         return Vec::new();
     }
     let message = format!(

@@ -6,32 +6,41 @@ use crate::text::regex;
 pub const RULE: Rule = Rule {
     name: "no-signal",
     default: Severity::Error,
-    fires_when: "Triggering signal names no trace, link, issue, quoted command or figure, and the \
-        entry is not an observation under investigation.",
+    fires_when: "Triggering signal holds none of these: a trace; a link, an issue's number, a \
+        commit's hash or a file; text in backticks or double quotes; a ticket, request, report or \
+        review with its date or who it came from; a number with its unit (72%, 12 retries) or \
+        beside another (3 of 10, 9 → 0). An observation under investigation is exempt.",
     reason: "Without a signal nobody can reproduce the failure, or tell whether the change helped.",
     example: "`**Triggering signal.** It felt wrong.`",
-    fix: "name a trace and its turns, a metric before and after, a link, an issue or a `command`; \
-        until you have one, use `--kind observation`",
+    fix: "name a trace, a link, an issue, a commit, a file, a `command` or \"quoted error\", a \
+        request and who made it, or a figure with its unit; until you have one, use `--kind \
+        observation`",
 };
 
 /// What a signal points to.
 pub struct Evidence {
     pub trace: bool,
-    /// A link, an issue, a command, a test or an id.
+    /// A link, an issue, a commit, a file, a quotation or a request.
     pub reference: bool,
     pub figure: bool,
 }
 
 impl Evidence {
     pub fn of(signal: &str, trace_refs: &[String]) -> Self {
-        // A day and a model's name hold digits, and are no figure.
-        let days_and_models = regex!(
-            r"(?i-u)\b[0-9]{4}-[0-9]{2}-[0-9]{2}\b|\b(?:gpt|claude|opus|sonnet|haiku|gemini|llama)[- ][0-9.]+"
+        // A model's name and a day hold digits, and are neither an issue nor a figure.
+        let models = regex!(r"(?i-u)\b(?:gpt|claude|opus|sonnet|haiku|gemini|llama)[- ][0-9.]+");
+        let days = regex!(
+            r"(?x-u) \b[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}\b | \b[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}\b
+            | \b(?:[0-9]{1,2}\ (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*
+              | (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\ [0-9]{1,2}\b)(?:,?\ [0-9]{4})?"
         );
-        let rest = days_and_models.replace_all(signal, "");
+        let dated = models.replace_all(signal, "");
+        let rest = days.replace_all(&dated, "");
         Self {
             trace: names_trace(signal, trace_refs),
-            reference: has_reference(&rest) || has_command(&rest),
+            reference: has_reference(&rest)
+                || has_quotation(&rest)
+                || has_request(&rest, days.is_match(&dated)),
             figure: has_figure(&rest),
         }
     }
@@ -61,23 +70,46 @@ fn names_trace(signal: &str, trace_refs: &[String]) -> bool {
 /// A link, an issue, a test, a file or a hash.
 fn has_reference(signal: &str) -> bool {
     let reference = regex!(
-        r"(?x-u) [a-z]+://[!-~] | [\#!][0-9]+ | \b[A-Z]{2,}-[0-9]+ | (?i:issue|ticket|incident|pr)\ [0-9]+ | \w::\w
-        | \w\.(?:json|xml|log|eval|csv|py|ts)\b | \b[a-z_-]*[0-9][0-9a-f]{6,}\b"
+        r"(?x-u) [a-z]+://[!-~] | [\#!][0-9]+ | \b[A-Z]{2,}-[0-9]+ | \w::\w
+        | \b(?i:issue|ticket|incident|pr|request|bug|run|build)\ [0-9]+ | \b(?i:commit)\ [0-9a-f]{7,}\b
+        | \w\.(?:json|xml|log|eval|csv|py|tsx?|js|go|rs|rb|java|sh|md|ya?ml|toml)\b"
     );
-    reference.is_match(signal)
+    let is_hash = |word: &str| crate::text::is_hash(word) && word.contains(char::is_numeric);
+    reference.is_match(signal) || signal.split(|c: char| !c.is_alphanumeric()).any(is_hash)
 }
 
-/// A code span, a line after `$`, or quoted words with a flag or a path among them.
-fn has_command(signal: &str) -> bool {
-    let command = regex!(
-        r#"`[^`]*[^`\s][^`]*`|(?m)^\s*\$ \S|["'“][a-z][a-z./]* [^"'”]*(?:-{1,2}[a-z]|[a-z]/[a-z])"#
+/// A code span, a line after `$`, words in double quotes, or a command in single ones.
+fn has_quotation(signal: &str) -> bool {
+    let quotation = regex!(
+        r#"`[^`]*[^`\s][^`]*`|(?m)^\s*\$ \S|["“][^"”]{4,}["”]|'[a-z][a-z./]* [^']*(?:-{1,2}[a-z]|[a-z]/[a-z])"#
     );
-    command.is_match(signal)
+    quotation.is_match(signal)
 }
 
-/// A number that is not part of a name.
+/// A ticket, a request or the like that can be found again, by its day or by who it came from.
+fn has_request(signal: &str, is_dated: bool) -> bool {
+    let request = regex!(
+        r"(?xi-u) \b(?:ticket|request|report|review|incident|asked|complain|feedback|e-?mail|thread|meeting|notice
+        |announce|release)"
+    );
+    let who = regex!(
+        r"(?x) (?-u:\b)(?i-u:by|from|per|with|for)\ (?:the\ )?[\p{Lu}@] | @[A-Za-z] | \p{Lu}\p{Ll}+['’]s
+        | \p{Lu}\p{Ll}{2,}\ (?:asked|requested|reported)"
+    );
+    let nobody = regex!(r"(?-u)\b(?:Someone|Somebody|People|Users?|They|She|It)\b");
+    request.is_match(signal) && (is_dated || who.is_match(&nobody.replace_all(signal, "")))
+}
+
+/// A number with its unit or with what it counts, or one that is compared with another.
 fn has_figure(signal: &str) -> bool {
-    regex!(r"(?:^|[^A-Za-z0-9_.-]|[^A-Za-z0-9][-.])[0-9]").is_match(signal)
+    let figure = regex!(
+        r"(?x) [$€£][0-9] | (?:^|[^A-Za-z0-9_.]) [0-9][0-9.,]* (?:
+          \ ?[%×\x{3040}-\x{9fff}] | \ ?(?:[xkKMsh]|ms|sec|min|[kKMG]B|percent)(?-u:\b)
+          | (?:\ [A-Za-z-]+)?\ [A-Za-z-]{2,}[a-rt-z]s(?-u:\b)
+          | \ ?(?:/|→|⇒|->|=>|of|out\ of|in|to|vs\.?|versus|against)\ ?[0-9] )
+        | (?-u:\b)(?i-u:turns?|steps?|score|rate|accuracy|cost|latency)(?::|\ is|\ was|\ of)?\ [0-9]"
+    );
+    figure.is_match(signal)
 }
 
 pub fn is_exempt(kind: Kind, status: Status) -> bool {

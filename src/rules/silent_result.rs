@@ -6,7 +6,8 @@ use crate::text::regex;
 pub const RULE: Rule = Rule {
     name: "silent-result",
     default: Severity::Warning,
-    fires_when: "Result does not say whether anything regressed.",
+    fires_when: "Result reports a check, and says neither whether anything regressed nor that the \
+        suite passes. \"Not measured\" is an honest Result.",
     reason: "A prompt rule that mends one case often breaks another, and an equal total can hide \
         it.",
     example: "`**Result.** The failing case passes.`",
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    if !Section::Result.is_required(entry.head.kind, entry.head.status) {
+    if !Section::Result.is_required(entry.needs()) {
         return Vec::new();
     }
     let speaks_of_regressions = regex!(
@@ -22,6 +23,18 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     );
     let message = "Result does not say whether anything regressed";
     context.wording(&RULE, entry, Section::Result, message, |result| {
-        !speaks_of_regressions.is_match(result)
+        !speaks_of_regressions.is_match(result) && !is_unmeasured(result) && !suite_passes(result)
     })
+}
+
+fn is_unmeasured(result: &str) -> bool {
+    let unmeasured = regex!(
+        r"(?i-u)\b(?:not (?:yet |been )?(?:measured|tested|run|evaluated|verified)|un(?:measured|tested)|no evals?)\b"
+    );
+    unmeasured.is_match(result)
+}
+
+fn suite_passes(result: &str) -> bool {
+    let passes = regex!(r"(?i-u)\b(?:suite|tests|evals|ci|all)\b[ a-z0-9/:]{0,30}\b(?:pass|green)");
+    passes.is_match(result)
 }

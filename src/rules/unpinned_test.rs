@@ -5,7 +5,7 @@ use crate::entry::{Entry, Section};
 pub const RULE: Rule = Rule {
     name: "unpinned-test",
     default: Severity::Warning,
-    fires_when: "Regression test pinned is neither a path that exists nor \"none, because …\".",
+    fires_when: "Regression test pinned is not a path that exists, one of the entry's eval cases, or \"none, because …\".",
     reason: "A fix that no test holds is undone by the next clean-up.",
     example: "`**Regression test pinned.** Tested by hand.`",
     fix: "give the test's path, or write \"none, because …\"",
@@ -14,7 +14,9 @@ pub const RULE: Rule = Rule {
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let message = "the regression test is not a file here";
     context.wording(&RULE, entry, Section::Test, message, |test| {
-        !is_excused(test) && !names_file(context, test)
+        let mut cases = entry.head.fields.cases.iter();
+        let names_case = cases.any(|case| test.contains(&case.name));
+        !names_case && !is_excused(test) && !names_file(context, test)
     })
 }
 

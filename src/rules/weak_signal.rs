@@ -9,12 +9,11 @@ use crate::tree::Limit;
 pub const RULE: Rule = Rule {
     name: "weak-signal",
     default: Severity::Warning,
-    fires_when: "The signal names a trace without its turns or with turns that the stored trace \
-        lacks, or a figure that is no delta.",
-    reason: "A reader should not have to search a whole conversation, or guess whether 72% is \
-        good.",
-    example: "`**Triggering signal.** The pass rate is 72%.`",
-    fix: "add the turns (\"turns 4–9\"), or give the figure before and after (\"81% → 72%\")",
+    fires_when: "A fix's only signal is a trace without its turns, or the signal cites a turn that \
+        the stored trace lacks.",
+    reason: "A reader should not have to search a whole conversation.",
+    example: "`**Triggering signal.** See conv-7d21.txt.`",
+    fix: "add the turns (\"turns 4–9\")",
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
@@ -30,32 +29,18 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         let found = found.hint("`hcl trace show NAME` numbers the turns");
         return vec![context.by_editing(entry, found)];
     }
-    if names_turns(signal) || has_delta(signal) {
+    let evidence = Evidence::of(signal, &head.fields.trace_refs);
+    let is_only_trace = evidence.trace && !evidence.reference && !evidence.figure;
+    if head.fields.planned || !is_only_trace || names_turns(signal) {
         return Vec::new();
     }
-    let evidence = Evidence::of(signal, &head.fields.trace_refs);
-    let message = if evidence.trace {
-        "the signal names a trace but not its turns"
-    } else if evidence.figure && !evidence.reference {
-        "the signal has a figure but nothing to compare it with"
-    } else {
-        return Vec::new();
-    };
+    let message = "the signal names a trace but not its turns";
     let found = context.at_section(&RULE, entry, Section::Signal, message);
     vec![context.by_editing(entry, found)]
 }
 
 fn names_turns(signal: &str) -> bool {
     regex!(r"(?i-u)\b(?:turns?|steps?) *#?[0-9]").is_match(signal)
-}
-
-/// Two figures that are compared, or one that is itself a change: "+3", "fell 9", "2x".
-fn has_delta(signal: &str) -> bool {
-    let delta = regex!(
-        r"(?x) [0-9].*(?:→|⇒|->|=>|(?i-u:\b(?:to|vs|versus|was|from|against|now|instead\ of)\b)).*[0-9]
-        | (?:^|[\ (])[+−-][0-9] | (?i-u:\b(?:up|down|by|fell|rose|dropped|grew)\ [0-9]) | [0-9](?:x|×)"
-    );
-    delta.is_match(signal)
 }
 
 /// The message for a cited turn that none of the entry's traces has. Nothing can be said where one

@@ -30,6 +30,7 @@ mod loops;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod new;
+mod planned;
 mod prompt;
 mod prompt_lint;
 mod prompt_sources;

@@ -57,8 +57,9 @@ rules! {
         ["", "**Smoking gun.**", "**Smoking gun.** TODO", "**Smoking gun.** <the one line>", "```\n**Smoking gun.** x\n```"],
         ["## SMOKING GUN\nA TODO was left in the prompt.", "**Smoking gun**: root-cause-pending"];
     no_signal: hook(), "conv-7d21, turns 4–9.",
-        ["It felt wrong.", "GPT-4 seemed off on 2026-03-14, in v2."],
-        ["#12", "PROJ-7", "https://example.com/a", "`make eval` fails", "81% → 72%", "run.jsonl", "通过率72%"];
+        ["It felt wrong.", "GPT-4 seemed off on 2026-03-14, in v2.", "It felt wrong 2 me", "Someone asked for it."],
+        ["#12", "PROJ-7", "https://example.com/a", "`make eval` fails", "81% → 72%", "run.jsonl", "通过率72%",
+         "commit bb86c96", "Support ticket from Acme, 3 March", "Dana asked for it in review", "12 retries", "3 of 10"];
     missing_trace: hook(), "trace_refs: []",
         ["trace_refs: gone.txt", "trace_refs: [../config.toml.txt]"],
         ["trace_refs: [kept.txt, traces/kept.txt, 'https://example.com/t.json', 4bf92f3577b34da6]"];
@@ -67,22 +68,22 @@ rules! {
     unknown_file: hook(), "agent/hooks.py", ["agent/hoks.py", "../../etc/passwd"], ["./agent/hooks.py", "agent"];
     unknown_entry: hook(), "supersedes: []", ["supersedes: NOPE-1"], ["supersedes: entry-20260314-01"];
     weak_signal: hook(), "conv-7d21, turns 4–9.",
-        ["See kept.txt.", "The pass rate is 72%."],
-        ["kept.txt, turn 1", "The pass rate fell from 81% to 72%.", "Issue #12", "-9 points"];
-    few_hypotheses: hook(), "1. A rule: lost.\n2. A hook: won.",
+        ["See kept.txt."],
+        ["kept.txt, turn 1", "The pass rate is 72%.", "Issue #12", "-9 points"];
+    few_hypotheses: hook().replace("supersedes: []", &format!("supersedes: [{A}]")), "1. A rule: lost.\n2. A hook: won.",
         ["1. A hook: won.", "Add a hook. It works."],
         ["(a) A rule, (b) a hook.", "We considered a rule, and chose a hook."];
     vague_cause: hook(), "The error was dropped.",
         ["The model was being weird.", "It ignores the rule for some reason."],
         ["The tool returns a weird null for empty rows."];
-    silent_result: hook(), "; nothing regressed.", ["."], ["; two cases regressed.", "; the other cases still pass."];
+    silent_result: hook(), "; nothing regressed.", ["."], ["; two cases regressed.", "; the other cases still pass.", "; all tests pass.", "; the rest is not measured."];
     unpinned_test: hook(), "none, because this is made up",
         ["none", "By hand.", "tests/test_gone.py"],
         ["`tests/test_brake.py::test_stop`.", "None, because it needs a live model"];
     missing_snippet: prompt(), "A brake.",
         ["Tightened the rule.", "After:\n```\nNew.\n```"],
         ["Reworded.\n\nBefore:\n```\nOld.\n```\nAfter:\n```\nNew.\n```", "Reworded.\n```diff\n-Old.\n+New.\n```"];
-    ladder_skipped: prompt(), "A hook: won.", ["A shorter rule: won."], ["No hook can see the tone."];
+    ladder_skipped: prompt().replace("A brake.", "A rule.\n\nIn prompts/system.md:\n```diff\n+Never retry a query.\n```"), "A hook: won.", ["A shorter rule: won."], ["No hook can see the tone."];
     long_body: hook(), "Six calls.", [&"Line.\n".repeat(33)], [&"Line.\n\n".repeat(32), &format!("x\n```\n{}```", "y\n".repeat(99))];
 }
 

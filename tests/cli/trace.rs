@@ -155,7 +155,6 @@ fn the_wizard_takes_a_trace_and_two_eval_files_for_answers() {
     let mut wizard = crate::wizard::Wizard::start(&repo, flags);
     wizard
         .answer("Triggering signal:", "run.jsonl")
-        .answer("Turns:", "")
         .answer("Result:", "before.xml after.xml");
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
     let entry = repo.show(A);

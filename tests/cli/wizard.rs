@@ -53,18 +53,14 @@ fn asks_only_about_the_failure_and_offers_to_supersede() {
     repo.write("agent/tools.py", "1\n");
     let mut wizard = Wizard::start(&repo, "");
     wizard
-        .answer("Title:", "Check the columns")
-        .answer("What did the agent do wrong?", "loop")
+        .answer("What prompted this?", "loop")
+        .answer("Change made:", "Check the columns. They are an enum now.")
         .answer("supersede one of them?", DOWN)
-        .answer("Which layer holds the fix?", "schema")
         .answer("Triggering signal:", "it felt wrong")
         .answer("Name a trace, a figure", " in issue #12")
         .answer("Behavior observed:", "Six calls.")
         .answer("Smoking gun:", "No schema.")
         .answer("Chosen:", "A schema.")
-        .answer("Rejected 1:", "A rule.")
-        .answer("Rejected 2:", "")
-        .answer("Change made:", "An enum of columns.")
         .answer("Result:", "Nothing regressed.")
         .answer("Regression test pinned:", "none, because it is made up");
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
@@ -86,9 +82,9 @@ fn asks_only_about_the_failure_and_offers_to_supersede() {
     );
     assert_eq!(
         entry["sections"]["Reasoning considered"],
-        "1. Chosen: A schema.\n2. Rejected: A rule."
+        format!("1. Chosen: A schema.\n2. Rejected: keeping {A} (The brake), which this replaces.")
     );
-    assert_eq!(entry["layer"], "schema");
+    assert_eq!(entry["title"], "Check the columns");
     repo.passes("--strict");
 }
 
@@ -99,8 +95,8 @@ fn ctrl_c_saves_the_answers_as_a_draft() {
     repo.write("agent/tools.py", "1\n");
     let mut wizard = Wizard::start(&repo, "Interrupted --phenotype none");
     wizard
-        .answer("Which component", DOWN)
-        .answer("Which layer", "")
+        .answer("Change made in hooks:", "")
+        .answer("Change made in tool-definition:", "An enum.")
         .answer("Triggering signal:", "issue #12")
         .answer("Behavior observed:", "\u{3}");
     assert_eq!(wizard.end(), 2);
@@ -134,4 +130,64 @@ fn offers_first_the_entry_whose_text_is_rewritten() {
     assert_eq!(wizard.end(), 2);
     let draft = repo.read("harness_changelog/drafts/derived.md");
     assert!(draft.contains(&format!("supersedes: [{A}]")), "{draft}");
+}
+
+#[test]
+fn a_planned_change_of_two_components_takes_five_answers() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.write("agent/tools.py", "1\n");
+    let mut wizard = Wizard::start(&repo, "");
+    wizard
+        .answer("What prompted this?", "planned")
+        .answer("Change made in hooks:", "Allow searches")
+        .answer("Triggering signal:", "#31")
+        .answer("Result:", "Not measured")
+        .answer("Change made in tool-definition:", "Add a search tool");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    let part = repo.show(B);
+    assert_eq!(part["part_of"], A);
+    assert_eq!(part["sections"]["Result"], "Not measured");
+    assert_eq!(repo.sh("ls harness_changelog/drafts").stdout, "");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_fix_with_a_trace_and_eval_files_takes_seven_answers() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.write("run.jsonl", crate::trace_formats::looping());
+    repo.write("before.xml", crate::eval::junit(&["a!"]));
+    repo.write("after.xml", crate::eval::junit(&["a"]));
+    let mut wizard = Wizard::start(&repo, "");
+    wizard
+        .answer("What prompted this?", "loop")
+        .answer("Change made:", "Stop on the second error")
+        .answer("Triggering signal:", "run.jsonl 1-2")
+        .answer("Smoking gun:", "The error was dropped.")
+        .answer("Chosen:", "A hook always runs.")
+        .answer("Rejected:", "A rule | A retry")
+        .answer("Result:", "before.xml after.xml");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    repo.passes("--strict");
+}
+
+#[test]
+fn each_answer_is_saved_and_a_warning_can_be_mended() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    let mut wizard = Wizard::start(&repo, "--planned");
+    wizard
+        .answer("Change made:", "Cut the hook")
+        .answer("Triggering signal:", "#31")
+        .answer("Result:", "It works.");
+    wizard.session.exp_string("silent-result").unwrap();
+    let draft = repo.read("harness_changelog/drafts/cut-the-hook.md");
+    assert!(
+        draft.contains("#31") && draft.contains("It works."),
+        "{draft}"
+    );
+    wizard.answer("Result, again:", "Not measured");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    repo.passes("--strict");
 }

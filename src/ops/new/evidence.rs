@@ -2,8 +2,10 @@
 
 use super::Unfiled;
 use crate::draft::cite::{self, Citation};
+use crate::entry::Section;
 use crate::error::Result;
 use crate::eval::Tone;
+use crate::markdown;
 use crate::ops::Workspace;
 use crate::ops::eval::{self, Options, Side};
 use crate::ops::trace::{self, Clean, Content, Part, Source};
@@ -76,7 +78,19 @@ impl Unfiled {
         }));
         self.notes.extend(comparison.next_steps());
         self.draft = cite::comparison(self.draft, &comparison)?;
+        self.pin_cases();
         Ok(self)
+    }
+
+    /// Takes the eval cases that the change is for as its regression test.
+    fn pin_cases(&mut self) {
+        let cases = &self.draft.fields.cases;
+        if cases.is_empty() || !self.draft.missing().contains(&Section::Test) {
+            return;
+        }
+        let names = cases.iter().map(|case| markdown::code(&case.name));
+        let test = format!("In the evals: {}.", text::some_of(names, 5));
+        self.draft.body.set(Section::Test, &test);
     }
 
     /// Takes up the traces that were saved with a draft.

@@ -10,8 +10,8 @@ mod start;
 pub use evidence::Cited;
 pub use file::{Filed, file};
 pub use request::{Given, Input, Inputs, Request};
-pub use save::{plan_draft, reload, save, save_after};
-pub use start::{amend, amendable, start};
+pub use save::{keep, plan_draft, reload, save, save_after, unfinished};
+pub use start::{amend, amendable, next_part, start};
 
 use std::collections::BTreeMap;
 
@@ -43,6 +43,18 @@ struct Saved {
     path: RepoPath,
     /// It names no files, so it can serve for each component of a change.
     is_open: bool,
+    /// It was saved before it had a title, and gets its name with one.
+    is_unnamed: bool,
+}
+
+impl Saved {
+    fn new(path: RepoPath, is_open: bool) -> Self {
+        Self {
+            path,
+            is_open,
+            is_unnamed: false,
+        }
+    }
 }
 
 /// A draft as it would be filed now.

@@ -62,6 +62,10 @@ pub struct Given {
     #[arg(allow_hyphen_values = true)]
     #[serde(skip)]
     title_flag: Option<String>,
+    /// No failure prompted it, as with a new tool, a model upgrade or a cut: give only the signal,
+    /// the change and the result
+    #[arg(long)]
+    pub planned: bool,
     /// Print the entry, and write nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -89,7 +93,7 @@ pub struct Given {
     /// What you changed, in plain words, with file:line
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = SECTIONS)]
     pub change: Option<String>,
-    /// The targeted check, the suite, the cost, and whether anything regressed
+    /// The targeted check, the suite, the cost, and whether anything regressed; or "Not measured"
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = SECTIONS)]
     pub result: Option<String>,
     /// The regression test: a path, or "none, because …"

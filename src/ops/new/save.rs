@@ -14,8 +14,13 @@ pub fn save(workspace: &Workspace, unfiled: &Unfiled) -> Result<RepoPath> {
     let lock = workspace.lock()?;
     let mut plan = Plan::default();
     let path = match &unfiled.source {
-        Some(source) => source.path.clone(),
-        None => {
+        Some(source) if !source.is_unnamed || unfiled.draft.body.title.is_empty() => {
+            source.path.clone()
+        }
+        unnamed => {
+            if let Some(source) = unnamed {
+                plan.remove(source.path.clone());
+            }
             let slug = text::slug(&secret::mask(&unfiled.draft.body.title).0);
             plan_draft(workspace, &mut plan, &format!("{slug}.md"), text.as_bytes())?
         }
@@ -26,6 +31,37 @@ pub fn save(workspace: &Workspace, unfiled: &Unfiled) -> Result<RepoPath> {
     }
     plan.apply(&workspace.tree, &lock)?;
     Ok(path)
+}
+
+/// Saves the answers so far, over those that were saved last.
+pub fn keep(workspace: &Workspace, unfiled: &mut Unfiled) -> Result<()> {
+    if unfiled.dry_run {
+        return Ok(());
+    }
+    let path = save(workspace, unfiled)?;
+    if unfiled.source.as_ref().is_none_or(|saved| saved.is_unnamed) {
+        unfiled.source = Some(Saved {
+            path,
+            is_open: false,
+            is_unnamed: unfiled.draft.body.title.is_empty(),
+        });
+    }
+    Ok(())
+}
+
+/// The drafts that wait to be filed, as paths to type.
+pub fn unfinished(workspace: &Workspace) -> Vec<String> {
+    let drafts = workspace.layout.drafts();
+    let Ok(files) = std::fs::read_dir(workspace.tree.absolute(&drafts)) else {
+        return Vec::new();
+    };
+    let names = files
+        .flatten()
+        .filter_map(|file| file.file_name().into_string().ok());
+    let mut names: Vec<_> = names.filter(|name| name.ends_with(".md")).collect();
+    names.sort();
+    let paths = names.iter().map(|name| drafts.child(name));
+    paths.map(|path| workspace.relative(&path)).collect()
 }
 
 /// A draft with its files and quotes, so that its author can see them, if git can give them.
@@ -97,7 +133,7 @@ pub fn reload(workspace: &Workspace, unfiled: Unfiled, path: RepoPath) -> Result
     let is_open = unfiled.draft.fields.files_changed.is_empty();
     Ok(Unfiled {
         draft,
-        source: Some(Saved { path, is_open }),
+        source: Some(Saved::new(path, is_open)),
         ..unfiled
     })
 }

@@ -3,7 +3,7 @@
 use super::{Given, Input, Inputs, Request, Saved, Unfiled};
 use crate::changelog::{Freeze, Log};
 use crate::draft::{Draft, link};
-use crate::entry::{self, Case, Entry, EntryId, Head, Section, Status, is_null};
+use crate::entry::{self, Case, Entry, EntryId, Head, Kind, Section, Status, is_null};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
 use crate::ops::trace::Part;
@@ -52,10 +52,28 @@ pub fn start(
     let is_open = draft.fields.files_changed.is_empty();
     let unfiled = Unfiled {
         draft,
-        source: source.map(|path| Saved { path, is_open }),
+        source: source.map(|path| Saved::new(path, is_open)),
         ..Unfiled::default()
     };
     unfiled.with(workspace, log, &request.given, inputs)
+}
+
+/// A further part of a change that was just filed. It shares that entry's result and test too.
+pub fn next_part(workspace: &Workspace, filed: &EntryId) -> Result<Unfiled> {
+    let part = workspace.entry(filed)?;
+    let mut draft = link::joining(Draft::default(), &part);
+    draft.fields.date = Some(part.head.date);
+    draft.fields.status = Some(part.head.status);
+    draft.fields.cases = part.head.fields.cases.clone();
+    for section in [Section::Result, Section::Test] {
+        draft
+            .body
+            .set(section, part.body.get(section).unwrap_or_default());
+    }
+    Ok(Unfiled {
+        draft,
+        ..Unfiled::default()
+    })
 }
 
 /// The entry that a user means, unless it is frozen.
@@ -158,6 +176,7 @@ impl Unfiled {
         self.dry_run = given.dry_run;
         self.lay_sections(given);
         lay_fields(&mut self.draft, given);
+        lay_planned(&mut self.draft, given)?;
         lay_files(&mut self.draft, given, workspace)?;
         lay_supersedes(&mut self.draft, given, log)?;
         let prompts = [&inputs.prompt_before, &inputs.prompt_after];
@@ -251,6 +270,28 @@ fn lay_fields(draft: &mut Draft, given: &Given) {
     if let Some(phenotype) = &given.phenotype {
         fields.phenotype = phenotype.0;
     }
+}
+
+/// A phenotype names a failure, so giving one makes a fix of a planned change.
+fn lay_planned(draft: &mut Draft, given: &Given) -> Result<()> {
+    let names_failure = given
+        .phenotype
+        .as_ref()
+        .is_some_and(|given| given.0.is_some());
+    let is_fix = names_failure || draft.kind() != Kind::Change;
+    if given.planned && is_fix {
+        let error = Error::new("a planned change is one that no failure prompted");
+        return Err(error.hint("leave out `--planned`, or else `--phenotype` and `--kind`"));
+    }
+    let fields = &mut draft.fields;
+    if given.planned {
+        fields.planned = true;
+        fields.phenotype = None;
+        fields.unknown.retain(|(key, _)| key != "planned");
+    } else if is_fix {
+        fields.planned = false;
+    }
+    Ok(())
 }
 
 fn lay_files(draft: &mut Draft, given: &Given, workspace: &Workspace) -> Result<()> {

@@ -1,0 +1,156 @@
+//! The questions on what changed, and where.
+
+use super::Wizard;
+use crate::cli::questions::{optional, required, select};
+use crate::draft::Draft;
+use crate::entry::{Component, Kind, Section, Status, is_placeholder};
+use crate::error::{Error, Result};
+use crate::text;
+
+/// A longer first sentence is cut short in the title.
+const LONGEST_TITLE: usize = 100;
+
+impl Wizard<'_> {
+    /// The files and the component, where git leaves them open.
+    pub(super) fn ask_place(&mut self) -> Result<()> {
+        let mut completed = self.completed()?;
+        let is_shipped = completed.kind() == Kind::Change && completed.status() == Status::Shipped;
+        if is_shipped && completed.fields.files_changed.is_empty() {
+            self.ask_files()?;
+            self.keep()?;
+            completed = self.completed()?;
+        }
+        if completed.needs_component() {
+            if self.lacks(Section::Change) && self.parts(&completed)?.len() > 1 {
+                return self.ask_first_part();
+            }
+            self.ask_component(&completed.fields.files_changed)?;
+            self.keep()?;
+            completed = self.completed()?;
+        }
+        let files = &completed.fields.files_changed;
+        if let Some(component) = &completed.fields.component
+            && !files.is_empty()
+        {
+            self.note_files(component, files);
+        }
+        Ok(())
+    }
+
+    fn note_files(&self, component: &Component, files: &[String]) {
+        let files = text::some_of(files, 5);
+        self.terminal.note(format!("{component}: {files}"));
+    }
+
+    fn ask_first_part(&mut self) -> Result<()> {
+        if self.ask_any_change()? {
+            return Ok(());
+        }
+        Err(Error::new(
+            "every component was left out, so there is nothing to log",
+        ))
+    }
+
+    /// Asks what changed in each component in turn, until one is a part of this change.
+    pub(super) fn ask_any_change(&mut self) -> Result<bool> {
+        let help = "What you changed there. Leave this empty if it is no part of this change";
+        for (component, files) in self.parts(&self.completed()?)? {
+            if self.asked.skipped.contains(&component) {
+                continue;
+            }
+            self.note_files(&component, &files);
+            let change = optional(&format!("Change made in {component}:"), help, |_| None)?;
+            if is_placeholder(&change) {
+                self.asked.skipped.push(component);
+                continue;
+            }
+            self.draft().fields.component = Some(component);
+            self.take_change(&change)?;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// The components that a draft's files fall in.
+    fn parts(&self, completed: &Draft) -> Result<Vec<(Component, Vec<String>)>> {
+        let files = &completed.fields.files_changed;
+        if let Some(component) = &completed.fields.component {
+            return Ok(vec![(component.clone(), files.clone())]);
+        }
+        let division = self
+            .workspace
+            .mapping()?
+            .cover(files.iter().map(String::as_str));
+        let mut parts = Vec::new();
+        for (component, files) in division.groups {
+            let files = files.into_iter().map(str::to_owned).collect();
+            parts.push((component.clone(), files));
+        }
+        Ok(parts)
+    }
+
+    fn ask_files(&mut self) -> Result<()> {
+        let help = "Git shows no change that is not logged. Leave this empty to log an observation";
+        let typed = optional("Files that changed:", help, |_| None)?;
+        let paths = typed
+            .split(',')
+            .map(str::trim)
+            .filter(|path| !path.is_empty());
+        let files: Vec<_> = paths.map(|path| self.workspace.stored(path)).collect();
+        if files.is_empty() {
+            self.draft().fields.kind = Some(Kind::Observation);
+            self.draft().fields.planned = false;
+        }
+        self.draft().fields.files_changed = files;
+        Ok(())
+    }
+
+    fn ask_component(&mut self, files: &[String]) -> Result<()> {
+        let mapping = self.workspace.mapping()?;
+        let mut components = Vec::new();
+        let mut choices = Vec::new();
+        for (component, files) in mapping.cover(files.iter().map(String::as_str)).groups {
+            choices.push(format!(
+                "{component:18} {}",
+                text::printable(&text::some_of(files, 2))
+            ));
+            components.push(component.as_str());
+        }
+        if components.is_empty() {
+            components = mapping.names();
+            choices = components.iter().map(ToString::to_string).collect();
+        }
+        let choice = select("Which component holds the fix?", choices)?;
+        self.draft().fields.component = Some(components[choice].parse()?);
+        Ok(())
+    }
+
+    /// A change takes its title from what was changed, so that nobody types that twice.
+    pub(super) fn ask_title(&mut self) -> Result<()> {
+        if !self.draft().body.title.trim().is_empty() {
+            return Ok(());
+        }
+        if self.lacks(Section::Change) {
+            let help = "What you changed, in plain words. The first sentence is the title";
+            let change = required("Change made:", help, |_| None)?;
+            return self.take_change(&change);
+        }
+        let help = match self.draft().kind() {
+            Kind::Change => "The change, in one line",
+            Kind::Observation | Kind::Verification => "What you saw, in one line",
+        };
+        self.draft().body.title = required("Title:", help, |_| None)?;
+        self.keep()
+    }
+
+    fn take_change(&mut self, change: &str) -> Result<()> {
+        let draft = self.draft();
+        draft.body.set(Section::Change, change);
+        if draft.body.title.trim().is_empty() || draft.fields.part_of.is_some() {
+            let sentence = change.split_once(". ").map_or(change, |(first, _)| first);
+            let title = text::shorten(sentence.trim_end_matches('.'), LONGEST_TITLE);
+            draft.body.title = text::one_line(&title);
+        }
+        self.keep()
+    }
+}

@@ -1,0 +1,62 @@
+//! Shows an entry's warnings before it is written, while an answer can still mend them.
+
+use super::Wizard;
+use crate::cli::diagnostics;
+use crate::cli::questions::optional;
+use crate::diagnostic::Diagnostic;
+use crate::entry::{Section, is_placeholder};
+use crate::error::Result;
+use crate::ops::new;
+use crate::rules;
+
+impl Wizard<'_> {
+    pub(super) fn review(&mut self) -> Result<()> {
+        let found = self.findings()?;
+        for section in Section::ALL {
+            let own = found
+                .iter()
+                .filter(|one| rules::section_of(one) == Some(section));
+            let own: Vec<_> = own
+                .filter(|one| !self.asked.has_shown(one))
+                .cloned()
+                .collect();
+            if own.is_empty() {
+                continue;
+            }
+            let shown = diagnostics::text(&own, self.terminal, Some(self.workspace));
+            self.terminal.aside(&shown);
+            let before = self.draft().body.get(section).map(str::to_owned);
+            self.ask_again(section)?;
+            if self.draft().body.get(section) == before.as_deref() {
+                self.asked.warnings.extend(own);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the rules would say of the entry. There is no file to point at yet.
+    fn findings(&self) -> Result<Vec<Diagnostic>> {
+        let mut trial = self.unfiled.clone();
+        trial.dry_run = true;
+        let mut found = match new::file(self.workspace, self.workspace.log()?, &trial) {
+            Ok(filed) => filed.warnings,
+            Err(refusal) => refusal.broken,
+        };
+        for finding in &mut found {
+            finding.path.clear();
+        }
+        Ok(found)
+    }
+
+    fn ask_again(&mut self, section: Section) -> Result<()> {
+        if section == Section::Reasoning {
+            return self.ask_more_rejected();
+        }
+        let label = format!("{}, again:", section.label());
+        let answer = optional(&label, "Leave this empty to keep your answer", |_| None)?;
+        if !is_placeholder(&answer) {
+            self.draft().replace(section, &[answer]);
+        }
+        self.keep()
+    }
+}

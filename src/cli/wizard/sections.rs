@@ -1,0 +1,197 @@
+//! The question for each section.
+
+use std::path::Path;
+
+use super::Wizard;
+use crate::cli::questions::{optional, required};
+use crate::cli::terminal::DIM;
+use crate::entry::Section;
+use crate::entry::hypothesis::{Hypothesis, Verdict};
+use crate::error::Result;
+use crate::ops::input::{self, Reach};
+use crate::ops::new::Unfiled;
+use crate::ops::trace::{Opened, Part, Source};
+use crate::rules::no_signal;
+use crate::text;
+use crate::trace::Turns;
+
+impl Wizard<'_> {
+    pub(super) fn ask_section(&mut self, section: Section) -> Result<()> {
+        match section {
+            Section::Signal => self.ask_signal(),
+            Section::Reasoning => self.ask_ideas(),
+            Section::Result => self.ask_result(),
+            _ => {
+                let answer =
+                    required(&format!("{}:", section.label()), section.prompt(), |_| None)?;
+                self.draft().body.set(section, &answer);
+                Ok(())
+            }
+        }
+    }
+
+    fn ask_signal(&mut self) -> Result<()> {
+        let workspace = self.workspace;
+        let draft = self.draft();
+        let traces = draft.fields.trace_refs.clone();
+        let folder = workspace.world.folder.clone();
+        let is_exempt = no_signal::is_exempt(draft.kind(), draft.status());
+        let help = if draft.fields.planned {
+            "An issue, a request and who made it, or a figure"
+        } else {
+            "A trace's file, with its turns if you like: run.jsonl 6-8. Or an issue, or a figure"
+        };
+        let answer = required("Triggering signal:", help, move |answer| {
+            let is_evidence = is_exempt
+                || no_signal::Evidence::of(answer, &traces).is_any()
+                || trace_in(answer, &folder).is_some();
+            let objection = "Name a trace, a figure with its unit, a link, an issue, a commit, \
+                a request and who made it, or a `command`";
+            (!is_evidence).then_some(objection)
+        })?;
+        let Some((file, turns)) = trace_in(&answer, &workspace.world.folder) else {
+            draft.body.set(Section::Signal, &answer);
+            return Ok(());
+        };
+        let part = Part {
+            conversation: ask_conversation(workspace, &file)?,
+            turns,
+        };
+        let cited = Reach::Anywhere.cited(workspace, &file);
+        let citing = cited.and_then(|cited| self.unfiled.clone().citing(workspace, cited, &part));
+        self.take_drafted(citing, &[Section::Signal, Section::Behavior]);
+        Ok(())
+    }
+
+    fn ask_ideas(&mut self) -> Result<()> {
+        let help = if self.completed()?.adds_rule() {
+            "This adds a rule to the prompt. Why there, and not in a hook, a schema or a skill?"
+        } else {
+            "Why this fix won"
+        };
+        let chosen = required("Chosen:", help, |_| None)?;
+        self.draft().add_ideas(&[Verdict::Chosen.mark(&chosen)]);
+        self.keep()?;
+        self.ask_rejected()
+    }
+
+    /// As in a draft that was saved between the two questions.
+    pub(super) fn has_only_the_chosen_idea(&mut self) -> bool {
+        let ideas = Hypothesis::read(
+            self.draft()
+                .body
+                .get(Section::Reasoning)
+                .unwrap_or_default(),
+        );
+        matches!(&ideas[..], [only] if only.verdict == Verdict::Chosen)
+    }
+
+    /// Where the entry replaces a fix, that fix is the idea that lost.
+    pub(super) fn ask_rejected(&mut self) -> Result<()> {
+        let fields = &self.unfiled.draft.fields;
+        if fields.planned {
+            return Ok(());
+        }
+        let replaced = fields
+            .supersedes
+            .first()
+            .filter(|_| fields.corrects.is_none());
+        let Some(old) = replaced.and_then(|id| self.log.get(id)) else {
+            return self.ask_more_rejected();
+        };
+        let idea = format!("keeping {} ({}), which this replaces.", old.id, old.title);
+        self.draft().add_ideas(&[Verdict::Rejected.mark(&idea)]);
+        self.keep()
+    }
+
+    pub(super) fn ask_more_rejected(&mut self) -> Result<()> {
+        let help = "The ideas that lost, and why, with ` | ` between them; or leave this empty";
+        let answer = optional("Rejected:", help, |_| None)?;
+        for idea in answer.split(" | ").filter(|idea| !idea.trim().is_empty()) {
+            self.draft()
+                .add_ideas(&[Verdict::Rejected.mark(idea.trim())]);
+        }
+        self.keep()
+    }
+
+    fn ask_result(&mut self) -> Result<()> {
+        let workspace = self.workspace;
+        let help = "Two eval files (BEFORE AFTER); what you ran and whether anything regressed; or Not measured";
+        let answer = required("Result:", help, |_| None)?;
+        let Some([before, after]) = paths_in(&answer, &workspace.world.folder, Path::exists) else {
+            self.draft().body.set(Section::Result, &answer);
+            return Ok(());
+        };
+        let compare = || {
+            let before = input::runs(&workspace.world, &before)?;
+            let after = input::runs(&workspace.world, &after)?;
+            self.unfiled
+                .clone()
+                .comparing(workspace, &[before, after], &Default::default())
+        };
+        let comparing = compare();
+        self.take_drafted(comparing, &[Section::Result]);
+        Ok(())
+    }
+
+    /// After an error the section is still empty, and so is asked for again.
+    fn take_drafted(&mut self, drafted: Result<Unfiled>, sections: &[Section]) {
+        match drafted {
+            Ok(unfiled) => *self.unfiled = unfiled,
+            Err(error) => return self.terminal.error(&error),
+        }
+        for section in sections {
+            if let Some(text) = self.unfiled.draft.body.get(*section) {
+                let label = format!("  {}", section.label());
+                self.terminal
+                    .aside(&self.terminal.labelled(DIM, &label, text));
+            }
+        }
+    }
+}
+
+/// Asks only about a file that holds several. Any fault in it is reported when it is cited.
+fn ask_conversation(workspace: &Workspace, file: &str) -> Result<Option<String>> {
+    let opened = input::source(&workspace.world, file).and_then(Source::open);
+    let traces = match opened {
+        Ok(Opened::Read { traces, .. }) if traces.len() > 1 => traces,
+        _ => return Ok(None),
+    };
+    let ids: Vec<_> = traces.into_iter().filter_map(|trace| trace.id).collect();
+    let help = format!("One of {}", text::some_of(&ids, 5));
+    let answer = required("Conversation:", &help, move |typed| {
+        let is_known = ids.iter().any(|id| id == typed);
+        (!is_known).then_some("`hcl trace show FILE` lists their ids")
+    })?;
+    Ok(Some(answer))
+}
+
+/// The file that an answer names, with the turns that may follow it.
+fn trace_in(answer: &str, folder: &Path) -> Option<(String, Option<Turns>)> {
+    if let Some([file]) = paths_in(answer, folder, Path::is_file) {
+        return Some((file, None));
+    }
+    let (path, turns) = answer.rsplit_once(' ')?;
+    let [file] = paths_in(path, folder, Path::is_file)?;
+    Some((file, Some(turns.parse().ok()?)))
+}
+
+/// The files that an answer names, if it is nothing but so many of them.
+fn paths_in<const COUNT: usize>(
+    answer: &str,
+    folder: &Path,
+    fits: fn(&Path) -> bool,
+) -> Option<[String; COUNT]> {
+    let words = shlex::split(answer).filter(|words| words.len() == COUNT);
+    let words = words.unwrap_or(vec![answer.to_owned()]);
+    let files = <[String; COUNT]>::try_from(words).ok()?.map(expand_home);
+    let all_fit = files.iter().all(|file| fits(&folder.join(file)));
+    all_fit.then_some(files)
+}
+
+fn expand_home(word: String) -> String {
+    match (word.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest).display().to_string(),
+        _ => word,
+    }
+}

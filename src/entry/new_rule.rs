@@ -1,0 +1,36 @@
+//! Whether a change adds a rule to the system prompt. A deletion, a move or a typo adds none.
+
+use std::collections::HashSet;
+
+use super::snippet::{self, Snippet};
+use super::{Component, Fields};
+use crate::method::Layer;
+use crate::text::regex;
+
+pub fn adds_rule(fields: &Fields, snippets: &[Snippet]) -> bool {
+    if fields.component != Some(Component::SystemPrompt) && fields.layer != Some(Layer::Prompt) {
+        return false;
+    }
+    let removed = snippets.iter().flat_map(|snippet| words(&snippet.before));
+    let removed: HashSet<_> = removed.collect();
+    let lines = snippets.iter().flat_map(|one| snippet::lines(&one.after));
+    lines
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(|line| regex!(r"[.!?;](?:\s|$)").split(line))
+        .any(|sentence| is_new(sentence, &removed))
+}
+
+/// Whether most of a sentence's words are not among those that the change removes.
+fn is_new(sentence: &str, removed: &HashSet<String>) -> bool {
+    let words = words(sentence);
+    let new = words.iter().filter(|word| !removed.contains(*word)).count();
+    new >= 2 && new * 2 > words.len()
+}
+
+/// Without tags and template slots. In a script that has no spaces, each sign is a word.
+fn words(text: &str) -> Vec<String> {
+    let prose = regex!(r"</?[A-Za-z_-]+>|\{[^{}\n]*\}").replace_all(text, " ");
+    let word = regex!(r"[\x{3040}-\x{9fff}]|[A-Za-z\x{c0}-\x{1fff}\x{ac00}-\x{d7af}_']+");
+    let found = word.find_iter(&prose);
+    found.map(|word| word.as_str().to_lowercase()).collect()
+}

@@ -1,0 +1,98 @@
+//! Changes that no failure prompted, and changes of model.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const PLANNED: &str = "new Planned --planned --signal '#31' --change Done. --result 'Not measured'";
+const PROMPT: &str = "prompts/system.md";
+
+#[test]
+fn a_planned_change_needs_a_signal_the_change_and_the_result() {
+    let repo = Repo::new();
+    repo.write("agent/tools.py", "def search(): ...\n");
+    let refused = repo.hcl("new Search --planned --dry-run").exits(1);
+    let refused = refused.says("--signal").says("--change").says("--result");
+    refused.never_says("--smoking-gun").never_says("--test");
+    repo.hcl(&format!("{PLANNED} --phenotype loop")).exits(2);
+    repo.hcl(PLANNED).ok().never_says("warning");
+    assert_eq!(repo.show(A)["planned"], true);
+    repo.hcl("amend 01 --risk Slow.").ok();
+    repo.passes("--strict");
+}
+
+#[test]
+fn only_a_new_rule_needs_reasoning() {
+    let texts = [
+        ("You answer questions.\n", false),
+        ("You answer questions.\nBe breif.\n", false),
+        ("Be brief.\nYou answer questions.\n", false),
+        (
+            "You answer questions.\nBe brief. Never guess a column.\n",
+            true,
+        ),
+        ("You answer questions.\nCite every source.\n", true),
+    ];
+    let repo = Repo::new();
+    for (text, adds_rule) in texts {
+        repo.write(PROMPT, text);
+        repo.hcl(&format!("{PLANNED} --dry-run"))
+            .exits(adds_rule.into());
+        let fix = repo
+            .new_entry("Fix", &["--hypothesis=This wording.", "--dry-run"])
+            .ok();
+        for rule in ["ladder-skipped", "few-hypotheses"] {
+            assert_eq!(fix.stderr.contains(rule), adds_rule, "{rule}: {text}");
+        }
+    }
+    repo.new_entry("Fix", &["--dry-run"])
+        .ok()
+        .never_says("warning");
+    repo.hcl(&format!("{PLANNED} --chosen 'It holds for every task.'"))
+        .ok();
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_changed_model_id_is_noticed_and_recorded() {
+    let files = [
+        ("config.yaml", "model: ID\nsteps: 9\n"),
+        ("agent/loop.py", "client = Client(\"ID\")\n"),
+        (
+            ".claude/agents/review.md",
+            "---\nmodel: ID\n---\nReview it.\n",
+        ),
+    ];
+    for (file, text) in files {
+        let repo = Repo::new();
+        repo.write(file, text.replace("ID", "gpt-4o"));
+        repo.commit("Choose a model");
+        repo.write(file, text.replace("ID", "claude-sonnet-4-5"));
+        repo.hcl("check").ok().says("unlogged-change");
+        repo.hcl(PLANNED).ok().says("gpt-4o → claude-sonnet-4-5");
+        let entry = repo.show(A);
+        assert_eq!(entry["component"], "model");
+        assert_eq!(entry["model"], "claude-sonnet-4-5");
+        assert_eq!(
+            entry["model_change"],
+            json!({"from": "gpt-4o", "to": "claude-sonnet-4-5"})
+        );
+        repo.passes("--strict");
+    }
+}
+
+#[test]
+fn a_model_beside_another_change_is_a_part_of_its_own() {
+    let repo = Repo::new();
+    repo.write("config.toml", "model = \"house-7b\"\nsteps = 9\n");
+    repo.commit("Choose a model");
+    repo.write("config.toml", "model = \"house-7b\"\nsteps = 12\n");
+    repo.passes("--strict");
+    repo.write("config.toml", "model = \"house-9b\"\nsteps = 9\n");
+    repo.write("agent/hooks.py", "1\n");
+    repo.hcl(PLANNED).ok().says("not logged yet: config.toml");
+    repo.hcl("new --part-of 01 --change Larger. --result 'Not measured'")
+        .ok();
+    assert_eq!(repo.ids("--component model"), [B]);
+    repo.passes("--strict");
+}
