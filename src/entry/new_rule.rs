@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::snippet::{self, Snippet};
-use super::{Component, Fields};
+use super::{Component, Fields, Quoted};
 use crate::method::Layer;
 use crate::text::regex;
 
@@ -13,11 +13,22 @@ pub fn adds_rule(fields: &Fields, snippets: &[Snippet]) -> bool {
     }
     let removed = snippets.iter().flat_map(|snippet| words(&snippet.before));
     let removed: HashSet<_> = removed.collect();
-    let lines = snippets.iter().flat_map(|one| snippet::lines(&one.after));
+    let prose = snippets
+        .iter()
+        .filter(|one| !may_be_settings(fields, &one.place.file));
+    let lines = prose.flat_map(|one| snippet::lines(&one.after));
     lines
         .filter(|line| !line.starts_with('#'))
         .flat_map(|line| regex!(r"[.!?;](?:\s|$)").split(line))
         .any(|sentence| is_new(sentence, &removed))
+}
+
+/// A data file holds limits and error messages too. Only the config's `prompts` can tell those from the prompt.
+fn may_be_settings(fields: &Fields, file: &str) -> bool {
+    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+    let is_data = ["yaml", "yml", "json", "toml"].contains(&extension);
+    let quoted = fields.covers.get(file).and_then(|cover| cover.quoted);
+    is_data && !stem.contains("prompt") && quoted != Some(Quoted::Rendered)
 }
 
 /// Whether most of a sentence's words are not among those that the change removes.

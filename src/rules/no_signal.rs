@@ -1,6 +1,6 @@
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
-use crate::entry::{Entry, Kind, Section, Status};
+use crate::entry::{Entry, Fields, Kind, Section, Status};
 use crate::text::regex;
 
 pub const RULE: Rule = Rule {
@@ -9,13 +9,17 @@ pub const RULE: Rule = Rule {
     fires_when: "Triggering signal holds none of these: a trace; a link, an issue's number, a \
         commit's hash or a file; text in backticks or double quotes; a ticket, request, report or \
         review with its date or who it came from; a number with its unit (72%, 12 retries) or \
-        beside another (3 of 10, 9 → 0). An observation under investigation is exempt.",
+        beside another (3 of 10, 9 → 0). For a planned change the request itself is \
+        enough, said with want, need, should, must, ask, request or review. An observation under \
+        investigation is exempt.",
     reason: "Without a signal nobody can reproduce the failure, or tell whether the change helped.",
     example: "`**Triggering signal.** It felt wrong.`",
     fix: "name a trace, a link, an issue, a commit, a file, a `command` or \"quoted error\", a \
         request and who made it, or a figure with its unit; until you have one, use `--kind \
         observation`",
 };
+
+pub const PLANNED_FIX: &str = "name an issue or a figure with its unit, or say who wants what: \"we want …\", \"Dana asked for …\"";
 
 /// What a signal points to.
 pub struct Evidence {
@@ -45,7 +49,7 @@ impl Evidence {
         }
     }
 
-    pub fn is_any(&self) -> bool {
+    fn is_any(&self) -> bool {
         self.trace || self.reference || self.figure
     }
 }
@@ -112,6 +116,12 @@ fn has_figure(signal: &str) -> bool {
     figure.is_match(signal)
 }
 
+/// Nothing has failed before a planned change, so there may be only the request to point to.
+pub fn accepts(signal: &str, fields: &Fields) -> bool {
+    let wish = regex!(r"(?i-u)\b(?:want|need|ask|request|review)(?:s|ed)?\b|\b(?:should|must)\b");
+    (fields.planned && wish.is_match(signal)) || Evidence::of(signal, &fields.trace_refs).is_any()
+}
+
 pub fn is_exempt(kind: Kind, status: Status) -> bool {
     kind == Kind::Observation && status == Status::Investigating
 }
@@ -122,7 +132,13 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let message = "the signal names nothing that someone else could look at";
-    context.wording(&RULE, entry, Section::Signal, message, |signal| {
-        !Evidence::of(signal, &head.fields.trace_refs).is_any()
-    })
+    let mut found = context.wording(&RULE, entry, Section::Signal, message, |signal| {
+        !accepts(signal, &head.fields)
+    });
+    if head.fields.planned {
+        for finding in &mut found {
+            finding.hint = finding.hint.replace(RULE.fix, PLANNED_FIX);
+        }
+    }
+    found
 }

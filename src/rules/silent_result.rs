@@ -19,7 +19,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let speaks_of_regressions = regex!(
-        r"(?i-u)regress|verdict: |\b(?:nothing else|no other|broke|unchanged|unaffected|still pass|worse|no new fail|side[ -]effect)"
+        r"(?i-u)regress|verdict: |\b(?:nothing else|no other|broke|unchanged|unaffected|still\b|worse|no new fail|side[ -]effect)"
     );
     let message = "Result does not say whether anything regressed";
     context.wording(&RULE, entry, Section::Result, message, |result| {

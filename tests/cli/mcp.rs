@@ -90,11 +90,11 @@ fn new_reads_arguments_as_models_send_them() {
     repo.write("agent/hooks.py", "HOOKS = [retry]\n");
     let mut arguments = json!({
         "title": "Retry",
-        "signal": 212,
+        "signal": "#7",
         "behavior": ["Six calls", "no answer"],
         "smoking_gun": "The error was dropped.",
         "hypotheses": ["A rule: lost.", "A hook: won."],
-        "change": "A retry.",
+        "change": 212,
         "result": "Nothing regressed.",
         "test": "none, because this is made up",
         "risk": null,

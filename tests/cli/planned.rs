@@ -15,6 +15,9 @@ fn a_planned_change_needs_a_signal_the_change_and_the_result() {
     let refused = refused.says("--signal").says("--change").says("--result");
     refused.never_says("--smoking-gun").never_says("--test");
     repo.hcl(&format!("{PLANNED} --phenotype loop")).exits(2);
+    let asked = |signal| repo.hcl(&format!("{} --dry-run", PLANNED.replace("#31", signal)));
+    asked("We want to search the docs").ok();
+    asked("It felt wrong 2 me").exits(1).says("who wants what");
     repo.hcl(PLANNED).ok().never_says("warning");
     assert_eq!(repo.show(A)["planned"], true);
     repo.hcl("amend 01 --risk Slow.").ok();

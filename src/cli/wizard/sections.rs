@@ -33,20 +33,23 @@ impl Wizard<'_> {
     fn ask_signal(&mut self) -> Result<()> {
         let workspace = self.workspace;
         let draft = self.draft();
-        let traces = draft.fields.trace_refs.clone();
+        let fields = draft.fields.clone();
         let folder = workspace.world.folder.clone();
         let is_exempt = no_signal::is_exempt(draft.kind(), draft.status());
         let help = if draft.fields.planned {
-            "An issue, a request and who made it, or a figure"
+            "An issue, a figure, or the request: who wants what"
         } else {
             "A trace's file, with its turns if you like: run.jsonl 6-8. Or an issue, or a figure"
         };
         let answer = required("Triggering signal:", help, move |answer| {
             let is_evidence = is_exempt
-                || no_signal::Evidence::of(answer, &traces).is_any()
+                || no_signal::accepts(answer, &fields)
                 || trace_in(answer, &folder).is_some();
-            let objection = "Name a trace, a figure with its unit, a link, an issue, a commit, \
-                a request and who made it, or a `command`";
+            let objection = if fields.planned {
+                no_signal::PLANNED_FIX
+            } else {
+                "Name a trace, a figure with its unit, a link, an issue, a commit or a `command`"
+            };
             (!is_evidence).then_some(objection)
         })?;
         let Some((file, turns)) = trace_in(&answer, &workspace.world.folder) else {
