@@ -8,6 +8,7 @@ use crate::cli::terminal::DIM;
 use crate::entry::Section;
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::error::Result;
+use crate::ops::Workspace;
 use crate::ops::input::{self, Reach};
 use crate::ops::new::Unfiled;
 use crate::ops::trace::{Opened, Part, Source};
