@@ -45,7 +45,7 @@ async def use(folder: Path, mode: str) -> None:
             return result.structured_content
 
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["query", "show", "guide", "new", "check"]
+        assert [tool.name for tool in tools] == ["query", "show", "guide", "new", "check", "review", "audit"]
         for tool in tools:
             assert tool.annotations and len(tool.annotations.model_dump(exclude_none=True)) == 4
             assert tool.annotations.read_only_hint == (tool.name != "new")

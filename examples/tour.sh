@@ -118,6 +118,17 @@ run 0 guide --phenotype loop
 say "The same as a page, for a review."
 run 0 report -o ../report.html
 
+say "An entry is a claim. A month later, the test that holds the real fix fails."
+today 2026-04-20
+echo '<testsuite><testcase classname="tests.test_recovery" name="test_recovers_from_a_wrong_column"><failure/></testcase></testsuite>' >../run.xml
+run 1 audit --results ../run.xml
+say "Which rules do the evals still need? These made-up evals only look for the rule about the schema."
+cat >../evals.sh <<'SCRIPT'
+grep -q schema "$HCL_PROMPT" && passed=true || passed=false
+printf 'id,passed\nwrong-column,%s\nunanswerable,true\n' "$passed" >"$HCL_RESULTS"
+SCRIPT
+"$HCL" prompt ablate --all --run 'sh ../evals.sh' 2>/dev/null
+
 say "An older changelog in one long file becomes entries."
 printf '%s\n' '## 3 February 2026: Raise the SQL timeout' 'It was 5 s, and reports need 20.' >OLD.md
 run 0 import OLD.md --dry-run

@@ -2,6 +2,7 @@
 //!
 //! This crate is the `hcl` command, and its one public module is [`prompt`]. `docs/architecture.md` describes its modules.
 
+mod ablation;
 mod agent;
 mod changelog;
 #[doc(hidden)]
@@ -28,6 +29,7 @@ pub mod prompt;
 mod query;
 mod rules;
 mod secret;
+mod shell;
 mod text;
 mod trace;
 mod tree;

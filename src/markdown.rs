@@ -65,13 +65,17 @@ fn backticks_around(text: &str, least: usize) -> String {
 
 /// A `text` fence that nothing in its content can close.
 pub fn fenced(content: &str) -> String {
+    fenced_as("text", content)
+}
+
+pub fn fenced_as(language: &str, content: &str) -> String {
     let fence = backticks_around(content, 3);
     let end = if content.is_empty() || content.ends_with('\n') {
         ""
     } else {
         "\n"
     };
-    format!("{fence}text\n{content}{end}{fence}")
+    format!("{fence}{language}\n{content}{end}{fence}")
 }
 
 /// A code span that nothing in its content can close.
@@ -79,6 +83,25 @@ pub fn code(content: &str) -> String {
     let ticks = backticks_around(content, 1);
     let pad = if ticks.len() > 1 { " " } else { "" };
     format!("{ticks}{pad}{content}{pad}{ticks}")
+}
+
+/// Text on one line, in which nothing is markup.
+pub fn plain(text: &str) -> String {
+    // An underscore between two letters is no emphasis.
+    let marks = crate::text::regex!(r"[A-Za-z0-9](?:_[A-Za-z0-9]+)+|[\\`*_\[\]|~$<>&]");
+    let escape = |found: &regex::Captures| match &found[0] {
+        "<" => "&lt;".to_owned(),
+        ">" => "&gt;".to_owned(),
+        "&" => "&amp;".to_owned(),
+        mark if mark.len() == 1 => format!("\\{mark}"),
+        word => word.to_owned(),
+    };
+    marks
+        .replace_all(
+            &crate::text::printable(&crate::text::one_line(text)),
+            escape,
+        )
+        .into_owned()
 }
 
 /// Text for a table cell, where it can start no column, tag or link.

@@ -90,7 +90,7 @@ fn summary(request: &Request, response: &Response) -> String {
         None => "compared 0 entries, as none is frozen yet".to_owned(),
     };
     let tally = diagnostics::tally(&response.diagnostics);
-    let mut summary = format!("{tally}: {compared}; {} new", response.new);
+    let mut summary = format!("{tally}: {compared}; {} new", response.new_entries.len());
     if let Some(base) = response.base {
         summary += &format!(" since {}", base.short());
     }

@@ -5,7 +5,7 @@ use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
 use super::values::Output;
 use crate::error::Result;
 use crate::eval::{self, Comparison, Group, Report, Tone, Verdict};
-use crate::ops::eval::{Options, compare, summarise};
+use crate::ops::eval::{Options, compare, entries_behind, summarise};
 use crate::ops::{World, input};
 use crate::text;
 
@@ -44,14 +44,22 @@ impl Args {
             self.print(terminal, &report, render_report)?;
             return Ok(Exit::Done);
         };
-        let comparison = compare(
+        let mut comparison = compare(
             &[first, input::runs(world, after)?],
             &self.options,
             &mut notes,
         )?;
         notes.extend(comparison.caveats());
-        terminal.notes(&notes);
+        for (case, id, title) in entries_behind(world, &comparison.lists.regressed)? {
+            notes.push(format!("{case} is a case of {id}, \"{title}\""));
+            comparison
+                .entries
+                .entry(case)
+                .or_default()
+                .push(id.to_string());
+        }
         self.print(terminal, &comparison, render_comparison)?;
+        terminal.notes(&notes);
         Ok(Exit::broken_if(comparison.fails(self.confirmed)))
     }
 

@@ -99,6 +99,12 @@ fn listing(
         let title = text::shorten(&format!("{} — {}", entry.id, entry.title), room);
         out += &terminal.wrap(&title, "  ", "  ");
         out += &details(terminal, entry);
+        for (label, text) in [("Risk", &entry.risk), ("Follow-up", &entry.follow_ups)] {
+            let text = text.as_ref().filter(|_| entry.outcome == Outcome::Current);
+            out.extend(
+                text.map(|text| terminal.wrap(&format!("{label}: {text}"), "    ", "      ")),
+            );
+        }
     }
     out
 }

@@ -8,6 +8,7 @@ use super::terminal::{BOLD, HEADING};
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["new", "query", "check"]),
     ("Read the log", &["show", "why", "guide", "stats", "report"]),
+    ("Check its claims", &["review", "audit"]),
     ("Evidence and prompts", &["trace", "eval", "prompt"]),
     (
         "Keep it whole",

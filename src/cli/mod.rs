@@ -1,6 +1,7 @@
 //! The command line: arguments, the wizard, renderers and the exit status.
 
 mod agent;
+mod audit;
 mod check;
 mod completions;
 mod diagnostics;
@@ -62,6 +63,8 @@ enum Command {
     Query(query::Args),
     #[command(visible_alias = "verify")]
     Check(check::Args),
+    Review(audit::Review),
+    Audit(audit::Audit),
     Show(show::Args),
     Why(why::Args),
     Guide(guide::Args),
@@ -174,6 +177,8 @@ impl Command {
             Self::Amend(args) => args.run(world, terminal),
             Self::Query(args) => args.run(world, terminal),
             Self::Check(args) => args.run(world, terminal),
+            Self::Review(args) => args.run(world, terminal),
+            Self::Audit(args) => args.run(world, terminal),
             Self::Show(args) => args.run(world, terminal),
             Self::Why(args) => args.run(world, terminal),
             Self::Guide(args) => args.run(world, terminal),

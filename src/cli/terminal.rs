@@ -171,6 +171,15 @@ impl Terminal {
         }
     }
 
+    /// Shows what is being done, in place of the last such line. One that ends in a newline stays.
+    pub fn status(&self, step: &str) {
+        if std::io::stderr().is_terminal() {
+            let _ = write!(std::io::stderr(), "\r\x1b[K{}", text::printable(step));
+        } else if !step.is_empty() {
+            self.aside(&text::printable(step.trim_end()));
+        }
+    }
+
     /// Shows how far a long job has come, and clears the line at its end.
     pub fn progress(&self, job: &str, done: usize, total: usize) {
         if total < LONG_JOB || !std::io::stderr().is_terminal() {

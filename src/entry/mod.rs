@@ -9,6 +9,7 @@ pub mod hypothesis;
 mod id;
 mod model;
 mod new_rule;
+mod pin;
 pub mod pointer;
 pub mod revision;
 mod section;
@@ -28,6 +29,7 @@ pub use fields::{Fields, comments};
 pub use id::EntryId;
 pub use model::ModelChange;
 pub use new_rule::adds_rule;
+pub use pin::Pin;
 pub use section::{Needs, ROOT_CAUSE_PENDING, Section, is_placeholder};
 pub use vocabulary::{Component, Kind, Phenotype, Status, is_null};
 
@@ -74,6 +76,7 @@ pub struct Head {
     pub title: String,
     /// The smoking gun is `root-cause-pending`.
     pub cause_pending: bool,
+    pub pins: Vec<Pin>,
     pub fields: Fields,
 }
 
@@ -157,6 +160,7 @@ impl Entry {
             status: fields.status.ok_or_else(|| missing("status", "shipped"))?,
             kind: fields.kind.unwrap_or(Kind::Change),
             title: body.title.clone(),
+            pins: Pin::all(body.get(Section::Test).unwrap_or_default()),
             cause_pending: body.get(Section::SmokingGun).is_some_and(is_pending),
             id,
             fields,

@@ -1,7 +1,7 @@
 //! Two sides, case by case, so that equal totals hide nothing and chance is not taken for a change.
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -38,6 +38,8 @@ pub struct Comparison {
     /// Each case whose share of passes changed.
     pub moved: Vec<Moved>,
     pub scores: Vec<ScoreChange>,
+    /// The log's entries for each case that regressed. The caller knows them.
+    pub entries: BTreeMap<String, Vec<String>>,
     pub paired_by_input: bool,
     /// The models of each side.
     pub models: [Vec<String>; 2],
@@ -105,6 +107,7 @@ impl Comparison {
             lists: Lists::default(),
             moved: moved(&cases),
             scores: scores::compare(scorers.reported(), &cases),
+            entries: BTreeMap::new(),
             paired_by_input: paired.by_input,
             compared: cases
                 .iter()

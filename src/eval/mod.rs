@@ -10,6 +10,7 @@ mod compare;
 mod exact;
 mod formats;
 mod pairing;
+mod results;
 mod run;
 mod scorers;
 mod scores;
@@ -20,6 +21,7 @@ mod words;
 
 pub use compare::{Comparison, Verdict};
 pub use formats::read;
+pub use results::{Results, have_fallen, own_name};
 pub use run::{Fields, Run};
 pub use scorers::Directions;
 pub use summary::Report;

@@ -1,7 +1,7 @@
 //! `hcl check`
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Workspace;
 use super::check_git::Answers;
@@ -25,7 +25,8 @@ pub struct Response {
     /// How many committed entries were compared with their originals, and the commit that added the first.
     pub compared: usize,
     pub since: Option<Id>,
-    pub new: usize,
+    /// The files of the new entries.
+    pub new_entries: HashSet<String>,
     pub base: Option<Id>,
 }
 
@@ -79,7 +80,7 @@ fn check(workspace: &Workspace, request: &Request, scope: Scope) -> Result<Respo
         diagnostics: run.findings(levels, scope)?,
         compared: verdict.compared,
         since: verdict.since,
-        new: verdict.new_entries.len(),
+        new_entries: verdict.new_entries.clone(),
         base: verdict.base,
     })
 }

@@ -5,8 +5,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::trace::Source;
+use super::{Workspace, World};
+use crate::entry::{Case, EntryId};
 use crate::error::{Error, Result};
-use crate::eval::{self, Comparison, Directions, Fields, Report, Run};
+use crate::eval::{self, Comparison, Directions, Fields, Report, Results, Run};
 
 /// What Inspect keeps beside its logs.
 const MANIFESTS: [&str; 3] = ["logs.json", "listing.json", "eval-set.json"];
@@ -54,6 +56,47 @@ pub fn compare(
     let before = sides[0].runs(options, notes)?;
     let after = sides[1].runs(options, notes)?;
     Comparison::of(&before, &after, &options.directions)
+}
+
+pub fn results(sides: &[Side], options: &Options, notes: &mut Vec<String>) -> Result<Results> {
+    let mut runs = Vec::new();
+    for side in sides {
+        runs.extend(side.runs(options, notes)?);
+    }
+    Results::of(&runs, &options.directions)
+}
+
+/// Each of some cases that a current entry is for or pins, with that entry's id and title. Without a log there are none.
+pub fn entries_behind(world: &World, cases: &[String]) -> Result<Vec<(String, EntryId, String)>> {
+    let workspace = (!cases.is_empty())
+        .then(|| Workspace::open(world).ok())
+        .flatten();
+    let Some(log) = workspace.map(|workspace| workspace.log()).transpose()? else {
+        return Ok(Vec::new());
+    };
+    let mut found = Vec::new();
+    for claim in log
+        .claims()
+        .iter()
+        .filter(|claim| claim.cases().len() + claim.pins().len() > 0)
+    {
+        let is_own = |name: &&String| {
+            claim
+                .cases()
+                .iter()
+                .any(|case| Case::is_called(name, eval::own_name(&case.name)))
+                || claim.pins().iter().any(|pin| pin.is_case(name))
+        };
+        let own = cases.iter().filter(is_own);
+        found.extend(own.map(|case| {
+            (
+                case.clone(),
+                claim.head.id.clone(),
+                claim.head.title.clone(),
+            )
+        }));
+    }
+    Ok(found)
 }
 
 impl Side {

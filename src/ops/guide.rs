@@ -67,6 +67,8 @@ pub struct Known {
     pub lost: Vec<String>,
     /// The ideas without a verdict.
     pub considered: Vec<String>,
+    pub risk: Option<String>,
+    pub follow_ups: Option<String>,
 }
 
 /// What became of an entry. JSON has it as the words that the terminal shows.
@@ -218,6 +220,12 @@ fn describe(workspace: &Workspace, log: &Log, event: &Event) -> Result<Known> {
             .map(|idea| text::shorten(&idea.text, LONGEST_IDEA))
             .collect()
     };
+    let section = |section| {
+        Some(text::shorten(
+            entry.body.get(section)?.trim_start_matches("- "),
+            LONGEST_IDEA,
+        ))
+    };
     Ok(Known {
         id: head.id.clone(),
         title: head.title.clone(),
@@ -226,6 +234,8 @@ fn describe(workspace: &Workspace, log: &Log, event: &Event) -> Result<Known> {
         outcome: outcome(log, event),
         lost: ideas_with(Verdict::Rejected),
         considered: ideas_with(Verdict::Considered),
+        risk: section(Section::Risk),
+        follow_ups: section(Section::FollowUps),
     })
 }
 

@@ -35,11 +35,27 @@ impl Reach {
         })
     }
 
+    /// Refuses a file or folder that is out of reach.
+    pub fn admit(self, workspace: &Workspace, name: &str) -> Result<()> {
+        if self == Self::Anywhere {
+            return Ok(());
+        }
+        let inside = |name: &str| {
+            workspace
+                .locate(name)
+                .filter(|_| name != STDIN)
+                .ok_or_else(|| outside(name))
+        };
+        workspace.tree.confine(&inside(name)?)?;
+        for file in files_under(&workspace.world, name, |_| true)? {
+            workspace.tree.confine(&inside(&file)?)?;
+        }
+        Ok(())
+    }
+
     /// A file of eval results, or a folder of them.
     pub fn runs(self, workspace: &Workspace, name: &str) -> Result<Side> {
-        if self == Self::Repository && workspace.locate(name).is_none() {
-            return Err(outside(name));
-        }
+        self.admit(workspace, name)?;
         side(&workspace.world, name, |name| self.source(workspace, name))
     }
 

@@ -1,7 +1,9 @@
 //! One file for each job. A job takes the [`Workspace`] and a request, and returns values: the command line, the agent
 //! hook and MCP all call these.
 
+pub mod ablate;
 pub mod advise;
+pub mod audit;
 pub mod blame;
 pub mod check;
 mod check_git;
@@ -29,6 +31,7 @@ mod renames;
 pub mod report;
 pub mod resolve;
 pub mod restore;
+pub mod review;
 pub mod scan;
 pub mod show;
 pub mod stats;

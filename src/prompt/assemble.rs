@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::include::Found;
 use super::section::{self, Section};
 use super::source::{Body, Files, Place};
-use super::{Lines, Size, persona};
+use super::{Lines, Size};
 use crate::error::Result;
 use crate::text;
 use crate::tree::{Limit, RepoPath, read_file};
@@ -131,7 +131,7 @@ impl Builder {
 
     /// Takes the persona from what a shell command prints, when it is run in `folder`.
     pub fn persona_command(self, command: &str, folder: &Path, timeout: Duration) -> Self {
-        match persona::run(command, folder, timeout) {
+        match crate::shell::run(command, folder, timeout, &[]) {
             Ok(text) => self.persona(&text),
             Err(why) => self.note(format!("no persona from the command: {}", why.trim_end())),
         }
@@ -295,6 +295,36 @@ impl Prompt {
     /// What could not be read, and what stood in for it.
     pub fn notes(&self) -> &[String] {
         &self.found.notes
+    }
+
+    /// The same prompt, with some of its rules taken out.
+    pub(crate) fn without<'a>(&self, rules: impl Iterator<Item = &'a super::rules::Rule>) -> Self {
+        let mut prompt = self.clone();
+        let mut is_cut = vec![false; self.lines.0.len()];
+        let is_blank = |at: usize| {
+            self.lines
+                .0
+                .get(at)
+                .is_none_or(|(line, _)| line.trim().is_empty())
+        };
+        for rule in rules {
+            // A paragraph takes one of the blank lines around it along.
+            let is_paragraph =
+                is_blank(rule.lines.start.wrapping_sub(1)) && is_blank(rule.lines.end);
+            let end = (rule.lines.end + usize::from(is_paragraph)).min(is_cut.len());
+            is_cut[rule.lines.start..end].fill(true);
+            for part in [&mut prompt.cached, &mut prompt.uncached] {
+                *part = part.replacen(&rule.text, "", 1);
+            }
+        }
+        let kept = self
+            .lines
+            .0
+            .iter()
+            .zip(is_cut)
+            .filter(|(_, is_cut)| !is_cut);
+        prompt.lines = Lines(kept.map(|(line, _)| line.clone()).collect()).trim_end();
+        prompt
     }
 
     pub(crate) fn files(&self) -> &[RepoPath] {

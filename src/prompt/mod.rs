@@ -25,7 +25,6 @@ pub(crate) mod find;
 mod include;
 mod lines;
 pub(crate) mod lint;
-mod persona;
 pub(crate) mod rules;
 mod section;
 pub(crate) mod source;

@@ -43,6 +43,29 @@ pub fn split(lines: &Lines) -> Vec<Rule> {
     rules
 }
 
+/// As [`split`], and a paragraph is also cut where a line ends a sentence and the next has another `author`.
+pub fn split_by<T: PartialEq>(lines: &Lines, author: impl Fn(&str) -> T) -> Vec<Rule> {
+    let mut parts = Vec::new();
+    for rule in split(lines) {
+        let own = &lines.0[rule.lines.clone()];
+        let has_code = own.iter().any(|(line, _)| markdown::fence(line).is_some());
+        let mut start = rule.lines.start;
+        for part in own.chunk_by(|a, b| {
+            has_code
+                || !a.0.trim_end().ends_with(['.', '!', '?', '。'])
+                || author(&a.0) == author(&b.0)
+        }) {
+            parts.push(Rule {
+                text: Lines(part.to_vec()).trim().text(),
+                origin: part[0].1.clone(),
+                lines: start..start + part.len(),
+            });
+            start += part.len();
+        }
+    }
+    parts
+}
+
 fn starts_item(line: &str) -> bool {
     regex!(r"^[ \t]*(?:[-*+•]|[0-9]{1,3}[.)])[ \t]").is_match(line)
 }

@@ -110,7 +110,7 @@ impl Filter {
 }
 
 /// A model also goes by its name without its provider.
-fn is_same_model(wanted: &str, model: &str) -> bool {
+pub fn is_same_model(wanted: &str, model: &str) -> bool {
     let [wanted, model] = [wanted, model].map(str::to_lowercase);
     let provider = model.strip_suffix(&wanted);
     provider.is_some_and(|provider| provider.is_empty() || provider.ends_with(['/', ':']))

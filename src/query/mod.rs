@@ -7,6 +7,6 @@ mod search;
 pub mod stats;
 mod words;
 
-pub use filter::{FileMatcher, Filter};
+pub use filter::{FileMatcher, Filter, is_same_model};
 pub use index::Progress;
 pub use search::{Search, excerpt};

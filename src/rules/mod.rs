@@ -1,5 +1,6 @@
 //! The rules, one a file, each with its explanation. They read a [`Context`] and nothing else.
 
+pub mod audit;
 pub mod broken_link;
 mod component_mismatch;
 mod conflict_markers;
@@ -18,8 +19,9 @@ mod missing_trace;
 mod multiple_components;
 mod no_files;
 pub mod no_signal;
+pub mod pinned_test_missing;
 pub mod secret;
-mod silent_result;
+pub mod silent_result;
 pub mod stale_index;
 mod stale_snippet;
 mod unknown_entry;
@@ -43,6 +45,8 @@ use crate::text;
 
 type EntryCheck = fn(&Context, &Entry) -> Vec<Diagnostic>;
 
+type ChangeCheck = fn(&Context, &Branch) -> Result<Vec<Diagnostic>>;
+
 enum Check {
     /// The gate reports it.
     History,
@@ -53,7 +57,9 @@ enum Check {
     /// For those of them that were not imported.
     Authored(EntryCheck),
     /// For the change as a whole.
-    Change(fn(&Context, &Branch) -> Result<Vec<Diagnostic>>),
+    Change(ChangeCheck),
+    /// For authored entries, and for the change.
+    Both(EntryCheck, ChangeCheck),
 }
 
 const RULES: &[(&Rule, Check)] = &[
@@ -108,6 +114,10 @@ const RULES: &[(&Rule, Check)] = &[
         &ladder_skipped::RULE,
         Check::Authored(ladder_skipped::check),
     ),
+    (
+        &pinned_test_missing::RULE,
+        Check::Both(pinned_test_missing::of_new, pinned_test_missing::check),
+    ),
     (&long_body::RULE, Check::Authored(long_body::check)),
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
     (
@@ -116,11 +126,12 @@ const RULES: &[(&Rule, Check)] = &[
     ),
 ];
 
-/// The log's rules, then those of `hcl prompt lint`.
+/// The log's rules, then those of `hcl audit` and `hcl prompt lint`.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     RULES
         .iter()
         .map(|(rule, _)| *rule)
+        .chain(audit::ALL)
         .chain(crate::prompt::lint::rules())
 }
 
@@ -159,7 +170,9 @@ pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
             match check {
                 Check::Always(check) => found.extend(check(context, entry)),
                 Check::Entry(check) if is_held => found.extend(check(context, entry)),
-                Check::Authored(check) if is_held && !entry.head.is_imported() => {
+                Check::Authored(check) | Check::Both(check, _)
+                    if is_held && !entry.head.is_imported() =>
+                {
                     found.extend(check(context, entry));
                 }
                 _ => {}
@@ -178,7 +191,7 @@ fn is_replaced(log: &Log, head: &Head) -> bool {
 pub fn check_change(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     let mut found = Vec::new();
     for (_, check) in RULES {
-        if let Check::Change(check) = check {
+        if let Check::Change(check) | Check::Both(_, check) = check {
             found.extend(check(context, branch)?);
         }
     }

@@ -27,7 +27,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     })
 }
 
-fn is_unmeasured(result: &str) -> bool {
+pub fn is_unmeasured(result: &str) -> bool {
     let unmeasured = regex!(
         r"(?i-u)\b(?:not (?:yet |been )?(?:measured|tested|run|evaluated|verified)|un(?:measured|tested)|no evals?)\b"
     );

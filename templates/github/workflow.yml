@@ -22,3 +22,6 @@ jobs:
 @setup@
       - run: hcl check --format github
         working-directory: @home@
+      - if: ${{ !cancelled() }}
+        run: hcl review >>"$GITHUB_STEP_SUMMARY"
+        working-directory: @home@

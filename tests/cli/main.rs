@@ -2,6 +2,7 @@
 
 mod agent_hook;
 mod agent_setup;
+mod audit;
 mod bad_input;
 mod blame;
 mod config_changes;

@@ -48,7 +48,10 @@ fn the_schemas_are_plain_and_closed() {
     let listed = ask(&Repo::new(), "tools/list", json!({}));
     let tools = listed["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["query", "show", "guide", "new", "check"]);
+    assert_eq!(
+        names,
+        ["query", "show", "guide", "new", "check", "review", "audit"]
+    );
     for tool in tools {
         let schema = &tool["inputSchema"];
         assert_eq!(schema["type"], "object");

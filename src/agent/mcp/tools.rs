@@ -7,7 +7,7 @@ use super::reply::{self, MOST_ITEMS, with_notes};
 use super::schema;
 use crate::error::Result;
 use crate::ops::input::Reach;
-use crate::ops::{Workspace, World, check, guide, new, query, show, view};
+use crate::ops::{Workspace, World, audit, check, guide, new, query, review, show, view};
 use crate::text::vocabulary;
 
 vocabulary! {
@@ -17,6 +17,8 @@ vocabulary! {
         Guide = "guide",
         New = "new",
         Check = "check",
+        Review = "review",
+        Audit = "audit",
     }
 }
 
@@ -36,6 +38,8 @@ impl Tool {
             Self::Show => schema::of::<show::Request>(),
             Self::Guide => schema::of::<guide::Request>(),
             Self::New => schema::of::<new::Request>(),
+            Self::Review => schema::of::<review::Request>(),
+            Self::Audit => schema::of::<audit::Request>(),
             Self::Check => schema::of::<check::Request>(),
         }
     }
@@ -60,6 +64,10 @@ impl Tool {
             Self::Show => show(workspace, read(arguments)?),
             Self::Guide => guide(workspace, read(arguments)?),
             Self::New => new(workspace, read(arguments)?),
+            Self::Review => Ok(json!({"markdown": review::run(workspace, read(arguments)?)?})),
+            Self::Audit => {
+                Ok(audit::run(workspace, &read(arguments)?, Reach::Repository)?.json(workspace))
+            }
             Self::Check => check(workspace, read(arguments)?),
         }
     }

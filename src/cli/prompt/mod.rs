@@ -1,3 +1,4 @@
+mod ablate;
 mod blame;
 mod diff;
 mod drift;
@@ -33,16 +34,18 @@ enum Command {
     Diff(diff::Args),
     Blame(blame::Args),
     Drift(drift::Args),
+    Ablate(ablate::Args),
 }
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        // Only `drift` needs a log.
+        // Only `drift` and `ablate` need a log.
         match self.command {
             Command::Render(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Lint(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Diff(args) => args.run(&Workspace::nearest(world)?, terminal),
             Command::Blame(args) => args.run(&Workspace::nearest(world)?, terminal),
+            Command::Ablate(args) => args.run(&Workspace::open(world)?, terminal),
             Command::Drift(args) => args.run(&Workspace::open(world)?, terminal),
         }
     }
@@ -62,6 +65,18 @@ fn named(workspace: &Workspace, typed: &[String]) -> Result<Vec<(String, Named)>
         prompts.push((name.clone(), source));
     }
     Ok(prompts)
+}
+
+/// The prompt that was typed, or else the config's only one.
+fn single(workspace: &Workspace, typed: &[String]) -> Result<Named> {
+    let mut sources = named(workspace, typed)?;
+    if sources.len() > 1 {
+        let names = crate::text::some_of(sources.iter().map(|(name, _)| name), 10);
+        return Err(
+            Error::new("the config lists several prompts").hint(format!("name one: {names}"))
+        );
+    }
+    Ok(sources.remove(0).1)
 }
 
 fn configured(workspace: &Workspace) -> Result<Vec<(String, Named)>> {

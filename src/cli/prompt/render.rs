@@ -3,15 +3,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::named;
+use super::single;
 use crate::cli::Exit;
 use crate::cli::terminal::Terminal;
 use crate::cli::values::{Format, Output, formats};
 use crate::error::{Error, Result};
-use crate::ops::Workspace;
 use crate::ops::prompt::Named;
+use crate::ops::{Workspace, ablate};
 use crate::prompt::{Builder, Prompt, Size};
-use crate::text;
 
 const FORMATS: &[Format] = &[Format::Text, Format::Anthropic, Format::Json];
 
@@ -42,6 +41,9 @@ pub struct Args {
     /// Switch a section off
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     disable: Vec<String>,
+    /// Leave out the rules that this entry wrote
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    without: Vec<String>,
     /// Exit 1 if anything was missing
     #[arg(long)]
     strict: bool,
@@ -51,13 +53,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
-        let sources = named(workspace, self.source.as_slice())?;
-        let [(_, source)] = &sources[..] else {
-            let names = text::some_of(sources.iter().map(|(name, _)| name), 10);
-            let error = Error::new("the config lists several prompts");
-            return Err(error.hint(format!("name one: {names}")));
-        };
-        let prompt = self.build(workspace, source)?;
+        let mut prompt = self.build(workspace, &single(workspace, self.source.as_slice())?)?;
+        if !self.without.is_empty() {
+            let subjects = ablate::subjects(workspace, &prompt, &self.without, false)?;
+            prompt = prompt.without(subjects.iter().map(|subject| &subject.rule));
+        }
         terminal.notes(prompt.notes());
         match self.output.format() {
             Format::Json => terminal.json(&describe(&prompt))?,

@@ -19,6 +19,7 @@ use crate::git::{Id, Repo};
 use crate::prompt::rules;
 use crate::text;
 use history::Wording;
+pub use version::Version;
 
 #[derive(Default, Serialize)]
 pub struct Response {

@@ -1,4 +1,4 @@
-//! A persona that a command prints.
+//! Runs a user's shell command, within a time limit.
 
 use std::io::{self, Seek};
 use std::path::Path;
@@ -9,7 +9,12 @@ use crate::text;
 use crate::tree::{Limit, read_stream};
 
 /// The command's stdout, or why there is none.
-pub fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, String> {
+pub fn run(
+    line: &str,
+    folder: &Path,
+    timeout: Duration,
+    env: &[(&str, &Path)],
+) -> Result<String, String> {
     let outcome = || -> io::Result<Result<String, String>> {
         // Files, since a process that the command leaves behind would keep a pipe open.
         let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
@@ -21,6 +26,7 @@ pub fn run(line: &str, folder: &Path, timeout: Duration) -> Result<String, Strin
         let mut command = Command::new(shell);
         command
             .args([flag, line])
+            .envs(env.iter().copied())
             .current_dir(folder)
             .stdin(Stdio::null())
             .stdout(stdout.try_clone()?)

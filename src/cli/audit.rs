@@ -1,0 +1,67 @@
+//! The two commands with which the log looks at itself.
+
+use serde_json::json;
+
+use super::terminal::Terminal;
+use super::values::Output;
+use super::{Exit, diagnostics};
+use crate::error::Result;
+use crate::ops::input::Reach;
+use crate::ops::{Workspace, World, audit, review};
+
+/// Check each current entry's claim against today's tests, results and traces
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  hcl audit\n  hcl audit --results runs/ --traces traces/")]
+pub struct Audit {
+    #[command(flatten)]
+    request: audit::Request,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Audit {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let workspace = Workspace::open(world)?;
+        let response = audit::run(&workspace, &self.request, Reach::Anywhere)?;
+        terminal.notes(&response.notes);
+        let found: Vec<_> = response
+            .findings
+            .iter()
+            .map(|(_, found)| found.clone())
+            .collect();
+        if self.output.is_json() {
+            terminal.json(&response.json(&workspace))?;
+        } else {
+            let summary = format!("{}: {}", diagnostics::tally(&found), response.summary());
+            terminal.print(
+                &(diagnostics::text(&found, terminal, Some(&workspace))
+                    + &terminal.wrap(&summary, "", "  ")),
+            )?;
+        }
+        Ok(Exit::broken_if(found.iter().any(|found| found.is_error())))
+    }
+}
+
+/// Summarise a branch's entries and prompt changes for its reviewer, as Markdown
+#[derive(clap::Args)]
+#[command(
+    after_help = "It exits 0 also when the gate fails.\n\nExample:\n  hcl review --base origin/main"
+)]
+pub struct Review {
+    #[command(flatten)]
+    request: review::Request,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Review {
+    pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let markdown = review::run(&Workspace::open(world)?, self.request)?;
+        if self.output.is_json() {
+            terminal.json(&json!({ "markdown": markdown }))?;
+        } else {
+            terminal.raw(&markdown)?;
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,258 @@
+//! `hcl review`, `hcl audit` and `hcl prompt ablate`, on a made-up agent.
+
+use serde_json::{Value, json};
+
+use crate::eval::junit;
+use crate::support::*;
+
+const PROMPT: &str = "prompts/system.md";
+const SCHEMA: &str = "Read the schema before you write a query.";
+const MANNERS: &str = "Always thank the user for their question.";
+
+fn add_rule(repo: &Repo, rule: &str, flags: &[&str]) {
+    repo.write(PROMPT, format!("{}\n{rule}\n", repo.read(PROMPT)));
+    repo.new_entry("Add a rule", flags).ok();
+    repo.commit("Add a rule");
+}
+
+/// Each finding's rule, severity and entry.
+#[track_caller]
+fn audit(repo: &Repo, options: &str) -> Value {
+    let run = repo.hcl(&format!("audit --json {options}"));
+    let found = run.json()["diagnostics"].as_array().unwrap().clone();
+    run.exits(i32::from(
+        found.iter().any(|found| found["severity"] == "error"),
+    ));
+    found
+        .iter()
+        .map(|found| json!(["rule", "severity", "entry"].map(|key| &found[key])))
+        .collect()
+}
+
+#[test]
+fn a_claim_breaks_only_by_more_than_chance() {
+    let repo = Repo::new();
+    repo.write("../before.xml", junit(&["m::a!"]));
+    repo.write("../after.xml", junit(&["m::a"]));
+    repo.log(
+        "Fix",
+        &["--eval-before=../before.xml", "--eval-after=../after.xml"],
+    )
+    .ok();
+    repo.log("Later", &[]).ok();
+    repo.hcl("audit")
+        .ok()
+        .says("could not check 1 case without `--results`");
+    assert_eq!(audit(&repo, "--results ../after.xml"), json!([]));
+    assert_eq!(
+        audit(&repo, "--results ../before.xml"),
+        json!([["claim-broken", "warning", A]])
+    );
+    repo.hcl("audit --results ../before.xml")
+        .says("rerun m::a")
+        .says(&format!("logged since: {B}"));
+    repo.write("../reruns.xml", junit(&["m::a!"; 5]));
+    assert_eq!(
+        audit(&repo, "--results ../before.xml ../reruns.xml"),
+        json!([["claim-broken", "error", A]])
+    );
+    repo.hcl("eval ../after.xml ../before.xml")
+        .exits(1)
+        .says(&format!("m::a is a case of {A}"));
+}
+
+#[test]
+fn a_pinned_test_must_stay_and_pass() {
+    let repo = Repo::new();
+    repo.write(
+        "tests/test_brake.py",
+        "def test_stops(): ...\ndef test_other(): ...\n",
+    );
+    repo.log(
+        "Fix",
+        &["--test=tests/test_brake.py::test_stop", "--dry-run"],
+    )
+    .says("pinned-test-missing");
+    repo.log("Fix", &["--test=`tests/test_brake.py::test_stops`."])
+        .ok();
+    repo.commit("Fix");
+    repo.write(
+        "../run.xml",
+        junit(&["tests.test_brake::test_stops!", "tests.other::test_stops"]),
+    );
+    assert_eq!(
+        audit(&repo, "--results ../run.xml"),
+        json!([["claim-broken", "error", A]])
+    );
+
+    repo.replace("tests/test_brake.py", "test_stops", "test_stops_early");
+    repo.hcl("check --strict")
+        .exits(1)
+        .says("pinned-test-missing")
+        .says(A);
+    assert_eq!(
+        audit(&repo, ""),
+        json!([["pinned-test-missing", "warning", A]])
+    );
+    let verify = "--signal '#7' --result 'It passes; nothing regressed.' --test tests/test_brake.py::test_other";
+    repo.hcl(&format!("new --verifies {A} {verify}")).ok();
+    assert_eq!(audit(&repo, ""), json!([]));
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_verification_settles_an_old_model_an_unmeasured_result_and_a_follow_up() {
+    let repo = Repo::new();
+    add_rule(
+        &repo,
+        SCHEMA,
+        &[
+            "--model=old",
+            "--result=Not measured.",
+            "--follow-up=Try a hook.",
+        ],
+    );
+    let rules = ["model-changed", "unverified", "open-question"];
+    assert_eq!(
+        audit(&repo, "--model new"),
+        json!(rules.map(|rule| [rule, "warning", A]))
+    );
+    repo.env("HCL_TODAY", "2026-03-24")
+        .hcl("audit")
+        .says("open for 10 days");
+    repo.hcl(&format!("guide {PROMPT}")).says("Try a hook.");
+    repo.hcl(&format!(
+        "new --verifies {A} --model new --signal '#7' --result 'Nothing regressed.'"
+    ))
+    .ok();
+    assert_eq!(audit(&repo, "--model new"), json!([]));
+    repo.replace(PROMPT, SCHEMA, "Guess.");
+    assert_eq!(audit(&repo, ""), json!([["rule-drifted", "warning", A]]));
+}
+
+#[test]
+fn a_failure_that_is_in_the_traces_again_has_recurred() {
+    let repo = Repo::new();
+    repo.write("../runs/1.jsonl", crate::trace_formats::looping());
+    repo.log("Brake", &["--trace=../runs/1.jsonl"]).ok();
+    assert_eq!(
+        audit(&repo, "--traces ../runs"),
+        json!([["recurred", "warning", A]])
+    );
+    repo.hcl("audit --traces ../runs")
+        .says("1 of 1 conversation (100.0%)");
+}
+
+#[test]
+fn review_says_what_a_branch_does_and_keeps_text_as_text() {
+    let repo = Repo::new();
+    add_rule(&repo, SCHEMA, &[]);
+    repo.git("checkout -qb work");
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    repo.new_entry("Stop at <b>__init__</b>", &["--rejected=A longer prompt"])
+        .ok();
+    repo.commit("Brake");
+    repo.write("agent/hooks.py", "HOOKS = []  # off\n");
+    repo.replace(PROMPT, SCHEMA, "```\nGuess.");
+    repo.commit("Review");
+    repo.hcl("review")
+        .ok()
+        .says("1 new entry, 1 changed prompt. The gate passes.")
+        .says(r"Stop at &lt;b&gt;\_\_init\_\_&lt;/b&gt; (shipped, hooks, layer hook)")
+        .says("Lost: A longer prompt")
+        .says("  ````diff\n")
+        .says("### Changes that no entry explains")
+        .says(&format!("- Removed: {SCHEMA}\n  - Why it was there: `{A}`"))
+        .says(&format!("`agent/hooks.py` changed after `{B}`"));
+    repo.replace(&path_of(A), "six", "ten");
+    repo.hcl("review")
+        .ok()
+        .says("**The gate fails**")
+        .says("entry-edited");
+}
+
+#[cfg(unix)]
+mod ablate {
+    use super::*;
+
+    /// The case `sql` passes if the prompt has one of some words. The case `greeting` always passes.
+    fn evals(words: &str) -> Repo {
+        let repo = Repo::new();
+        add_rule(&repo, SCHEMA, &["--case=sql"]);
+        // It shares a paragraph with the other rule.
+        repo.write(PROMPT, repo.read(PROMPT).trim_end());
+        add_rule(&repo, MANNERS, &["--case=greeting"]);
+        let script = format!(
+            "echo >>../calls; [ -e ../stop ] && [ $(wc -l <../calls) = 4 ] && kill -9 $PPID\n\
+             grep -qE '{words}' \"$HCL_PROMPT\" && sql=true || sql=false\n\
+             printf 'id,passed\\nsql,%s\\ngreeting,true\\n' $sql >\"$HCL_RESULTS\"; $sql"
+        );
+        repo.write("../evals.sh", script);
+        repo
+    }
+
+    fn command(options: &str) -> String {
+        format!("prompt ablate --prompt {PROMPT} --run '. ../evals.sh' {options}")
+    }
+
+    fn verdicts(repo: &Repo, options: &str) -> Value {
+        let found = repo.hcl(&command(&format!("--json {options}"))).ok().json();
+        found["rules"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|rule| rule["verdict"].clone())
+            .collect()
+    }
+
+    #[test]
+    fn it_tells_a_rule_that_matters_from_one_that_does_not() {
+        let repo = evals("schema");
+        repo.hcl(&command("--dry-run")).ok().says("about 18 runs");
+        assert!(!repo.exists("../calls"));
+        assert_eq!(verdicts(&repo, ""), json!(["needed", "not-needed"]));
+        assert_eq!(
+            verdicts(&repo, "--all"),
+            json!(["not-needed", "needed", "not-needed"])
+        );
+        assert_eq!(repo.git("status --porcelain"), "");
+        repo.hcl(&format!("prompt render {PROMPT} --without {B}"))
+            .says(SCHEMA)
+            .never_says(MANNERS);
+
+        let printed = repo.hcl(&command("")).ok().stdout;
+        repo.replace(PROMPT, MANNERS, "");
+        for line in printed.lines().filter(|line| line.starts_with("  hcl new")) {
+            repo.sh(line).ok();
+        }
+        assert_eq!(repo.show(B)["status"], "superseded");
+        repo.passes("");
+    }
+
+    #[test]
+    fn nothing_is_cut_where_the_prompt_is_ignored_or_rules_back_each_other_up() {
+        let repo = evals("schema");
+        repo.replace("../evals.sh", "sql=false", "sql=true");
+        assert_eq!(verdicts(&repo, ""), json!(["unclear", "unclear"]));
+        assert_eq!(
+            verdicts(&evals("schema|thank"), ""),
+            json!(["unclear", "not-needed"])
+        );
+    }
+
+    #[test]
+    fn it_resumes_without_paying_twice_and_gives_up_on_a_broken_command() {
+        let calls = |repo: &Repo| repo.read("../calls").len();
+        let (whole, stopped) = (evals("schema"), evals("schema"));
+        verdicts(&whole, "");
+        stopped.write("../stop", "");
+        assert_ne!(
+            stopped.sh(&format!("hcl {} || exit 1", command(""))).status,
+            0
+        );
+        assert_eq!(verdicts(&stopped, ""), json!(["needed", "not-needed"]));
+        assert_eq!(calls(&stopped), calls(&whole) + 1);
+        whole.write("../evals.sh", "echo no key >&2; exit 3");
+        whole.hcl(&command("")).exits(2).says("no key");
+    }
+}
