@@ -120,7 +120,7 @@ fn facts(terminal: &Terminal, response: &Response) -> String {
     facts.add("failure", &fields.failure);
     facts.add("model", &fields.model);
     facts.add("model change", &fields.model_change);
-    facts.add("planned", &fields.planned.then_some("yes"));
+    facts.add("planned", fields.planned.then_some("yes"));
     facts.add("cases", &fields.cases);
     facts.add("commit", view.commit.iter().chain(other_commits));
     facts.add("logged in", response.written_in.first().map(commit));
