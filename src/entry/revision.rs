@@ -1,7 +1,7 @@
 //! Declared revisions. Under `freeze = "merge"`, `hcl amend` raises `revision` in an entry that is committed, and says
 //! in `revision_of` which entry it is a new wording of. Like the pointer, both are read and written as lines of text.
 
-use super::{EntryId, pointer};
+use super::{EntryId, Section, pointer};
 use crate::markdown::frontmatter;
 use crate::text::{self, regex};
 use crate::tree::digest;
@@ -71,6 +71,20 @@ pub fn with_mark(entry: &[u8], mark: &str) -> Vec<u8> {
     with_line(entry, is_mark, &format!("revision_of: \"{mark}\""))
 }
 
+/// The same wording, declared anew.
+pub fn raised(entry: &[u8], number: u32) -> Vec<u8> {
+    let raised = with_number(entry, number);
+    if is_by_hand(entry) {
+        return raised;
+    }
+    with_mark(&raised, &mark(entry))
+}
+
+/// Whether a number was raised without a mark.
+pub fn is_by_hand(entry: &[u8]) -> bool {
+    number(entry) > 1 && declared_mark(&pointer::plain_text(entry)).is_none()
+}
+
 fn with_line(entry: &[u8], is_replaced: impl Fn(&str) -> bool, line: &str) -> Vec<u8> {
     let mut text = without_lines(&pointer::decode(entry), is_replaced);
     if let Some((yaml, _)) = frontmatter(&text) {
@@ -115,26 +129,36 @@ pub fn mark(entry: &[u8]) -> String {
     )
 }
 
-/// Whether one of two files says that it is a revision of the other, or both that they are of a third. A squash leaves
-/// nothing else to tell that from two entries which only took the same id. A number that was raised by hand comes with
-/// no mark, and there the title has to do.
-pub fn are_of_one_entry(a: &[u8], b: &[u8]) -> bool {
-    let (higher, lower) = if number(a) < number(b) {
-        (b, a)
-    } else {
-        (a, b)
+/// Whether two files have one mark, or had before a merge put a hash in the name of a trace.
+pub fn share_a_mark(a: &[u8], b: &[u8]) -> bool {
+    let marks = |entry: &[u8]| {
+        let text = pointer::plain_text(entry);
+        let unhashed = regex!(r"-[0-9a-f]{7}(\.\w+)").replace_all(&text, "$1");
+        [mark(entry), mark(unhashed.as_bytes())]
     };
-    if number(higher) == 1 {
-        return false;
-    }
-    let is_by_hand = declared_mark(&pointer::plain_text(higher)).is_none();
-    mark(higher) == mark(lower)
-        || (is_by_hand && title(higher).is_some_and(|own| title(lower) == Some(own)))
+    let [a, a_unhashed] = marks(a);
+    let [b, b_unhashed] = marks(b);
+    a == b || a == b_unhashed || b == a_unhashed
 }
 
-fn title(entry: &[u8]) -> Option<String> {
-    let (_, body) = super::split(&pointer::plain_text(entry)).ok()?;
-    Some(body.title)
+/// Whether one of two files says that it is a revision of the other, or both that they are of a third. A squash leaves
+/// nothing else to tell that from two entries which only took the same id. A number that was raised by hand comes with
+/// no mark, and there the rest of the text has to do.
+pub fn are_of_one_entry(a: &[u8], b: &[u8]) -> bool {
+    if number(a) == 1 && number(b) == 1 {
+        return false;
+    }
+    share_a_mark(a, b) || ((is_by_hand(a) || is_by_hand(b)) && look_alike(a, b))
+}
+
+/// Whether two entries have one title, and either one id or one account of what was observed.
+fn look_alike(a: &[u8], b: &[u8]) -> bool {
+    let [a, b] = [a, b].map(|entry| super::split(&pointer::plain_text(entry)).ok());
+    let Some(((a_fields, a), (b_fields, b))) = a.zip(b) else {
+        return false;
+    };
+    a.title == b.title
+        && (a_fields.id == b_fields.id || a.get(Section::Behavior) == b.get(Section::Behavior))
 }
 
 #[cfg(test)]

@@ -41,6 +41,18 @@ impl<'r> Blobs<'r> {
         self.repo.blob(id).map(Some)
     }
 
+    /// A file of the log as a commit has it, wherever the log was then.
+    pub fn file_at(&self, commit: Option<Id>, key: &str) -> Result<Option<Id>> {
+        let tree = self.repo.tree_at(commit)?;
+        for home in &self.homes {
+            let item = tree.item(&Layout::at(home).folder().child(key))?;
+            if let Some(blob) = item.and_then(|item| item.file()) {
+                return Ok(Some(blob));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn pointer(&self, id: Id) -> Result<Option<EntryId>> {
         Ok(self.entry(id)?.and_then(|bytes| pointer::read(&bytes)))
     }

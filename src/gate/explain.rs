@@ -7,8 +7,9 @@ use super::record::Standing;
 use crate::changelog::Layout;
 use crate::diagnostic::{self, Diagnostic, Rule};
 use crate::entry::{self, EntryId, Section, pointer, revision};
-use crate::git::Repo;
+use crate::git::{Id, Repo};
 use crate::rules::{broken_link, history};
+use crate::tree::Tree;
 use crate::{secret, text};
 
 impl Fault {
@@ -20,7 +21,7 @@ impl Fault {
             found.line = first_difference(&self.expected, text);
             found.diff = self.diff();
         }
-        self.with_way_out(found, repo)
+        self.with_way_out(found, repo, layout)
     }
 
     /// The changed lines, as in a diff.
@@ -138,7 +139,7 @@ impl Fault {
         found?.0.status_pointer.filter(|_| !was_there)
     }
 
-    fn with_way_out(&self, found: Diagnostic, repo: &Repo) -> Diagnostic {
+    fn with_way_out(&self, found: Diagnostic, repo: &Repo, layout: &Layout) -> Diagnostic {
         let name = self.name();
         let mut restore = format!("hcl restore {}", text::quote(name));
         if let Some(base) = self.base {
@@ -151,11 +152,8 @@ impl Fault {
             _ if self.stage == Stage::Reviewed && is_released => found
                 .hint("before revisions were declared, review could do that. This shows each such change, and accepts it")
                 .run("hcl migrate"),
-            _ if let Stage::Stranded(base) = self.stage => found
-                .hint("revisions no longer count here, so take the branch's commits back, put the base's text back, and commit again")
-                .run(format!("git reset --soft {}", base.short()))
-                .run(restore),
-            (FaultKind::Lost, _) if self.blame.is_none() && !repo.merge_heads().is_empty() => {
+            _ if let Stage::Stranded(base) = self.stage => take_back(found, base, repo).run(restore),
+            (FaultKind::Lost, _) if self.is_being_merged(repo, layout) => {
                 found.hint("give the other one a new id").run("hcl resolve")
             }
             (FaultKind::Lost, _) => found.hint("file the other one under a new id").run(restore),
@@ -179,18 +177,29 @@ impl Fault {
                 .hint("`status` never changes; only `superseded_by` is set")
                 .run(restore)
                 .run(format!("hcl supersede {name} --by {successor}")),
-            _ if self.stage == Stage::Revisable && self.is_readable() => found
+            _ if self.stage == Stage::Revisable && self.can_be_declared() => found
                 .hint(format!("declare the revision, or put the original back with `{restore}`"))
                 .run(format!("hcl amend {name}")),
             _ => found.hint(self.after_edit()).run(restore),
         }
     }
 
-    fn is_readable(&self) -> bool {
+    /// Whether a merge is under way whose sides both have a file of this name. `resolve` knows of no other rivals.
+    fn is_being_merged(&self, repo: &Repo, layout: &Layout) -> bool {
+        let path = self.path(layout);
+        let has_file = |commit| repo.tree_at(commit).is_ok_and(|tree| tree.exists(&path));
+        self.blame.is_none()
+            && has_file(repo.merge_heads().first().copied())
+            && repo.head().is_ok_and(has_file)
+    }
+
+    /// `amend` takes no entry that is unreadable, or whose pointer is wrong as well.
+    fn can_be_declared(&self) -> bool {
         let name = format!("{}.md", self.name());
-        self.found
-            .as_ref()
-            .is_some_and(|found| entry::Entry::parse(&name, found).is_ok())
+        self.found.as_ref().is_some_and(|found| {
+            entry::Entry::parse(&name, found).is_ok()
+                && pointer::read(found) == pointer::read(&self.expected)
+        })
     }
 
     fn after_edit(&self) -> String {
@@ -279,6 +288,16 @@ impl Fault {
         let words: Vec<_> = words.iter().map(|word| text::quote(word)).collect();
         Some(format!("hcl new {}", words.join(" ")))
     }
+}
+
+/// Leaves all that the branch has done since `base` staged.
+fn take_back(mut found: Diagnostic, base: Id, repo: &Repo) -> Diagnostic {
+    if !repo.merge_heads().is_empty() {
+        found = found.run("git merge --quit");
+    }
+    found
+        .hint("revisions no longer count here, so take the branch's commits back, put the base's text back, and commit again")
+        .run(format!("git reset --soft {}", base.short()))
 }
 
 /// The number of the first line that differs.

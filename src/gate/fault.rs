@@ -3,6 +3,7 @@
 use super::blobs::Blobs;
 use super::ledger::Ledger;
 use super::record::{ENTRIES, Key, Record, Standing, TRACES, key_of};
+use super::step::fields_of;
 use crate::changelog::Layout;
 use crate::entry::{self, Entry, EntryId, Head, Section, pointer, revision};
 use crate::error::Result;
@@ -21,6 +22,8 @@ pub struct Fault {
     pub stage: Stage,
     /// The base that finds this fault, where the trunk alone would not.
     pub(super) base: Option<Id>,
+    /// For a lost entry, the commit that has its traces as it cited them.
+    pub(super) added_in: Option<Id>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +65,7 @@ impl Fault {
             written_in: None,
             stage: Stage::Published,
             base: None,
+            added_in: None,
         }
     }
 
@@ -76,9 +80,20 @@ impl Fault {
         let read = |blob: Id| blobs.entry(blob)?.map_or_else(|| blobs.repo.blob(blob), Ok);
         let mut faults = Vec::new();
         for lost in &record.lost {
+            let mut text = read(lost.blob)?;
+            // An id that two entries took may now be the other one's.
+            let is_certain = |id: &&EntryId| {
+                ledger
+                    .get(&key_of(id))
+                    .is_some_and(|successor| successor.lost.is_empty())
+            };
+            if let Some(successor) = lost.flip.as_ref().filter(is_certain) {
+                text = with_pointer(text, Some(successor));
+            }
             faults.push(Self {
                 blame: lost.merge,
-                ..Self::new(key, FaultKind::Lost, Standing::Removed, read(lost.blob)?)
+                added_in: lost.added_in,
+                ..Self::new(key, FaultKind::Lost, Standing::Removed, text)
             });
         }
         let mut expected = read(record.original)?;
@@ -88,16 +103,11 @@ impl Fault {
         {
             return Ok(faults);
         }
-        let successor = blobs.first_pointer(record)?;
-        if successor != pointer::read(&expected)
-            && let Ok(flipped) = pointer::splice(&pointer::decode(&expected), successor.as_ref())
-        {
-            expected = flipped.into_bytes();
-        }
+        expected = with_pointer(expected, blobs.first_pointer(record)?.as_ref());
         let mut kind = FaultKind::Entry;
         if is_revised {
             kind = FaultKind::Revised;
-            expected = revision::with_number(&expected, record.next_number(blobs)?);
+            expected = revision::raised(&expected, record.next_number(blobs)?);
         }
         let found = record.current.map(|current| blobs.entry(current));
         faults.push(Self {
@@ -112,6 +122,19 @@ impl Fault {
     pub(super) fn original(&self) -> Option<Head> {
         let entry = Entry::parse(self.key.strip_prefix(ENTRIES)?, &self.expected);
         Some(entry.ok()?.head)
+    }
+
+    /// The traces that a lost entry cited. Its rival may have taken their names as well.
+    pub fn evidence(&self, repo: &Repo, layout: &Layout) -> Result<Vec<(RepoPath, Id)>> {
+        let tree = repo.tree_at(self.added_in)?;
+        let cited = fields_of(&self.expected).trace_refs;
+        let mut evidence = Vec::new();
+        for path in cited.iter().filter_map(|name| layout.trace(name)) {
+            if let Some(blob) = tree.item(&path)?.and_then(|item| item.file()) {
+                evidence.push((path, blob));
+            }
+        }
+        Ok(evidence)
     }
 
     /// Whether the text in its place is of another change altogether, as after taking one side of a conflict.
@@ -168,6 +191,13 @@ impl Fault {
             None => self.key[ENTRIES.len()..].trim_end_matches(".md"),
         }
     }
+}
+
+fn with_pointer(text: Vec<u8>, successor: Option<&EntryId>) -> Vec<u8> {
+    if pointer::read(&text).as_ref() == successor {
+        return text;
+    }
+    pointer::splice(&pointer::decode(&text), successor).map_or(text, String::into_bytes)
 }
 
 /// Whether a file was only ever another entry under a wrong name, so that renaming it back loses nothing.

@@ -72,7 +72,7 @@ impl Gate<'_> {
     }
 
     fn shared_with(&self, target: Id, frame: &Frame) -> Result<Id> {
-        self.repo.merge_base(target, &frame.heads)?.ok_or_else(|| {
+        trunk::shared(self.repo, &self.layout.home, target, &frame.heads)?.ok_or_else(|| {
             let message = format!("HEAD shares no history with the base, {}", target.short());
             Error::new(message).hint("pass another `--base`")
         })

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::Gate;
 use super::blobs::Blobs;
 use super::history::History;
 use super::ledger::Ledger;
-use super::record::{Standing, id_of, key_of};
+use super::record::{ENTRIES, Standing, id_of, key_of};
 use super::sides::Files;
+use super::{Gate, entries_at};
 use crate::entry::{EntryId, pointer, revision};
 use crate::error::Result;
 use crate::git::Id;
@@ -45,6 +45,22 @@ impl<'a> Gate<'a> {
             fork.is_some_and(|fork| self.repo.contains(fork, *baseline).unwrap_or(false))
         };
         self.frozen(fork, baseline.filter(holds))
+    }
+
+    /// Whether the trunk took an entry after this branch left it, under whichever id.
+    pub fn has_landed(&'a self, entry: &[u8]) -> Result<bool> {
+        let Ok(trunk) = self.trunk() else {
+            return Ok(false);
+        };
+        let shared = entries_at(self.repo, trunk.fork(self.repo)?, &self.layout.home)?;
+        let published = self.frozen(trunk.tip, None)?;
+        for (key, record) in published.ledger.entries() {
+            let is_shared = shared.contains_key(&key[ENTRIES.len()..]);
+            if !is_shared && revision::share_a_mark(entry, &record.marked(&published.blobs)?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn frozen(&'a self, commit: Option<Id>, baseline: Option<Id>) -> Result<Frozen<'a>> {
@@ -105,13 +121,9 @@ impl Frozen<'_> {
         let Some(record) = self.ledger.get(&key_of(id)) else {
             return Ok(None);
         };
-        let first = record
-            .earlier
-            .first()
-            .map_or(record.original, |first| first.blob);
         Ok(Some(NextRevision {
             number: record.next_number(&self.blobs)?,
-            mark: revision::mark(&self.blobs.entry(first)?.unwrap_or_default()),
+            mark: record.mark(&self.blobs)?,
         }))
     }
 
@@ -124,13 +136,25 @@ impl Frozen<'_> {
         faulty.filter_map(|(key, _)| id_of(key)).collect()
     }
 
-    /// The originals of the edited entries.
+    /// The originals of the entries that were edited or removed.
     pub(super) fn edited(&self) -> Files {
         let entries = self.ledger.entries();
-        let edited = entries.filter(|(_, record)| record.standing == Standing::Edited);
+        let edited = entries
+            .filter(|(_, record)| matches!(record.standing, Standing::Edited | Standing::Removed));
         let named =
             edited.filter_map(|(key, record)| Some((id_of(key)?.file_name(), record.original)));
         named.collect()
+    }
+
+    /// The originals of the revised entries, each with its mark.
+    pub(super) fn revised(&self) -> Result<HashMap<String, Vec<u8>>> {
+        let mut texts = HashMap::new();
+        for (key, record) in self.ledger.entries() {
+            if let Some(id) = id_of(key).filter(|_| !record.earlier.is_empty()) {
+                texts.insert(id.file_name(), record.marked(&self.blobs)?);
+            }
+        }
+        Ok(texts)
     }
 
     /// Whether a file of the log may get some content, or be removed, without changing what is frozen here. Putting

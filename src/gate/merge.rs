@@ -78,10 +78,7 @@ impl Merge<'_> {
         if relation == Relation::Rivals {
             if !has_retired(&kept, &other) {
                 kept.retired.push(other.original);
-                kept.lost.push(Lost {
-                    blob: other.original,
-                    merge: self.commit,
-                });
+                kept.lost.push(Lost::new(&other, self.commit));
             }
         } else {
             self.join_pointers(key, &mut kept, &other)?;
@@ -101,6 +98,7 @@ impl Merge<'_> {
         kept.retired = union(kept.retired, other.retired);
         kept.refiled = union(kept.refiled, other.refiled);
         kept.lost = union(kept.lost, other.lost);
+        kept.lost.dedup_by_key(|lost| lost.blob);
         kept.lost.retain(|lost| !kept.refiled.contains(&lost.blob));
         Ok(kept)
     }

@@ -163,14 +163,11 @@ fn unrevised(now: Record, held: &Record, blobs: &Blobs) -> Result<Record> {
 
 /// The base's record of an id that a merge gave to another entry, which now has to move.
 fn displaced(now: Record, held: Record) -> Record {
-    let mut lost = now.lost;
+    let mut lost = now.lost.clone();
     let own = lost.iter().position(|lost| lost.blob == held.original);
     let merge = own.and_then(|position| lost.remove(position).merge);
     if now.retired.contains(&held.original) {
-        lost.push(Lost {
-            blob: now.original,
-            merge,
-        });
+        lost.push(Lost::new(&now, merge));
     }
     Record {
         current: now.current,

@@ -1,5 +1,7 @@
 //! What history has frozen of one file.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::blobs::Blobs;
@@ -40,10 +42,23 @@ pub struct Wording {
 }
 
 /// Another entry of the same id, which a merge dropped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Lost {
     pub blob: Id,
     pub merge: Option<Id>,
+    pub added_in: Option<Id>,
+    pub flip: Option<EntryId>,
+}
+
+impl Lost {
+    pub fn new(record: &Record, merge: Option<Id>) -> Self {
+        Self {
+            blob: record.original,
+            merge,
+            added_in: record.added_in,
+            flip: record.flip.clone(),
+        }
+    }
 }
 
 /// Where a commit is `None`, it is the state being checked.
@@ -56,8 +71,10 @@ pub struct Record {
     pub earlier: Vec<Wording>,
     /// The highest number of any text but the original, whether or not it counted.
     pub highest: u32,
-    /// The commit since which it has had this name, and its traces theirs.
+    /// The commit that added it, which has its traces as it cites them.
     pub added_in: Option<Id>,
+    /// The traces that a merge has renamed since, each with the text that it must have.
+    pub moved_traces: BTreeMap<Key, Id>,
     /// Grows along history, so the smaller of two was added first.
     pub order: u32,
     pub current: Option<Id>,
@@ -81,6 +98,7 @@ impl Record {
             earlier: Vec::new(),
             highest: 1,
             added_in: commit,
+            moved_traces: BTreeMap::new(),
             order,
             current: Some(original),
             flip: None,
@@ -118,6 +136,25 @@ impl Record {
         Ok([&self.earlier[..], &[original]].concat())
     }
 
+    /// What all its wordings share.
+    pub fn mark(&self, blobs: &Blobs) -> Result<String> {
+        let first = self
+            .earlier
+            .first()
+            .map_or(self.original, |first| first.blob);
+        Ok(revision::mark(&blobs.entry(first)?.unwrap_or_default()))
+    }
+
+    /// The original, with the mark that a revision by hand left out.
+    pub fn marked(&self, blobs: &Blobs) -> Result<Vec<u8>> {
+        let text = blobs.entry(self.original)?.unwrap_or_default();
+        let knows_first = self.earlier.first().is_some_and(|first| first.number == 1);
+        if knows_first && revision::is_by_hand(&text) {
+            return Ok(revision::with_mark(&text, &self.mark(blobs)?));
+        }
+        Ok(text)
+    }
+
     /// The number that its next revision must have.
     pub fn next_number(&self, blobs: &Blobs) -> Result<u32> {
         Ok(self
@@ -132,7 +169,7 @@ impl Record {
             return Ok(());
         };
         let number = blobs.number(current)?;
-        if number <= self.highest {
+        if number <= self.highest || self.rival_with(current, blobs)?.is_some() {
             return Ok(());
         }
         if number >= self.next_number(blobs)? && blobs.allows_revision(commit)? {
@@ -143,6 +180,16 @@ impl Record {
         }
         self.highest = number;
         Ok(())
+    }
+
+    /// The other entry of this name that has a blob's text.
+    pub fn rival_with(&self, text: Id, blobs: &Blobs) -> Result<Option<Id>> {
+        for rival in &self.retired {
+            if blobs.same_entry(*rival, text)? {
+                return Ok(Some(*rival));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether two records with different originals are of one entry, which one side or both have revised.
@@ -160,7 +207,7 @@ impl Record {
         let is_higher = blobs.number(self.original)? >= blobs.number(other.original)?;
         let higher = if is_higher { self } else { other };
         Ok(
-            blobs.compare(self.original, other.original, revision::are_of_one_entry)?
+            revision::are_of_one_entry(&self.marked(blobs)?, &other.marked(blobs)?)
                 && blobs.allows_revision(higher.written_in)?,
         )
     }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::ledger::Ledger;
 use super::merge::{Merge, Relation};
 use super::record::{ENTRIES, Key, Record, TRACES, id_of, key_of};
+use super::step::fields_of;
 use super::twins::{self, Renames, Texts, relink};
 use crate::entry::{EntryId, pointer, revision};
 use crate::error::Result;
@@ -58,7 +59,9 @@ impl Merge<'_> {
     ) -> Result<Record> {
         let pointer = self.blobs.first_pointer(&record)?;
         let pointer = pointer.map(|id| renames.get(&id).cloned().unwrap_or(id));
-        if let Some(twin) = other.get(new_key).filter(|_| new_key != key) {
+        // A twin may have the same id, and differ only in the names that it cites.
+        let has_moved = id_of(key).is_some_and(|id| renames.contains_key(&id));
+        if let Some(twin) = other.get(new_key).filter(|_| has_moved) {
             let mut twin = twin.clone();
             twin.flip = pointer.or(twin.flip);
             return Ok(twin);
@@ -82,9 +85,29 @@ impl Merge<'_> {
             record.flip = pointer;
             record.retired.push(record.original);
             record.original = merged;
-            record.added_in = self.commit;
+            self.follow_traces(&mut record, &original, renames)?;
         }
         Ok(record)
+    }
+
+    /// Notes what each renamed trace held when it was cited. It may have been edited since.
+    fn follow_traces(&self, record: &mut Record, entry: &[u8], renames: &Renames) -> Result<()> {
+        for name in fields_of(entry).trace_refs {
+            let Some(new) = name.parse().ok().and_then(|old: EntryId| renames.get(&old)) else {
+                continue;
+            };
+            let key = [TRACES, &name].concat();
+            let cited = match record.moved_traces.remove(&key) {
+                Some(blob) => Some(blob),
+                None => self.blobs.file_at(record.added_in, &key)?,
+            };
+            if let Some(blob) = cited {
+                record
+                    .moved_traces
+                    .insert([TRACES, new.as_str()].concat(), blob);
+            }
+        }
+        Ok(())
     }
 
     /// Pairs each entry of `side` that lost its name with the file of the merge that has its text, ids aside.
@@ -140,7 +163,9 @@ impl Merge<'_> {
         };
         let has_moved = match other.get(key) {
             Some(rival) => {
-                self.relation(record, rival)? == Relation::Rivals && self.keeps(key, rival)?
+                let is_as_it_was = rival.current.is_some() && rival.current == self.merged(key);
+                self.relation(record, rival)? == Relation::Rivals
+                    && (is_as_it_was || self.keeps(key, rival)?)
             }
             None => self.merged(key).is_none(),
         };

@@ -44,6 +44,7 @@ impl Sides<'_> {
         let mut settled = Settlement::default();
         self.settle_traces(&mut settled)?;
         self.renumber(&mut settled, on_disk, next_id)?;
+        self.refuse_if_unmended(&settled.renames)?;
         self.refuse_if_named_later(layout, &settled.renames)?;
         let mut names = self.differing();
         if !settled.renames.is_empty() {
@@ -96,7 +97,8 @@ impl Sides<'_> {
                 Some(mover) if mover != keeper => {
                     let renamed = super::traces::displaced(name, *mover);
                     // An earlier merge on the keeper's side may have renamed it already.
-                    if ancestor.is_some() && self.keeper.traces.get(&renamed) != Some(mover) {
+                    let is_renamed = self.keeper.traces.get(&renamed) == Some(mover);
+                    if !is_renamed && !self.each_wrote(name, [keeper, mover]) {
                         continue;
                     }
                     if let (Ok(old), Ok(new)) = (name.parse(), renamed.parse()) {
@@ -114,6 +116,15 @@ impl Sides<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether each side wrote its own trace under a name. The ancestor's may have made way for them.
+    fn each_wrote(&self, name: &str, blobs: [&Id; 2]) -> bool {
+        let Some(ancestor) = self.ancestor.traces.get(name) else {
+            return true;
+        };
+        let moved = super::traces::displaced(name, *ancestor);
+        !blobs.contains(&ancestor) && self.mover.traces.contains_key(&moved)
     }
 
     /// Finds the id of each of the mover's entries that the keeper lacks under its own: that of its twin, else a new one.
@@ -143,6 +154,7 @@ impl Sides<'_> {
                 twins::revised(text, &held)
                     .filter(|_| any_revised)
                     .map(|(twin, _)| twin)
+                    .filter(|twin| *twin != id)
             };
             let new = match twins.get(id).or_else(revised) {
                 Some(twin) if self.keeper.entries.contains_key(&twin.file_name()) => {
@@ -154,9 +166,9 @@ impl Sides<'_> {
                 }
                 _ if keeper.is_none() || ancestor.is_some() => continue,
                 _ if self.mover.edited.contains_key(&id.file_name()) => {
-                    let error =
-                        Error::new(format!("{id} needs a new id, and its branch has edited it"));
-                    return Err(error.hint("mend that first: `git merge --abort`, then `hcl check` on that branch says how"));
+                    return Err(mend_first(format!(
+                        "{id} needs a new id, and its branch has edited it"
+                    )));
                 }
                 Some(filed) => filed.clone(),
                 None => next_id(id, text)?,
@@ -186,13 +198,11 @@ impl Sides<'_> {
         Ok(texts)
     }
 
-    /// Whether the sides' files of one name are one entry. An edit declares nothing, so its original speaks for it.
+    /// Whether the sides' files of one name are one entry.
     fn is_one_entry(&self, name: &str) -> Result<bool> {
-        let [keeper, mover] = [&self.keeper, &self.mover].map(|side| {
-            let blob = side.edited.get(name).unwrap_or(&side.entries[name]);
-            self.repo.blob(*blob)
-        });
-        Ok(is_one_entry(&keeper?, &mover?))
+        let keeper = self.keeper.identity(self.repo, name)?;
+        let mover = self.mover.identity(self.repo, name)?;
+        Ok(is_one_entry(&keeper, &mover))
     }
 
     /// The keeper's entries that some others could have been renumbered to.
@@ -340,7 +350,7 @@ impl Sides<'_> {
         }
         // A merge has the other's revision in its history, and only a higher number outranks that.
         if self.operation == Operation::Merge && number > 1 && !is_outdated {
-            return Ok(revision::with_number(&kept, number + 1));
+            return Ok(revision::raised(&kept, number + 1));
         }
         Ok(kept)
     }
@@ -363,6 +373,23 @@ impl Sides<'_> {
         let [ancestor, keeper, mover] = [&ancestor[..], keeper, mover]
             .map(|text| revision::with_mark(&revision::with_number(text, next), &mark));
         Ok(crate::git::merge_texts(&ancestor, &keeper, &mover))
+    }
+
+    /// The original that `restore` brings back would name the keeper's entry or trace in place of its own.
+    fn refuse_if_unmended(&self, renames: &Renames) -> Result<()> {
+        for (name, original) in BTreeMap::from_iter(&self.mover.edited) {
+            let id = EntryId::of_file(name).filter(|id| !renames.contains_key(id));
+            let Some(id) = id.filter(|_| !self.ancestor.entries.contains_key(name)) else {
+                continue;
+            };
+            let original = self.repo.blob(*original)?;
+            if relink(&original, renames) != original {
+                return Err(mend_first(format!(
+                    "{id} names a file that needs a new name, and its branch has edited or removed it"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// A later commit of the rebase would apply its flip or link to the trunk's entry, and git would see no conflict.
@@ -393,6 +420,11 @@ impl Sides<'_> {
         }
         Ok(())
     }
+}
+
+fn mend_first(message: String) -> Error {
+    Error::new(message)
+        .hint("mend that first: `git merge --abort`, then `hcl check` on that branch says how")
 }
 
 /// A text with the keeper's pointer, else the mover's.

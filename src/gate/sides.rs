@@ -17,8 +17,10 @@ pub type Files = HashMap<String, Id>;
 pub struct Side {
     pub entries: Files,
     pub traces: Files,
-    /// The originals of the entries that this side has edited. Known only in a merge.
+    /// The originals of the entries that this side has edited or removed. Known only in a merge.
     pub(super) edited: Files,
+    /// The originals of those that it has revised, each with its mark. Known only in a merge.
+    pub(super) revised: HashMap<String, Vec<u8>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,8 +57,23 @@ impl Side {
         Ok(Self {
             entries: entries_at(repo, commit, &layout.home)?,
             traces: traces.collect(),
-            edited: Files::new(),
+            ..Self::default()
         })
+    }
+
+    fn read_history(&mut self, gate: &Gate, commit: Option<Id>) -> Result<()> {
+        let frozen = gate.frozen(commit, None)?;
+        self.edited = frozen.edited();
+        self.revised = frozen.revised()?;
+        Ok(())
+    }
+
+    /// The text that says which entry a file is. An edit declares nothing, so its original speaks for it.
+    pub(super) fn identity(&self, repo: &Repo, name: &str) -> Result<Vec<u8>> {
+        match self.revised.get(name) {
+            Some(text) => Ok(text.clone()),
+            None => repo.blob(*self.edited.get(name).unwrap_or(&self.entries[name])),
+        }
     }
 
     fn set(&mut self, layout: &Layout, path: &RepoPath, blob: Option<Id>) {
@@ -96,8 +113,8 @@ impl<'a> Sides<'a> {
             sides.operation = Operation::Merge;
             sides.mover = at(Some(*theirs))?;
             sides.ancestor = at(repo.merge_base(*theirs, head.as_slice())?)?;
-            sides.keeper.edited = gate.frozen(head, None)?.edited();
-            sides.mover.edited = gate.frozen(Some(*theirs), None)?.edited();
+            sides.keeper.read_history(gate, head)?;
+            sides.mover.read_history(gate, Some(*theirs))?;
             if sides.mover_is_published()? {
                 std::mem::swap(&mut sides.keeper, &mut sides.mover);
                 sides.is_mover_ours = true;
@@ -184,7 +201,7 @@ impl<'a> Sides<'a> {
         let pointer = pointer::read(&text);
         Ok([
             revision::same_wording(&text, &published),
-            revision::are_of_one_entry(&text, &published),
+            revision::is_one_entry(&text, &published),
             pointer.is_some() && pointer == pointer::read(&published),
         ])
     }

@@ -33,8 +33,9 @@ impl Gate<'_> {
         for fault in faults {
             let path = fault.path(self.layout);
             let published = on_trunk.read(&path, Limit::EVIDENCE).ok().flatten();
-            let is_published =
-                published.is_some_and(|text| revision::is_one_entry(&text, &fault.expected));
+            let is_published = published
+                .is_some_and(|text| revision::is_one_entry(&text, &fault.expected))
+                || (may_revise && !fault.is_of_trace() && self.has_landed(&fault.expected)?);
             fault.stage = match tip.zip(fault.blame) {
                 Some((tip, blame)) if self.came_from_review(&path, blame, tip)? => Stage::Reviewed,
                 _ if let Some(base) =

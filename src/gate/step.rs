@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::blobs::Blobs;
 use super::ledger::{Changes, Ledger};
 use super::record::{ENTRIES, Key, Record, Standing, TRACES, id_of, key_of};
+use super::traces::displaced;
 use super::twins::{Renames, relink};
 use crate::entry::{self, EntryId, Fields, Status, pointer, revision};
 use crate::error::Result;
@@ -62,23 +63,22 @@ impl Step<'_> {
             }
         }
         // The other of the two may get the id back, while the one that had it moves.
-        if let Some(current) = record.current.filter(|current| *current != record.original) {
-            for other in record.retired.clone() {
-                if self.blobs.same_entry(other, current)?
-                    && self.is_among(&id, record.original, added)?
-                {
-                    found.push(other);
-                    record.retired.retain(|retired| *retired != other);
-                    record.retired.push(record.original);
-                    record = Record {
-                        retired: record.retired,
-                        lost: record.lost,
-                        refiled: record.refiled,
-                        ..Record::new(current, self.commit, record.order)
-                    };
-                    break;
-                }
-            }
+        if let Some(current) = record.current.filter(|current| *current != record.original)
+            && let Some(other) = record.rival_with(current, self.blobs)?
+            && self.is_among(&id, record.original, added)?
+        {
+            found.push(other);
+            record.retired.retain(|retired| *retired != other);
+            record.retired.push(record.original);
+            let lost = record.lost.iter().find(|lost| lost.blob == other);
+            record = Record {
+                added_in: lost.map_or(self.commit, |lost| lost.added_in),
+                flip: lost.and_then(|lost| lost.flip.clone()),
+                retired: record.retired,
+                lost: record.lost,
+                refiled: record.refiled,
+                ..Record::new(current, self.commit, record.order)
+            };
         }
         record.lost.retain(|lost| !found.contains(&lost.blob));
         record.refiled.extend(found);
@@ -92,16 +92,29 @@ impl Step<'_> {
             return Ok(false);
         };
         for (key, blob) in added {
-            if let Some((new, now)) = id_of(key).zip(self.blobs.entry(*blob)?)
-                && revision::same_wording(
-                    &relink(&text, &Renames::from([(old.clone(), new)])),
-                    &now,
-                )
-            {
+            let Some((new, now)) = id_of(key).zip(self.blobs.entry(*blob)?) else {
+                continue;
+            };
+            let mut renames = self.displaced_traces(&text, &now);
+            renames.insert(old.clone(), new);
+            if revision::same_wording(&relink(&text, &renames), &now) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// The traces that an entry cited, and now cites under the name that a displaced one gets.
+    fn displaced_traces(&self, then: &[u8], now: &[u8]) -> Renames {
+        let mut renames = Renames::new();
+        let cited = fields_of(now).trace_refs;
+        for (old, new) in fields_of(then).trace_refs.iter().zip(&cited) {
+            let blob = self.ledger.current(&[TRACES, new].concat());
+            if blob.is_some_and(|blob| displaced(old, blob) == *new) {
+                renames.extend(old.parse().ok().zip(new.parse().ok()));
+            }
+        }
+        renames
     }
 
     /// Sets how a file stands, and since when.
@@ -226,7 +239,7 @@ impl Step<'_> {
 }
 
 /// A file that cannot be read has none.
-fn fields_of(text: &[u8]) -> Fields {
+pub(super) fn fields_of(text: &[u8]) -> Fields {
     let split = entry::split(&pointer::plain_text(text));
     split.map(|(fields, _)| fields).unwrap_or_default()
 }

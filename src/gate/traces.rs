@@ -38,20 +38,27 @@ impl Traces<'_> {
                 .filter_map(|name| self.layout.trace(name))
             {
                 let key = path.seen_from(&self.layout.folder());
+                let entry = self.ledger.get(&key_of(&head.id));
+                let has_moved = entry.is_some_and(|entry| entry.moved_traces.contains_key(&key));
                 let is_intact = self
                     .ledger
                     .get(&key)
                     .is_some_and(|trace| trace.standing == Standing::Intact);
-                if is_touched(&key) && !is_intact {
-                    citing
-                        .entry(key)
-                        .or_default()
-                        .extend(self.ledger.get(&key_of(&head.id)));
+                if is_touched(&key) && (has_moved || !is_intact) {
+                    citing.entry(key).or_default().extend(entry);
                 }
             }
         }
         let mut faults = Vec::new();
         for (key, mut entries) in citing {
+            let mut moved = entries
+                .iter()
+                .filter_map(|entry| entry.moved_traces.get(&key));
+            if let Some(&blob) = moved.next() {
+                let text = self.history.repo.blob(blob)?;
+                faults.extend(self.require(&key, FaultKind::Trace(blob), blob, text)?);
+                continue;
+            }
             entries.sort_by_key(|entry| entry.order);
             let commits: Vec<_> = entries.iter().filter_map(|entry| entry.added_in).collect();
             faults.extend(self.faults_of(&key, &commits)?);

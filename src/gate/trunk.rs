@@ -1,11 +1,11 @@
 //! Which branch is the trunk.
 
-use super::{Gate, event};
+use super::{Gate, entries_at, event};
 use crate::changelog::{Config, Layout};
 use crate::error::{Error, Result};
 use crate::git::{Env, Id, ORIGIN, Repo};
 use crate::text;
-use crate::tree::Tree;
+use crate::tree::{RepoPath, Tree};
 
 const USUAL: [&str; 2] = ["main", "master"];
 
@@ -14,6 +14,25 @@ pub struct Trunk {
     pub name: Option<String>,
     /// Remote-tracking where there is one. `None` before the first commit.
     pub tip: Option<Id>,
+    home: RepoPath,
+}
+
+/// The merge base of `target` and some heads. Of several, one may have ids and pointers that `target` has settled
+/// otherwise, so this is the one with the fewest entries that `target` has differently.
+pub(super) fn shared(repo: &Repo, home: &RepoPath, target: Id, heads: &[Id]) -> Result<Option<Id>> {
+    let bases = repo.merge_bases(target, heads)?;
+    if bases.len() < 2 {
+        return Ok(bases.first().copied());
+    }
+    let settled = entries_at(repo, Some(target), home)?;
+    let mut ranked = Vec::new();
+    for base in bases {
+        let mut outdated = entries_at(repo, Some(base), home)?;
+        outdated.retain(|name, blob| settled.get(name) != Some(blob));
+        ranked.push((outdated.len(), base));
+    }
+    let best = ranked.into_iter().min_by_key(|(outdated, _)| *outdated);
+    Ok(best.map(|(_, base)| base))
 }
 
 impl Trunk {
@@ -27,6 +46,7 @@ impl Trunk {
         Ok(Self {
             name,
             tip: tip.or(repo.head()?),
+            home: layout.home.clone(),
         })
     }
 
@@ -76,6 +96,7 @@ impl Trunk {
         Ok(Some(Self {
             name: Some(name),
             tip,
+            home: layout.home.clone(),
         }))
     }
 
@@ -90,7 +111,7 @@ impl Trunk {
     pub fn fork(&self, repo: &Repo) -> Result<Option<Id>> {
         Ok(self
             .tip
-            .map(|tip| repo.merge_base(tip, &heads(repo)?))
+            .map(|tip| shared(repo, &self.home, tip, &heads(repo)?))
             .transpose()?
             .flatten())
     }

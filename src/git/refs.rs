@@ -161,6 +161,22 @@ impl Repo {
         }
     }
 
+    /// As [`Self::merge_base`], but all of them: there are several where each side has merged commits of the other.
+    pub fn merge_bases(&self, other: Id, heads: &[Id]) -> Result<Vec<Id>> {
+        if heads.is_empty() || heads.contains(&other) {
+            return Ok(Vec::from_iter(self.merge_base(other, heads)?));
+        }
+        let commits = std::iter::once(&other).chain(heads).map(|id| id.oid());
+        match self
+            .inner
+            .merge_bases_many(&commits.collect::<Result<Vec<_>, _>>()?)
+        {
+            Ok(bases) => Ok(bases.iter().map(|base| (*base).into()).collect()),
+            Err(cause) if cause.code() == git2::ErrorCode::NotFound => Ok(Vec::new()),
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
     /// Whether `commit` is `tip` or one of its ancestors.
     pub fn contains(&self, tip: Id, commit: Id) -> Result<bool> {
         Ok(self.merge_base(commit, &[tip])? == Some(commit))

@@ -231,6 +231,7 @@ impl<'a> Run<'a> {
         let changes = self.changes()?;
         let touched: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
         let faults = self.verdict.faults.iter();
+        let faulty: Vec<_> = faults.clone().map(|fault| fault.path(layout)).collect();
         let dangling = faults.filter(|fault| fault.standing == Standing::Dangling);
         let dangling: Vec<_> = dangling
             .filter_map(|fault| fault.name().parse().ok())
@@ -252,6 +253,7 @@ impl<'a> Run<'a> {
             new: &new,
             touched: &touched,
             dangling: &dangling,
+            faulty: &faulty,
             on_disk: self.state.is_staged().then_some(&on_disk),
             git: Some(&git),
         };

@@ -83,14 +83,17 @@ impl Workspace {
     pub fn is_on_trunk(&self, path: &RepoPath) -> Result<bool> {
         let repo = self.repo()?;
         let trunk = self.trunk()?;
-        if !repo.tree_at(trunk.tip)?.exists(path) {
-            return Ok(false);
-        }
         let read = |commit| repo.tree_at(commit)?.read(path, Limit::EVIDENCE);
-        let both = read(trunk.tip)?.zip(read(repo.head()?)?);
-        Ok(
-            both.is_none_or(|(published, own)| revision::is_one_entry(&published, &own))
-                || repo.tree_at(trunk.fork(repo)?)?.exists(path),
-        )
+        let published = read(trunk.tip)?;
+        let Some(own) = read(repo.head()?)? else {
+            return Ok(published.is_some());
+        };
+        if published.is_some_and(|published| revision::is_one_entry(&published, &own))
+            || repo.tree_at(trunk.fork(repo)?)?.exists(path)
+        {
+            return Ok(true);
+        }
+        let is_entry = path.parent() == Some(self.layout.entries());
+        Ok(is_entry && self.gate(self.config()?)?.has_landed(&own)?)
     }
 }

@@ -148,6 +148,7 @@ fn validate(workspace: &Workspace, log: &Log, new: &[Entry], name: &str) -> Resu
         levels: workspace.levels()?,
         touched: &[],
         dangling: &[],
+        faulty: &[],
         on_disk: None,
         git: None,
     };

@@ -74,7 +74,7 @@ pub fn apply(
     }
     for witness in sides {
         proof.require_kept(&witness.path, &witness.text)?;
-        proof.require_evidence(witness)?;
+        proof.require_either_evidence(witness, sides)?;
     }
     let paths: Vec<_> = plan.paths().filter(is_frozen_kind).collect();
     for path in &paths {
@@ -159,6 +159,19 @@ impl Proof<'_> {
             "a text of {} would be lost",
             self.workspace.relative(path)
         )))
+    }
+
+    /// Where both sides hold an entry and one has edited its trace, that edit is for the gate to judge.
+    fn require_either_evidence(&self, witness: &Witness, sides: &[Witness]) -> Result<()> {
+        self.require_evidence(witness).or_else(|refused| {
+            let mut copies = sides.iter().filter(|other| {
+                other.path == witness.path && revision::same_wording(&other.text, &witness.text)
+            });
+            if copies.any(|copy| self.require_evidence(copy).is_ok()) {
+                return Ok(());
+            }
+            Err(refused)
+        })
     }
 
     fn require_evidence(&self, witness: &Witness) -> Result<()> {

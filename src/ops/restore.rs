@@ -7,7 +7,7 @@ use crate::draft::Numbers;
 use crate::entry::{Entry, EntryId, pointer};
 use crate::error::{Error, Result};
 use crate::gate::twins::{Renames, relink};
-use crate::gate::{Fault, FaultKind, Standing, State};
+use crate::gate::{Fault, FaultKind, Standing, State, displaced};
 use crate::text;
 use crate::tree::{FileKind, Limit, Plan, RepoPath, Tree};
 
@@ -16,7 +16,8 @@ pub fn run(workspace: &Workspace, names: &[String], base: Option<&str>) -> Resul
     let lock = workspace.lock()?;
     let log = workspace.log()?;
     let gate = workspace.gate(workspace.config()?)?;
-    let mut faults = gate.judge(State::Work(&workspace.tree), base, &log)?.faults;
+    let all_faults = gate.judge(State::Work(&workspace.tree), base, &log)?.faults;
+    let mut faults: Vec<_> = all_faults.iter().collect();
     faults.retain(|fault| {
         names.is_empty() || names.iter().any(|typed| is_named(fault.name(), typed))
     });
@@ -31,13 +32,14 @@ pub fn run(workspace: &Workspace, names: &[String], base: Option<&str>) -> Resul
     let mut repair = Repair {
         workspace,
         log: &log,
+        faults: &all_faults,
         numbers: None,
         plan: Plan::default(),
         renames: Renames::new(),
         done: Vec::new(),
     };
     let (lost, others): (Vec<_>, Vec<_>) = faults
-        .iter()
+        .into_iter()
         .partition(|fault| fault.kind == FaultKind::Lost);
     for fault in &lost {
         repair.refile(fault, &fault.expected)?;
@@ -78,6 +80,8 @@ pub(super) fn is_named(name: &str, typed: &str) -> bool {
 struct Repair<'a> {
     workspace: &'a Workspace,
     log: &'a Log,
+    /// Also those that were not named.
+    faults: &'a [Fault],
     numbers: Option<Numbers>,
     plan: Plan,
     renames: Renames,
@@ -101,13 +105,47 @@ impl Repair<'_> {
         let old: EntryId = fault.name().parse()?;
         let date = Entry::parse(&old.file_name(), text).map(|entry| entry.head.date);
         let new = numbers.instead_of(&old, date.unwrap_or(workspace.world.today))?;
-        let rename = Renames::from([(old.clone(), new.clone())]);
-        self.plan.write(layout.entry(&new), relink(text, &rename));
+        let mut renames = self.keep_evidence(fault)?;
+        renames.insert(old.clone(), new.clone());
+        self.plan.write(layout.entry(&new), relink(text, &renames));
         self.done
             .push(format!("the other entry {old} is now {new}"));
         // The proof must know every id that a text may have had.
-        self.renames.insert(new, old);
+        self.renames
+            .extend(renames.into_iter().map(|(old, new)| (new, old)));
         Ok(())
+    }
+
+    /// Brings back a lost entry's traces, and returns the new names of those whose own belong to other texts.
+    fn keep_evidence(&mut self, fault: &Fault) -> Result<Renames> {
+        let repo = self.workspace.repo()?;
+        let layout = &self.workspace.layout;
+        let mut renames = Renames::new();
+        for (path, blob) in fault.evidence(repo, layout)? {
+            let text = repo.checked_out(blob, &path)?;
+            match self.rightful_trace(&path)? {
+                None => self.plan.write(path, text),
+                Some(holder) if pointer::same_text(&holder, &text) => {}
+                Some(_) => {
+                    let name = displaced(path.name(), blob);
+                    self.plan.write(layout.traces().child(&name), text);
+                    self.done
+                        .push(format!("the other trace {} is now {name}", path.name()));
+                    renames.insert(path.name().parse()?, name.parse()?);
+                }
+            }
+        }
+        Ok(renames)
+    }
+
+    /// What a trace holds once every fault is mended.
+    fn rightful_trace(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        let workspace = self.workspace;
+        let mut faults = self.faults.iter();
+        match faults.find(|fault| fault.path(&workspace.layout) == *path) {
+            Some(fault) => Ok(Some(fault.restored(workspace.repo()?, &workspace.layout)?)),
+            None => workspace.tree.read(path, Limit::EVIDENCE),
+        }
     }
 
     fn put_back(&mut self, fault: &Fault, is_refiled: bool) -> Result<()> {

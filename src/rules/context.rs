@@ -24,6 +24,8 @@ pub struct Context<'a> {
     pub touched: &'a [RepoPath],
     /// The entries whose flip leads nowhere, which the gate reports.
     pub dangling: &'a [EntryId],
+    /// The files that the gate reports, and that `restore` puts back.
+    pub faulty: &'a [RepoPath],
     /// Where the staging area is being checked.
     pub on_disk: Option<&'a OnDisk<'a>>,
     /// `None` for entries that are about to be written.

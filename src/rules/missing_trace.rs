@@ -19,6 +19,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     for name in &entry.head.fields.trace_refs {
         if let Some(path) = context.layout.trace(name)
             && !context.tree.exists(&path)
+            && !context.faulty.contains(&path)
         {
             let message = format!("{name} is not under {}/", context.layout.traces());
             let finding = context.at_field(&RULE, entry, "trace_refs", message);

@@ -235,3 +235,162 @@ fn a_merge_that_a_rebase_leaves_out_is_no_later_commit() {
     clone.git("rebase --continue");
     assert_eq!(titles(&clone), ["First", "Theirs", "Ours"]);
 }
+
+/// `hcl` puts a hash in a trace's name, so only names that were chosen by hand collide.
+fn log_with_named_trace(repo: &Repo, title: &str, id: &str) {
+    repo.log(title, &[]).ok();
+    repo.write("harness_changelog/traces/run.txt", format!("{title}\n"));
+    repo.replace(&path_of(id), "trace_refs: []", "trace_refs: [run.txt]");
+    repo.hcl("index").ok();
+    repo.commit(title);
+}
+
+/// A clone and `origin/main` have each taken one id, and one name for a trace.
+fn rivals_with_traces() -> Repo {
+    let trunk = Repo::new();
+    let clone = trunk.cloned("clone", "");
+    log_with_named_trace(&trunk, "Theirs", A);
+    log_with_named_trace(&clone, "Ours", A);
+    clone.git("fetch -q");
+    clone
+}
+
+fn trace_of(repo: &Repo, id: &str) -> String {
+    let entry = repo.show(id);
+    let name = entry["trace_refs"][0].as_str().unwrap();
+    format!("harness_changelog/traces/{name}")
+}
+
+fn each_cites_its_own_trace(repo: &Repo) {
+    for (id, title) in [(A, "Theirs"), (B, "Ours")] {
+        assert_eq!(repo.show(id)["title"], title);
+        assert!(repo.read(&trace_of(repo, id)).contains(title), "{title}");
+    }
+}
+
+#[test]
+fn an_entry_that_is_filed_again_keeps_its_evidence() {
+    for side in ["ours", "theirs"] {
+        let repo = rivals_with_traces();
+        repo.sh("git merge origin/main").exits(1);
+        repo.git(&format!("checkout --{side} ."));
+        repo.commit("Take one side");
+        repo.fails_until_mended("", "entry-removed");
+        each_cites_its_own_trace(&repo);
+        repo.commit("Mend");
+        repo.passes("");
+    }
+}
+
+#[test]
+fn a_new_name_excuses_no_edit_of_a_trace() {
+    let repo = rivals_with_traces();
+    repo.write(&trace_of(&repo, A), "Forged\n");
+    repo.commit("Edit");
+    repo.git("merge origin/main || hcl resolve");
+    repo.commit("Merge");
+    repo.fails_until_mended("", "trace-edited");
+    each_cites_its_own_trace(&repo);
+}
+
+#[test]
+fn a_removed_entry_is_mended_before_its_trace_gets_a_new_name() {
+    let repo = rivals_with_traces();
+    repo.git(&format!("rm -q {}", path_of(A)));
+    repo.commit("Remove");
+    repo.sh("git merge origin/main").exits(1);
+    repo.hcl("resolve").exits(2).says("git merge --abort");
+    repo.git("checkout origin/main -- .");
+    repo.fails_until_mended("", "entry-removed");
+    each_cites_its_own_trace(&repo);
+}
+
+#[test]
+fn a_removed_trace_is_not_fetched_from_a_branch_that_has_another() {
+    let repo = rivals_with_traces();
+    let trace = trace_of(&repo, A);
+    repo.git(&format!("rm -q {trace}"));
+    repo.commit("Remove");
+    repo.fails_until_mended("", "trace-edited");
+    assert!(repo.read(&trace).contains("Ours"));
+}
+
+#[test]
+fn a_squashed_parents_entry_is_known_by_its_child_after_its_trace_was_renamed() {
+    let repo = Repo::new();
+    repo.git("branch parent");
+    log_with_named_trace(&repo, "Theirs", A);
+    repo.git("checkout -q parent");
+    log_with_named_trace(&repo, "Ours", B);
+    repo.git("branch child");
+    for branch in ["parent", "child"] {
+        repo.git(&format!("checkout -q {branch}"));
+        repo.git("merge main || hcl resolve");
+        repo.commit("Merge");
+        repo.passes("");
+        repo.git(&format!(
+            "checkout -q main && git merge -q --squash {branch}"
+        ));
+        repo.commit("Squash");
+    }
+    assert_eq!(titles(&repo), ["Theirs", "Ours"]);
+}
+
+#[test]
+fn an_entry_that_is_filed_again_keeps_its_pointer() {
+    let (_trunk, clone) = diverged(&[], &[]);
+    clone.log("Later", &["--supersedes", B]).ok();
+    clone.commit("Later");
+    clone.sh("git pull").exits(1);
+    clone.git("checkout --theirs .");
+    clone.commit("Take one side");
+    clone.hcl("restore").ok();
+    assert_eq!(clone.show("ENTRY-20260314-04")["superseded_by"], C);
+}
+
+#[test]
+fn an_edit_on_the_trunk_hides_no_renumbering() {
+    let (trunk, clone) = diverged(&[], &[]);
+    trunk.replace(&path_of(B), "six", "ten");
+    trunk.commit("Edit");
+    clone.git("pull || hcl resolve");
+    clone.commit("Merge");
+    clone.fails_until_mended("", "entry-edited");
+    assert_eq!(titles(&clone), ["First", "Theirs", "Ours"]);
+}
+
+#[test]
+fn an_edit_of_a_shared_trace_does_not_stop_resolve() {
+    let trunk = Repo::new();
+    log_with_trace(&trunk, "First", "2026-03-14");
+    let clone = trunk.cloned("clone", "");
+    clone.log("Ours", &["--supersedes", A]).ok();
+    clone.commit("Ours");
+    trunk.log("Theirs", &[]).ok();
+    trunk.write(&trace_of(&trunk, A), "Forged\n");
+    trunk.commit("Theirs");
+    clone.git("pull || hcl resolve");
+    clone.commit("Merge");
+    clone.fails_until_mended("", "trace-edited");
+}
+
+#[test]
+fn of_two_merge_bases_the_one_that_the_trunk_agrees_with_counts() {
+    let repo = Repo::new();
+    let colleague = repo.cloned("colleague", "");
+    colleague.log("Theirs", &[]).ok();
+    colleague.commit("Theirs");
+    repo.git("checkout -qb one");
+    repo.log("Ours", &[]).ok();
+    // Git prefers the later of two bases.
+    repo.env("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+        .commit("Ours");
+    repo.git("branch two && git checkout -q main && git pull -q ../colleague main");
+    for branch in ["one", "two"] {
+        repo.git(&format!("checkout -q {branch}"));
+        repo.git("merge main || hcl resolve");
+        repo.commit(branch);
+    }
+    repo.git("branch -f main one");
+    repo.passes("");
+}

@@ -280,3 +280,73 @@ fn a_late_revision_has_a_way_out_once_revisions_no_longer_count() {
     repo.fails_until_mended("", "entry-edited");
     assert!(draft(&repo).contains("Too late"));
 }
+
+#[test]
+fn the_way_out_of_a_late_revision_works_during_a_merge() {
+    let repo = in_review();
+    revise(&repo, "Too late");
+    repo.git("checkout -q main && git merge -q work~");
+    repo.replace(CONFIG, "freeze = \"merge\"\n", "");
+    repo.commit("Freeze at commit");
+    repo.git("checkout -q work && git merge -q --no-commit main");
+    repo.fails_until_mended("", "entry-edited");
+}
+
+/// As [`in_review`], and `main` has another entry [`A`].
+fn with_a_rival(title: &str) -> Repo {
+    let repo = in_review();
+    repo.git("checkout -q main");
+    repo.write(&path_of(A), entry(A).replace("six", "ten"));
+    let own = repo.show(A)["title"].as_str().unwrap().to_owned();
+    repo.replace(&path_of(A), &own, title);
+    repo.hcl("index").ok();
+    repo.commit("Rival");
+    repo.git("checkout -q work");
+    repo
+}
+
+#[test]
+fn a_revision_by_hand_is_not_taken_for_another_entry_of_its_title() {
+    let repo = with_a_rival("First");
+    repo.replace(&path_of(A), "commit: null", "commit: null\nrevision: 2");
+    repo.commit("By hand");
+    repo.git("merge main || hcl resolve");
+    repo.commit("Merge");
+    repo.passes("");
+    assert_eq!(repo.ids("").len(), 2);
+}
+
+#[test]
+fn a_revised_entry_gets_its_id_back_from_a_rival() {
+    let repo = with_a_rival("Rival");
+    revise(&repo, "Reviewed");
+    repo.git("branch rival main && git branch -f main work && git checkout -q rival");
+    repo.git("merge main || git checkout --ours .");
+    repo.commit("Take one side");
+    repo.fails_until_mended("", "entry-removed");
+    assert_eq!(repo.ids("").len(), 2);
+}
+
+#[test]
+fn an_entry_that_landed_under_another_id_cannot_be_amended() {
+    let repo = with_a_rival("Rival");
+    repo.git("branch child");
+    repo.git("merge main || hcl resolve");
+    repo.commit("Merge");
+    repo.git("checkout -q main && git merge -q --squash work");
+    repo.commit("Squash");
+    repo.git("checkout -q child");
+    repo.hcl(&format!("amend {A} --risk Late")).exits(1);
+}
+
+#[test]
+fn an_edit_with_a_dangling_flip_is_not_sent_to_amend() {
+    let repo = in_review();
+    repo.replace(&path_of(A), "six", "ten");
+    repo.replace(&path_of(A), "by: null", &format!("by: {B}"));
+    repo.commit("Edit and flip");
+    repo.hcl("check")
+        .exits(1)
+        .says("hcl restore")
+        .never_says("declare the revision");
+}

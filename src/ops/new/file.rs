@@ -341,6 +341,7 @@ fn validate(
         new: std::slice::from_ref(entry),
         touched,
         dangling: &[],
+        faulty: &[],
         on_disk: None,
         git: None,
     }))

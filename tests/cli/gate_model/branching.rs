@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use super::invariants::Call;
-use super::model::Frozen;
+use super::model::{Fault, Frozen, Rule};
 use super::moves::{Game, TRUNK};
 use crate::support::CONFIG;
 
@@ -30,10 +30,9 @@ const LANDINGS: &[Landing] = &[
 ];
 
 impl Game<'_> {
-    fn is_sound(&mut self, revision: &str) -> bool {
+    fn own_faults(&mut self, revision: &str) -> Vec<Fault> {
         let state = self.snapshot(revision);
-        let faults = self.frozen(revision).faults(&state, &Frozen::default());
-        faults.is_empty()
+        self.frozen(revision).faults(&state, &Frozen::default())
     }
 
     fn needs_resolving(&self) -> bool {
@@ -85,7 +84,41 @@ impl Game<'_> {
             self.count("resolve: refused a rebase");
             return Ok(false);
         }
+        if run.stderr.contains("git merge --abort") && self.names_unmended_entry(&run.stderr) {
+            self.count("resolve: refused an unmended entry");
+            return Ok(false);
+        }
         Err(format!("resolve refused\n{}{}", run.stdout, run.stderr))
+    }
+
+    /// Whether a message names an entry that a side of the merge has edited or removed.
+    fn names_unmended_entry(&mut self, message: &str) -> bool {
+        let heads = self.sandbox.heads();
+        let mut faults = heads
+            .iter()
+            .flat_map(|head| self.own_faults(&head.to_string()));
+        faults.any(|fault| {
+            matches!(fault.rule, Rule::EntryEdited | Rule::EntryRemoved)
+                && fault.names.iter().any(|id| message.contains(id))
+        })
+    }
+
+    /// Only a revision can outrank another, so where none counts, two wordings leave an edit for the hints to mend.
+    fn check_resolved(&mut self, other: &str) -> Outcome {
+        let state = self.work_tree();
+        let mut faults = self.expected(Call::Plain, &state);
+        let sides = [self.snapshot("HEAD"), self.snapshot(other)];
+        if !(state.freezes_at_merge && sides[0].freezes_at_merge) {
+            let is_revised = |marker| {
+                let mut texts = sides.iter().filter_map(|side| side.by_marker(marker));
+                texts.any(|entry| entry.number > 1)
+            };
+            faults.retain(|fault| fault.rule != Rule::EntryEdited || !is_revised(fault.marker));
+        }
+        if !faults.is_empty() {
+            return Err(format!("resolve made a fault of sound sides\n{faults:?}"));
+        }
+        Ok(())
     }
 
     pub fn pull(&mut self, other: &str) -> Outcome {
@@ -118,13 +151,13 @@ impl Game<'_> {
         if self.one_in(4) {
             self.log_aside();
         }
-        self.resolve("MERGE_HEAD")?;
-        if self.is_sound("HEAD") && self.is_sound(other) {
-            let state = self.work_tree();
-            let faults = self.expected(Call::Plain, &state);
-            if !faults.is_empty() {
-                return Err(format!("resolve made a fault of sound sides\n{faults:?}"));
-            }
+        if !self.resolve("MERGE_HEAD")? {
+            self.sandbox.must("git merge --abort")?;
+            self.sandbox.must("git clean -qfd")?;
+            return Ok(false);
+        }
+        if self.own_faults("HEAD").is_empty() && self.own_faults(other).is_empty() {
+            self.check_resolved(other)?;
         }
         Ok(true)
     }

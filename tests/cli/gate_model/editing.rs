@@ -65,7 +65,9 @@ impl Game<'_> {
     }
 
     fn is_in_review(&mut self, entry: &Entry) -> bool {
-        self.snapshot(TRUNK).by_marker(entry.marker).is_none()
+        let trunk = self.sandbox.tip(TRUNK);
+        let published = self.model.at(&self.sandbox.objects, trunk, None);
+        !published.records.contains_key(&entry.marker)
     }
 
     /// Mostly one that the trunk lacks, where there is one.

@@ -239,7 +239,13 @@ impl Game<'_> {
             return Err(blame(format!("marker-{marker} is filed twice")));
         }
         for entry in &after.entries {
-            cites_the_same(entry, &after, &sides, &frozen).map_err(blame)?;
+            // Only a merge can rename what a frozen entry cites.
+            let is_kept_aside = frozen.records.get(&entry.marker).is_some_and(|record| {
+                record.ids.contains(&entry.id) && frozen.is_kept_aside(record, &after)
+            });
+            if is_resolve || !is_kept_aside {
+                cites_the_same(entry, &after, &sides, &frozen).map_err(blame)?;
+            }
             if is_resolve {
                 links_the_same(entry, &after, &sides).map_err(blame)?;
             }
@@ -308,8 +314,9 @@ fn cites_the_same(
     }
     let record = frozen.records.get(&entry.marker);
     cited.extend(record.map(|record| record.evidence.as_ref()));
-    // An entry may come back before its trace does.
+    // An entry may come back to its own id before its trace does.
     if sides[0].by_marker(entry.marker).is_none()
+        && record.is_some_and(|record| record.ids.contains(&entry.id))
         && record.is_some_and(|record| {
             entry
                 .trace

@@ -177,6 +177,20 @@ impl Frozen {
         others.any(|(_, record)| !record.ids.is_disjoint(ids))
     }
 
+    /// Whether a merge by hand gave a trace's name to another entry's, and `restore` has put it beside that.
+    pub fn is_kept_aside(&self, record: &Record, state: &Snapshot) -> bool {
+        record.trace_names.iter().any(|name| {
+            let holds_name = |other: &Record| {
+                other.trace_names.contains(name) && other.evidence.as_ref() == state.trace(name)
+            };
+            let hashed = format!("traces/{}-", name.trim_end_matches(".txt"));
+            let is_copy = |(path, text): (&String, &String)| {
+                path.starts_with(&hashed) && Some(text) == record.evidence.as_ref()
+            };
+            self.records.values().any(holds_name) && state.files.iter().any(is_copy)
+        })
+    }
+
     fn then(&self, state: &Snapshot, revisions_count: bool) -> Self {
         let mut next = self.clone();
         for entry in &state.entries {
@@ -246,7 +260,9 @@ impl Frozen {
             let entry = state.by_marker(marker);
             let entry = entry.filter(|entry| record.ids.contains(&entry.id));
             let is_cited = |name: &String| state.trace(name) == record.evidence.as_ref();
-            if record.evidence.is_some() && !record.trace_names.iter().any(is_cited) {
+            let is_kept =
+                record.trace_names.iter().any(is_cited) || self.is_kept_aside(record, state);
+            if record.evidence.is_some() && !is_kept {
                 report(Rule::TraceEdited, &record.trace_names, entry.is_some());
             }
             let usurper = landed
@@ -269,6 +285,12 @@ impl Frozen {
             if is_edited {
                 report(Rule::EntryEdited, &record.ids, true);
             }
+            // A file that has taken the id of one of the base's entries is reported as an edit of that.
+            let is_usurper = base
+                .records
+                .iter()
+                .any(|(other, landed)| *other != marker && landed.ids.contains(&entry.id));
+            let is_edited = is_edited || is_usurper;
             let flip = Flip::of(entry, state);
             let allows = |record: &Record| record.allows_pointer(flip.as_ref());
             if !allows(record) || !landed.is_none_or(allows) {

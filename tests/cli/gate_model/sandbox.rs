@@ -5,6 +5,7 @@ use std::fs;
 use git2::{Oid, Repository};
 
 use super::Outcome;
+use super::snapshot::Snapshot;
 use crate::support::{HCL, Repo, Run, path_of};
 
 /// With fixed dates a replay gets the same hashes, which `baseline` and `--base` name.
@@ -163,11 +164,21 @@ impl Sandbox {
         heads
     }
 
-    /// The newest commit that `revision` shares with the next commit.
+    /// The newest commit that `revision` shares with the next commit. Of several, the one that it has changed least.
     pub fn fork(&self, revision: &str) -> Oid {
         let mut commits = vec![self.tip(revision)];
         commits.extend(self.heads());
-        self.objects.merge_base_many(&commits).unwrap()
+        let bases = self.objects.merge_bases_many(&commits).unwrap();
+        if let [only] = bases[..] {
+            return only;
+        }
+        let settled = Snapshot::of_commit(&self.objects, commits[0]);
+        let outdated = |base: &Oid| {
+            let mut entries = Snapshot::of_commit(&self.objects, *base).entries;
+            entries.retain(|entry| !settled.entries.contains(entry));
+            entries.len()
+        };
+        bases.iter().copied().min_by_key(outdated).unwrap()
     }
 
     pub fn contains(&self, revision: &str, ancestor: &str) -> bool {
