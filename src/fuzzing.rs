@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::entry::{Entry, Section, pointer, split};
 use crate::prompt::source::{Files, Source};
 use crate::prompt::{Builder, lint};
+use crate::secret::{self, Strength};
 use crate::tree::{Plan, RepoPath, WorkTree};
-use crate::{import, secret, text};
+use crate::{import, text};
 
 /// Any file can be parsed, and any text that is written as a section reads back the same.
 pub fn sections(text: &str) {
@@ -103,13 +104,16 @@ pub fn import(text: &str) {
 
 /// Masked text passes the `secret` rule, and a key is masked whatever stands around it.
 pub fn secrets(text: &str) {
-    assert!(secret::find(&secret::mask(text).0).is_empty());
+    for strength in [Strength::Sure, Strength::Eager] {
+        let masked = secret::mask(text, strength);
+        assert!(secret::find(&masked, Strength::Sure).is_empty());
+        assert_eq!(secret::mask(&masked, strength), masked);
+    }
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
     let filler = "Qz7Lm2Xv9Kp4".repeat(3);
     assert!(
         text.contains(&filler)
-            || !secret::mask(&format!("{before} ghp_{filler} {after}"))
-                .0
+            || !secret::mask(&format!("{before} ghp_{filler} {after}"), Strength::Eager)
                 .contains(&filler)
     );
 }

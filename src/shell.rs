@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::secret::{self, Strength};
 use crate::text;
 use crate::tree::{Limit, read_stream};
 
@@ -63,7 +64,10 @@ pub fn run(
         } else {
             Err(format!(
                 "it ended with {status}. {}",
-                text::shorten(&crate::secret::mask(&text.unwrap_or_default()).0, 200)
+                text::shorten(
+                    &secret::mask(&text.unwrap_or_default(), Strength::Eager),
+                    200
+                )
             ))
         })
     };

@@ -6,7 +6,7 @@ use inquire::{InquireError, Select, Text};
 
 use crate::entry::is_placeholder;
 use crate::error::{Error, Result};
-use crate::secret;
+use crate::secret::{self, Strength};
 
 impl From<InquireError> for Error {
     fn from(cause: InquireError) -> Self {
@@ -27,7 +27,7 @@ impl<F: Fn(&str) -> Option<&'static str> + Clone + 'static> Objection for F {}
 /// A line of text, which may be empty.
 pub fn optional(label: &str, help: &str, objection: impl Objection) -> Result<String> {
     let validate = move |answer: &str| {
-        let objection = if secret::find(answer).is_empty() {
+        let objection = if secret::find(answer, Strength::Sure).is_empty() {
             objection(answer)
         } else {
             Some("This holds a credential; take it out")

@@ -46,7 +46,7 @@ struct Show {
     output: Output,
 }
 
-/// Store the readable form under traces/, with credentials masked, and print its name
+/// Store the readable form under traces/, with credentials and personal data masked, and print its name
 #[derive(clap::Args)]
 struct Add {
     /// A trace's file, or - for stdin
@@ -94,7 +94,7 @@ impl Add {
         };
         let stored = trace::add(&workspace, clean, self.name.as_deref(), self.turns)?;
         terminal.notes(&stored.notes);
-        let masked = text::count(stored.masked, "credential");
+        let masked = stored.masked_by_kind;
         if stored.is_new {
             terminal.note(format!("masked {masked}"));
         } else {

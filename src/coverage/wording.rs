@@ -11,8 +11,8 @@ use crate::entry::snippet::{Place, Snippet, Spot};
 use crate::entry::{Component, Quoted};
 use crate::prompt::source::{Files, Source};
 use crate::prompt::{Builder, Lines, Prompt, extract};
-use crate::secret;
 use crate::tree::{FileKind, Limit, RepoPath, Tree};
+use crate::secret::{self, Strength};
 
 /// Beyond this many separate changes to one text, one snippet holds them all.
 const MOST_HUNKS: usize = 6;
@@ -259,7 +259,7 @@ impl Project<'_> {
         let mut passages = BTreeMap::new();
         let is_source = extract::is_source(file);
         if reading == Reading::Whole || (component.is_some() && !is_source) {
-            passages.insert(None, Line::all(&secret::mask(&content).0));
+            passages.insert(None, Line::all(&secret::mask(&content, Strength::Sure)));
         } else if component == Some(&Component::SystemPrompt) {
             passages.insert(None, masked(&extract::prose_strings(&content, file)));
         }
@@ -296,7 +296,7 @@ impl Project<'_> {
             texts.extend(constants.iter().map(|(_, lines)| lines.text()));
         }
         texts.push(content);
-        Some(Words::of(&secret::mask(&texts.join("\n")).0))
+        Some(Words::of(&secret::mask(&texts.join("\n"), Strength::Sure)))
     }
 }
 
@@ -318,7 +318,7 @@ fn parts(mut old: Rendered, new: Rendered) -> Vec<Wording> {
 /// A masked key of several lines becomes one, so the numbers below it are a little off.
 fn masked(lines: &Lines) -> Vec<Line> {
     let text = lines.text();
-    let text = secret::mask(&text).0;
+    let text = secret::mask(&text, Strength::Sure);
     let line = |(text, (_, origin)): (&str, &(_, crate::prompt::Origin))| Line {
         text: text.to_owned(),
         number: origin.line,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::entry::snippet::GAP;
+use crate::secret::MARK;
 use crate::text::regex;
 
 /// A text as its words, with one space around each. A match in it then starts and ends where a word does.
@@ -67,7 +68,15 @@ impl Words {
             // Matches may overlap, if only in the space between two.
             from = start + 1;
         }
-        false
+        part.contains(MARK) && self.holds_unmasked(part)
+    }
+
+    /// Earlier releases masked harmless values in a quote, so a mark stands for any word.
+    fn holds_unmasked(&self, part: &str) -> bool {
+        let around: Vec<_> = part.split(MARK).map(regex::escape).collect();
+        let has_words = part.replace(MARK, "").contains(char::is_alphanumeric);
+        let pattern = regex::Regex::new(&around.join("[^ ]+"));
+        has_words && pattern.is_ok_and(|pattern| pattern.is_match(&self.flat))
     }
 }
 

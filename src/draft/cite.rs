@@ -6,8 +6,9 @@ use super::Draft;
 use crate::entry::{Case, Failure, Kind, Section, is_placeholder};
 use crate::error::{Error, Result};
 use crate::eval::Comparison;
+use crate::secret::{self, Strength};
+use crate::text;
 use crate::trace::{Trace, Turns};
-use crate::{secret, text};
 
 /// How many cases an entry takes from eval results by itself.
 const MOST_CASES: usize = 200;
@@ -92,7 +93,7 @@ pub fn comparison(mut draft: Draft, comparison: &Comparison) -> Result<Draft> {
     if let [model] = &comparison.models[1][..] {
         fields.model = Some(text::one_line(model));
     }
-    let result = secret::mask(&comparison.result()).0.into_owned();
+    let result = secret::mask(&comparison.result(), Strength::Eager).into_owned();
     let earlier = draft.compared.replace(result.clone());
     let written = draft
         .body
@@ -138,7 +139,7 @@ fn cases(known: &[Case], comparison: &Comparison, is_of_failures: bool) -> Resul
         let after = &found.sides[1];
         let attempts = Some(after.attempts()).filter(|attempts| *attempts > 0);
         Case {
-            name: secret::mask(&found.name).0.into_owned(),
+            name: secret::mask(&found.name, Strength::Eager).into_owned(),
             passes: attempts.map(|_| after.passed),
             attempts,
         }
@@ -148,6 +149,8 @@ fn cases(known: &[Case], comparison: &Comparison, is_of_failures: bool) -> Resul
 
 fn fill(draft: &mut Draft, section: Section, text: &str) {
     if draft.body.get(section).is_none_or(is_placeholder) {
-        draft.body.set(section, &secret::mask(text).0);
+        draft
+            .body
+            .set(section, &secret::mask(text, Strength::Eager));
     }
 }

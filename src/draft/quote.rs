@@ -14,6 +14,7 @@ use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
 use crate::entry::{Component, Covers, Fingerprint};
 use crate::error::{Error, Result};
 use crate::prompt::{Size, diff};
+use crate::secret::{self, Strength};
 
 pub struct Quoted {
     pub quotes: Quotes,
@@ -310,8 +311,8 @@ impl Draft {
         let wording = Wording {
             file: files[0].clone(),
             kind: Kind::File,
-            before: Line::all(&crate::secret::mask(before).0),
-            after: Line::all(&crate::secret::mask(after).0),
+            before: Line::all(&secret::mask(before, Strength::Sure)),
+            after: Line::all(&secret::mask(after, Strength::Sure)),
         };
         let is_of_it = |Place { file, .. }: &Place| *file == wording.file;
         self.own.retain(|snippet| !is_of_it(&snippet.place));

@@ -9,8 +9,9 @@ use crate::diagnostic::{self, Diagnostic, Rule};
 use crate::entry::{self, EntryId, Section, pointer, revision};
 use crate::git::{Id, Repo};
 use crate::rules::{broken_link, history};
+use crate::secret::{self, Strength};
+use crate::text;
 use crate::tree::Tree;
-use crate::{secret, text};
 
 impl Fault {
     pub fn diagnostic(&self, repo: &Repo, layout: &Layout) -> Diagnostic {
@@ -30,7 +31,9 @@ impl Fault {
     }
 
     pub fn changed_lines(&self) -> Vec<String> {
-        let [expected, found] = self.sides().map(|text| secret::mask(&text).0.into_owned());
+        let [expected, found] = self
+            .sides()
+            .map(|text| secret::mask(&text, Strength::Sure).into_owned());
         let diff = TextDiff::from_lines(&expected, &found);
         let changed = diff
             .iter_all_changes()

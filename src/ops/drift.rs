@@ -13,7 +13,7 @@ use crate::entry::snippet::Snippet;
 use crate::entry::{Entry, Quoted};
 use crate::error::Result;
 use crate::prompt::Prompt;
-use crate::secret;
+use crate::secret::{self, Strength};
 
 #[derive(Serialize)]
 pub struct Response {
@@ -84,7 +84,7 @@ impl<'a> Texts<'a> {
         }
         let texts: Vec<_> = prompts.iter().map(|prompt| prompt.text.as_str()).collect();
         Ok(Self {
-            rendered: Words::of(&secret::mask(&texts.join("\n")).0),
+            rendered: Words::of(&secret::mask(&texts.join("\n"), Strength::Sure)),
             is_narrowed: !only.is_empty(),
             renames: renames::of(workspace, project.log)?,
             files: HashMap::new(),

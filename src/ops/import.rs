@@ -17,8 +17,9 @@ use crate::entry::{Body, Component, Entry, EntryId, Fields, Kind, Status};
 use crate::error::{Error, Result};
 use crate::import::{self, Piece};
 use crate::rules::{self, Context};
+use crate::secret::{self, Strength};
+use crate::text;
 use crate::tree::{Limit, Plan};
-use crate::{secret, text};
 
 pub struct Request {
     pub source: Input,
@@ -47,7 +48,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let layout = &workspace.layout;
     let name = &request.source.name;
     let source = toc::without_table(&request.source.text);
-    let (source, masked) = secret::mask(&source);
+    let (source, masked) = secret::mask_and_count(&source, Strength::Sure);
     let split = import::split(&source, request.order).map_err(|error| error.within(name))?;
     if split.pieces.is_empty() {
         let message = format!("{name} has no dated heading, table row or list item");

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Workspace, World};
 use crate::entry::pointer::same_text;
 use crate::error::{Error, Result};
+use crate::secret::{self, Strength, Tally};
 use crate::text;
 use crate::trace::{self, Scrubber, Trace, Turns};
 use crate::tree::{Limit, Plan, RepoPath, Tree, digest};
@@ -69,7 +70,9 @@ pub enum Content {
 #[derive(Serialize)]
 pub struct Stored {
     pub name: String,
+    /// How many credentials were masked.
     pub masked: usize,
+    pub masked_by_kind: Tally,
     pub is_new: bool,
     pub notes: Vec<String>,
     #[serde(skip)]
@@ -130,15 +133,15 @@ impl Clean {
         })
     }
 
-    /// The text, and how many credentials were masked in all.
-    pub fn into_text(mut self) -> (String, usize) {
+    /// The text, and what was masked in all.
+    pub fn into_text(mut self) -> (String, Tally) {
         let mut text = match self.content {
             Content::Read(trace) => trace.into_text(),
             Content::Raw(text) => text,
         };
         // Laying arguments out can bring a credential into a form that is recognised.
         self.scrubber.text(&mut text);
-        (text, self.scrubber.credentials)
+        (text, self.scrubber.tally())
     }
 
     /// Chooses its name under `traces/`. A name that other content has is never used again.
@@ -180,7 +183,8 @@ impl Clean {
             };
             return Ok(Stored {
                 name,
-                masked,
+                masked: masked.credentials,
+                masked_by_kind: masked,
                 is_new,
                 notes,
                 text,
@@ -232,7 +236,7 @@ fn file_stem(path: &str) -> &str {
 /// A name that is safe on any file system and holds no credential.
 fn file_name(wish: &str) -> String {
     const MOST_BYTES: usize = 100;
-    let (wish, _) = crate::secret::mask(wish);
+    let wish = secret::mask(wish, Strength::Sure);
     let words: Vec<_> = wish
         .split(|c: char| !(c.is_alphanumeric() || matches!(c, '_' | '.')))
         .map(|word| word.trim_matches('.'))

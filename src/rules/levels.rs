@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::changelog::{Config, Layout};
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::error::{Error, Result};
-use crate::secret;
+use crate::secret::{self, Strength};
 
 pub struct Levels(BTreeMap<&'static str, Level>);
 
@@ -91,10 +91,10 @@ impl Levels {
         found.retain(|finding| finding.severity != Severity::Off);
         // Any rule may quote a value that holds a credential.
         for finding in &mut found {
-            finding.message = secret::mask(&finding.message).0.into_owned();
-            finding.hint = secret::mask(&finding.hint).0.into_owned();
+            finding.message = secret::mask(&finding.message, Strength::Sure).into_owned();
+            finding.hint = secret::mask(&finding.hint, Strength::Sure).into_owned();
             for command in &mut finding.commands {
-                *command = secret::mask(command).0.into_owned();
+                *command = secret::mask(command, Strength::Sure).into_owned();
             }
         }
         found.sort_by_key(|finding| finding.severity);

@@ -1,51 +1,54 @@
+use std::collections::HashSet;
+
 use super::Context;
 use crate::diagnostic::{Diagnostic, Rule, Severity};
 use crate::entry::Entry;
+use crate::secret::{self, Secret, Strength};
+use crate::text;
 use crate::tree::RepoPath;
-use crate::{secret, text};
 
 pub const RULE: Rule = Rule {
     name: "secret",
     default: Severity::Error,
-    fires_when: "A new entry or trace holds a credential.",
+    fires_when: "A new entry or trace holds a value that is surely a credential. A name alone, as in `STOP_TOKEN=DONE`, is not enough.",
     reason: "The log is append-only: a committed key can only be removed by rewriting history.",
     example: "An API key pasted with a failing command.",
     fix: "take it out; if it was ever committed or shared, rotate it",
 };
 
 pub fn scan(path: &RepoPath, content: &str) -> Vec<Diagnostic> {
+    report(path, content, &secret::find(content, Strength::Sure))
+}
+
+fn report(path: &RepoPath, content: &str, secrets: &[Secret]) -> Vec<Diagnostic> {
     const MOST: usize = 10;
-    let report = |found: &secret::Secret| {
-        RULE.at(
-            path,
-            text::line_at(content, found.span.start),
-            format!("this looks like a credential ({})", found.kind),
-        )
+    let report = |found: &Secret| {
+        let message = format!("this looks like a credential ({})", found.kind);
+        RULE.at(path, text::line_at(content, found.span.start), message)
     };
-    secret::find(content)
-        .iter()
-        .take(MOST)
-        .map(report)
-        .collect()
+    secrets.iter().take(MOST).map(report).collect()
 }
 
 /// As [`scan`], for a file that may be committed. A later commit would leave the key in history.
 pub fn in_file(context: &Context, path: &RepoPath, content: &str) -> Vec<Diagnostic> {
-    let found = scan(path, content);
-    if found.is_empty() || !is_committed(context, path, content) {
+    let mut secrets = secret::find(content, Strength::Sure);
+    if secrets.is_empty() {
+        return Vec::new();
+    }
+    let committed = context.git.and_then(|git| git.committed(path));
+    let committed = committed.unwrap_or_default();
+    let committed = text::decode_lossy(&committed);
+    let known = secret::find(&committed, Strength::Sure).into_iter();
+    let known: HashSet<_> = known.map(|found| &committed[found.span]).collect();
+    let is_committed = |found: &Secret| known.contains(&content[found.span.clone()]);
+    // A log that an earlier release passed must still pass.
+    secrets.retain(|found| !(found.was_allowed && is_committed(found)));
+    let found = report(path, content, &secrets);
+    if !secrets.iter().any(is_committed) {
         return found;
     }
     let rewrite = |found| context.by_rewriting(path, found);
     found.into_iter().map(rewrite).collect()
-}
-
-fn is_committed(context: &Context, path: &RepoPath, content: &str) -> bool {
-    let Some(committed) = context.git.and_then(|git| git.committed(path)) else {
-        return false;
-    };
-    let committed = text::decode_lossy(&committed);
-    let mut secrets = secret::find(content).into_iter();
-    secrets.any(|found| committed.contains(&content[found.span]))
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::Trace;
-use crate::secret;
+use crate::secret::{Masker, Tally};
 use crate::text::regex;
 
 pub struct Scrubber {
     homes: Option<regex::Regex>,
-    pub credentials: usize,
+    masker: Masker,
 }
 
 impl Scrubber {
@@ -33,16 +33,20 @@ impl Scrubber {
             homes: regex::Regex::new(&pattern)
                 .ok()
                 .filter(|_| !pattern.is_empty()),
-            credentials: 0,
+            masker: Masker::default(),
         }
     }
 
     pub fn text(&mut self, text: &mut String) {
-        let (masked, count) = secret::mask(text);
-        self.credentials += count;
-        if let Cow::Owned(masked) = masked {
-            *text = masked;
-        }
+        self.shorten_homes(text);
+        self.masker.mask(text);
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.masker.tally
+    }
+
+    fn shorten_homes(&self, text: &mut String) {
         let Some(homes) = &self.homes else { return };
         let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
         let replaced = homes.replace_all(text, |found: &regex::Captures| {
@@ -63,22 +67,32 @@ impl Scrubber {
         }
     }
 
+    /// Goes through a trace in the order in which it is read, so that marks count up.
     pub fn trace(&mut self, trace: &mut Trace) {
+        self.spare_ids(trace);
         for turn in &mut trace.turns {
-            let calls = turn
-                .calls
-                .iter_mut()
-                .flat_map(|call| [&mut call.arguments].into_iter().chain(&mut call.result));
-            calls
-                .chain(turn.said.iter_mut().map(|said| &mut said.text))
-                .for_each(|text| self.text(text));
+            for said in &mut turn.said {
+                self.text(&mut said.text);
+            }
+            for call in &mut turn.calls {
+                self.text(&mut call.arguments);
+                if let Some(result) = &mut call.result {
+                    self.text(result);
+                }
+            }
         }
-        let labels = trace.id.iter_mut().chain(&mut trace.summary.stop_reason);
-        trace
-            .closing
-            .iter_mut()
-            .map(|said| &mut said.text)
-            .chain(labels)
-            .for_each(|text| self.text(text));
+        for said in &mut trace.closing {
+            self.text(&mut said.text);
+        }
+        for label in trace.id.iter_mut().chain(&mut trace.summary.stop_reason) {
+            self.text(label);
+        }
+    }
+
+    fn spare_ids(&mut self, trace: &Trace) {
+        let calls = trace.turns.iter().flat_map(|turn| &turn.calls);
+        for id in calls.map(|call| &call.id).chain(&trace.id) {
+            self.masker.spare(id);
+        }
     }
 }

@@ -28,6 +28,7 @@ mod insight;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loops;
+mod masking;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod new;

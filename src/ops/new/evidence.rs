@@ -45,7 +45,7 @@ impl Unfiled {
             self.notes.push(format!("{typed}: {note}"));
         }
         let path = workspace.relative(&workspace.layout.traces().child(&stored.name));
-        let masked = text::count(stored.masked, "credential");
+        let masked = stored.masked_by_kind;
         self.notes
             .push(format!("the trace goes to {path}, with {masked} masked"));
         citation.name = stored.name.clone();

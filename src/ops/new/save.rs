@@ -5,8 +5,9 @@ use super::{Saved, Unfiled};
 use crate::draft::{Draft, link};
 use crate::error::{Error, Result};
 use crate::ops::Workspace;
+use crate::secret::{self, Strength};
+use crate::text;
 use crate::tree::{Limit, Plan, RepoPath, Tree};
-use crate::{secret, text};
 
 /// Saves what was given, without its credentials.
 pub fn save(workspace: &Workspace, unfiled: &Unfiled) -> Result<RepoPath> {
@@ -21,7 +22,7 @@ pub fn save(workspace: &Workspace, unfiled: &Unfiled) -> Result<RepoPath> {
             if let Some(source) = unnamed {
                 plan.remove(source.path.clone());
             }
-            let slug = text::slug(&secret::mask(&unfiled.draft.body.title).0);
+            let slug = text::slug(&secret::mask(&unfiled.draft.body.title, Strength::Sure));
             plan_draft(workspace, &mut plan, &format!("{slug}.md"), text.as_bytes())?
         }
     };
@@ -80,7 +81,7 @@ fn for_saving(workspace: &Workspace, draft: &Draft) -> Draft {
 }
 
 fn masked(draft: &Draft) -> String {
-    secret::mask(&draft.as_draft()).0.into_owned()
+    secret::mask(&draft.as_draft(), Strength::Sure).into_owned()
 }
 
 /// The error that stopped an entry, with the way to go on from its draft.

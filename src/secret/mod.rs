@@ -1,0 +1,162 @@
+//! Finds and masks credentials and personal data. Entries and traces get committed, and a committed
+//! entry cannot be edited.
+
+mod masker;
+mod name;
+mod named;
+mod personal;
+mod places;
+mod prefixed;
+mod private_key;
+mod random;
+mod shapes;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Range;
+
+pub use masker::Masker;
+pub use tally::Tally;
+
+/// What stands in place of a credential.
+pub const MARK: &str = "[REDACTED]";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Strength {
+    /// Only a value that is surely a credential. For text that git tracks and for an author's own
+    /// words, which must stay comparable word for word.
+    Sure,
+    /// Also whatever its name, place or look makes likely to be one. For what a program wrote.
+    Eager,
+}
+
+pub struct Secret {
+    pub span: Range<usize>,
+    pub kind: &'static str,
+    /// Whether an earlier release may have let it be committed.
+    pub was_allowed: bool,
+}
+
+impl Secret {
+    fn new(span: Range<usize>, kind: &'static str) -> Self {
+        Self {
+            span,
+            kind,
+            was_allowed: true,
+        }
+    }
+
+    fn never_allowed(mut self) -> Self {
+        self.was_allowed = false;
+        self
+    }
+}
+
+/// Every credential in a text, in order and without overlap.
+pub fn find(text: &str, strength: Strength) -> Vec<Secret> {
+    find_but(text, strength, &HashSet::new())
+}
+
+/// The text with each credential replaced.
+pub fn mask(text: &str, strength: Strength) -> Cow<'_, str> {
+    mask_and_count(text, strength).0
+}
+
+pub fn mask_and_count(text: &str, strength: Strength) -> (Cow<'_, str>, usize) {
+    mask_but(text, strength, &HashSet::new())
+}
+
+/// `ids` are known to be no credentials, however much they look like one.
+fn find_but(text: &str, strength: Strength, ids: &HashSet<String>) -> Vec<Secret> {
+    let mut found = private_key::find(text);
+    // Compiling the patterns takes longer than searching an entry.
+    if random::may_be_in(text) {
+        found.extend(shapes::find(text));
+        found.extend(places::sure(text));
+        found.extend(named::sure(text));
+    }
+    if strength == Strength::Eager {
+        found.extend(places::eager(text));
+        found.extend(named::eager(text));
+        let tokens = prefixed::find(text).into_iter();
+        found.extend(tokens.filter(|token| !ids.contains(&text[token.span.clone()])));
+    }
+    merged(found)
+}
+
+fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
+    found.sort_by_key(|secret| secret.span.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.span.start < earlier.span.end;
+        if overlaps {
+            earlier.span.end = earlier.span.end.max(later.span.end);
+            earlier.was_allowed &= later.was_allowed;
+        }
+        overlaps
+    });
+    found
+}
+
+fn mask_but<'a>(text: &'a str, strength: Strength, ids: &HashSet<String>) -> (Cow<'a, str>, usize) {
+    // A mark can lay bare a credential next to it. The limit keeps the time linear for any text.
+    const MOST_PASSES: usize = 8;
+    let mut text = Cow::Borrowed(text);
+    let mut count = 0;
+    for _ in 0..MOST_PASSES {
+        let found = find_but(&text, strength, ids);
+        if found.is_empty() {
+            break;
+        }
+        count += found.len();
+        let marks = found.into_iter().map(|secret| (secret.span, MARK));
+        text = replace(&text, marks).into();
+    }
+    (text, count)
+}
+
+/// The spans must be in order and without overlap.
+fn replace(text: &str, marks: impl Iterator<Item = (Range<usize>, impl AsRef<str>)>) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut done = 0;
+    for (span, mark) in marks {
+        replaced.push_str(&text[done..span.start]);
+        replaced.push_str(mark.as_ref());
+        done = span.end;
+    }
+    replaced.push_str(&text[done..]);
+    replaced
+}
+
+/// At most `bytes` of the text before an offset. Looking no further keeps a search linear.
+fn before(text: &str, offset: usize, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(offset.saturating_sub(bytes))..offset]
+}
+
+/// As [`before`], from an offset on.
+fn after(text: &str, offset: usize, bytes: usize) -> &str {
+    &text[offset..text.floor_char_boundary(offset + bytes)]
+}
+
+/// Where a word starts that was matched at `start`: an escape such as `\n` is no part of it.
+fn past_escape(text: &str, start: usize) -> usize {
+    let escape = crate::text::regex!(r"^(?:\\[nrt]|\\u[0-9a-fA-F]{4}|\[[0-9;]*[mK])");
+    if !text[..start].ends_with(['\\', '[']) {
+        return start;
+    }
+    match escape.find(after(text, start - 1, 12)) {
+        Some(escape) if escape.as_str().starts_with('\\') => start - 1 + escape.len(),
+        Some(colour) if colour.len() > 2 || text[..start].ends_with("\x1b[") => {
+            start - 1 + colour.len()
+        }
+        _ => start,
+    }
+}
+
+/// Whether a list of words with spaces between them holds this one.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}

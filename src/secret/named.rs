@@ -1,0 +1,225 @@
+//! Values that their name gives away: `DB_SECRET=…`, `"apiKey": "…"`, `--token …`, `<password>…`.
+
+use std::ops::Range;
+
+use super::name::{self, Class, Name};
+use super::random::{is_hex, is_random, is_uuid};
+use super::{Secret, after, before, value};
+use crate::text::regex;
+
+/// A value is judged by its start, which keeps this linear where names follow without a space.
+const JUDGED: usize = 256;
+
+/// How a value is tied to its name.
+#[derive(Clone, Copy, PartialEq)]
+enum Tie {
+    /// It can only be data: in quotes, after `NAME=`, in a tag, or on a line of YAML.
+    Literal,
+    /// It may as well be code or the next word of a sentence.
+    Loose,
+    /// It merely follows: `ENV API_KEY …`, `getenv("API_KEY", "…")`, "the key is …".
+    Beside,
+}
+
+struct Value<'a> {
+    text: &'a str,
+    span: Range<usize>,
+    is_quoted: bool,
+    tie: Tie,
+}
+
+/// Long random values under a name that only a credential has.
+pub fn sure(text: &str) -> Vec<Secret> {
+    let mut found = Vec::new();
+    for (name, value) in pairs(text, is_sure) {
+        let secret = Secret::new(value.clone(), "secret value");
+        let was_refused = regex!(r"[A-Z]_(?:API_KEY|SECRET|PASSWORD|TOKEN)$").is_match(name.text)
+            && &text[name.span.end..value.start] == "=";
+        found.push(if was_refused {
+            secret.never_allowed()
+        } else {
+            secret
+        });
+    }
+    found
+}
+
+pub fn eager(text: &str) -> Vec<Secret> {
+    let values = pairs(text, is_likely).into_iter();
+    let secrets = values.map(|(_, value)| Secret::new(value, "secret value"));
+    secrets.collect()
+}
+
+fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<usize>)> {
+    let mut found = Vec::new();
+    let mut done = 0;
+    for name in name::all(text) {
+        if name.span.end < done {
+            continue;
+        }
+        let near = &text[..text.floor_char_boundary(name.span.end + JUDGED)];
+        let mut values = [tied, beside].into_iter().filter_map(|at| at(near, &name));
+        let Some(value) = values.find(|value| !is_no_value(&name, value) && fits(&name, value))
+        else {
+            continue;
+        };
+        let span = whole(text, near, &value);
+        done = span.end;
+        found.push((name, span));
+    }
+    found
+}
+
+/// The span of a value that may go on beyond the part that was judged.
+fn whole(text: &str, near: &str, value: &Value) -> Range<usize> {
+    if near.len() - value.span.end > 4 {
+        return value.span.clone();
+    }
+    let rest = regex!(r"^(?:[A-Za-z0-9_+/=%~-]|\.[A-Za-z0-9]|\\+/)*").find(&text[value.span.end..]);
+    value.span.start..value.span.end + rest.map_or(0, |rest| rest.len())
+}
+
+fn is_no_value(name: &Name, value: &Value) -> bool {
+    let text = value.text;
+    let may_be_path = name.class != Class::Password || value.tie != Tie::Literal;
+    text.len() < 4
+        || value::is_placeholder(text)
+        || value::is_prose(text)
+        || value::is_description(text)
+        || value::is_reference(text)
+        || (!value.is_quoted && value::is_code(text) && !is_random(text, 24))
+        || (may_be_path && value::is_path(text))
+}
+
+fn is_sure(name: &Name, value: &Value) -> bool {
+    let is_of_credential = match name.class {
+        Class::Password | Class::Strong => true,
+        Class::Weak => name.text.ends_with("_TOKEN"),
+        Class::Vague => false,
+    };
+    let is_plain = regex!(r"^[A-Za-z0-9][A-Za-z0-9_+/=-]+$").is_match(value.text);
+    is_of_credential
+        && value.tie != Tie::Beside
+        && is_plain
+        && value.text.contains(char::is_numeric)
+        && is_random(value.text, 20)
+}
+
+fn is_likely(name: &Name, value: &Value) -> bool {
+    let text = value.text;
+    let is_mixed = value::is_more_than_words(text) && text.contains(char::is_alphabetic);
+    match (name.class, value.tie) {
+        (Class::Vague, Tie::Beside) => is_random(text, 24) && !is_id(text),
+        (Class::Vague, _) if name.text.to_ascii_lowercase().contains("token") => {
+            is_random(text, 16)
+        }
+        (Class::Vague, _) => is_random(text, 20) && !is_id(text) && !text.contains(':'),
+        (Class::Password, Tie::Beside) => is_random(text, 12) || is_like_a_password(text),
+        (_, Tie::Beside) => is_random(text, 16),
+        (Class::Password, Tie::Literal) => true,
+        (Class::Password, Tie::Loose) => is_mixed || is_random(text, 12),
+        (Class::Strong, Tie::Literal) => text.len() >= 8 && !is_count(text),
+        (Class::Strong, Tie::Loose) => (is_mixed && text.len() >= 8) || is_random(text, 16),
+        (Class::Weak, _) => is_random(text, 12) || is_like_a_password(text),
+    }
+}
+
+fn is_id(text: &str) -> bool {
+    is_uuid(text) || (is_hex(text) && matches!(text.len(), 24 | 40 | 64))
+}
+
+fn is_count(text: &str) -> bool {
+    text.len() <= 10 && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Small letters with digits, and capitals or symbols too, as rules for passwords demand.
+fn is_like_a_password(text: &str) -> bool {
+    let has_symbol = text.contains(['!', '@', '#', '$', '%', '^', '&', '*']);
+    let is_one_word = !text.contains(['-', '_', '.', ':', '/']);
+    text.len() >= 8
+        && text.contains(char::is_lowercase)
+        && text.contains(char::is_numeric)
+        && (has_symbol || (is_one_word && text.contains(char::is_uppercase)))
+}
+
+/// The value that the syntax of some language gives to a name.
+fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
+    let signs = regex!(
+        r#"(?x-u)^(?:
+            (?<pair> (?:[\s"',]|\\[rn]?){1,40} (?:turn\ \d+\ +\|\ +)? [Vv]alue[\\"']*\ ?[:=]\ * )
+          | (?:\\*["']\]?|\*\*|`)? [\ \t]* (?: :\ ?&?[A-Za-z\[\]]{3,16}\ ?= | := | => | = | :(?:\*\*)? ) [\ \t]*
+          | (?<tag> > ) | (?<space> \ + ) )"#
+    );
+    let sign = signs.captures(&text[name.span.end..])?;
+    let is_option = name.text.starts_with("--");
+    let is_tag = sign.name("tag").is_some();
+    if sign.name("space").is_some() && !is_option {
+        return None;
+    }
+    let mut value = value_at(text, name.span.end + sign[0].len())?;
+    if is_tag {
+        value.text = value.text.split_once("</")?.0;
+        value.span.end = value.span.start + value.text.len();
+    }
+    let is_literal = match &sign[0] {
+        _ if value.is_quoted || is_tag || sign.name("pair").is_some() => true,
+        "=" => name.is_variable() || is_option || !is_argument(text, name, &value),
+        ": " | " = " => is_setting(text, name, &value),
+        _ => false,
+    };
+    if is_literal {
+        value.tie = Tie::Literal;
+    }
+    Some(value).filter(|value| !value.text.starts_with("--"))
+}
+
+/// Whether `name=word` stands in a call, where the word is a variable.
+fn is_argument(text: &str, name: &Name, value: &Value) -> bool {
+    let opening = before(text, name.span.start, 8).trim_end();
+    opening.ends_with(['(', ',']) || text[value.span.end..].starts_with([',', ')'])
+}
+
+/// Whether `name: value` fills a line, as in YAML. With `=`, such a line may be code as well.
+fn is_setting(text: &str, name: &Name, value: &Value) -> bool {
+    let is_code = text[name.span.end..].starts_with(" =") && !value.text.contains('-');
+    let opening = before(text, name.span.start, 80);
+    !is_code
+        && regex!(r"(?:^|\n|\\n|\| |[0-9][→\t])[ \t+-]*$").is_match(opening)
+        && regex!(r"^[ \t]*(?:$|[\r\n#]|\\[rn])").is_match(&text[value.span.end..])
+}
+
+fn beside<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
+    let gap = regex!(
+        r#"(?xi-u)^(?: :\ ?[|>]?-?(?:\r?\n|\\n)\ + | [\ \t"'`\\,:=>()\]|*] | \?\?
+          | (?:\x1b|\\u001b|\\x1b)\[[0-9;]*[mk] | (?:for|of)\ (?:the\ )?[\w.@-]+\ is\b
+          | (?:default|secretstr|is|was|now|to|set|or|value|string|provided|here)\b ){1,24}"#
+    );
+    let gap = gap.find(&text[name.span.end..])?;
+    let mut value = value_at(text, name.span.end + gap.len())?;
+    value.tie = Tie::Beside;
+    Some(value)
+}
+
+fn value_at(text: &str, offset: usize) -> Option<Value<'_>> {
+    let forms = regex!(
+        r#"^(?:[bru]?\\*"([^"\\\n]+)|[bru]?\\*'([^'\\\n]+)|`([^`\\\s]+)|((?:[^\s"'`\\]|\\+/)+))"#
+    );
+    let parts = forms.captures(&text[offset..])?;
+    let found = parts.iter().skip(1).flatten().next()?;
+    let is_quoted = parts.get(4).is_none();
+    let mut value = found.as_str();
+    if !is_quoted {
+        let next = regex!(r"[&;,](?:amp;)?[A-Za-z_-]+(?:=|$)|&&").find(value);
+        value = &value[..next.map_or(value.len(), |next| next.start())];
+        value = value.trim_end_matches([',', ';', ')', '}', ']', '.']);
+    }
+    let start = offset + found.start();
+    // An elided value, such as `abc123...`, is judged with its dots.
+    let is_elided = after(text, start + value.len(), 3) == "...";
+    (!is_elided).then_some(Value {
+        text: value,
+        span: start..start + value.len(),
+        is_quoted,
+        tie: Tie::Loose,
+    })
+}

@@ -1,0 +1,199 @@
+//! Values that their place gives away: headers, URLs, commands, SQL and files of logins.
+
+use regex::Regex;
+
+use super::random::is_random;
+use super::{Secret, value};
+use crate::text::regex;
+
+/// Random values in places that hold nothing but credentials.
+pub fn sure(text: &str) -> Vec<Secret> {
+    let mut found = Found::new(text);
+    if text.contains("uthorization") {
+        let header =
+            regex!(r#"(?-u)uthorization[\\"']*[:=][ \\"']*(?:Bearer|Basic) +([\w.~+/=-]{16,})"#);
+        found.add(header, "bearer token", |value| is_random(value, 16));
+    }
+    if text.contains('@') && text.contains("://") {
+        let password = regex!(r#"://[A-Za-z0-9_.-]*:([A-Za-z0-9_%+=.~!*-]+)@"#);
+        found.add(password, "password in a URL", |value| is_random(value, 12));
+    }
+    let secrets = found.secrets.into_iter();
+    secrets.map(Secret::never_allowed).collect()
+}
+
+pub fn eager(text: &str) -> Vec<Secret> {
+    let mut found = Found::new(text);
+    found.in_headers();
+    found.in_cookies();
+    found.in_urls();
+    found.in_commands();
+    found.in_code();
+    found.in_files();
+    found.secrets
+}
+
+struct Found<'a> {
+    text: &'a str,
+    secrets: Vec<Secret>,
+}
+
+fn any(_: &str) -> bool {
+    true
+}
+
+fn is_no_word(value: &str) -> bool {
+    value::is_more_than_words(value) || is_random(value, 12)
+}
+
+impl<'a> Found<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            secrets: Vec::new(),
+        }
+    }
+
+    /// Takes what the pattern's group holds, unless that is a placeholder.
+    fn add(&mut self, pattern: &Regex, kind: &'static str, fits: fn(&str) -> bool) {
+        for parts in pattern.captures_iter(self.text) {
+            if let Some(value) = parts.iter().skip(1).flatten().next()
+                && fits(value.as_str())
+                && !value::is_placeholder(value.as_str())
+            {
+                self.secrets.push(Secret::new(value.range(), kind));
+            }
+        }
+    }
+
+    /// A pattern is compiled only once there is a sign that it could match.
+    fn has(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.text.contains(sign))
+    }
+
+    fn in_headers(&mut self) {
+        if !regex!(r"(?i-u)authorization|bearer|basic ").is_match(self.text) {
+            return;
+        }
+        let header = regex!(
+            r#"(?i-u)authorization[\\"'\]]* ?(?:[:=,]|=>)[ \\"'\[]*(?:[a-z-]{3,16} +(?:token=[\\"]*)?)?([\w.~+/=:|-]{8,})"#
+        );
+        self.add(header, "bearer token", |value| {
+            let is_scheme = value.starts_with("AWS4-") || value.starts_with("Credential=");
+            is_no_word(value) && !is_scheme && !value::is_path(value)
+        });
+        let bearer = regex!(r"(?i-u)bearer(?: +|%20)([\w.~+/=|-]{15,}[\w=-])");
+        self.add(bearer, "bearer token", is_no_word);
+        let basic = regex!(r"Basic ([A-Za-z0-9+/]{12,}=*)");
+        self.add(basic, "bearer token", |value| is_random(value, 12));
+    }
+
+    fn in_cookies(&mut self) {
+        if !self.has(&["ookie", "COOKIE"]) {
+            return;
+        }
+        let pair = regex!(r"(?i-u)(?:sess|sid|auth|token|jwt|remember)[\w.-]*=([\w.~+/=%:-]{8,})");
+        for header in regex!(r#"(?i-u:cookie)[\\"']*[: ][^\n]*"#).find_iter(self.text) {
+            let mut inside = Found::new(header.as_str());
+            inside.add(pair, "session cookie", is_no_word);
+            for Secret { span, kind, .. } in inside.secrets {
+                let span = header.start() + span.start..header.start() + span.end;
+                self.secrets.push(Secret::new(span, kind));
+            }
+        }
+    }
+
+    fn in_urls(&mut self) {
+        if self.has(&["@"]) {
+            let password = regex!(r#":\\*/\\*/[^\s/:@"'\\\[]*:([^\s/"'\\]+|[^\s@"'\\]{1,64})@"#);
+            self.add(password, "password in a URL", |value| {
+                !regex!(r"^[0-9]*(?:/|[?#].*=)|^(?i-u:port/|pass$|pwd$)").is_match(value)
+            });
+            let user = regex!(r":\\*/\\*/([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@");
+            self.add(user, "token in a URL", is_no_word);
+            let login = regex!(
+                r#"(?:[a-z]:|thin:[A-Za-z_]+/)([^\s:/"'@]{4,64})@tcp\(|thin:[A-Za-z_]+/([^\s@]{4,64})@"#
+            );
+            self.add(login, "password in a URL", any);
+        }
+        if self.has(&["ig=", "ignature=", "code=", "hmac="]) {
+            let signed = regex!(
+                r"(?i-u)(?:[?&;]|\\u0026|, ?)(?:sig|(?:x-[a-z]+-|oauth_)?signature|code|hmac)=([\w%+/=~.-]{16,})"
+            );
+            self.add(signed, "signature", |value| is_random(value, 16));
+        }
+        if self.has(&["hook"]) {
+            let webhook = regex!(
+                r"(?-u)(?:/api/webhooks/\d+/|/IncomingWebhook/|hooks\.[a-z.]+/(?:hooks/catch|triggers)/)([\w/-]{12,})"
+            );
+            self.add(webhook, "token in a URL", is_no_word);
+        }
+    }
+
+    fn in_commands(&mut self) {
+        if self.has(&["curl ", "http "]) {
+            let user = regex!(
+                r#"(?:\s|\\n)(?:-[a-zA-Z]{0,3}u|-a|--(?:proxy-)?user|--auth)[ =]?[\\"']*[^\s:"'=-][^\s:"'=]*:([^\s"'\\]{4,})"#
+            );
+            self.add(user, "password", |value| !is_ports_or_ids(value));
+        }
+        if self.has(&["mysql", "mariadb"]) {
+            let option =
+                regex!(r#"(?:mysql|mariadb)[a-z]* (?:[^\n]{0,200}? )??-p[\\"']*([^\s"'\\]{4,})"#);
+            self.add(option, "password", |value| !is_ports_or_ids(value));
+        }
+        if self.has(&[" -p", " -a ", " -P ", " -w "]) {
+            let option = regex!(
+                r#"(?x)(?: (?:sshpass|mongo(?:sh|dump|restore)?|\ login)\ (?:[^\n|;&]{0,120}?\ )??-p\ ?
+                  | redis-cli\ (?:[^\n|;&]{0,120}?\ )??-a\ | (?:sqlcmd|mosquitto_[ps]ub)\ (?:[^\n|;&]{0,120}?\ )??-P\ 
+                  | ldap[a-z]+\ (?:[^\n|;&]{0,120}?\ )??-w\ ) [\\"']*([^\s"'\\]{4,})"#
+            );
+            self.add(option, "password", |value| !is_ports_or_ids(value));
+        }
+        if self.has(&["pass:", "htpasswd", "chpasswd", "-stdin", "sudo -S"]) {
+            let given = regex!(
+                r#"(?x) -pass(?:in|out)?\ pass:([^\s"'\\]+)
+                  | htpasswd\ -[a-zA-Z]*b[a-zA-Z]*\ \S+\ \S+\ [\\"']*([^\s"'\\]+)
+                  | echo\ (?:-n\ )?[\\"']*(?:[a-z]+:)?([^\s"'\\]+)[\\"']*\ ?\|\ ?(?:(?:sudo\ )?chpasswd|sudo\ -S|[^\n|]{0,120}--password-stdin)"#
+            );
+            self.add(given, "password", any);
+        }
+    }
+
+    fn in_code(&mut self) {
+        if regex!(r"(?i-u)identified |password ").is_match(self.text) {
+            let sql = regex!(
+                r#"(?i-u:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+|role \w+) password) +\\*["']([^"'\\\n]+)|IDENTIFIED BY ([^\s;"'\\]{4,})"#
+            );
+            self.add(sql, "password", |value| !value::is_prose(value));
+        }
+        if self.has(&["auth=", "Auth(", "login(", "Credential("]) {
+            let login = regex!(
+                r#"(?:auth=|Auth|login|Credential)\([^\s,()]{1,80}, ?\\*["']([^\s"'\\]{4,})"#
+            );
+            self.add(login, "password", any);
+        }
+    }
+
+    fn in_files(&mut self) {
+        if self.has(&["login ", "requirepass", "masterauth"]) {
+            let netrc = regex!(
+                r#"(?:machine \S+|default)(?:\s|\\[nt])+login \S+(?:\s|\\[nt])+password +([^\s"'\\]+)|(?:requirepass|masterauth) +[\\"']*([^\s"'\\]{4,})"#
+            );
+            self.add(netrc, "password", any);
+        }
+        if self.has(&[":5432:"]) {
+            let pgpass = regex!(r#":5432:[A-Za-z0-9_*-]+:[A-Za-z0-9_-]+:([^\s"'\\]{4,})"#);
+            self.add(pgpass, "password", any);
+        }
+        if self.has(&["AKIA", "ASIA"]) {
+            let pair = regex!(r#"A[KS]IA[A-Z0-9]{16}[\s,:"'\\|]{1,8}([A-Za-z0-9+/]{40,})"#);
+            self.add(pair, "AWS key", any);
+        }
+    }
+}
+
+/// As in `docker run -p 80:80 -u 1000:1000`.
+fn is_ports_or_ids(value: &str) -> bool {
+    regex!(r"^[0-9]{1,5}(?::[0-9]{1,5})?$").is_match(value)
+}

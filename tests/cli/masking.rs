@@ -1,0 +1,119 @@
+//! Which text is masked how eagerly.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const PROMPT: &str = "prompts/system.md";
+const RULE: &str = "Finish with STOP_TOKEN=DONE. File tickets under JIRA_PROJECT_KEY=PLAT.";
+
+fn random() -> String {
+    "Qz7Lm2Xv9Kp4".repeat(3)
+}
+
+fn with_rule(rule: &str) -> Repo {
+    let repo = Repo::new();
+    repo.write(PROMPT, format!("{rule}\n"));
+    repo.new_entry("First", &[]).ok();
+    repo
+}
+
+/// One call, with an id that looks like a token.
+fn write_trace(repo: &Repo, asked: &str, result: &str) {
+    let id = format!("zq_{}", "Wv8Nb3Tk".repeat(4));
+    let call = json!({"id": id, "function": {"name": "lookup", "arguments": "{}"}});
+    let messages = json!([
+        {"role": "user", "content": asked},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": id, "content": result},
+        {"role": "assistant", "content": "Done."},
+    ]);
+    repo.write("../run-1.json", messages.to_string());
+}
+
+#[test]
+fn constants_in_a_prompt_are_quoted_and_followed() {
+    let repo = with_rule(RULE);
+    assert!(repo.read(&path_of(A)).contains(RULE));
+    repo.commit("First");
+    repo.hcl("why prompts/system.md:1").ok().says(A);
+    repo.replace(PROMPT, "=DONE", "=FINISHED");
+    repo.hcl("prompt drift --strict").exits(1);
+    repo.new_entry("Second", &[]).ok();
+    assert!(repo.read(&path_of(B)).contains("STOP_TOKEN=FINISHED"));
+    repo.passes("");
+}
+
+#[test]
+fn an_authors_words_are_refused_only_for_a_sure_credential() {
+    let repo = Repo::new();
+    let words = "It ignored STOP_TOKEN=DONE and DB_PASSWORD=tulip, and wrote to ada@example.com.";
+    repo.log("First", &[&format!("--behavior={words}")]).ok();
+    assert!(repo.read(&path_of(A)).contains(words));
+    repo.log("Second", &[&format!("--risk=APP_SECRET={}", random())])
+        .exits(1)
+        .says("error[secret]")
+        .never_says(&random());
+}
+
+#[test]
+fn a_quote_that_an_earlier_release_masked_has_not_drifted() {
+    let repo = with_rule(RULE);
+    repo.replace(&path_of(A), "=DONE", "=[REDACTED]");
+    repo.commit("First");
+    repo.hcl("prompt drift --strict").ok();
+    repo.replace(PROMPT, "Finish", "Begin");
+    repo.hcl("prompt drift --strict").exits(1);
+}
+
+#[test]
+fn a_shape_that_an_earlier_release_allowed_fails_only_until_it_is_committed() {
+    let repo = Repo::new();
+    repo.git("checkout -qb topic");
+    let key = format!("SG.{0}.{0}", random());
+    repo.write("harness_changelog/traces/by-hand.txt", key);
+    assert_eq!(repo.errors("--base main"), ["secret"]);
+    repo.commit("A trace");
+    repo.passes("--base main");
+}
+
+#[test]
+fn a_trace_is_masked_eagerly_and_counted_by_kind() {
+    let repo = Repo::new();
+    let result = format!(
+        "bob@example.org ada@example.com 4111 1111 1111 1111 DB_PASSWORD=tulip acme_{}",
+        random()
+    );
+    write_trace(&repo, "I am ada@example.com, +44 20 7946 0958", &result);
+    let run = repo
+        .hcl("trace add ../run-1.json --format json")
+        .ok()
+        .says("masked 2 credentials, 3 e-mail addresses, 1 card number, 1 phone number");
+    assert_eq!(run.json()["masked"], 2);
+    assert_eq!(
+        run.json()["masked_by_kind"],
+        json!({"credentials": 2, "emails": 3, "cards": 1, "ibans": 0, "phones": 1})
+    );
+    let stored = repo.read("harness_changelog/traces/run-1.txt");
+    for kept in [
+        "I am [EMAIL-1], [PHONE-1]",
+        "[EMAIL-2] [EMAIL-1] [CARD-1] DB_PASSWORD=[REDACTED] [REDACTED]",
+        "(zq_Wv8Nb3Tk",
+    ] {
+        assert!(stored.contains(kept), "{stored}");
+    }
+    assert_eq!(repo.hcl("trace show run-1").ok().stdout, stored);
+    repo.passes("");
+}
+
+#[test]
+fn text_drafted_from_a_trace_is_masked_as_the_trace_is() {
+    let repo = Repo::new();
+    write_trace(&repo, "Hello", "No ada@example.com with DB_PASSWORD=tulip");
+    repo.hcl("new Leak --kind observation --trace ../run-1.json --turns 1 --dry-run")
+        .ok()
+        .says("with 1 credential, 1 e-mail address masked")
+        .says("[EMAIL-1]")
+        .never_says("tulip")
+        .never_says("ada@");
+}
