@@ -11,8 +11,8 @@ use crate::entry::snippet::{Place, Snippet, Spot};
 use crate::entry::{Component, Quoted};
 use crate::prompt::source::{Files, Source};
 use crate::prompt::{Builder, Lines, Prompt, extract};
-use crate::tree::{FileKind, Limit, RepoPath, Tree};
 use crate::secret::{self, Strength};
+use crate::tree::{FileKind, Limit, RepoPath, Tree};
 
 /// Beyond this many separate changes to one text, one snippet holds them all.
 const MOST_HUNKS: usize = 6;

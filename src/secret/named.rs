@@ -33,8 +33,7 @@ pub fn sure(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
     for (name, value) in pairs(text, is_sure) {
         let secret = Secret::new(value.clone(), "secret value");
-        let was_refused = regex!(r"[A-Z]_(?:API_KEY|SECRET|PASSWORD|TOKEN)$").is_match(name.text)
-            && &text[name.span.end..value.start] == "=";
+        let was_refused = &text[name.span.end..value.start] == "=" && was_known(name.text);
         found.push(if was_refused {
             secret.never_allowed()
         } else {
@@ -42,6 +41,13 @@ pub fn sure(text: &str) -> Vec<Secret> {
         });
     }
     found
+}
+
+/// Whether every release has taken this for the name of a credential.
+fn was_known(name: &str) -> bool {
+    let spared =
+        regex!(r"(?:PRIMARY|FOREIGN|SORT|CACHE|PARTITION|PUBLIC|IDEMPOTENCY|EOS|PAD|TO)_[A-Z]+$");
+    regex!(r"[A-Z]_(?:API_KEY|SECRET|PASSWORD|TOKEN)$").is_match(name) && !spared.is_match(name)
 }
 
 pub fn eager(text: &str) -> Vec<Secret> {
@@ -81,7 +87,8 @@ fn whole(text: &str, near: &str, value: &Value) -> Range<usize> {
 
 fn is_no_value(name: &Name, value: &Value) -> bool {
     let text = value.text;
-    let may_be_path = name.class != Class::Password || value.tie != Tie::Literal;
+    let is_any_text = name.class == Class::Password || name.text.ends_with("SECRET");
+    let may_be_path = !is_any_text || value.tie != Tie::Literal;
     text.len() < 4
         || value::is_placeholder(text)
         || value::is_prose(text)

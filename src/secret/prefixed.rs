@@ -11,7 +11,7 @@ const OF_CREDENTIALS: &str = "sk rk ak key apikey api token tok tkn pat secret s
 
 /// Prefixes of what is named by an id or a hash, and of keys that are meant to be public.
 const OF_IDS: &str = "id uid uuid call toolu srvtoolu mcptoolu tooluse tool msg msgbatch message \
-    req request resp response run thread step asst chatcmpl cmpl gen fc rs ws ctc file batch vs \
+    req request resp response run thread step asst chatcmpl cmpl gen fc rs ws ctc pyd file batch vs \
     ft ftjob conv ses session prt part item event evt span trace task job agent user usr org \
     proj project team acct account app cus ch pi pm in sub si price prod plan txn tr po cs seti \
     card ba order ord inv doc dpl prj sha sha1 sha256 sha384 sha512 md5 h1 blake3 hash commit \

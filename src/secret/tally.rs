@@ -18,10 +18,6 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn total(&self) -> usize {
-        self.credentials + self.emails + self.cards + self.ibans + self.phones
-    }
-
     pub(super) fn count(&mut self, kind: Kind) {
         match kind {
             Kind::Email => self.emails += 1,

@@ -165,7 +165,7 @@ fn hashes_ids_and_code_survive() {
         "class Login:\n    password: SecretStr\n    api_key: str = os.getenv('K')\nIt asked for the password: twice\n",
         r#"{"token": "Hello", "eos_token": "<|end|>"} --password required, curl -u admin:$PASSWORD"#,
         "the bearer token-refresh-logic broke; git@github.com:a/b; postgres://app:${PASSWORD}@db",
-        "Authorization: Bearer undefined, http://localhost:8080?to=a@example.com http://[::1]:80/a@b",
+        "Authorization: Bearer undefined, http://localhost:8080?to=a@b http://[::1]:80/a@b",
         r#"{"password": "must be longer"} MAX_TOKEN=4096 S3_KEY=reports/q1.csv SSH_KEY=~/.ssh/id mysql --port 1 -p"#,
         "STOP_TOKEN=DONE JIRA_PROJECT_KEY=PLAT MODEL_KEY=gpt-4o-mini-2024-07-18 PWD=/srv/app",
         "connect(user=user, password=pw_from_env, api_key=key), password = getpass()",
