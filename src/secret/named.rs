@@ -60,7 +60,7 @@ fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<us
     let mut found = Vec::new();
     let mut done = 0;
     for name in name::all(text) {
-        if name.span.end < done {
+        if name.span.end < done || is_in_arn(text, &name) {
             continue;
         }
         let near = &text[..text.floor_char_boundary(name.span.end + JUDGED)];
@@ -74,6 +74,12 @@ fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<us
         found.push((name, span));
     }
     found
+}
+
+/// `arn:aws:…:secret:prod/db` says where a secret is kept.
+fn is_in_arn(text: &str, name: &Name) -> bool {
+    let opening = before(text, name.span.start, 80);
+    opening.ends_with(':') && regex!(r"arn:[a-z0-9:-]+$").is_match(opening)
 }
 
 /// The span of a value that may go on beyond the part that was judged.
@@ -132,7 +138,8 @@ fn is_likely(name: &Name, value: &Value) -> bool {
 }
 
 fn is_id(text: &str) -> bool {
-    is_uuid(text) || (is_hex(text) && matches!(text.len(), 24 | 40 | 64))
+    let last = text.rsplit('-').next().unwrap_or(text);
+    is_uuid(text) || (is_hex(last) && matches!(last.len(), 24 | 40 | 64))
 }
 
 fn is_count(text: &str) -> bool {
@@ -153,7 +160,8 @@ fn is_like_a_password(text: &str) -> bool {
 fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
     let signs = regex!(
         r#"(?x-u)^(?:
-            (?<pair> (?:[\s"',]|\\[rn]?){1,40} (?:turn\ \d+\ +\|\ +)? [Vv]alue[\\"']*\ ?[:=]\ * )
+            (?<pair> (?:[\s"',]|\\[rn]?){1,40} (?:turn\ \d+\ +\|\ +)? (?:Parameter)?[Vv]alue[\\"']*\ ?[:=]\ * )
+          | (?<option> \ --(?:body|value|secret-string)[\ =] )
           | (?:\\*["']\]?|\*\*|`)? [\ \t]* (?: :\ ?&?[A-Za-z\[\]]{3,16}\ ?= | := | => | = | :(?:\*\*)? ) [\ \t]*
           | (?<tag> > ) | (?<space> \ + ) )"#
     );
@@ -169,7 +177,8 @@ fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
         value.span.end = value.span.start + value.text.len();
     }
     let is_literal = match &sign[0] {
-        _ if value.is_quoted || is_tag || sign.name("pair").is_some() => true,
+        _ if value.is_quoted || is_tag => true,
+        _ if sign.name("pair").or(sign.name("option")).is_some() => true,
         "=" => name.is_variable() || is_option || !is_argument(text, name, &value),
         ": " | " = " => is_setting(text, name, &value),
         _ => false,

@@ -67,6 +67,7 @@ fn split(word: &str) -> Option<(&str, &str)> {
 }
 
 fn is_too_random_for_an_id(prefix: &str, body: &str) -> bool {
+    // A longer prefix before a hash describes it, as in `linux-cargo-…`.
     let is_short = prefix.len() <= 9;
     if is_hex(body) {
         return body.len() >= 32 && is_short;

@@ -52,6 +52,11 @@ const LATER: &[(&str, &str)] = &[
     ("API key", r"dapi[0-9a-f]{32,}|[0-9a-f]{32}-us[0-9]{1,2}\b"),
     ("SendGrid key", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     ("Telegram token", r"(?:bot)?[0-9]{8,10}:AA[\w-]{30,}"),
+    ("API key", r"cio[[:alnum:]]{32}\b|fc-[0-9a-f]{32}\b"),
+    ("Airtable token", r"pat[[:alnum:]]{14}\.[0-9a-f]{64}"),
+    ("Discord token", r"[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,}"),
+    ("Terraform token", r"[[:alnum:]]{14}\.atlasv1\.[\w=-]{40,}"),
+    ("Fly token", r"fm[12][ar]?_[\w+/=]{60,}"),
     ("age key", r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
     ("Azure secret", r"[\w~.]{3}[78]Q~[\w~.-]{30,}[\w~-]"),
 ];

@@ -25,6 +25,10 @@ fn credentials_are_masked_wherever_they_stand() {
         .collect();
     keys.push(format!("AKIA{}", filler(16).to_uppercase()));
     keys.push(format!("eyJ{0}.eyJ{0}.{0}", filler(20)));
+    keys.push(format!("cio{}", filler(32)));
+    keys.push(format!("M{}.G{}.{}", filler(25), filler(5), filler(38)));
+    keys.push(format!("{}.atlasv1.{}", filler(14), filler(64)));
+    keys.push(format!("fm2_{0}+{0}", filler(40)));
     for key in keys {
         for (before, after) in [
             ("", ""),
@@ -87,6 +91,8 @@ fn values_are_masked_by_their_context() {
         ("Endpoint=sb://a;SharedAccessKey=", ";EntityPath=b"),
         ("//registry.example/:_authToken=", ""),
         ("The token is ", "."),
+        ("gh secret set DEPLOY_TOKEN --body ", ""),
+        (r#"{"ParameterKey":"DbPassword","ParameterValue":""#, "\"}"),
         ("<ApiKey>", "</ApiKey>"),
         (r#"<add key="MailToken" value=""#, "\"/>"),
     ];
@@ -173,6 +179,7 @@ fn hashes_ids_and_code_survive() {
         "1700000000000 20260314120000123 2026-03-14T10:00:00+02:00 1.2.3+20260314120 +12.34567891",
         "4111 1111 1111 1112, 0.4111111111111111, order_id: 4111111111111111, DE88370400440532013000",
         r"react@18.2.0 logo@2x.png ssh ada@build.example.com ada@a.example.com:/srv \n@pytest.fixture",
+        "key: linux-cargo-3ea751c087f32b16e039a2233dd6eefecef325d5 arn:aws:sm:eu:1:secret:a/db-AbC123",
         "API_KEY_SHA256 3ea751c087f32b16e039a2233dd6eefecef325d5, get_api_key(AuthenticationProviderFactory)",
     ];
     for text in harmless {
