@@ -93,8 +93,7 @@ fn whole(text: &str, near: &str, value: &Value) -> Range<usize> {
 
 fn is_no_value(name: &Name, value: &Value) -> bool {
     let text = value.text;
-    let is_any_text = name.class == Class::Password || name.text.ends_with("SECRET");
-    let may_be_path = !is_any_text || value.tie != Tie::Literal;
+    let may_be_path = !takes_any_word(name) || value.tie != Tie::Literal;
     text.len() < 4
         || value::is_placeholder(text)
         || value::is_prose(text)
@@ -102,6 +101,11 @@ fn is_no_value(name: &Name, value: &Value) -> bool {
         || value::is_reference(text)
         || (!value.is_quoted && value::is_code(text) && !is_random(text, 24))
         || (may_be_path && value::is_path(text))
+}
+
+/// People choose passwords and some secrets themselves, so those may be short or look like a path.
+fn takes_any_word(name: &Name) -> bool {
+    name.class == Class::Password || name.text.ends_with("SECRET")
 }
 
 fn is_sure(name: &Name, value: &Value) -> bool {
@@ -129,8 +133,8 @@ fn is_likely(name: &Name, value: &Value) -> bool {
         (Class::Vague, _) => is_random(text, 20) && !is_id(text) && !text.contains(':'),
         (Class::Password, Tie::Beside) => is_random(text, 12) || is_like_a_password(text),
         (_, Tie::Beside) => is_random(text, 16),
-        (Class::Password, Tie::Literal) => true,
-        (Class::Password, Tie::Loose) => is_mixed || is_random(text, 12),
+        (_, Tie::Literal) if takes_any_word(name) => true,
+        (Class::Password, _) => is_mixed || is_random(text, 12),
         (Class::Strong, Tie::Literal) => text.len() >= 8 && !is_count(text),
         (Class::Strong, Tie::Loose) => (is_mixed && text.len() >= 8) || is_random(text, 16),
         (Class::Weak, _) => is_random(text, 12) || is_like_a_password(text),
