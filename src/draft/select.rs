@@ -228,7 +228,7 @@ fn component_of(
         .groups
         .values()
         .flatten()
-        .all(|file| mapping.embeds_prompt(file));
+        .all(|file| mapping.embeds_prompt(file) && mapping.text_component(file).is_none());
     let mut common = division.common.iter().copied();
     let of_files = common.find(|name| **name != Component::SystemPrompt || !only_embed);
     // A reversal belongs where the fix did.
