@@ -137,6 +137,7 @@ fn weigh(file: &str, name: Option<&str>, text: &str) -> Option<f64> {
     let is_prompt = match (is_system, is_named, gives_role) {
         _ if regex!(r"(?i-u)error").is_match(name.unwrap_or_default()) => false,
         (true, true, _) if name.is_some() && !extract::is_code(file) => words > 0,
+        _ if name.is_some_and(|name| name.ends_with("PROMPT")) && words >= 6 => true,
         (true, _, true) => words >= 4,
         (true, true, false) => words >= 4 && addresses > 0,
         (false, true, true) => words >= 12,
