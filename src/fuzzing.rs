@@ -68,6 +68,8 @@ pub fn includes(text: &str) {
     let prompt = Builder::of(body).fallback("").build();
     assert!(
         root.contains("@include")
+            || root.contains("{%")
+            || root.trim_start().starts_with(['{', '['])
             || prompt.text() == text::decode(root.as_bytes()).expect("it is text").trim()
     );
     lint::check(&prompt);

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Config, Globs, Layout};
 use crate::entry::Component;
 use crate::error::Result;
+use crate::prompt::capture::is_capture_file;
 use crate::prompt::source::{Files, Source};
 use crate::tree::Tree;
 
@@ -93,7 +94,7 @@ impl Mapping {
         Ok(mapping)
     }
 
-    /// As [`Self::new`], with the files that the configured prompts include in `tree`.
+    /// As [`Self::new`], with the files that the configured prompts include or import in `tree`.
     pub fn read(config: &Config, tree: &dyn Tree, layout: &Layout) -> Result<Self> {
         let mut mapping = Self::new(config)?;
         let prefix = Path::new("");
@@ -108,6 +109,18 @@ impl Mapping {
             }
         }
         mapping.whole_prompts.extend(included);
+        for (file, name) in config.prompts.iter().map(|written| Source::split(written)) {
+            let (Some(path), Some(name)) = (layout.resolve(file), name) else {
+                continue;
+            };
+            let name = Some(name.to_owned());
+            if let Ok(body) = (Files { tree, prefix }).read(&Source { path, name }) {
+                let files = body.into_files();
+                mapping
+                    .embedding
+                    .extend(files.iter().map(|path| layout.stored(path)));
+            }
+        }
         Ok(mapping)
     }
 
@@ -124,6 +137,10 @@ impl Mapping {
         let mut components = self.by_globs(path);
         if self.is_configured_prompt(path) && !components.contains(&&Component::SystemPrompt) {
             components.push(&Component::SystemPrompt);
+        }
+        let is_capture = is_capture_file(path) && self.is_whole_prompt(path);
+        if is_capture && !components.contains(&&Component::ToolDefinition) {
+            components.push(&Component::ToolDefinition);
         }
         components
     }

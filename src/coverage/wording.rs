@@ -9,7 +9,9 @@ use super::replay::{self, Hunk, Line};
 use super::words::Words;
 use crate::entry::snippet::{Place, Snippet, Spot};
 use crate::entry::{Component, Quoted};
+use crate::prompt::capture::{Capture, is_capture_file};
 use crate::prompt::source::{Files, Source};
+use crate::prompt::tool::Side;
 use crate::prompt::{Builder, Lines, Prompt, extract};
 use crate::secret::{self, Strength};
 use crate::tree::{FileKind, Limit, RepoPath, Tree};
@@ -35,6 +37,8 @@ pub struct Rendered {
     /// Every file that it depends on, whether or not it is there.
     pub files: Vec<String>,
     pub text: String,
+    /// It is quoted tool by tool, and not as one text.
+    pub is_captured: bool,
 }
 
 /// One text of one file, in two versions. Credentials are masked, as they are in a snippet.
@@ -48,7 +52,7 @@ pub struct Wording {
 #[derive(Clone)]
 pub enum Kind {
     File,
-    /// A constant that looks like a prompt, with its name.
+    /// A constant that looks like a prompt, or a part of a capture, with its name.
     Constant(String),
     /// The file's part of a configured prompt, with that prompt as it is after.
     Part(Rc<Rendered>),
@@ -74,6 +78,15 @@ impl Wording {
 
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
         replay::hunks(&self.before, &self.after)
+    }
+
+    /// What the change is to, if this is a tool's description or schema.
+    pub fn tool_side(&self) -> Option<Side> {
+        let Kind::Constant(name) = &self.kind else {
+            return None;
+        };
+        let before = replay::join(&self.before);
+        Some(Side::of_part(name)?.of_edit(&before, &replay::join(&self.after)))
     }
 
     pub fn snippets(&self) -> Vec<Snippet> {
@@ -165,6 +178,7 @@ impl Project<'_> {
             lines,
             files,
             text: prompt.text(),
+            is_captured: prompt.is_captured(),
         }
     }
 
@@ -184,7 +198,9 @@ impl Project<'_> {
         {
             for (old, new) in self.rendered(before).into_iter().zip(self.rendered(after)) {
                 let depends_on = [old.files.clone(), new.files.clone()].concat();
-                if depends_on.iter().any(|file| files.contains_key(file)) {
+                let is_captured =
+                    (old.is_captured || new.is_captured) && is_capture_file(&new.name);
+                if !is_captured && depends_on.iter().any(|file| files.contains_key(file)) {
                     let parts = parts(old, new);
                     if parts.iter().any(|part| !part.hunks().is_empty()) {
                         reworded.extend(depends_on);
@@ -241,11 +257,26 @@ impl Project<'_> {
         file: &str,
         reading: Reading,
     ) -> Option<BTreeMap<Option<String>, Vec<Line>>> {
+        if reading != Reading::Whole
+            && let Some(capture) = self.capture(tree, file)
+        {
+            let part = |(name, lines)| (Some(name), masked(lines));
+            return Some(capture.parts().into_iter().map(part).collect());
+        }
         let component = match reading {
             Reading::AsPrompt => Some(&Component::SystemPrompt),
             Reading::AsConfigured | Reading::Whole => self.mapping.text_component(file),
         };
         let has_constants = extract::is_code(file) && !self.mapping.is_neutral(file);
+        // A capture that is not there yet, or any more, has no parts.
+        let is_absent = || {
+            self.layout
+                .resolve(file)
+                .is_some_and(|path| !tree.exists(&path))
+        };
+        if self.may_be_capture(file) && is_absent() {
+            return Some(BTreeMap::new());
+        }
         if component.is_none() && !has_constants && reading != Reading::Whole {
             return None;
         }
@@ -271,6 +302,27 @@ impl Project<'_> {
         Some(passages)
     }
 
+    fn may_be_capture(&self, file: &str) -> bool {
+        let is_for_the_model = |component: &&Component| {
+            matches!(
+                component,
+                Component::SystemPrompt | Component::ToolDefinition
+            )
+        };
+        is_capture_file(file)
+            && !self.mapping.embeds_prompt(file)
+            && self.mapping.of(file).iter().any(is_for_the_model)
+    }
+
+    fn capture(&self, tree: &dyn Tree, file: &str) -> Option<Capture> {
+        let path = self
+            .layout
+            .resolve(file)
+            .filter(|_| self.may_be_capture(file))?;
+        let content = tree.text(&path, Limit::TEXT).ok()??;
+        Capture::read(&content, file).ok()?
+    }
+
     /// What one line of a file says to the model; `None` for code, and for a file that is no prompt.
     pub fn wording_at(&self, tree: &dyn Tree, file: &str, number: usize) -> Option<String> {
         let mut passages = Vec::new();
@@ -294,6 +346,9 @@ impl Project<'_> {
             texts.push(extract::prose_strings(&content, file).text());
             let constants = extract::likely_prompts(&content, file);
             texts.extend(constants.iter().map(|(_, lines)| lines.text()));
+        }
+        if let Some(capture) = self.capture(tree, file) {
+            texts.extend(capture.parts().iter().map(|(_, lines)| lines.text()));
         }
         texts.push(content);
         Some(Words::of(&secret::mask(&texts.join("\n"), Strength::Sure)))

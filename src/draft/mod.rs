@@ -70,6 +70,9 @@ pub fn complete(draft: &Draft, project: Project, coverage: Option<&Coverage>) ->
     if let Some(coverage) = coverage.filter(|_| !selection.is_split) {
         let quoted = quote::quote(&completed, &selection, coverage)?;
         notes = quoted.notes;
+        if completed.fields.component == Some(entry::Component::ToolDefinition) {
+            completed.fields.layer = completed.fields.layer.or(quoted.layer);
+        }
         completed.taken = quoted.quotes;
         if !completed.fields.has_own("covers") {
             completed.fields.covers = quoted.covers;

@@ -13,6 +13,8 @@ use crate::diagnostic;
 use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
 use crate::entry::{Component, Covers, Fingerprint};
 use crate::error::{Error, Result};
+use crate::method::Layer;
+use crate::prompt::tool::Side;
 use crate::prompt::{Size, diff};
 use crate::secret::{self, Strength};
 
@@ -20,6 +22,8 @@ pub struct Quoted {
     pub quotes: Quotes,
     pub covers: Covers,
     pub notes: Vec<String>,
+    /// Where all of the change is to the descriptions of tools, or all to their schemas.
+    pub layer: Option<Layer>,
 }
 
 pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Result<Quoted> {
@@ -95,7 +99,19 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
         quotes: Quotes { snippets, growth },
         covers,
         notes,
+        layer: tool_layer(&wordings),
     })
+}
+
+fn tool_layer(wordings: &[Wording]) -> Option<Layer> {
+    let changed = wordings.iter().filter(|one| !one.hunks().is_empty());
+    let mut sides: Vec<_> = changed.map(Wording::tool_side).collect();
+    sides.dedup();
+    match sides[..] {
+        [Some(Side::Description)] => Some(Layer::Description),
+        [Some(Side::Schema)] => Some(Layer::Schema),
+        _ => None,
+    }
 }
 
 /// How to read each of the entry's changed files.

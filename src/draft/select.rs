@@ -223,6 +223,13 @@ fn component_of(
         if parts.any(|part| !part.hunks().is_empty()) {
             return Ok(Some(Component::SystemPrompt));
         }
+        let changed: Vec<_> = wordings
+            .iter()
+            .filter(|one| !one.hunks().is_empty())
+            .collect();
+        if !changed.is_empty() && changed.iter().all(|one| one.tool_side().is_some()) {
+            return Ok(Some(Component::ToolDefinition));
+        }
     }
     let only_embed = division
         .groups

@@ -89,7 +89,7 @@ impl Named {
                 };
                 files.read(&place.source)
             }
-            Self::Stdin(text) => Ok(own.of_text(text, "stdin", &workspace.here)),
+            Self::Stdin(text) => own.of_text(text, "stdin", &workspace.here),
         }
     }
 
@@ -148,6 +148,8 @@ pub struct Compared {
     pub diff: Diff,
     pub lint_before: usize,
     pub lint_after: usize,
+    /// The parts of either version that could not be compared.
+    pub unknown: Vec<String>,
 }
 
 pub fn compare(
@@ -156,8 +158,15 @@ pub fn compare(
     before: &Prompt,
     after: &Prompt,
 ) -> Result<Compared> {
+    // The earlier version mostly lacks the same, on other lines.
+    let lacking = if after.unknown().is_empty() {
+        before
+    } else {
+        after
+    };
     Ok(Compared {
         source,
+        unknown: lacking.unknown().to_vec(),
         diff: Diff::of(before, after),
         lint_before: lint(workspace, before)?.len(),
         lint_after: lint(workspace, after)?.len(),

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::include::Found;
 use super::section::{self, Section};
 use super::source::{Body, Files, Place};
+use super::tool::Tool;
 use super::{Lines, Size};
 use crate::error::Result;
 use crate::text;
@@ -30,6 +31,9 @@ pub struct Builder {
 #[derive(Debug, Clone)]
 pub struct Prompt {
     pub(crate) lines: Lines,
+    /// The lines without the tools.
+    pub(crate) system: Lines,
+    pub(crate) tools: Vec<Tool>,
     cached: String,
     uncached: String,
     pub(crate) parts: Vec<Part>,
@@ -170,6 +174,7 @@ impl Builder {
                 Body {
                     mut lines,
                     sections,
+                    tools,
                     mut found,
                     ..
                 },
@@ -182,7 +187,7 @@ impl Builder {
                 .between(&["<system_prompt>", ""], &["", "</system_prompt>"])
         };
         let mut kind = "body";
-        if lines.is_blank() && wrapped(true).is_blank() && persona.is_blank() {
+        if lines.is_blank() && wrapped(true).is_blank() && persona.is_blank() && tools.is_empty() {
             found.notes.push(
                 "there is neither a body nor a persona, so the fallback stands in".to_owned(),
             );
@@ -203,6 +208,10 @@ impl Builder {
 
         let body = |with_dynamic| Lines::join([lines.clone(), wrapped(with_dynamic)], &[""]);
         let dynamic = Lines::join(dynamic, &[""]);
+        let system = Lines::join([body(true), persona.clone()], &["", "---", ""]);
+        let system = Lines::join([system, dynamic.clone()], &[""]);
+        let defined = Lines::join(tools.iter().map(Tool::lines), &[""]);
+        parts.extend(tools.iter().flat_map(tool_parts));
         Prompt {
             cached: body(false).text(),
             uncached: Lines::join(
@@ -214,13 +223,9 @@ impl Builder {
                 &[""],
             )
             .text(),
-            lines: Lines::join(
-                [
-                    Lines::join([body(true), persona], &["", "---", ""]),
-                    dynamic,
-                ],
-                &[""],
-            ),
+            lines: Lines::join([system.clone(), defined], &[""]),
+            system,
+            tools,
             parts,
             found,
         }
@@ -251,6 +256,14 @@ fn by_file(kind: &'static str, lines: &Lines, cached: bool) -> impl Iterator<Ite
         cached,
         size: Size::of(&run.text()),
     })
+}
+
+fn tool_parts(tool: &Tool) -> Vec<Part> {
+    let named = |part| Part {
+        title: Some(tool.name.clone()),
+        ..part
+    };
+    by_file("tool", &tool.lines(), true).map(named).collect()
 }
 
 fn section_parts(sections: &[Section], cached: bool, parts: &mut Vec<Part>) {
@@ -325,6 +338,15 @@ impl Prompt {
             .filter(|(_, is_cut)| !is_cut);
         prompt.lines = Lines(kept.map(|(line, _)| line.clone()).collect()).trim_end();
         prompt
+    }
+
+    /// The notes that name a part of it which is not known.
+    pub(crate) fn unknown(&self) -> &[String] {
+        &self.found.unknown
+    }
+
+    pub(crate) fn is_captured(&self) -> bool {
+        self.found.is_captured
     }
 
     pub(crate) fn files(&self) -> &[RepoPath] {

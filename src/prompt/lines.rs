@@ -33,6 +33,15 @@ impl Lines {
         )
     }
 
+    /// A text that its file writes on one line, as JSON does.
+    pub fn on_one_line(text: &str, file: &str, line: usize) -> Self {
+        let mut lines = Self::of(&crate::text::unix_lines(text), file, line);
+        for (_, origin) in &mut lines.0 {
+            origin.line = line;
+        }
+        lines
+    }
+
     pub fn text(&self) -> String {
         self.0
             .iter()

@@ -19,15 +19,18 @@
 //! ```
 
 mod assemble;
+pub(crate) mod capture;
 pub(crate) mod diff;
 pub(crate) mod extract;
 pub(crate) mod find;
 mod include;
+mod jinja;
 mod lines;
 pub(crate) mod lint;
 pub(crate) mod rules;
 mod section;
 pub(crate) mod source;
+pub(crate) mod tool;
 
 pub use assemble::{Builder, Prompt};
 pub(crate) use lines::{Lines, Origin, Size};

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_yaml::Value;
 
+use super::capture::{Capture, is_capture_file};
 use super::include::{self, Found};
+use super::tool::Tool;
 use super::{Lines, Priority, Section, extract};
 use crate::error::{Error, Result};
 use crate::git::{Env, Repo};
@@ -24,9 +26,13 @@ impl Source {
         let parts = written
             .match_indices('#')
             .map(|(at, _)| (&written[..at], &written[at + 1..]))
-            .find(|(file, _)| extract::holds_strings(file));
+            .find(|(file, _)| has_names(file));
         parts.map_or((written, None), |(file, name)| (file, Some(name)))
     }
+}
+
+fn has_names(file: &str) -> bool {
+    extract::holds_strings(file) || extract::is_source(file) || is_capture_file(file)
 }
 
 /// The files that a prompt may be made of.
@@ -40,6 +46,7 @@ pub struct Files<'a> {
 pub struct Body {
     pub(super) lines: Lines,
     pub(super) sections: Vec<Section>,
+    pub(super) tools: Vec<Tool>,
     pub(super) found: Found,
     /// The file or folder itself is not there.
     pub is_missing: bool,
@@ -48,6 +55,17 @@ pub struct Body {
 impl Body {
     pub fn into_files(self) -> Vec<RepoPath> {
         self.found.files
+    }
+
+    /// A capture is final: nothing in it is included or filled in.
+    fn with_capture(mut self, capture: Capture) -> Self {
+        self.lines = capture.system;
+        self.tools = capture.tools;
+        self.found.is_captured = true;
+        for unknown in capture.unknown {
+            self.found.lacks(unknown);
+        }
+        self
     }
 }
 
@@ -69,33 +87,54 @@ impl Files<'_> {
             return Ok(body);
         }
         let Some(text) = self.tree.text(path, Limit::TEXT)? else {
+            self.refuse_name_in_text(path)?;
             body.found.notes.push(format!("there is no file {file}"));
             return Ok(Body {
                 is_missing: true,
                 ..body
             });
         };
-        let lines = match &source.name {
-            None if !extract::holds_strings(&file) => Lines::of(&text, &file, 1),
-            name => extract::string(&text, &file, name.as_deref())
-                .map_err(|error| error.within(&file))?,
+        let name = source.name.as_deref();
+        if let Some(capture) = captured(&text, &file, name).map_err(|error| error.within(&file))? {
+            return Ok(body.with_capture(capture));
+        }
+        let lines = if name.is_none() && !has_names(&file) {
+            Lines::of(&text, &file, 1)
+        } else {
+            let string = extract::read(&text, &file, name, Some((self, path)))
+                .map_err(|error| error.within(&file))?;
+            body.found.files.extend(string.files);
+            for unknown in string.unknown {
+                body.found.lacks(unknown);
+            }
+            string.lines
         };
-        body.lines = include::expand(
-            lines,
-            self,
-            &path.parent().unwrap_or_default(),
-            &mut body.found,
-        )
-        .trim();
+        let folder = path.parent().unwrap_or_default();
+        body.lines = include::expand(lines, self, &folder, &mut body.found).trim();
         Ok(body)
     }
 
+    /// `FILE#NAME` is no missing file where FILE is there, in a language that `hcl` does not know.
+    fn refuse_name_in_text(&self, path: &RepoPath) -> Result<()> {
+        let Some((file, _)) = path.as_str().rsplit_once('#') else {
+            return Ok(());
+        };
+        let path = RepoPath::top().child(file);
+        if path.is_top() || !self.tree.exists(&path) {
+            return Ok(());
+        }
+        Err(extract::unreadable_language(file).within(self.name(&path)))
+    }
+
     /// A text from elsewhere, whose includes are relative to `folder`.
-    pub fn of_text(&self, text: &str, name: &str, folder: &RepoPath) -> Body {
+    pub fn of_text(&self, text: &str, name: &str, folder: &RepoPath) -> Result<Body> {
         let mut body = Body::default();
+        if let Some(capture) = captured(text, name, None).map_err(|error| error.within(name))? {
+            return Ok(body.with_capture(capture));
+        }
         body.lines =
             include::expand(Lines::of(text, name, 1), self, folder, &mut body.found).trim();
-        body
+        Ok(body)
     }
 
     fn sections(&self, folder: &RepoPath, found: &mut Found) -> Result<Vec<Section>> {
@@ -214,6 +253,28 @@ impl Files<'_> {
             .enabled(switch("enabled", true)?)
             .dynamic(switch("dynamic", false)?))
     }
+}
+
+/// The capture that a text is, or the part of it that has this name.
+fn captured(text: &str, file: &str, name: Option<&str>) -> Result<Option<Capture>> {
+    let Some(name) = name else {
+        let is_json = text::regex!(r#"^\s*(?:\[\s*)?\{\s*""#).is_match(text);
+        let may_be = is_capture_file(file) || (is_json && !has_names(file));
+        return if may_be {
+            Capture::read(text, file)
+        } else {
+            Ok(None)
+        };
+    };
+    if !is_capture_file(file) {
+        return Ok(None);
+    }
+    let capture = Capture::read(text, file).ok().flatten().unwrap_or_default();
+    let part = capture.parts().into_iter().find(|(own, _)| own == name);
+    Ok(part.map(|(_, lines)| Capture {
+        system: lines.clone(),
+        ..Capture::default()
+    }))
 }
 
 /// A prompt named by its path on disk. Its includes are held to its repository, or else to its own folder.

@@ -34,6 +34,8 @@ mod mcp;
 mod new;
 mod planned;
 mod prompt;
+mod prompt_captures;
+mod prompt_following;
 mod prompt_lint;
 mod prompt_sources;
 mod query;

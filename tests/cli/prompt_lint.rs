@@ -52,28 +52,32 @@ rules! {
         ["═══════\nRULES\n═══════\nText.\n═══════", "Text.\n\n===== RULES =====\n", "Text.\n\n--------------------\nRules\n"],
         ["One.\n\n---\n\nTwo.", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
     shouting:
-        ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable."],
-        ["You MUST check. NEVER guess.", "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(2000) + &lines(6, "NEVER do @."))];
+        ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable.", &(filler(8000) + &lines(20, "Do NOT do @."))],
+        ["You MUST check. NEVER guess.", &lines(9, "Column @ is NOT NULL."), "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(2000) + &lines(6, "NEVER do @."))];
     version_label:
-        ["## V3 additions\nText.", "Text.\n\nV2.1 UPDATES\nText.", "<v3_additions>\nText.\n</v3_additions>", "Ask before you delete a file of the user, whatever it holds (added in v4)."],
+        ["## V3 additions\nText.", "Text.\n\nV2.1 UPDATES\nText.", "## V6: Outside APIs", "=====\nV5 HQ: THE BOARD + THE ROOM + THE LONG LIST\n=====", "<v3_additions>\nText.\n</v3_additions>", "Ask before you delete a file of the user, whatever it holds (added in v4)."],
         ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`"];
     dated_content:
         ["Right now (April 2026) the shop is closed.", "Deadlines:\n- Taxes are due 2026-04-15.\n- Forms by May 1."],
         ["Write dates as 2026-04-15.", "Today is {date}.", "Your knowledge cutoff is as of January 2025.", "<example>\nIt is due by May 1.\n</example>", "It may be due by then."];
     repeated_rule:
-        ["Never run a query before you read the schema.\n\nOther text.\n\n- Do not run a query before\n  you read the schema.\n\nNever run a query before you read the schema."],
-        ["Always use the orders table for totals.\nAlways use the refunds table for totals.", "Always run a query before the schema check.\nNever run a query before the schema check."];
+        ["Never run a query before you read the schema.\n\nOther text.\n\n- Do not run a query before\n  you read the schema.\n\nNever run a query before you read the schema.", "Keep each reply under 6 lines.\n\nAnswers must be at most six lines long.", "Never delete files without approval.\nDon't remove a file without permission."],
+        ["Keep each reply under 6 lines.\nKeep each title under 6 lines.", "Always use the orders table for totals.\nAlways use the refunds table for totals.", "Always run a query before the schema check.\nNever run a query before the schema check."];
     rule_without_reason:
         ["<rule>No tables.</rule>\n<rule>\nBe brief.\n<reason>It is read aloud.</reason>\n</rule>"],
         ["<rule>No tables.</rule>\n<reason>It is read aloud.</reason>", "Put each in a `<rule>` tag.\n<rules>\nx\n</rules>"];
-    no_examples: [&filler(900)], [&filler(500), &(filler(900) + "<example>\nHi.\n</example>"), &(filler(900) + "For example: hi.")];
+    no_examples: [&filler(900), &(filler(4000) + "Name a unit, e.g. metres.")], [&filler(500), &(filler(900) + "<example>\nHi.\n</example>"), &(filler(900) + "For example: hi.")];
     buried_section:
         [&(filler(400) + "You are a billing agent."), &format!("You are a bot.\n{}## Critical rules\nx", filler(400))],
         [&format!("You are a bot.\n{}You are a helper, too.", filler(400)), &(filler(50) + "You are a billing agent."), &(filler(400) + "You are allowed to refuse.")];
     oversized_section: [&filler(2100)], [&filler(995), &format!("{0}\nMORE RULES\n{0}", filler(750)), &format!("```\n{}```", filler(2000))];
     unbalanced_tag:
         ["<rules>\nText.", "<rules>\nText.\n</rule>", "Text.\n</rules>", "<a>\n<b>\nText.\n</a>", "<rule>One.\n<rule>Two.</rule>"],
-        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
+        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
+    volatile_slot:
+        ["It is {{ current_date }}.\nBe brief.", "Be brief.\nNow: ${new Date().toISOString()}"],
+        ["Today is {date}.", "Be brief.\nIt is due on {due_date}, says {update}.", "Be brief.\nWrite `{date}`."];
+    unknown_text: ["{% include name %}", "{% extends 'base.j2' %}"], ["{% include 'prompts/system.md' %}", "Hi {{ user }}."];
     missing_include: ["@include gone.md"], ["@include prompts/system.md", "Write `@include gone.md`."];
     nested_include: ["@include inner.md"], ["@include prompts/system.md"];
 }

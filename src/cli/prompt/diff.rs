@@ -21,6 +21,9 @@ pub struct Args {
     /// The earlier version
     #[arg(long, value_name = "REV", default_value = "HEAD")]
     base: String,
+    /// Exit 1 if a part of the prompt is not known
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -28,13 +31,17 @@ pub struct Args {
 impl Args {
     pub fn run(self, workspace: &Workspace, terminal: &Terminal) -> Result<Exit> {
         let compared = self.compare(workspace)?;
+        for one in &compared {
+            terminal.notes(&one.unknown);
+        }
         if self.output.is_json() {
             terminal.json(&json!({ "prompts": compared }))?;
         } else {
             let blocks: Vec<_> = compared.iter().map(|one| render(terminal, one)).collect();
             terminal.print(&blocks.join("\n"))?;
         }
-        Ok(Exit::Done)
+        let is_partial = compared.iter().any(|one| !one.unknown.is_empty());
+        Ok(Exit::broken_if(self.strict && is_partial))
     }
 
     fn compare(&self, workspace: &Workspace) -> Result<Vec<Compared>> {
@@ -62,7 +69,7 @@ fn render(terminal: &Terminal, compared: &Compared) -> String {
     let name = paint(BOLD, &compared.source);
     if !compared.diff.changed {
         let (file, _) = Source::split(&compared.source);
-        let verdict = if extract::is_code(file) {
+        let verdict = if extract::is_code(file) || !compared.unknown.is_empty() {
             "no change in the text that is known without running it"
         } else {
             "the model sees no change"
@@ -79,7 +86,8 @@ fn colored(line: &str) -> String {
         Some('-') => RED,
         Some('+') => GREEN,
         Some('@') => CYAN,
-        _ => PLAIN,
+        Some(' ') | None => PLAIN,
+        Some(_) => BOLD,
     };
     paint(style, line) + "\n"
 }

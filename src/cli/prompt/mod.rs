@@ -16,7 +16,7 @@ use crate::tree::Limit;
 #[derive(clap::Args)]
 #[command(
     after_help = "A SOURCE is a file, a folder of sections, FILE.yaml#a.b (also JSON, TOML), \
-    FILE.py#NAME (also JS, TS), or - for stdin. The default is `prompts` in the config.\n\n\
+    FILE.py#NAME (also JS, TS), a captured request, a trace, an MCP tools/list result, or - for stdin. The default is `prompts` in the config.\n\n\
     Examples:\n  \
     hcl prompt render prompts/system.md\n  \
     hcl prompt lint agent.py#SYSTEM_PROMPT\n  \

@@ -10,6 +10,7 @@ use crate::cli::values::{Format, Output, formats};
 use crate::error::{Error, Result};
 use crate::ops::prompt::Named;
 use crate::ops::{Workspace, ablate};
+use crate::prompt::tool::Tool;
 use crate::prompt::{Builder, Prompt, Size};
 
 const FORMATS: &[Format] = &[Format::Text, Format::Anthropic, Format::Json];
@@ -44,7 +45,7 @@ pub struct Args {
     /// Leave out the rules that this entry wrote
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     without: Vec<String>,
-    /// Exit 1 if anything was missing
+    /// Exit 1 if anything was missing or is not known
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
@@ -100,11 +101,20 @@ impl Args {
 fn describe(prompt: &Prompt) -> Value {
     let text = prompt.text();
     let size = Size::of(&text);
+    let tool = |tool: &Tool| {
+        json!({
+            "name": tool.name,
+            "description": tool.description.text(),
+            "schema": serde_json::from_str::<Value>(&tool.schema.text()).ok(),
+        })
+    };
     json!({
         "text": text,
         "characters": size.characters,
         "tokens": size.tokens,
         "parts": prompt.parts,
+        "tools": Vec::from_iter(prompt.tools.iter().map(tool)),
+        "unknown": prompt.unknown(),
         "notes": prompt.notes(),
     })
 }

@@ -1,15 +1,17 @@
 //! Strings in source code: the names that they go by, and as much of their value as is known without running it.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use tree_sitter::{Node, Parser};
 
 use super::literal::Literal;
-use super::{javascript, no_such_name, python};
+use super::modules::{Import, Modules};
+use super::{Extracted, javascript, python};
 use crate::error::{Error, Result};
-use crate::prompt::Lines;
+use crate::prompt::source::Files;
 use crate::text;
-use crate::tree::Limit;
+use crate::tree::RepoPath;
 
 const DEEPEST: usize = 64;
 
@@ -45,18 +47,25 @@ pub enum Expression<'t> {
         items: Vec<Node<'t>>,
     },
     Changed(Node<'t>, fn(Literal) -> Literal),
+    /// A function by its name, and its arguments.
+    Call(&'t str, Vec<Node<'t>>),
     Unknown,
 }
 
 pub struct Code<'t> {
-    source: &'t str,
-    is_python: bool,
-    bindings: Vec<Binding<'t>>,
-    /// Constants that are built from each other can double with every line.
-    spent: Cell<usize>,
+    pub source: &'t str,
+    pub path: RepoPath,
+    /// The file, as messages name it.
+    pub file: String,
+    pub is_python: bool,
+    pub bindings: Vec<Binding<'t>>,
+    pub imports: Vec<Import<'t>>,
+    pub modules: &'t Modules<'t>,
+    /// The values of the parameters of the calls that are being followed, by the id of their node.
+    pub arguments: RefCell<HashMap<usize, Literal>>,
 }
 
-fn parse(source: &str, extension: &str) -> Option<tree_sitter::Tree> {
+pub fn parse(source: &str, extension: &str) -> Option<tree_sitter::Tree> {
     let language = match extension {
         "py" => tree_sitter_python::LANGUAGE,
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
@@ -85,33 +94,29 @@ pub fn string_spans(source: &str, extension: &str) -> Vec<std::ops::Range<usize>
     spans
 }
 
-pub fn string(source: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
+/// Imports are followed only with `place`: the files around this one, and its path among them.
+pub fn string(
+    source: &str,
+    file: &str,
+    name: Option<&str>,
+    place: Option<(&Files, &RepoPath)>,
+) -> Result<Extracted> {
     let unparsed = || Error::new("it cannot be parsed").hint("mend the file's syntax");
-    let tree = parse(source, extension).ok_or_else(unparsed)?;
-    let mut code = Code {
-        source,
-        is_python: extension == "py",
-        bindings: Vec::new(),
-        spent: Cell::new(0),
-    };
-    let mut left = vec![(tree.root_node(), Vec::new())];
-    while let Some((node, mut scope)) = left.pop() {
-        let (bindings, opens) = if code.is_python {
-            python::bindings(&code, node, &scope)
-        } else {
-            javascript::bindings(&code, node, &scope)
-        };
-        code.bindings.extend(bindings);
-        scope.extend(opens.filter(|_| scope.len() < DEEPEST));
-        left.extend(
-            children(node)
-                .into_iter()
-                .rev()
-                .map(|child| (child, scope.clone())),
-        );
+    let tree = parse(source, &super::extension(file)).ok_or_else(unparsed)?;
+    let modules = Modules::new(place.map(|(files, _)| files));
+    let path = place.map(|(_, path)| path.clone()).unwrap_or_default();
+    let code = Code::read(source, &tree, path, file.to_owned(), &modules);
+    let mut literal = code.find(name, tree.root_node())?;
+    // An empty string is one empty line.
+    if literal.len() == 0 {
+        literal.push("", 0);
     }
-    code.find(name, &tree)
-        .map(|literal| literal.into_lines(file))
+    let literal = literal.written_in(file);
+    Ok(Extracted {
+        unknown: literal.unknown.clone(),
+        lines: literal.into_lines(),
+        files: modules.used(),
+    })
 }
 
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -121,6 +126,45 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
 }
 
 impl<'t> Code<'t> {
+    pub fn read(
+        source: &'t str,
+        tree: &'t tree_sitter::Tree,
+        path: RepoPath,
+        file: String,
+        modules: &'t Modules<'t>,
+    ) -> Self {
+        let mut code = Self {
+            source,
+            path,
+            is_python: super::extension(&file) == "py",
+            file,
+            bindings: Vec::new(),
+            imports: Vec::new(),
+            modules,
+            arguments: RefCell::default(),
+        };
+        let mut left = vec![(tree.root_node(), Vec::new())];
+        while let Some((node, mut scope)) = left.pop() {
+            let ((bindings, opens), imports) = if code.is_python {
+                (
+                    python::bindings(&code, node, &scope),
+                    python::imports(&code, node),
+                )
+            } else {
+                (
+                    javascript::bindings(&code, node, &scope),
+                    javascript::imports(&code, node),
+                )
+            };
+            code.bindings.extend(bindings);
+            code.imports.extend(imports);
+            scope.extend(opens.filter(|_| scope.len() < DEEPEST));
+            let inside = children(node).into_iter().rev();
+            left.extend(inside.map(|child| (child, scope.clone())));
+        }
+        code
+    }
+
     pub fn text(&self, node: Node) -> &'t str {
         &self.source[node.byte_range()]
     }
@@ -129,101 +173,7 @@ impl<'t> Code<'t> {
         node.child_by_field_name(name).map(|child| self.text(child))
     }
 
-    fn find(&self, wanted: Option<&str>, tree: &tree_sitter::Tree) -> Result<Literal> {
-        let row = |binding: &Binding| binding.value.start_position().row + 1;
-        let path = |binding: &Binding| [&binding.scope[..], &[binding.name]].concat().join(".");
-        let (name, line): (&str, Option<usize>) = wanted.map_or(("", None), |wanted| {
-            wanted
-                .rsplit_once('@')
-                .map_or((wanted, None), |(name, line)| (name, line.parse().ok()))
-        });
-        let (name, docs_only) = name
-            .strip_suffix(".__doc__")
-            .map_or((name, false), |name| (name, true));
-        let named = self
-            .bindings
-            .iter()
-            .filter(|binding| !matches!(binding.role, Role::Appended | Role::Parameter));
-        let fits = |binding: &&Binding<'t>| -> bool {
-            (path(binding) == name || path(binding).ends_with(&format!(".{name}")))
-                && line.is_none_or(|line| line == row(binding))
-                && (!docs_only || binding.role == Role::Documents)
-        };
-        // A tool's docstring is what the model sees. That of a function that builds a prompt is not.
-        let is_builder = text::regex!(r"(?i-u)(?:prompts?|instructions|system_?message)$")
-            .is_match(name)
-            && named
-                .clone()
-                .filter(fits)
-                .any(|binding| binding.role == Role::Returned);
-        let named = named.filter(|binding| !(is_builder && binding.role == Role::Documents));
-        let mut found: Vec<_> = named
-            .clone()
-            .filter(fits)
-            .map(|binding| (binding, self.value_of(binding, 0)))
-            .filter(|(_, value)| value.is_text)
-            .collect();
-        // An early `return ""` is not the prompt.
-        if found.iter().any(|(_, value)| !value.text().is_empty()) {
-            found.retain(|(_, value)| !value.text().is_empty());
-        }
-        // What a function returns comes before what documents it, and a name at the top before one further in.
-        let rank = |binding: &Binding| {
-            (
-                binding.role == Role::Documents,
-                path(binding) != name,
-                binding.role == Role::Passed,
-            )
-        };
-        let best = found.iter().map(|(binding, _)| rank(binding)).min();
-        found.retain(|(binding, _)| Some(rank(binding)) == best);
-        found.dedup_by_key(|(_, value)| value.text());
-        Limit::TEXT.admit("the string", self.spent.get() as u64)?;
-        let broken = |node: Node| {
-            let error = std::iter::successors(Some(node), |node| {
-                node.children(&mut node.walk()).find(Node::has_error)
-            })
-            .last()
-            .unwrap_or(node);
-            Error::new(format!(
-                "line {} has a syntax error",
-                error.start_position().row + 1
-            ))
-            .hint("mend it")
-        };
-        match &found[..] {
-            [(binding, _)] if binding.value.has_error() => Err(broken(binding.value)),
-            [_] => Ok(found.remove(0).1),
-            [] if tree.root_node().has_error() => Err(broken(tree.root_node())),
-            [] if let Some(unknown) = named.clone().find(fits) => {
-                let written = text::shorten(self.text(unknown.value), 60);
-                Err(Error::new(format!(
-                    "`{name}` is `{written}`, which holds no text that is known without running it"
-                ))
-                .hint("name the string that it is made from, or print the prompt and give `-` for the file; a docstring is `NAME.__doc__`"))
-            }
-            [] => {
-                let values = named
-                    .map(|binding| (path(binding), self.value_of(binding, 0)))
-                    .filter(|(_, value)| value.is_text);
-                Err(no_such_name(
-                    wanted,
-                    values.map(|(name, value)| (name, value.len())).collect(),
-                ))
-            }
-            several => {
-                let names = several
-                    .iter()
-                    .map(|(binding, _)| format!("{}@{}", path(binding), row(binding)));
-                Err(
-                    Error::new(format!("it has {} strings called `{name}`", several.len()))
-                        .hint(format!("name one of: {}", text::some_of(names, 10))),
-                )
-            }
-        }
-    }
-
-    fn value_of(&self, binding: &Binding<'t>, depth: usize) -> Literal {
+    pub fn value_of(&self, binding: &Binding<'t>, depth: usize) -> Literal {
         if binding.role == Role::Documents {
             return if self.is_python {
                 self.value(binding.value, &[], depth)
@@ -267,12 +217,18 @@ impl<'t> Code<'t> {
                 self.placeholder(more.value)
             });
         }
+        if let Some(other) = self.rebinding(binding) {
+            value.lacks(self.text(other), other.start_position().row);
+        }
         value
     }
 
     pub fn value(&self, node: Node<'t>, scope: &[&'t str], depth: usize) -> Literal {
-        if depth > DEEPEST || self.spent.get() as u64 > Limit::TEXT.bytes() {
+        if self.modules.is_spent() {
             return Literal::default();
+        }
+        if depth > DEEPEST {
+            return self.placeholder(node);
         }
         let value = |node| self.value(node, scope, depth + 1);
         let expression = if self.is_python {
@@ -295,20 +251,15 @@ impl<'t> Code<'t> {
             Expression::Sum(parts) => Some(joined(parts, Literal::default())),
             Expression::Joined { separator, items } => Some(joined(items, value(separator))),
             Expression::Changed(inner, change) => Some(change(value(inner))),
-            Expression::Name(name) => self.constant(name, scope, depth),
+            Expression::Name(name) => self.resolve(name, None, scope, depth),
+            Expression::Call(name, arguments) => self.call(name, &arguments, scope, depth),
             Expression::Unknown => None,
         };
         let literal = known
             .filter(|literal| literal.is_text)
             .unwrap_or_else(|| self.placeholder(node));
-        self.spent.set(self.spent.get() + literal.len() + 64);
+        self.modules.spend(literal.len() + 64);
         literal
-    }
-
-    /// The value of a name that is assigned once, in the nearest scope that has it.
-    fn constant(&self, name: &str, scope: &[&str], depth: usize) -> Option<Literal> {
-        self.only_binding(name, scope)
-            .map(|only| self.value_of(only, depth + 1))
     }
 
     /// The items of a list that is written out here, or under a name and not changed afterwards.
@@ -323,8 +274,8 @@ impl<'t> Code<'t> {
                 .any(|(at, _)| changes.is_match(&self.source[at + name.len()..]))
         };
         let list = if list.kind() == "identifier" {
-            self.only_binding(name, scope)
-                .filter(|_| !is_changed())?
+            self.only_binding(name, scope, Role::Assigned)
+                .filter(|only| only.role == Role::Assigned && !is_changed())?
                 .value
         } else {
             list
@@ -337,64 +288,21 @@ impl<'t> Code<'t> {
         matches!(list.kind(), "list" | "tuple" | "array").then(|| children(list))
     }
 
-    fn only_binding(&self, name: &str, scope: &[&str]) -> Option<&Binding<'t>> {
-        let (class, name) = name
-            .split_once('.')
-            .map_or((None, name), |(class, name)| (Some(class), name));
-        let declares = |binding: &&Binding| {
-            binding.name == name && matches!(binding.role, Role::Assigned | Role::Parameter)
-        };
-        let is_visible = |binding: &&Binding| {
-            class.map_or(scope.starts_with(&binding.scope), |class| {
-                binding.scope == [class]
-            })
-        };
-        let visible: Vec<_> = self
-            .bindings
-            .iter()
-            .filter(declares)
-            .filter(is_visible)
-            .collect();
-        let nearest = visible.iter().map(|binding| binding.scope.len()).max()?;
-        match visible
-            .into_iter()
-            .filter(|binding| binding.scope.len() == nearest)
-            .collect::<Vec<_>>()[..]
-        {
-            [only] if only.role == Role::Assigned => Some(only),
-            _ => None,
-        }
+    pub fn placeholder(&self, node: Node) -> Literal {
+        let mut placeholder = self.as_slot(node);
+        placeholder.lacks(self.text(node), node.start_position().row);
+        placeholder
     }
 
-    /// A slot in an f-string or a template stays as it is written, unless it holds a `CONSTANT` that is known.
-    pub fn slot(&self, slot: Node<'t>, scope: &[&'t str], depth: usize) -> Literal {
-        let inside = self
-            .text(slot)
-            .trim_start_matches('$')
-            .trim_matches(['{', '}'])
-            .trim();
-        self.upper_case(inside, scope, depth).unwrap_or_else(|| {
-            let mut written = Literal::default();
-            written.push_source(self.text(slot), slot.start_position().row, str::to_owned);
-            written
-        })
-    }
-
-    /// The text of a `CONSTANT`. Other names are likely to differ from run to run.
-    pub fn upper_case(&self, name: &str, scope: &[&str], depth: usize) -> Option<Literal> {
-        let is_constant = text::regex!(r"^(?:[A-Za-z0-9_]+\.)?[A-Z_][A-Z0-9_]*$").is_match(name);
-        self.constant(Some(name).filter(|_| is_constant)?, scope, depth + 1)
-            .filter(|value| value.is_text)
-    }
-
-    fn placeholder(&self, node: Node) -> Literal {
-        let mut placeholder = Literal::default();
+    /// An expression as its language writes it inside a string.
+    pub fn as_slot(&self, node: Node) -> Literal {
+        let mut slot = Literal::default();
         let sign = if self.is_python { "" } else { "$" };
-        placeholder.push(
+        slot.push(
             &format!("{sign}{{{}}}", text::one_line(self.text(node))),
             node.start_position().row,
         );
-        placeholder
+        slot
     }
 
     /// The operands of a chain of `+`, found without recursion, since such chains get long.

@@ -4,6 +4,8 @@ use tree_sitter::Node;
 
 use super::code::{Binding, Code, Expression, Role, children};
 use super::literal::{Literal, unescape};
+use super::modules::Import;
+use crate::tree::RepoPath;
 
 /// The names that a node gives, and the scope that it opens.
 pub fn bindings<'t>(
@@ -60,20 +62,91 @@ pub fn bindings<'t>(
         "shorthand_property_identifier_pattern" => {
             bind(Some(code.text(node)), Some(node), Role::Parameter)
         }
-        "return_statement" => {
-            scope
-                .split_last()
-                .zip(node.named_child(0))
-                .map(|((name, outer), value)| Binding {
-                    scope: outer.to_vec(),
-                    name,
-                    value,
-                    role: Role::Returned,
-                })
-        }
+        "return_statement" if !is_in_callback(node) => scope
+            .split_last()
+            .zip(node.named_child(0))
+            .map(|((name, outer), value)| Binding {
+                scope: outer.to_vec(),
+                name,
+                value,
+                role: Role::Returned,
+            }),
         _ => None,
     };
     (Vec::from_iter(found), None)
+}
+
+/// Whether the nearest function around a statement has no name, so that it opens no scope.
+fn is_in_callback(statement: Node) -> bool {
+    let mut around = std::iter::successors(statement.parent(), Node::parent);
+    let function = around.find(|node| is_function(*node));
+    let value =
+        function.filter(|node| matches!(node.kind(), "arrow_function" | "function_expression"));
+    value.is_some_and(|value| {
+        let holder = value.parent();
+        holder.and_then(|holder| holder.child_by_field_name("value")) != Some(value)
+    })
+}
+
+fn is_function(node: Node) -> bool {
+    node.kind().contains("function") || node.kind() == "method_definition"
+}
+
+/// What an `import` takes, and what an `export … from` hands on.
+pub fn imports<'t>(code: &Code<'t>, node: Node<'t>) -> Vec<Import<'t>> {
+    if !matches!(node.kind(), "import_statement" | "export_statement") {
+        return Vec::new();
+    }
+    let Some(module) = code.field(node, "source") else {
+        return Vec::new();
+    };
+    let import = |item: Node<'t>, local, name| Import {
+        local,
+        module: module.trim_matches(['"', '\'']),
+        name,
+        offset: item.start_byte(),
+    };
+    let mut left = children(node);
+    if node.kind() == "export_statement" && left.len() == 1 {
+        return vec![import(node, "*", None)];
+    }
+    let mut imports = Vec::new();
+    while let Some(item) = left.pop() {
+        match item.kind() {
+            "import_specifier" | "export_specifier" => {
+                let name = code.field(item, "name");
+                let local = code.field(item, "alias").or(name);
+                imports.extend(local.map(|local| import(item, local, name)));
+            }
+            "identifier" => imports.push(import(item, code.text(item), None)),
+            _ => left.extend(children(item)),
+        }
+    }
+    imports
+}
+
+/// Where a relative import may lead. Any other depends on the build's settings.
+pub fn module_paths(folder: &RepoPath, module: &str) -> Vec<RepoPath> {
+    const ENDINGS: [&str; 8] = [
+        ".ts",
+        ".tsx",
+        ".mts",
+        ".js",
+        ".jsx",
+        ".mjs",
+        "/index.ts",
+        "/index.js",
+    ];
+    if !module.starts_with('.') {
+        return Vec::new();
+    }
+    // TypeScript imports a file by the name that it has once it is compiled.
+    let stem = ENDINGS
+        .iter()
+        .find_map(|ending| module.strip_suffix(ending));
+    let stem = stem.unwrap_or(module);
+    let with = |ending: &&str| folder.join(&format!("{stem}{ending}"));
+    ENDINGS.iter().filter_map(with).collect()
 }
 
 fn comment_above<'t>(code: &Code<'t>, node: Node<'t>) -> Option<Node<'t>> {
@@ -115,20 +188,26 @@ pub fn expression<'t>(
             Some(Expression::Text(string(code, node, is_raw, scope, depth)))
         }
         "parenthesized_expression"
+        | "await_expression"
         | "as_expression"
         | "satisfies_expression"
         | "non_null_expression" => node
             .named_child(0)
             .map(|inner| Expression::Sum(vec![inner])),
-        "identifier" => Some(Expression::Name(code.text(node))),
+        "identifier" | "member_expression" => Some(Expression::Name(code.text(node))),
         "binary_expression" => code.operands(node).map(Expression::Sum),
-        "call_expression" => call(code, node, scope),
+        "call_expression" => call(code, node, scope, depth),
         _ => None,
     };
     known.unwrap_or(Expression::Unknown)
 }
 
-fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expression<'t>> {
+fn call<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+    depth: usize,
+) -> Option<Expression<'t>> {
     let (function, arguments) = (
         node.child_by_field_name("function")?,
         node.child_by_field_name("arguments")?,
@@ -152,15 +231,15 @@ fn call<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&str]) -> Option<Expressio
                 separator: *separator,
                 items: items(code, object?, scope)?,
             },
-            // What a value of the running program replaces is a placeholder.
-            ("replace" | "replaceAll", [_, value]) if value.kind() != "string" => {
-                Expression::Sum(vec![object?])
+            (method @ ("replace" | "replaceAll"), [marker, value]) => {
+                let most = if method == "replace" { 1 } else { usize::MAX };
+                Expression::Text(code.replaced([object?, *marker, *value], most, scope, depth))
             }
             ("dedent" | "outdent" | "stripIndent", [text]) => {
                 Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
             }
             ("raw" | "fromTemplate", [text]) => Expression::Sum(vec![*text]),
-            _ => return None,
+            _ => Expression::Call(code.text(function), arguments),
         },
     )
 }

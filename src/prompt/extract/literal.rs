@@ -1,25 +1,58 @@
 //! String values as source code builds them, with the row on which each of their lines is written.
 
-use crate::prompt::Lines;
+use std::sync::Arc;
+
+use crate::prompt::include::Unknown;
+use crate::prompt::{Lines, Origin};
 use crate::text::regex;
 
+const MOST_UNKNOWN: usize = 100;
+
+/// An origin names no file until the value leaves the file that it is written in.
 #[derive(Clone, Default)]
 pub struct Literal {
-    lines: Vec<(String, usize)>,
+    lines: Vec<(String, Origin)>,
     /// Whether any of it is a string in the source, and not only placeholders.
     pub is_text: bool,
+    pub unknown: Vec<Unknown>,
+}
+
+fn at(row: usize) -> Origin {
+    Origin {
+        file: Arc::default(),
+        line: row + 1,
+    }
 }
 
 impl Literal {
     /// Text that is written on one row, though it may hold line breaks.
     pub fn push(&mut self, text: &str, row: usize) {
+        self.push_from(text, &at(row));
+    }
+
+    fn push_from(&mut self, text: &str, origin: &Origin) {
         for (index, part) in text.split('\n').enumerate() {
             match self.lines.last_mut().filter(|_| index == 0) {
-                Some((line, at)) => {
-                    *at = if line.is_empty() { row } else { *at };
+                Some((line, own)) => {
+                    if line.is_empty() {
+                        *own = origin.clone();
+                    }
                     line.push_str(part);
                 }
-                None => self.lines.push((part.to_owned(), row)),
+                None => self.lines.push((part.to_owned(), origin.clone())),
+            }
+        }
+    }
+
+    /// Records that the expression on this row has a part in the text.
+    pub fn lacks(&mut self, expression: &str, row: usize) {
+        self.add_unknown(&[Unknown::expression(expression, at(row))]);
+    }
+
+    fn add_unknown(&mut self, more: &[Unknown]) {
+        for unknown in more {
+            if self.unknown.len() < MOST_UNKNOWN && !self.unknown.contains(unknown) {
+                self.unknown.push(unknown.clone());
             }
         }
     }
@@ -32,11 +65,12 @@ impl Literal {
     }
 
     pub fn append(&mut self, other: &Self) {
-        for (index, (line, row)) in other.lines.iter().enumerate() {
-            self.push(if index == 0 { "" } else { "\n" }, *row);
-            self.push(line, *row);
+        for (index, (line, origin)) in other.lines.iter().enumerate() {
+            self.push_from(if index == 0 { "" } else { "\n" }, origin);
+            self.push_from(line, origin);
         }
         self.is_text |= other.is_text;
+        self.add_unknown(&other.unknown);
     }
 
     pub fn len(&self) -> usize {
@@ -51,28 +85,28 @@ impl Literal {
             .join("\n")
     }
 
-    pub fn into_lines(self, file: &str) -> Lines {
-        let mut lines = Lines::of(&self.text(), file, 1);
-        lines
-            .0
-            .iter_mut()
-            .zip(self.lines)
-            .for_each(|((_, origin), (_, row))| origin.line = row + 1);
-        lines
+    /// Names the file of all that has none yet.
+    pub fn written_in(mut self, file: &str) -> Self {
+        let file: Arc<str> = file.into();
+        let lines = self.lines.iter_mut().map(|(_, origin)| origin);
+        let unknown = self.unknown.iter_mut().map(|unknown| &mut unknown.origin);
+        for origin in lines.chain(unknown).filter(|origin| origin.file.is_empty()) {
+            origin.file = file.clone();
+        }
+        self
+    }
+
+    pub fn into_lines(self) -> Lines {
+        Lines(self.lines)
     }
 
     pub fn trim(self, start: bool, end: bool) -> Self {
-        let is_text = self.is_text;
-        let lines = self.into_lines("");
+        let lines = Lines(self.lines);
         let lines = if start { lines.trim_start() } else { lines };
         let lines = if end { lines.trim_end() } else { lines };
         Self {
-            lines: lines
-                .0
-                .into_iter()
-                .map(|(line, origin)| (line, origin.line - 1))
-                .collect(),
-            is_text,
+            lines: lines.0,
+            ..self
         }
     }
 
@@ -85,34 +119,47 @@ impl Literal {
     }
 
     /// As Python's `format`, with only the slots filled whose text is known.
-    pub fn format(&self, known: impl Fn(&str) -> Option<Self>) -> Self {
-        let mut filled = Self {
-            is_text: self.is_text,
-            ..Self::default()
-        };
-        for (index, (line, row)) in self.lines.iter().enumerate() {
-            filled.push(if index == 0 { "" } else { "\n" }, *row);
-            for part in regex!(r"\{\{|\}\}|\{[A-Za-z0-9_]+\}|[^{}]+|[{}]")
-                .find_iter(line)
-                .map(|part| part.as_str())
-            {
+    pub fn format(&self, mut known: impl FnMut(&str) -> Option<Self>) -> Self {
+        let mut filled = self.emptied();
+        let parts = regex!(r"\{\{|\}\}|\{[A-Za-z0-9_]+\}|[^{}]+|[{}]");
+        for (index, (line, origin)) in self.lines.iter().enumerate() {
+            filled.push_from(if index == 0 { "" } else { "\n" }, origin);
+            for part in parts.find_iter(line).map(|part| part.as_str()) {
                 let slot = part
                     .strip_prefix('{')
                     .and_then(|slot| slot.strip_suffix('}'));
-                match slot.and_then(&known) {
+                match slot.and_then(&mut known) {
                     Some(text) => filled.append(&text),
-                    None => filled.push(
-                        if matches!(part, "{{" | "}}") {
-                            &part[1..]
-                        } else {
-                            part
-                        },
-                        *row,
-                    ),
+                    None if matches!(part, "{{" | "}}") => filled.push_from(&part[1..], origin),
+                    None => filled.push_from(part, origin),
                 }
             }
         }
         filled
+    }
+
+    /// Puts `value` in the place of the first `most` markers.
+    pub fn replace(&self, marker: &str, value: &Self, mut most: usize) -> Self {
+        let mut filled = self.emptied();
+        for (index, (line, origin)) in self.lines.iter().enumerate() {
+            filled.push_from(if index == 0 { "" } else { "\n" }, origin);
+            for (index, part) in line.splitn(most.saturating_add(1), marker).enumerate() {
+                if index > 0 {
+                    filled.append(value);
+                    most -= 1;
+                }
+                filled.push_from(part, origin);
+            }
+        }
+        filled
+    }
+
+    fn emptied(&self) -> Self {
+        Self {
+            lines: Vec::new(),
+            is_text: self.is_text,
+            unknown: self.unknown.clone(),
+        }
     }
 
     /// Removes the indentation that all lines from `first` on share.

@@ -8,23 +8,46 @@ mod javascript;
 #[cfg(feature = "code")]
 mod literal;
 #[cfg(feature = "code")]
+mod modules;
+#[cfg(feature = "code")]
+mod names;
+#[cfg(feature = "code")]
 mod python;
+#[cfg(feature = "code")]
+mod select;
 
 use std::ops::Range;
 
 pub use data::{strings as data_strings, yaml};
 
 use super::Lines;
+use super::include::Unknown;
+use super::source::Files;
 use crate::error::{Error, Result};
 use crate::text;
+use crate::tree::RepoPath;
 
 const DATA: [&str; 4] = ["yaml", "yml", "json", "toml"];
 const CODE: [&str; 9] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
-const OTHER_CODE: [&str; 12] = [
-    "go", "rs", "java", "kt", "scala", "cs", "swift", "c", "cpp", "rb", "php", "sh",
+const OTHER_CODE: [&str; 21] = [
+    "go", "rs", "java", "kt", "scala", "cs", "swift", "c", "cpp", "rb", "php", "sh", "cc", "ex",
+    "exs", "dart", "lua", "zig", "hs", "clj", "ml",
 ];
 
-fn extension(file: &str) -> String {
+/// The way out wherever code cannot be read.
+pub const CAPTURE: &str = "have your agent save the request that it sends, and name that file: \
+    `hcl prompt render request.json`; a trace or an MCP `tools/list` result will do too";
+
+/// A string, and what its reading came across.
+#[derive(Default)]
+pub struct Extracted {
+    pub lines: Lines,
+    pub unknown: Vec<Unknown>,
+    /// The other files that gave text.
+    pub files: Vec<RepoPath>,
+}
+
+pub(super) fn extension(file: &str) -> String {
     file.rsplit_once('.')
         .map_or(String::new(), |(_, extension)| extension.to_lowercase())
 }
@@ -36,16 +59,44 @@ pub fn holds_strings(file: &str) -> bool {
         .any(|known| *known == extension(file))
 }
 
+/// A string as far as its own file tells it.
 pub fn string(text: &str, file: &str, name: Option<&str>) -> Result<Lines> {
+    Ok(read(text, file, name, None)?.lines)
+}
+
+/// With `place`, the files around this one and its path among them, imports are followed.
+pub fn read(
+    text: &str,
+    file: &str,
+    name: Option<&str>,
+    place: Option<(&Files, &RepoPath)>,
+) -> Result<Extracted> {
     let extension = extension(file);
     if DATA.contains(&extension.as_str()) {
-        return data::string(text, file, &extension, name);
+        return Ok(Extracted {
+            lines: data::string(text, file, &extension, name)?,
+            ..Extracted::default()
+        });
+    }
+    if !is_code(file) {
+        return Err(unreadable_language(file));
     }
     #[cfg(feature = "code")]
-    return code::string(text, file, &extension, name);
+    return code::string(text, file, name, place);
     #[cfg(not(feature = "code"))]
-    Err(Error::new("this build of hcl reads no source code")
-        .hint("build it with the feature `code`"))
+    {
+        let _ = place;
+        Err(Error::new("this build of hcl reads no source code")
+            .hint("build it with the feature `code`"))
+    }
+}
+
+pub fn unreadable_language(file: &str) -> Error {
+    let extension = extension(file);
+    Error::new(format!(
+        "hcl cannot read a prompt out of a `.{extension}` file"
+    ))
+    .hint(CAPTURE)
 }
 
 pub fn is_code(file: &str) -> bool {

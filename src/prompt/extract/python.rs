@@ -4,6 +4,8 @@ use tree_sitter::Node;
 
 use super::code::{Binding, Code, Expression, Role, children};
 use super::literal::{Literal, unescape};
+use super::modules::Import;
+use crate::tree::RepoPath;
 
 /// The names that a node gives, and the scope that it opens.
 pub fn bindings<'t>(
@@ -78,6 +80,40 @@ pub fn bindings<'t>(
     (Vec::from_iter(found), None)
 }
 
+pub fn imports<'t>(code: &Code<'t>, node: Node<'t>) -> Vec<Import<'t>> {
+    if !matches!(node.kind(), "import_statement" | "import_from_statement") {
+        return Vec::new();
+    }
+    let from = code.field(node, "module_name");
+    let import = |item: Node<'t>| {
+        let name = code.field(item, "name").unwrap_or(code.text(item));
+        Import {
+            local: code.field(item, "alias").unwrap_or(name),
+            module: from.unwrap_or(name),
+            name: from.and(Some(name)),
+            offset: item.start_byte(),
+        }
+    };
+    let items = children(node).into_iter().skip(usize::from(from.is_some()));
+    items.map(import).collect()
+}
+
+/// Where a module may be, nearest first, for a file in `folder`.
+pub fn module_paths(folder: &RepoPath, module: &str) -> Vec<RepoPath> {
+    let name = module.trim_start_matches('.');
+    let upward = std::iter::successors(Some(folder.clone()), RepoPath::parent);
+    let roots: Vec<_> = match module.len() - name.len() {
+        0 => upward
+            .flat_map(|root| [root.clone(), root.child("src")])
+            .collect(),
+        dots => upward.skip(dots - 1).take(1).collect(),
+    };
+    let name = name.replace('.', "/");
+    let files = [format!("{name}/__init__.py"), format!("{name}.py")];
+    let below = |root: &RepoPath| files.each_ref().map(|file| root.child(file));
+    roots.iter().flat_map(below).collect()
+}
+
 pub fn expression<'t>(
     code: &Code<'t>,
     node: Node<'t>,
@@ -86,12 +122,13 @@ pub fn expression<'t>(
 ) -> Expression<'t> {
     let known = match node.kind() {
         "string" => Some(Expression::Text(string(code, node, scope, depth))),
-        "concatenated_string" | "parenthesized_expression" => Some(Expression::Sum(children(node))),
+        "concatenated_string" | "parenthesized_expression" | "await" => {
+            Some(Expression::Sum(children(node)))
+        }
         "identifier" | "attribute" => Some(Expression::Name(code.text(node))),
-        // The template's own placeholders show where the values go.
-        "binary_operator" if code.field(node, "operator") == Some("%") => node
-            .child_by_field_name("left")
-            .map(|left| Expression::Changed(left, |text| text.undouble("%"))),
+        "binary_operator" if code.field(node, "operator") == Some("%") => {
+            percent(code, node, scope, depth).map(Expression::Text)
+        }
         "binary_operator" => code.operands(node).map(Expression::Sum),
         "call" => call(code, node, scope, depth),
         _ => None,
@@ -119,23 +156,19 @@ fn call<'t>(
             ("strip", []) => Expression::Changed(object?, |text| text.trim(true, true)),
             ("lstrip", []) => Expression::Changed(object?, |text| text.trim(true, false)),
             ("rstrip", []) => Expression::Changed(object?, |text| text.trim(false, true)),
-            ("format", _) => {
-                Expression::Text(code.value(object?, scope, depth + 1).format(|slot| {
-                    let argument = arguments
-                        .iter()
-                        .find(|argument| code.field(**argument, "name") == Some(slot))?;
-                    code.upper_case(code.field(*argument, "value")?, scope, depth)
-                }))
-            }
+            ("format", _) => Expression::Text(format(code, object?, &arguments, scope, depth)),
             ("substitute" | "safe_substitute", _) => {
-                Expression::Changed(object?, |text| text.undouble("$"))
+                let template = code.value(object?, scope, depth + 1).undouble("$");
+                Expression::Text(code.unfilled(template, arguments, scope))
             }
             ("join", [list]) => Expression::Joined {
                 separator: object?,
                 items: code.items(*list, scope)?,
             },
-            // What a value of the running program replaces is a placeholder.
-            ("replace", [_, value]) if value.kind() != "string" => Expression::Sum(vec![object?]),
+            ("replace", [marker, value]) => {
+                let parts = [object?, *marker, *value];
+                Expression::Text(code.replaced(parts, usize::MAX, scope, depth))
+            }
             ("dedent", [text]) => Expression::Changed(*text, |text| text.dedent(0)),
             ("cleandoc", [text]) => {
                 Expression::Changed(*text, |text| text.dedent(1).trim(true, true))
@@ -143,9 +176,42 @@ fn call<'t>(
             ("Template" | "from_template" | "SystemMessage", [text]) => {
                 Expression::Sum(vec![*text])
             }
-            _ => return None,
+            _ => Expression::Call(code.text(function), arguments),
         },
     )
+}
+
+fn percent<'t>(
+    code: &Code<'t>,
+    node: Node<'t>,
+    scope: &[&'t str],
+    depth: usize,
+) -> Option<Literal> {
+    let template = code.value(node.child_by_field_name("left")?, scope, depth + 1);
+    let right = node.child_by_field_name("right")?;
+    let values = match right.kind() {
+        "tuple" => children(right),
+        _ => vec![right],
+    };
+    Some(code.unfilled(template.undouble("%"), values, scope))
+}
+
+fn format<'t>(
+    code: &Code<'t>,
+    template: Node<'t>,
+    arguments: &[Node<'t>],
+    scope: &[&'t str],
+    depth: usize,
+) -> Literal {
+    let mut open = arguments.to_vec();
+    let filled = code.value(template, scope, depth + 1).format(|slot| {
+        let is_named = |argument: &&Node<'t>| code.field(**argument, "name") == Some(slot);
+        let argument = arguments.iter().find(is_named)?;
+        let text = code.known(argument.child_by_field_name("value")?, scope, depth)?;
+        open.retain(|other| other != argument);
+        Some(text)
+    });
+    code.unfilled(filled, open, scope)
 }
 
 fn string<'t>(code: &Code<'t>, node: Node<'t>, scope: &[&'t str], depth: usize) -> Literal {

@@ -14,6 +14,8 @@ pub struct Line<'a> {
     pub text: &'a str,
     pub origin: &'a Origin,
     pub is_code: bool,
+    /// Inside an example, a quotation of several lines or a here-document.
+    pub is_sample: bool,
     /// The words that address the model: without code, quotations and examples.
     pub instruction: String,
     /// The name of the section that it opens, as a heading, a tag, or a title in plain text.
@@ -57,12 +59,15 @@ impl<'a> Document<'a> {
         };
         let (mut fences, mut example, mut depth, mut lines) =
             (Fences::default(), None, 0usize, Vec::new());
+        let quoted = super::quotation::inner_lines(source);
         for (index, (text, origin)) in source.0.iter().enumerate() {
             let is_code = index < frontmatter || fences.is_code(text);
             let tag = tag(text).filter(|_| !is_code);
             if let (None, Some((false, name, _))) = (example, tag) {
                 example = Some(name).filter(|name| name.to_lowercase().contains("example"));
             }
+            let is_example_tag = regex!(r"(?i)<[^<>]*example").is_match(text);
+            let is_sample = quoted[index] || (example.is_some() && !is_example_tag);
             let is_quoted = is_code || example.is_some() || text.trim_start().starts_with('>');
             let (heading, level) = match (tag, markdown::heading(text.trim_start())) {
                 _ if is_quoted => (None, 0),
@@ -97,6 +102,7 @@ impl<'a> Document<'a> {
                 text,
                 origin,
                 is_code,
+                is_sample,
                 instruction,
                 heading,
                 level,
@@ -166,8 +172,13 @@ fn plain_title<'a>(line: &'a str, above: &str, below: &str) -> Option<&'a str> {
     } else {
         title
     };
+    let most_words = if is_rule_line(above) && is_rule_line(below) {
+        16
+    } else {
+        8
+    };
     let is_short = title.contains(char::is_alphabetic)
-        && title.split_whitespace().count() <= 8
+        && title.split_whitespace().count() <= most_words
         && !title.ends_with(['.', ','])
         && !title.starts_with(['-', '|']);
     let stands_alone = above.trim().is_empty() || is_rule_line(above);

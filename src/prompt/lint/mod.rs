@@ -6,12 +6,15 @@ mod divider;
 mod document;
 mod no_examples;
 mod oversized_section;
+mod paraphrase;
+mod quotation;
 mod repeated_rule;
 mod rule_without_reason;
 mod shouting;
 pub(super) mod structure;
 mod tool_catalog;
 mod version_label;
+mod volatile_slot;
 
 pub(super) use document::Document;
 
@@ -35,21 +38,35 @@ const RULES: &[(&Rule, Check)] = &[
 ];
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    RULES
-        .iter()
-        .map(|(rule, _)| *rule)
-        .chain([&structure::MISSING_INCLUDE, &structure::NESTED_INCLUDE])
+    RULES.iter().map(|(rule, _)| *rule).chain([
+        &structure::MISSING_INCLUDE,
+        &structure::NESTED_INCLUDE,
+        &structure::UNKNOWN_TEXT,
+        &volatile_slot::RULE,
+    ])
 }
 
 pub fn check(prompt: &Prompt) -> Vec<Diagnostic> {
-    let document = Document::read(&prompt.lines);
-    let mut found: Vec<_> = prompt
-        .found
-        .problems
-        .iter()
-        .cloned()
-        .chain(RULES.iter().flat_map(|(_, check)| check(&document)))
-        .collect();
+    let document = Document::read(&prompt.system);
+    let mut found = prompt.found.problems.clone();
+    found.extend(check_text(&document));
+    // What looks like a slot in a capture was sent as it is.
+    if !prompt.is_captured() {
+        found.extend(volatile_slot::check(&document, prompt.cached()));
+    }
+    for tool in &prompt.tools {
+        for mut finding in check_text(&Document::read(&tool.description)) {
+            finding.message = format!("tool `{}`: {}", tool.name, finding.message);
+            found.push(finding);
+        }
+    }
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     found
+}
+
+fn check_text(document: &Document) -> Vec<Diagnostic> {
+    RULES
+        .iter()
+        .flat_map(|(_, check)| check(document))
+        .collect()
 }

@@ -5,17 +5,18 @@ use crate::text::regex;
 pub const RULE: Rule = Rule {
     name: "no-examples",
     default: Severity::Warning,
-    fires_when: "A prompt of 800 words or more has no example.",
+    fires_when: "A prompt of 800 words or more has no worked example, and less than one \"for example\" or \"e.g.\" in 1,000 words.",
     reason: "Three to five examples steer a model better than more description.",
     example: "Two pages on tone, and no sample answer.",
     fix: "add a few varied examples, each between `<example>` tags",
 };
 
 const LONG: usize = 800;
+const WORDS_PER_ASIDE: usize = 1000;
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let example = regex!(
-        r"(?i)<[a-z_-]*example|for example|for instance|e\.g\.|examples?(?: [0-9]+)?\W*(?::|$)|^\W*(?:good|bad|user|q)\W*:|^\s*(?:```|~~~)"
+        r"(?i)<[a-z_-]*example|examples?(?: [0-9]+)?\W*(?::|$)|^\W*(?:good|bad|user|q)\W*:|^\s*(?:```|~~~)"
     );
     let has_example = document.lines.iter().any(|line| {
         example.is_match(line.text)
@@ -24,6 +25,12 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 .is_some_and(|heading| heading.to_lowercase().contains("example"))
     });
     let words = document.words();
+    let in_passing = regex!(r"(?i-u)for example|for instance|e\.g\.");
+    let lines = document.lines.iter();
+    let asides: usize = lines
+        .map(|line| in_passing.find_iter(line.text).count())
+        .sum();
+    let has_example = has_example || asides * WORDS_PER_ASIDE >= words;
     let first = document
         .lines
         .first()

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 pub const RULE: Rule = Rule {
     name: "repeated-rule",
     default: Severity::Warning,
-    fires_when: "The same instruction stands in two places, in the same or nearly the same words.",
+    fires_when: "The same instruction stands in two places, in nearly the same words or in their common synonyms.",
     reason: "One copy gets updated and the other does not, and then the model has two rules.",
     example: "\"Never run a query before you have read the schema\" under both Rules and Workflow.",
     fix: "keep it in one place",
@@ -78,12 +78,8 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
 }
 
 fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
-    const FILLERS: [&str; 18] = [
-        "a", "an", "the", "you", "your", "to", "of", "is", "are", "be", "it", "that", "please",
-        "must", "should", "always", "do", "remember",
-    ];
     let directive = regex!(
-        r"(?i-u)\b(?:must|never|always|should|do not|don't|only|avoid|make sure|ensure)\b|^[-*0-9.) ]*(?:use|keep|ask|check|call|run|read|write|prefer|confirm|respond|answer|reply|cite|verify|include)\b"
+        r"(?i-u)\b(?:must|never|always|should|do not|don't|only|avoid|make sure|ensure)\b|^[-*0-9.) ]*(?:use|keep|limit|ask|check|call|run|read|write|prefer|confirm|respond|answer|reply|cite|verify|include)\b"
     );
     let starts_block = |line: &Line| {
         line.heading.is_some() || regex!(r"^\s*(?:[-*•<|]|[0-9]+[.)]|[A-Z]|$)").is_match(line.text)
@@ -112,17 +108,7 @@ fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
                 continue;
             }
             let text = std::mem::take(&mut text);
-            let plain = regex!(r"</?[a-z_]+>")
-                .replace_all(&text.to_lowercase(), "")
-                .replace("never", "not")
-                .replace("n't", " not");
-            let words = plain
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| !word.is_empty() && !FILLERS.contains(word));
-            let words: BTreeSet<_> = words
-                .skip_while(|word| word.len() < 3 && word.starts_with(char::is_numeric))
-                .map(str::to_owned)
-                .collect();
+            let words = super::paraphrase::words(&text);
             if let Some(line) = start
                 .take()
                 .filter(|_| words.len() >= FEWEST_WORDS && directive.is_match(&text))

@@ -5,7 +5,7 @@ use crate::text::regex;
 pub const RULE: Rule = Rule {
     name: "shouting",
     default: Severity::Warning,
-    fires_when: "A prompt has five or more of MUST, NEVER, CRITICAL, \"non-negotiable\" and the like, and at least \
+    fires_when: "A prompt has five or more of MUST, NEVER, NOT, ONLY, CRITICAL, \"non-negotiable\" and the like, and at least \
         one in 200 words or twenty in all.",
     reason: "Current models overreact to emphasis, and apply the rule where it does not belong. Where everything \
         is critical, nothing is.",
@@ -15,12 +15,15 @@ pub const RULE: Rule = Rule {
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let emphasis = regex!(
-        r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|(?i:non-negotiable))\b"
+        r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b"
     );
-    let mut shouts = document
-        .lines
-        .iter()
-        .flat_map(|line| emphasis.find_iter(&line.instruction).map(move |_| line));
+    let is_sql = |words: &str| words.starts_with("NOT ");
+    let mut shouts = document.lines.iter().flat_map(|line| {
+        let found = emphasis.find_iter(&line.instruction);
+        found
+            .filter(|words| !is_sql(words.as_str()))
+            .map(move |_| line)
+    });
     let Some(first) = shouts.next() else {
         return Vec::new();
     };

@@ -8,7 +8,7 @@ use crate::text::regex;
 pub const UNBALANCED_TAG: Rule = Rule {
     name: "unbalanced-tag",
     default: Severity::Error,
-    fires_when: "A tag that starts a line is never closed, or closes nothing.",
+    fires_when: "A tag that starts a line is never closed, or closes nothing. One inside code, an example, a quotation or a here-document does not count.",
     reason: "All that follows an open tag reads as part of its section.",
     example: "`<rules>` with no `</rules>`.",
     fix: "close the tag; to mention one, put it in backticks",
@@ -32,9 +32,23 @@ pub const NESTED_INCLUDE: Rule = Rule {
     fix: "move the line to the root file",
 };
 
+pub const UNKNOWN_TEXT: Rule = Rule {
+    name: "unknown-text",
+    default: Severity::Warning,
+    fires_when: "A part of the prompt is not known without running the code, or a capture leaves it out.",
+    reason: "No rule and no diff sees that part, so a clean result says nothing of it.",
+    example: "`SYSTEM = \"Be brief.\" + load_rules()`",
+    fix: "have your agent save the request that it sends, and use that file as the source",
+};
+
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     const VOID: [&str; 6] = ["br", "hr", "img", "input", "meta", "link"];
-    let lines = || document.lines.iter().filter(|line| !line.is_code);
+    let lines = || {
+        document
+            .lines
+            .iter()
+            .filter(|line| !line.is_code && !line.is_sample)
+    };
     // Each open tag with its line, if it is structure. One in mid-line may be only a mention.
     let (mut open, mut found): (Vec<(String, Option<&Line>)>, _) = (Vec::new(), Vec::new());
     let unclosed = |(name, line): (String, Option<&Line>)| {

@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
-    let in_heading = regex!(r"(?i)^\W*v[0-9][0-9.]*(?:[ _:]*$|\s*[:—–-])|\(v[0-9][0-9.]*\)\W*$");
+    let in_heading =
+        regex!(r"(?i)^\W*v[0-9][0-9.]*(?:[ _:]*$|\s*[:—–-]| [a-z]+:)|\(v[0-9][0-9.]*\)\W*$");
+    let of_an_api = regex!(r"(?i-u)v[0-9.]+[ :]*API\b|API[ (:-]*v[0-9]");
     let anywhere = regex!(
         r"(?xi) (?:^|[^a-z0-9])(?:v|version\ )[0-9][0-9.]*[\ _:—–-]+(?:[a-z]+\ )?(?:additions?|updates|changes|fixes|improvements|enhancements|new\ rules)
         | (?:^\W*|[(\[])(?:new|added|updated|changed|revised)\ (?:in|for|since)\ (?:v|version\ )[0-9]"
@@ -25,7 +27,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         .filter(|line| {
             let is_short = line.text.split_whitespace().count() <= 10;
             line.heading
-                .is_some_and(|heading| in_heading.is_match(heading) && !heading.contains("API"))
+                .is_some_and(|heading| in_heading.is_match(heading) && !of_an_api.is_match(heading))
                 || anywhere
                     .find(&line.instruction)
                     .is_some_and(|found| is_short || found.as_str().starts_with(['(', '[']))
