@@ -98,7 +98,7 @@ fn unified(before: &str, after: &str) -> String {
     };
     TextDiff::configure()
         .timeout(Duration::from_secs(5))
-        .diff_lines(&ended(before), &ended(after))
+        .diff_lines(ended(before), ended(after))
         .unified_diff()
         .context_radius(2)
         .to_string()

@@ -49,7 +49,9 @@ fn system_name() -> &'static regex::Regex {
 /// The prompts in one file. In a language that `hcl` cannot parse, that is all its strings as one.
 pub fn in_file(file: &str, content: &str) -> Vec<Found> {
     let is_named = || system_name().is_match(file) || file.to_lowercase().contains("prompt");
-    if !role().is_match(content) && !system_name().is_match(content) && !is_named() {
+    let has_sign =
+        role().is_match(content) || system_name().is_match(content) || content.contains("PROMPT");
+    if !has_sign && !is_named() {
         return Vec::new();
     }
     let texts = if is_text(file) {

@@ -408,6 +408,7 @@ fn a_prompt_in_code_that_no_config_lists_is_pointed_out_and_quoted() {
         .ok()
         .says("agent/review.py#REVIEW_PROMPT")
         .never_says("PROMPT_PATH");
+    repo.write(CONFIG, "");
     repo.commit("Start");
     repo.replace("agent/review.py", "each fault", "the worst fault");
     repo.replace("agent/other.py", "= 1", "= 2");
