@@ -120,6 +120,7 @@ fn a_verification_settles_an_old_model_an_unmeasured_result_and_a_follow_up() {
     repo.env("HCL_TODAY", "2026-03-24")
         .hcl("audit")
         .says("open for 10 days");
+    repo.hcl("audit").says("unmeasured less than a day ago");
     repo.hcl(&format!("guide {PROMPT}")).says("Try a hook.");
     repo.hcl(&format!(
         "new --verifies {A} --model new --signal '#7' --result 'Nothing regressed.'"

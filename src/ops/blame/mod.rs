@@ -217,7 +217,8 @@ impl Rule {
 
 /// A number of days, as a person would round it.
 pub fn span(days: i64) -> String {
-    match days.unsigned_abs().max(1) as usize {
+    match days.unsigned_abs() as usize {
+        0 => "less than a day".to_owned(),
         days @ ..60 => text::count(days, "day"),
         days @ ..730 => text::count((days + 15) / 30, "month"),
         days => text::count(days / 365, "year"),
