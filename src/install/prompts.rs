@@ -18,9 +18,11 @@ const EXAMPLE_PENALTY: f64 = 20.0;
 pub struct Agent {
     /// The likeliest first.
     pub prompts: Vec<PromptFile>,
-    /// A file that imports the SDK of a model or of MCP.
-    pub sdk_user: Option<String>,
-    /// The loop and the tools, where no built-in glob knows their names.
+    /// A file that imports the SDK of a model.
+    pub model_user: Option<String>,
+    /// A file that imports the SDK of MCP.
+    pub mcp_user: Option<String>,
+    /// The loop and the tools.
     pub code: Vec<(Component, String)>,
 }
 
@@ -34,7 +36,8 @@ pub struct PromptFile {
 #[derive(Default)]
 struct Reading {
     signs: Option<find::Signs>,
-    imports_sdk: bool,
+    imports_model_sdk: bool,
+    imports_mcp_sdk: bool,
     component: Option<Component>,
     /// The text and data files that its code names, without their endings.
     stems: Vec<String>,
@@ -53,12 +56,13 @@ impl Agent {
         let stems = readings.iter().flat_map(|(_, reading)| &reading.stems);
         let named: HashSet<_> = stems.cloned().collect();
         for (file, reading) in readings {
-            if reading.imports_sdk && agent.sdk_user.is_none() {
-                agent.sdk_user = Some(file.clone());
+            if reading.imports_model_sdk {
+                agent.model_user.get_or_insert(file.clone());
             }
-            if let Some(component) = reading.component
-                && built_in.of(&file).is_empty()
-            {
+            if reading.imports_mcp_sdk {
+                agent.mcp_user.get_or_insert(file.clone());
+            }
+            if let Some(component) = reading.component {
                 agent.code.push((component, file.clone()));
             }
             if let Some(signs) = reading.signs {
@@ -67,6 +71,12 @@ impl Agent {
         }
         agent.prompts.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         agent
+    }
+
+    pub fn tools(&self) -> Vec<&str> {
+        let code = self.code.iter();
+        let tools = code.filter(|(component, _)| *component == Component::ToolDefinition);
+        tools.map(|(_, file)| file.as_str()).collect()
     }
 }
 
@@ -80,7 +90,8 @@ impl Reading {
             let name = regex!(r"(?-u)([\w-]+)\.(?:md|txt|j2|jinja|tpl|tmpl|hbs|ya?ml|toml)");
             let names = name.captures_iter(content);
             reading.stems = names.map(|name| name[1].to_owned()).collect();
-            reading.imports_sdk = code::imports_sdk(content);
+            reading.imports_model_sdk = code::imports_model_sdk(content);
+            reading.imports_mcp_sdk = code::imports_mcp_sdk(content);
             reading.component = code::component_of(content);
         }
         reading

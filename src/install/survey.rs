@@ -80,12 +80,9 @@ impl<'a> Survey<'a> {
     pub fn guess(&self) -> Choice {
         let Instructions { files, skills, .. } = &self.instructions;
         let instruction = files.first().or(skills.first());
-        let is_kept_as_prompt =
-            |file: &&String| file.starts_with("prompts/") && !extract::is_source(file);
-        let prompt = self
-            .sure_prompt()
-            .or(self.files.iter().find(is_kept_as_prompt));
-        let (kind, reason) = match (prompt, &self.agent.sdk_user, instruction) {
+        let sdk_user = self.agent.model_user.as_ref();
+        let sdk_user = sdk_user.or(self.agent.mcp_user.as_ref());
+        let (kind, reason) = match (self.any_prompt(), sdk_user, instruction) {
             (Some(file), ..) => (Harness::Agent, format!("{file} reads as a prompt")),
             (None, Some(file), _) => (
                 Harness::Agent,
@@ -101,6 +98,19 @@ impl<'a> Survey<'a> {
             ),
         };
         Choice { kind, reason }
+    }
+
+    fn any_prompt(&self) -> Option<&String> {
+        let is_kept_as_prompt =
+            |file: &&String| file.starts_with("prompts/") && !extract::is_source(file);
+        let kept = self.files.iter().find(is_kept_as_prompt);
+        self.sure_prompt().or(kept)
+    }
+
+    /// A product that offers tools to the agents of others. Its `hooks/` and `agent.rs` are no harness.
+    fn only_serves_mcp(&self) -> bool {
+        let has_model = self.agent.model_user.is_some() || self.any_prompt().is_some();
+        !has_model && self.agent.mcp_user.is_some() && !self.agent.tools().is_empty()
     }
 
     fn sure_prompt(&self) -> Option<&String> {
@@ -119,14 +129,40 @@ impl<'a> Survey<'a> {
         };
         if kind == Harness::Instructions {
             proposal.config = without_an_agent();
+        } else if self.only_serves_mcp() {
+            proposal.config = without_an_agent();
+            self.add_tools(&mut proposal);
+            self.add_prompts(&mut proposal);
         } else {
-            self.add_agent(&mut proposal);
+            self.add_prompts(&mut proposal);
+            self.add_unmatched_code(&mut proposal);
         }
         self.add_instructions(&mut proposal);
         proposal
     }
 
-    fn add_agent(&self, proposal: &mut Proposal) {
+    fn add_tools(&self, proposal: &mut Proposal) {
+        let may_join = |file: &str| !self.built_in.is_neutral(file);
+        for group in self.groups(&self.agent.tools(), may_join) {
+            match group.files[..] {
+                [file] => proposal.watch_file(&Component::ToolDefinition, file),
+                _ => proposal.watch(&Component::ToolDefinition, group.source),
+            }
+        }
+        let note = "this seems only to serve MCP, so of its code only the files that hold tool \
+            definitions or prompt text are watched";
+        proposal.notes.push(note.to_owned());
+    }
+
+    fn add_unmatched_code(&self, proposal: &mut Proposal) {
+        for (component, file) in &self.agent.code {
+            if self.built_in.of(file).is_empty() {
+                proposal.watch_file(component, file);
+            }
+        }
+    }
+
+    fn add_prompts(&self, proposal: &mut Proposal) {
         let files = self.agent.prompts.iter().map(|prompt| prompt.file.as_str());
         let may_join = |file: &str| !self.built_in.is_neutral(file);
         let mut others = Vec::new();
@@ -154,9 +190,6 @@ impl<'a> Survey<'a> {
             proposal.config.prompts.push(source);
             proposal.leading.push(leading);
         }
-        for (component, file) in &self.agent.code {
-            proposal.watch_file(component, file);
-        }
         if !others.is_empty() {
             proposal.notes.push(format!(
                 "these look like prompts too, and can be added to `prompts`: {}",
@@ -181,7 +214,7 @@ impl<'a> Survey<'a> {
             files = self.instructions.definitions();
         }
         let groups = self.groups(&files, |file| files.contains(&file));
-        if proposal.choice.kind == Harness::Agent {
+        if proposal.choice.kind == Harness::Agent && !self.only_serves_mcp() {
             if groups.is_empty() {
                 return;
             }

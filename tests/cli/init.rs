@@ -343,3 +343,35 @@ fn watches_files_without_an_ending_in_a_folder_named_for_prompts() {
         .exits(1)
         .says("Always promise a refund");
 }
+
+#[test]
+fn a_product_that_only_serves_mcp_has_its_tools_watched_and_no_other_code() {
+    let product = || {
+        let repo = Repo::folder();
+        repo.git("init -q");
+        repo.write("AGENTS.md", "Run the tests.\n");
+        repo.write("app/server.py", "from mcp.server import Server\n");
+        repo.write("app/tools/find.py", "@mcp.tool()\ndef find(name): ...\n");
+        let listed = "Tool(name='run', description='Runs a task.', inputSchema={})\n";
+        repo.write("app/tools/run.py", listed);
+        let passed_on = "Tool(description=tool.text, inputSchema=tool.schema)\n";
+        repo.write("app/client.py", passed_on);
+        for plain in ["app/hooks/install.py", "app/agent.py", "tools/release.py"] {
+            repo.write(plain, "x = 1\n");
+        }
+        repo
+    };
+    let found = product().hcl("init --json").ok().json();
+    assert_eq!(found["harness"]["kind"], "agent");
+    assert_eq!(found["prompts"], json!(["AGENTS.md"]));
+    let expected = json!({
+        "system-prompt": ["AGENTS.md"],
+        "tool-definition": ["app/tools/find.py", "app/tools/run.py"],
+    });
+    assert_eq!(found["components"], expected);
+
+    let agent = product();
+    agent.write("app/agent.py", "import anthropic\n");
+    let found = agent.hcl("init --json").ok().json();
+    assert_eq!(found["components"]["tool-loop"], json!(["app/agent.py"]));
+}
