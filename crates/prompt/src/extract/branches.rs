@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use super::code::Code;
 use super::literal::unescape;
-use super::passage::{Passage, is_report};
+use super::passage::{Passage, is_help, is_report};
 use super::select::is_tool_docstring;
 use super::syntax::children;
 use crate::Lines;
@@ -65,11 +65,16 @@ impl<'a, 't> Reader<'a, 't> {
         Lines::join(texts, &[""])
     }
 
-    /// Imports, styles, and a docstring that describes no tool.
+    /// Imports, styles, a command line's help, and a docstring that describes no tool.
     fn is_silent(&self, node: Node<'t>) -> bool {
         match node.kind() {
             "import_statement" | "import_from_statement" => true,
             "jsx_attribute" => self.code.text(node).starts_with("class"),
+            "keyword_argument" => {
+                let callee = || self.code.field(node.parent()?.parent()?, "function");
+                let key = self.code.field(node, "name");
+                key.is_some_and(|key| is_help(key, callee))
+            }
             "expression_statement" => node.named_child(0).is_some_and(|value| {
                 matches!(value.kind(), "string" | "concatenated_string")
                     && !is_tool_docstring(self.code, value)

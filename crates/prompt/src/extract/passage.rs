@@ -23,6 +23,21 @@ pub fn is_report(callee: &str) -> bool {
     on_logger.is_match(callee) || reports.is_match(callee)
 }
 
+/// Whether an argument is what argparse, Click or Typer shows for `--help`. An option's default may
+/// be a prompt, and a tool has a `description` too.
+pub fn is_help<'t>(key: &str, callee: impl FnOnce() -> Option<&'t str>) -> bool {
+    let takers = match key {
+        "help" | "short_help" | "epilog" | "usage" => regex!(
+            r"(?-u)\b(?:ArgumentParser|add_(?:argument|(?:sub)?parsers?|typer)|Typer|[oO]ption|[aA]rgument|command|group|callback)$"
+        ),
+        "description" => {
+            regex!(r"(?-u)\b(?:ArgumentParser|add_(?:argument_group|(?:sub)?parsers?))$")
+        }
+        _ => return false,
+    };
+    callee().is_some_and(|callee| takers.is_match(callee))
+}
+
 /// Pieces of text, each on the line of the file that it is written on.
 pub struct Passage {
     lines: Lines,
