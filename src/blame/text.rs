@@ -46,7 +46,9 @@ pub fn parts(workspace: &Workspace, project: &Project, named: &NamedPrompt) -> R
     let (tree, sources): (&dyn Tree, _) = match named {
         NamedPrompt::Here(source) if source.name.is_none() => {
             let written = [workspace.layout.stored(&source.path)];
-            let matches = sources::expand(&written, project.tree, project.layout)?.into_iter();
+            let repo = workspace.repo().ok();
+            let matches =
+                sources::expand(&written, project.tree, project.layout, repo)?.into_iter();
             (project.tree, matches.map(|(_, source)| source).collect())
         }
         NamedPrompt::Here(source) => (project.tree, vec![source.clone()]),

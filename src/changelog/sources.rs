@@ -1,9 +1,11 @@
 //! The config's `prompts`: files, folders, globs, and names inside files.
 
+use std::collections::HashSet;
+
 use hcl_base::error::{Error, Result};
 use hcl_base::tree::{FileKind, Followed, Limit, RepoPath, Tree};
 use hcl_prompt::source::Source;
-use hcl_prompt::written;
+use hcl_prompt::{find, written};
 
 use super::{Globs, Layout};
 use crate::git::Repo;
@@ -57,10 +59,11 @@ pub fn has_wildcard(path: &str) -> bool {
     path.contains(['*', '?', '[', '{'])
 }
 
-/// The folder below which all that a glob matches lies.
-pub fn fixed_folder(pattern: &str) -> String {
-    let fixed = pattern.split('/').take_while(|part| !has_wildcard(part));
-    fixed.collect::<Vec<_>>().join("/")
+/// The folder below which all that a glob matches lies, and the glob from there on.
+pub fn split_glob(glob: &str) -> (String, String) {
+    let parts: Vec<_> = glob.split('/').collect();
+    let fixed = parts.iter().take_while(|part| !has_wildcard(part)).count();
+    (parts[..fixed].join("/"), parts[fixed..].join("/"))
 }
 
 /// A path that is a glob, as [`Globs`] takes it. Like any source, it starts at the log's folder.
@@ -76,6 +79,7 @@ pub fn expand(
     prompts: &[String],
     tree: &dyn Tree,
     layout: &Layout,
+    repo: Option<&Repo>,
 ) -> Result<Vec<(String, Source)>> {
     let mut sources = Vec::new();
     for written in prompts {
@@ -86,12 +90,13 @@ pub fn expand(
                 .within(layout.config())
         })?;
         // A file's own name may look like a glob, as `app/[id]/prompt.md` does.
-        let matches = match pattern(&file) {
-            Some(pattern) if name.is_none() && !tree.exists(&path) => {
-                matching(pattern, tree, layout)?
-            }
-            _ => Vec::new(),
-        };
+        let mut matches = Vec::new();
+        if pattern(&file).is_some() && name.is_none() && !tree.exists(&path) {
+            let (folder, glob) = split_glob(&file);
+            let folder = layout.resolve(&format!("./{folder}")).unwrap_or_default();
+            matches = matching(&folder, &glob, tree, repo)?;
+            matches.retain(|path| !layout.owns(path));
+        }
         if matches.is_empty() {
             sources.push((written.clone(), Source { path, name }));
         }
@@ -102,12 +107,40 @@ pub fn expand(
     Ok(sources)
 }
 
-fn matching(pattern: String, tree: &dyn Tree, layout: &Layout) -> Result<Vec<RepoPath>> {
-    let folder = layout.resolve(&fixed_folder(&pattern));
-    let globs = Globs::new(vec![pattern])?;
-    let mut files = files_below(tree, &folder.unwrap_or_default());
-    files.retain(|path| !layout.owns(path) && globs.hit(&layout.stored(path)).is_some());
+/// The files that a glob stands for in a folder. With `repo`, not those that git ignores.
+pub fn matching(
+    folder: &RepoPath,
+    glob: &str,
+    tree: &dyn Tree,
+    repo: Option<&Repo>,
+) -> Result<Vec<RepoPath>> {
+    let start = globset::escape(folder.as_str());
+    let whole = [start.as_str(), glob].join("/");
+    let globs = Globs::new(vec![format!("/{}", whole.trim_start_matches('/'))])?;
+    let mut files = files_below(tree, folder);
+    files.retain(|path| globs.hit(path.as_str()).is_some());
+    if let Some(repo) = repo.filter(|_| !files.is_empty()) {
+        let ignored: HashSet<_> = repo.ignored(folder)?.into_iter().collect();
+        files.retain(|path| !ignored.contains(path));
+    }
+    // `prompts/*` matches a picture too.
+    files.retain(|path| find::may_hold(path.as_str()) || tree.text(path, Limit::TEXT).is_ok());
     Ok(files)
+}
+
+/// Without the symlinks to a file that is among the sources already.
+pub fn distinct(mut sources: Vec<(String, Source)>, tree: &dyn Tree) -> Vec<(String, Source)> {
+    let mut seen = HashSet::new();
+    for (_, Source { path, name }) in &sources {
+        seen.insert((path.clone(), name.clone()));
+    }
+    sources.retain(
+        |(_, Source { path, name })| match Followed::of(tree, path) {
+            Some(Followed { real, .. }) if real != *path => seen.insert((real, name.clone())),
+            _ => true,
+        },
+    );
+    sources
 }
 
 /// In order, without git's own files and installed packages.
@@ -156,7 +189,7 @@ pub fn checked_out(
 
 /// Refuses a source that leads nowhere. Its prompt may only have moved, so nothing can be said of it.
 pub fn require(prompts: &[String], tree: &dyn Tree, layout: &Layout) -> Result<()> {
-    for (label, source) in expand(prompts, tree, layout)? {
+    for (label, source) in expand(prompts, tree, layout, None)? {
         if let Err(cause) = find(&source, tree) {
             let message = format!("`prompts` lists {label}, but {}", cause.message);
             let hint = "if the prompt was moved or renamed, write its new place there; if it was \

@@ -120,7 +120,7 @@ impl Project<'_> {
             let is_part = files.contains(&self.layout.resolve(&place.file)?);
             is_part.then(|| Words::of(&secret::mask(&lines.text(), Strength::Sure)))
         };
-        let sources = sources::expand(prompts, tree, self.layout).unwrap_or_default();
+        let sources = sources::expand(prompts, tree, self.layout, None).unwrap_or_default();
         sources.into_iter().filter_map(render).collect()
     }
 }

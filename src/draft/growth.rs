@@ -47,7 +47,8 @@ pub fn of(
     let before = logged.over(&start);
     let after = ends.after.over(project.tree);
     let mut growth = Vec::new();
-    for (label, source) in sources::expand(&project.config.prompts, &after, project.layout)? {
+    let prompts = sources::expand(&project.config.prompts, &after, project.layout, None)?;
+    for (label, source) in sources::distinct(prompts, &after) {
         let Some((old, new)) = render(&before, &source).zip(render(&after, &source)) else {
             continue;
         };

@@ -23,11 +23,10 @@ pub enum NamedPrompt {
 
 /// The config's `prompts`, with a source for each file of a glob.
 pub fn configured(workspace: &Workspace) -> Result<Vec<(String, Source)>> {
-    sources::expand(
-        &workspace.config()?.prompts,
-        &workspace.tree,
-        &workspace.layout,
-    )
+    let Workspace { tree, layout, .. } = workspace;
+    let prompts = &workspace.config()?.prompts;
+    let expanded = sources::expand(prompts, tree, layout, workspace.repo().ok())?;
+    Ok(sources::distinct(expanded, tree))
 }
 
 /// A source as the config and entries write it.

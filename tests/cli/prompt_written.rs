@@ -321,3 +321,58 @@ fn tools_in_an_input_item_keep_their_namespace() {
         "Reads crm."
     );
 }
+
+#[test]
+fn a_glob_stands_for_the_same_files_in_the_config_and_when_it_is_typed() {
+    let repo = Repo::new();
+    repo.write("harness_changelog/config.toml", "prompts = ['rules/*']\n");
+    repo.write(".gitignore", "local.md\n");
+    repo.write("rules/a.md", "Never promise a refund.\n");
+    repo.write("rules/b.mdc", "Ask first.\n");
+    repo.write("rules/local.md", "Call me Sam.\n");
+    repo.write("rules/logo.png", b"\x89PNG\0\0\0\xff");
+    for command in ["prompt lint", "prompt lint 'rules/*'"] {
+        repo.hcl(command).ok().says("linted 2 prompts");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_prompt_and_its_symlink_have_one_size() {
+    let repo = Repo::new();
+    let config = "prompts = ['CLAUDE.md', 'AGENTS.md']\n";
+    repo.write("harness_changelog/config.toml", config);
+    repo.write("AGENTS.md", "Run the tests.\n");
+    repo.sh("ln -s AGENTS.md CLAUDE.md").ok();
+    repo.commit("Add");
+    repo.write("AGENTS.md", "Run the tests.\n\nNever push to main.\n");
+    repo.hcl("prompt diff")
+        .ok()
+        .says("AGENTS.md")
+        .never_says("CLAUDE.md");
+    repo.new_entry("No pushes", &[]).ok();
+    repo.sh("cat harness_changelog/entries/*")
+        .says("size of `AGENTS.md`")
+        .never_says("size of `CLAUDE.md`");
+}
+
+#[test]
+fn the_help_of_a_command_line_is_no_prompt_text() {
+    let repo = Repo::folder();
+    let code = r#"
+parser = argparse.ArgumentParser(description="Shown to a person.", epilog="Shown at the end.")
+parser.add_argument("--system", default="You rank the orders.", help="Shown beside a flag.")
+
+@click.option("--fast", help="Shown by Click too.")
+def main(name: str = typer.Argument(help="Shown by Typer too.")): ...
+
+@command(description="Search the web for it.")
+def search(): ...
+"#;
+    repo.write("cli.py", code);
+    repo.write("empty.md", "");
+    repo.hcl("prompt diff empty.md cli.py")
+        .says("You rank the orders.")
+        .says("Search the web for it.")
+        .never_says("Shown");
+}

@@ -3,9 +3,9 @@
 use hcl_base::error::{Error, Result};
 use hcl_base::tree::{FileKind, Followed, Limit, RepoPath, Tree, WorkTree};
 use hcl_prompt::source::Source;
-use hcl_prompt::{find, written};
+use hcl_prompt::written;
 
-use crate::changelog::{Globs, sources};
+use crate::changelog::sources;
 use crate::request::prompt::NamedPrompt;
 use crate::workspace::Workspace;
 
@@ -56,26 +56,19 @@ fn files_of(
     tree: &WorkTree,
     path: &RepoPath,
 ) -> Result<Option<Vec<RepoPath>>> {
-    let below = |folder: &RepoPath| written::files_at(tree, folder, &mut Vec::new());
     let Some(followed) = Followed::of(tree, path) else {
         return Ok(None);
     };
     match tree.kind(&followed.real)? {
         Some(FileKind::Folder) if !prompt.body(workspace)?.has_sections() => {
-            return Ok(Some(below(path)));
+            return Ok(Some(written::files_at(tree, path, &mut Vec::new())));
         }
         None if sources::has_wildcard(path.as_str()) => {}
         _ => return Ok(None),
     }
-    let folder = RepoPath::top().child(&sources::fixed_folder(followed.real.as_str()));
-    let mut files = match prompt.in_git(workspace) {
-        Some((repo, _)) => repo.files(&folder)?,
-        None => below(&folder),
-    };
-    let glob = Globs::new(vec![format!("/{}", followed.real.as_str())])?;
-    let is_match = |file: &RepoPath| glob.hit(file.as_str()).is_some();
-    let is_prompt = |file: &RepoPath| find::may_hold(file.as_str()) || !path.name().ends_with('*');
-    files.retain(|file| is_match(file) && is_prompt(file) && tree.exists(file));
+    let repo = prompt.in_git(workspace).map(|(repo, _)| repo);
+    let (folder, glob) = sources::split_glob(followed.real.as_str());
+    let files = sources::matching(&RepoPath::top().child(&folder), &glob, tree, repo)?;
     let real = |file: &RepoPath| Followed::of(tree, file).map(|followed| followed.real);
     let mut files: Vec<_> = files.iter().filter_map(real).collect();
     files.sort();
