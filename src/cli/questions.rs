@@ -33,7 +33,12 @@ impl<F: Fn(&str) -> Option<&'static str> + Clone + 'static> Objection for F {}
 
 /// A line of text, which may be empty.
 pub fn optional(label: &str, help: &str, objection: impl Objection) -> Result<String> {
-    let mut answer = read_line(label, help, DIM, "")?;
+    edited(label, help, "", objection)
+}
+
+/// A line of text that starts out as `offered`.
+pub fn edited(label: &str, help: &str, offered: &str, objection: impl Objection) -> Result<String> {
+    let mut answer = read_line(label, help, DIM, offered)?;
     loop {
         let why = if secret::find(&answer, Strength::Sure).is_empty() {
             objection(&answer)

@@ -36,8 +36,7 @@ impl Unfiled {
         }
         if draft.body.title.trim().is_empty() {
             draft.body.title = title(&repo.message(commit)?);
-            let note = format!("the title is the commit's: {}", draft.body.title);
-            self.notes.push(note);
+            self.has_commits_title = true;
         }
         if draft.body.get(Section::Signal).is_none_or(is_placeholder)
             && let Some(number) = repo.pull_request(commit)?
@@ -48,6 +47,18 @@ impl Unfiled {
             self.notes.push(note);
         }
         Ok(())
+    }
+
+    /// With one on the title, unless the author has seen it by now.
+    pub(super) fn all_notes(&self) -> Vec<String> {
+        let mut notes = self.notes.clone();
+        if self.has_commits_title {
+            notes.push(format!(
+                "the title is the commit's: {}",
+                self.draft.body.title
+            ));
+        }
+        notes
     }
 }
 

@@ -155,7 +155,7 @@ fn plan_entry(
         view: EntryView::with_sections(&entry, &log, layout),
         path: layout.entry(&id),
         text: entry.text.clone(),
-        notes: [unfiled.notes.clone(), completed.notes].concat(),
+        notes: [unfiled.all_notes(), completed.notes].concat(),
         warnings: findings,
         rewritten,
         earlier,

@@ -26,6 +26,8 @@ pub struct Unfiled {
     pub(super) notes: Vec<String>,
     /// The draft that it started from.
     pub(super) source: Option<Saved>,
+    /// The title is a commit's subject, which the author has not seen yet.
+    pub has_commits_title: bool,
     pub dry_run: bool,
 }
 

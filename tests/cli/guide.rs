@@ -18,7 +18,12 @@ fn guide_gives_the_test_that_applies_and_what_lost() {
         (&guide["layer"], &guide["current"]["entries"][0]["title"]),
         (&json!("prompt"), &json!("Rule"))
     );
-    assert!(guide["test"].as_str().unwrap().contains("five times"));
+    assert!(
+        guide["test"]
+            .as_str()
+            .unwrap()
+            .contains("A new prompt rule")
+    );
     repo.hcl("guide agent/hooks.py")
         .ok()
         .says("Current here: nothing")

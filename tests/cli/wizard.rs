@@ -213,3 +213,17 @@ fn each_answer_is_saved_and_a_warning_can_be_mended() {
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
     repo.passes("--strict");
 }
+
+#[test]
+fn a_commits_subject_is_offered_for_editing() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.commit("Stop the loop (#7)");
+    let mut wizard = Wizard::start(&repo, "--commit HEAD --planned --result 'Not measured'");
+    wizard
+        .answer("The commit's subject", " at the second error")
+        .answer("Change made:", "A hook counts the errors.");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    assert_eq!(repo.show(A)["title"], "Stop the loop at the second error");
+    assert!(!wizard.screen.contains("the title is the commit's"));
+}

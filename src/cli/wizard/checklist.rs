@@ -5,6 +5,7 @@ use hcl_base::tree::{Limit, Tree};
 
 use super::Wizard;
 use crate::cli::guide;
+use crate::cli::terminal::{DIM, paint};
 use crate::draft::Draft;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Kind};
@@ -22,6 +23,8 @@ impl Wizard<'_> {
         if let Some(checklist) = checklist {
             let shown = guide::checklist(self.terminal, checklist);
             self.terminal.aside(&format!("\n{shown}"));
+            let reminder = "Weigh this for yourself. There is nothing to tick.";
+            self.terminal.aside(&paint(DIM, reminder));
             self.terminal.aside("");
         }
         Ok(())

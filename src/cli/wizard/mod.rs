@@ -59,6 +59,7 @@ impl Wizard<'_> {
         }
         if !was_complete {
             self.ask_which_files()?;
+            self.offer_subject()?;
         }
         self.ask_place()?;
         self.ask_title()?;

@@ -4,7 +4,7 @@ use hcl_base::error::{Error, Result};
 use hcl_base::text;
 
 use super::Wizard;
-use crate::cli::questions::{optional, required, select};
+use crate::cli::questions::{edited, optional, required, select};
 use crate::entry::{Component, Kind, Section, Status, is_placeholder};
 use crate::filing;
 use crate::workspace::Workspace;
@@ -147,6 +147,18 @@ impl Wizard<'_> {
         let choice = select("Which component holds the fix?", choices)?;
         self.draft().fields.component = Some(components[choice].parse()?);
         Ok(())
+    }
+
+    /// A commit's subject was written for git, and an entry's title is frozen.
+    pub(super) fn offer_subject(&mut self) -> Result<()> {
+        if !self.unfiled.has_commits_title {
+            return Ok(());
+        }
+        let help = "The commit's subject. Edit it, or press Enter to keep it";
+        let title = edited("Title:", help, &self.draft().body.title, |_| None)?;
+        self.draft().body.title = title;
+        self.unfiled.has_commits_title = false;
+        self.keep()
     }
 
     /// A change takes its title from what was changed, so that nobody types that twice.
