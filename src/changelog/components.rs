@@ -21,12 +21,17 @@ const OWN: [&str; 4] = [
     own::OPENCODE_PLUGIN,
 ];
 
+/// The last pattern that matches decides. An agent reads a skill's README, and an instruction file
+/// in any folder where it works.
 const ALWAYS_NEUTRAL: &[&str] = &[
-    "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
-    "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
+    "{README,CHANGELOG}.{md,rst}",
+    "!**/{skill,skills}/*/**/README.md",
     "{test_*,*_test,conftest}.{py,go,rs}",
     "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
-    "{README,CHANGELOG}.{md,rst}",
+    "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
+    "!{AGENTS,AGENTS.override,CLAUDE,GEMINI}.md",
+    "**/{testdata,fixtures,snapshots,__snapshots__}/**/{AGENTS,AGENTS.override,CLAUDE,GEMINI}.md",
+    "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
     "*.{snap,lock}",
     "{package-lock.json,pnpm-lock.yaml,go.sum}",
 ];
@@ -169,13 +174,20 @@ impl Mapping {
         if !hits.is_empty()
             && let Some(neutral) = self.neutral.hit(path)
         {
-            // `tests/evals/**` and `docs/prompt.md` name a neutral place on purpose.
+            let is_guess = ALWAYS_NEUTRAL.contains(&neutral.pattern);
+            // `docs/`, `docs/prompts/**` and `docs/prompt.md` name a neutral place on purpose.
             let on_purpose = |pattern: &str| {
                 let inside = pattern.trim_end_matches('/').contains('/');
                 let same = |hit: super::globs::Hit| hit.pattern == neutral.pattern;
-                inside && (names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same))
+                let names_it =
+                    names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same);
+                names_it && (inside || is_guess)
             };
-            hits.retain(|(_, hit)| on_purpose(hit.pattern));
+            // Evals are tests, so that a file looks like a test says nothing against their globs.
+            let may_be_eval = is_guess && self.is_test(path);
+            hits.retain(|(name, hit)| {
+                on_purpose(hit.pattern) || (may_be_eval && **name == Component::EvalHarness)
+            });
         }
         hits.sort_by_key(|(name, hit)| {
             Reverse((
@@ -242,7 +254,8 @@ impl Mapping {
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let is_data =
             ["toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "env"].contains(&extension);
-        let is_settings = ["config", "settings", "constants", ".env"].contains(&stem);
+        let is_settings =
+            ["config", "configuration", "settings", "constants", ".env"].contains(&stem);
         (is_data || is_settings) && !self.is_neutral(path) && self.of(path).is_empty()
     }
 

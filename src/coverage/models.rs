@@ -1,6 +1,6 @@
 //! Finds the model ids that a change replaces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_base::error::Result;
 use hcl_base::text::regex;
@@ -11,7 +11,8 @@ use crate::entry::ModelChange;
 
 /// One file's change of model.
 pub struct Switch {
-    pub change: ModelChange,
+    /// `None` where several ids change, so that no one pair tells it.
+    pub change: Option<ModelChange>,
     /// Nothing else in the file changed.
     pub is_alone: bool,
 }
@@ -39,13 +40,25 @@ fn switch(coverage: &Coverage, file: &str, pending: &Pending) -> Result<Option<S
     let is_prose = file.ends_with(".md") || file.ends_with(".txt");
     let before = ModelIds::read(&String::from_utf8_lossy(&before), is_prose);
     let after = ModelIds::read(&String::from_utf8_lossy(&after), is_prose);
-    let Some((from, to)) = before.surplus(&after).zip(after.surplus(&before)) else {
+    let (gone, come) = (before.surplus(&after), after.surplus(&before));
+    let Some((from, to)) = gone.first().zip(come.first()) else {
         return Ok(None);
     };
+    let is_one = gone.len() == 1 && come.len() == 1 && !before.is_chain_to(&after);
     Ok(Some(Switch {
-        change: ModelChange { from, to },
+        change: is_one.then(|| ModelChange {
+            from: from.to_string(),
+            to: to.to_string(),
+        }),
         is_alone: before.rest == after.rest,
     }))
+}
+
+/// The one change of model that some switches agree on.
+pub fn agreed<'a>(mut switches: impl Iterator<Item = &'a Switch>) -> Option<&'a ModelChange> {
+    let first = switches.next()?.change.as_ref()?;
+    let agrees = |switch: &Switch| switch.change.as_ref() == Some(first);
+    switches.all(agrees).then_some(first)
 }
 
 /// The model ids in a file, and its text without them.
@@ -73,12 +86,19 @@ impl ModelIds {
         named
     }
 
-    /// The first id that this text has more often than the other.
-    fn surplus(&self, other: &Self) -> Option<String> {
+    /// The ids that this text has more often than the other.
+    fn surplus(&self, other: &Self) -> BTreeSet<&String> {
         let count = |ids: &[String], id: &String| ids.iter().filter(|own| *own == id).count();
-        let mut ids = self.ids.iter();
-        ids.find(|id| count(&self.ids, id) > count(&other.ids, id))
-            .cloned()
+        let ids = self.ids.iter();
+        ids.filter(|id| count(&self.ids, id) > count(&other.ids, id))
+            .collect()
+    }
+
+    /// Where A becomes B and B becomes C, a count of the ids would say that A became C.
+    fn is_chain_to(&self, after: &Self) -> bool {
+        let pairs = self.ids.iter().zip(&after.ids);
+        let replaced: BTreeSet<_> = pairs.filter(|(old, new)| old != new).collect();
+        self.ids.len() == after.ids.len() && replaced.len() > 1
     }
 }
 

@@ -41,7 +41,7 @@ fn diff(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
 pub struct Hunk<'a> {
     pub removed: &'a [Line],
     pub added: &'a [Line],
-    /// Where it is in the newer text's file.
+    /// Where it starts in the newer text's file, or stood in the older one if it only removes.
     pub line: usize,
 }
 
@@ -60,15 +60,14 @@ pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
         };
         let removed = trimmed(&old[first.old_range().start..last.old_range().end]);
         let added = trimmed(&new[first.new_range().start..last.new_range().end]);
-        let next = added.first().or(new.get(first.new_range().start));
-        // A text that is gone is placed where it stood, which tells it from the others of its file.
-        let where_it_stood = removed.first().map_or(1, |first| first.number);
-        let past_the_end = new.last().map_or(where_it_stood, |last| last.number + 1);
+        let Some(start) = added.first().or(removed.first()) else {
+            continue;
+        };
         if join(removed).trim() != join(added).trim() {
             hunks.push(Hunk {
                 removed,
                 added,
-                line: next.map_or(past_the_end, |line| line.number),
+                line: start.number,
             });
         }
     }
@@ -146,10 +145,18 @@ pub fn replay(from: &[Line], toward: &[Line], logged: &[Snippet]) -> Replayed {
             gone.entry(place).or_default().extend(lines);
         }
     }
-    Replayed {
-        lines: fill(&slots, gone),
-        absent,
+    let mut lines = fill(&slots, gone);
+    // Of a whole document every line is known, and so is where each one stands by now.
+    if is_whole(from) && is_whole(toward) {
+        for (number, line) in (1..).zip(&mut lines) {
+            line.number = number;
+        }
     }
+    Replayed { lines, absent }
+}
+
+fn is_whole(lines: &[Line]) -> bool {
+    (1..).zip(lines).all(|(number, line)| line.number == number)
 }
 
 #[derive(Clone, Copy, PartialEq)]

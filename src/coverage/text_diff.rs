@@ -154,12 +154,21 @@ impl TextDiff {
         } else {
             1
         };
-        let snippet = |hunks: &[Hunk]| Snippet {
-            place: self.place(hunks[0].line),
+        let groups = hunks.chunks(per_snippet);
+        groups.map(|hunks| self.snippet(hunks)).collect()
+    }
+
+    fn snippet(&self, hunks: &[Hunk]) -> Snippet {
+        let first_removed = hunks.iter().find_map(|hunk| hunk.removed.first());
+        let first_added = hunks.iter().find_map(|hunk| hunk.added.first());
+        let line = first_added.map_or(hunks[0].line, |added| added.number);
+        let old_line = first_removed.map(|removed| removed.number);
+        Snippet {
+            place: self.place(line),
+            old_line: old_line.filter(|old| *old != line && self.part.is_none()),
             before: replay::with_gaps(hunks.iter().map(|hunk| hunk.removed)),
             after: replay::with_gaps(hunks.iter().map(|hunk| hunk.added)),
-        };
-        hunks.chunks(per_snippet).map(snippet).collect()
+        }
     }
 
     fn place(&self, line: usize) -> Place {

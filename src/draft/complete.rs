@@ -59,6 +59,7 @@ pub fn complete(
             completed.fields.covers = quoted.covers;
         }
     }
+    notes.extend(selection.several_models_note());
     notes.extend(selection.untaken.notes);
     if let Some(change) = &completed.fields.model_change {
         notes.push(format!("the model changes: {change}"));

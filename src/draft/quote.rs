@@ -277,6 +277,7 @@ fn reopen(
         if !replayed.absent.is_empty() {
             replaced.push(Snippet {
                 place: first.place.clone(),
+                old_line: None,
                 before: String::new(),
                 after: replayed.absent.join("\n"),
             });

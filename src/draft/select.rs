@@ -13,7 +13,7 @@ use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::{
     self, Coverage, PendingFiles, Project, Switch, Wanted, models, pending, recent, rewrites,
 };
-use crate::entry::{Component, Fields, Head, Status};
+use crate::entry::{Component, Fields, Head, ModelChange, Status};
 use crate::git::Id;
 
 /// How an entry comes by its change.
@@ -63,10 +63,17 @@ pub fn select(
         .files
         .retain(|file, _| !draft.inputs.contains(file) || lists(fields, file));
 
-    let switches = match coverage {
+    let mut switches = match coverage {
         Some(coverage) => models::switches(coverage, &changes)?,
         None => BTreeMap::new(),
     };
+
+    // Without one pair of ids to record, a watched file stays with its own component.
+    if models::agreed(switches.values()).is_none() {
+        for (file, switch) in &mut switches {
+            switch.is_alone &= mapping.of(file).is_empty();
+        }
+    }
 
     let from_git = fields.files_changed.is_empty();
     let mut files = fields.files_changed.clone();
@@ -385,15 +392,38 @@ impl Selection {
         draft
     }
 
+    /// The entry's files in which a model id changes.
+    fn own_switches(&self) -> impl Iterator<Item = (&String, &Switch)> {
+        let switches = self.switches.iter();
+        switches.filter(|(file, _)| self.changes.files.contains_key(*file))
+    }
+
+    fn model_change(&self) -> Option<&ModelChange> {
+        models::agreed(self.own_switches().map(|(_, switch)| switch))
+    }
+
     fn record_model(&self, fields: &mut Fields) {
-        let mut own = self.changes.files.keys();
-        let Some(switch) = own.find_map(|file| self.switches.get(file)) else {
+        if self.own_switches().next().is_none() {
             return;
-        };
-        let earlier = fields.model_change.replace(switch.change.clone());
-        if fields.model.is_none() || fields.model == earlier.map(|change| change.to) {
-            fields.model = Some(switch.change.to.clone());
         }
+        let change = self.model_change();
+        let earlier = std::mem::replace(&mut fields.model_change, change.cloned());
+        if fields.model.is_none() || fields.model == earlier.map(|change| change.to) {
+            fields.model = change.map(|change| change.to.clone());
+        }
+    }
+
+    /// Says why there is no `model_change`, where model ids do change.
+    pub fn several_models_note(&self) -> Option<String> {
+        let files: Vec<_> = self.own_switches().map(|(file, _)| file).collect();
+        if files.is_empty() || self.model_change().is_some() {
+            return None;
+        }
+        Some(format!(
+            "several model ids change in {}, so the entry has no `model_change`; \
+             name them in `--change`, and the main one with `--model`",
+            text::some_of(&files, 5)
+        ))
     }
 
     /// A file whose change was taken back before it shipped is no part of the entry any more.

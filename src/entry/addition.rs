@@ -8,7 +8,7 @@ use hcl_base::text::regex;
 use regex::Regex;
 
 use super::Component;
-use super::new_rule::adds_sentence;
+use super::new_rule::added_sentence;
 
 /// A text, which may be a part of a file, and what takes its place.
 pub struct Edit {
@@ -37,7 +37,7 @@ impl Edit {
         let before = self.before.as_deref().unwrap_or_default();
         let removed = lines_only_in(before, &self.after);
         let added = lines_only_in(&self.after, before);
-        adds_sentence(&removed, &added)
+        added_sentence(&removed, &added).is_some()
     }
 
     fn declares_more(&self, declaration: &Regex) -> bool {

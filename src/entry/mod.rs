@@ -34,7 +34,7 @@ pub use failure::Failure;
 pub use fields::{Fields, comments};
 pub use id::EntryId;
 pub use model::ModelChange;
-pub use new_rule::adds_rule;
+pub use new_rule::{added_rule, adds_rule};
 pub use phenotype::{BuiltInPhenotype, Phenotype};
 pub use pin::Pin;
 pub use problem::Problem;

@@ -9,24 +9,29 @@ use super::{Component, Fields, Quoted};
 use crate::method::Layer;
 
 pub fn adds_rule(fields: &Fields, snippets: &[Snippet]) -> bool {
+    added_rule(fields, snippets).is_some()
+}
+
+/// The first new sentence, and the snippet that has it.
+pub fn added_rule<'s>(fields: &Fields, snippets: &'s [Snippet]) -> Option<(&'s Snippet, &'s str)> {
     if fields.component != Some(Component::SystemPrompt) && fields.layer != Some(Layer::Prompt) {
-        return false;
+        return None;
     }
     let removed: Vec<_> = snippets.iter().map(|one| one.before.as_str()).collect();
     let mut prose = snippets
         .iter()
         .filter(|one| !may_be_settings(fields, &one.place.file));
     let removed = removed.join("\n");
-    prose.any(|one| adds_sentence(&removed, &one.after))
+    prose.find_map(|one| Some((one, added_sentence(&removed, &one.after)?)))
 }
 
-/// Whether the added lines say something that the removed ones did not.
-pub(super) fn adds_sentence(removed: &str, added: &str) -> bool {
+/// The first sentence of the added lines that says something that the removed ones did not.
+pub(super) fn added_sentence<'a>(removed: &str, added: &'a str) -> Option<&'a str> {
     let removed: HashSet<_> = words(removed).into_iter().collect();
     snippet::lines(added)
         .filter(|line| !line.starts_with('#'))
         .flat_map(|line| regex!(r"[.!?;](?:\s|$)").split(line))
-        .any(|sentence| is_new(sentence, &removed))
+        .find(|sentence| is_new(sentence, &removed))
 }
 
 /// A data file holds limits and error messages too. Only the config's `prompts` can tell those from

@@ -33,6 +33,19 @@ pub struct Place {
 }
 
 impl Place {
+    fn line(&self) -> Option<usize> {
+        match self.spot {
+            Spot::Line(line) => Some(line),
+            Spot::Name(_) | Spot::Anywhere => None,
+        }
+    }
+
+    /// Whether two places differ in no more than their line.
+    fn is_like(&self, other: &Self) -> bool {
+        let both_have_lines = self.line().is_some() && other.line().is_some();
+        self.file == other.file && (both_have_lines || self.spot == other.spot)
+    }
+
     fn parse(written: &str) -> Self {
         let numbered = written
             .rsplit_once(':')
@@ -63,6 +76,8 @@ impl fmt::Display for Place {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Snippet {
     pub place: Place,
+    /// Where `before` stood in the older file, if that is another line than the place's.
+    pub old_line: Option<usize>,
     pub before: String,
     pub after: String,
 }
@@ -71,9 +86,17 @@ impl Snippet {
     /// The edit that takes this one back.
     pub fn undone(&self) -> Self {
         Self {
-            place: self.place.clone(),
+            place: self.old_place(),
+            old_line: self.old_line.and(self.place.line()),
             before: self.after.clone(),
             after: self.before.clone(),
+        }
+    }
+
+    fn old_place(&self) -> Place {
+        Place {
+            file: self.place.file.clone(),
+            spot: self.old_line.map_or(self.place.spot.clone(), Spot::Line),
         }
     }
 }
@@ -128,9 +151,9 @@ impl Quotes {
                 }
             }
             done = pair[1].span.end;
-            let places = before.places.split("`, `");
-            let places = places.map(|place| Place::parse(place.trim_matches(['`', ' '])));
-            quotes.snippets.extend(places.map(|place| Snippet {
+            let places = before.places.into_iter().zip(after.places);
+            quotes.snippets.extend(places.map(|(old, place)| Snippet {
+                old_line: old.line().filter(|_| old != place),
                 place,
                 before: pair[0].lines.join("\n"),
                 after: pair[1].lines.join("\n"),
@@ -167,20 +190,17 @@ impl Quotes {
 
     /// The same edit in several places is quoted once.
     pub fn render(&self) -> String {
-        let mut edits: Vec<(&Snippet, Vec<&Place>)> = Vec::new();
+        let mut edits: Vec<Vec<&Snippet>> = Vec::new();
         for snippet in &self.snippets {
             let same = edits
                 .iter_mut()
-                .find(|(edit, _)| edit.before == snippet.before && edit.after == snippet.after);
+                .find(|edit| edit[0].before == snippet.before && edit[0].after == snippet.after);
             match same {
-                Some((_, places)) => places.push(&snippet.place),
-                None => edits.push((snippet, vec![&snippet.place])),
+                Some(edit) => edit.push(snippet),
+                None => edits.push(vec![snippet]),
             }
         }
-        let mut paragraphs: Vec<_> = edits
-            .iter()
-            .map(|(edit, places)| render_edit(edit, places))
-            .collect();
+        let mut paragraphs: Vec<_> = edits.iter().map(|edit| render_edit(edit)).collect();
         for Growth { prompt, figures } in &self.growth {
             paragraphs.push(format!("{SIZE}{}: {figures}.", markdown::code(prompt)));
         }
@@ -188,15 +208,19 @@ impl Quotes {
     }
 }
 
-fn render_edit(edit: &Snippet, places: &[&Place]) -> String {
-    let places: Vec<_> = places
-        .iter()
-        .map(|place| markdown::code(&place.to_string()))
-        .collect();
-    let places = places.join(", ");
+/// `alike` are the same edit, each in a place of its own.
+fn render_edit(alike: &[&Snippet]) -> String {
+    let caption = |place_of: fn(&Snippet) -> Place| {
+        let places = alike.iter().map(|snippet| place_of(snippet).to_string());
+        let places: Vec<_> = places.map(|place| markdown::code(&place)).collect();
+        places.join(", ")
+    };
+    let old_places = caption(Snippet::old_place);
+    let places = caption(|snippet| snippet.place.clone());
+    let edit = alike[0];
     let before = markdown::fenced(&edit.before);
     let after = markdown::fenced(&edit.after);
-    let quoted = format!("Before, {places}:\n\n{before}\n\nAfter, {places}:\n\n{after}");
+    let quoted = format!("Before, {old_places}:\n\n{before}\n\nAfter, {places}:\n\n{after}");
     let length = edit.before.lines().count() + edit.after.lines().count();
     if length <= MOST_UNFOLDED {
         return quoted;
@@ -254,7 +278,7 @@ fn blocks(change: &str) -> Vec<Block<'_>> {
 
 /// A caption in the form that `hcl` writes.
 struct Caption<'a> {
-    places: &'a str,
+    places: Vec<Place>,
     /// What an author has added behind them.
     remark: &'a str,
 }
@@ -263,8 +287,10 @@ impl<'a> Caption<'a> {
     fn parse(line: &'a str, side: &str) -> Option<Self> {
         let rest = line.strip_prefix(side)?.strip_prefix(", ")?;
         let places = text::regex!(r"^(?:``.+?``|`[^`]+`)(?:, (?:``.+?``|`[^`]+`))*").find(rest)?;
+        let written = places.as_str().split("`, `");
+        let written = written.map(|place| place.trim_matches(['`', ' ']));
         Some(Self {
-            places: places.as_str(),
+            places: written.map(Place::parse).collect(),
             remark: rest[places.end()..].trim_matches([':', ',', ' ']),
         })
     }
@@ -274,7 +300,10 @@ impl<'a> Caption<'a> {
 fn captions<'a>(before: &Block<'a>, after: &Block<'a>) -> Option<[Caption<'a>; 2]> {
     let before = Caption::parse(before.caption, "Before")?;
     let after = Caption::parse(after.caption, "After")?;
-    (before.places == after.places).then_some([before, after])
+    let mut pairs = before.places.iter().zip(&after.places);
+    let is_one_edit =
+        before.places.len() == after.places.len() && pairs.all(|(old, new)| old.is_like(new));
+    is_one_edit.then_some([before, after])
 }
 
 /// The snippets that an author wrote in a form of their own: a `diff` block, or blocks whose
@@ -296,6 +325,7 @@ pub fn in_words<'f>(words: &str, files: impl Iterator<Item = &'f str> + Clone) -
         match (place, side.as_deref()) {
             (Some(place), _) if block.language == "diff" => snippets.push(Snippet {
                 place,
+                old_line: None,
                 before: diff_side(&block, '-', "--- "),
                 after: diff_side(&block, '+', "+++ "),
             }),
@@ -303,6 +333,7 @@ pub fn in_words<'f>(words: &str, files: impl Iterator<Item = &'f str> + Clone) -
                 awaits_after = true;
                 snippets.push(Snippet {
                     place,
+                    old_line: None,
                     before: text,
                     after: String::new(),
                 });
@@ -313,6 +344,7 @@ pub fn in_words<'f>(words: &str, files: impl Iterator<Item = &'f str> + Clone) -
             (Some(place), Some("after")) if opens_with_after(block.caption) => {
                 snippets.push(Snippet {
                     place,
+                    old_line: None,
                     before: String::new(),
                     after: text,
                 });
@@ -356,6 +388,7 @@ mod tests {
     fn snippet(place: &str, before: &str, after: &str) -> Snippet {
         Snippet {
             place: Place::parse(place),
+            old_line: None,
             before: before.to_owned(),
             after: after.to_owned(),
         }
@@ -367,7 +400,10 @@ mod tests {
             snippets: vec![
                 snippet("a.md:2", "", "```\nBefore, `x`:\n```"),
                 snippet("b.py#SYSTEM", "", "```\nBefore, `x`:\n```"),
-                snippet("c.md:1", "Old.", "New.\n".repeat(30).trim_end()),
+                Snippet {
+                    old_line: Some(7),
+                    ..snippet("c.md:1", "Old.", "New.\n".repeat(30).trim_end())
+                },
             ],
             growth: vec![Growth {
                 prompt: "a.md".to_owned(),

@@ -66,6 +66,7 @@ pub(super) fn file_under(
     log: Log,
     unfiled: &Unfiled,
 ) -> Result<Filed> {
+    require_source(workspace, unfiled)?;
     let mut draft = unfiled.draft.clone();
     short::spell_out(workspace, &log, &mut draft)
         .map_err(|error| refusal(vec![flip::unknown(error)]))?;
@@ -80,14 +81,15 @@ pub(super) fn file_under(
             draft: completed.draft.clone(),
             ..Unfiled::default()
         };
-        let (part, _, later) =
-            plan_entry(workspace, &mut plan, log, &part, completed).map_err(|error| Error {
+        let (mut part, _, later) = plan_entry(workspace, &mut plan, log, &part, completed)
+            .map_err(|error| Error {
                 message: format!(
                     "no entry was written, because of the part \"{title}\": {}",
                     error.message
                 ),
                 ..error
             })?;
+        part.notes.retain(|note| !filed.notes.contains(note));
         filed.parts.push(part);
         log = later;
     }
@@ -97,6 +99,20 @@ pub(super) fn file_under(
     let ignored = workspace.ignored_entry_warnings(&first.head.id);
     filed.warnings.extend(ignored);
     Ok(filed)
+}
+
+/// Filing a draft removes it, so one that has gone since it was read may be an entry by now.
+fn require_source(workspace: &Workspace, unfiled: &Unfiled) -> Result<()> {
+    match &unfiled.source {
+        Some(source) if !workspace.tree.exists(&source.path) => {
+            let name = workspace.relative(&source.path);
+            let error = Error::new(format!(
+                "{name} was filed or removed while this command ran"
+            ));
+            Err(error.hint("look for its entry with `hcl query`, and go on only if there is none"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Adds one valid entry to the plan. Also returns that entry, and the log as it will then be.

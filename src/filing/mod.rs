@@ -17,6 +17,7 @@ mod unfiled;
 
 pub use amend::{EditedCopy, amend};
 pub use file::{Filed, file};
+pub use parts::Retry;
 pub use request::{Given, Inputs, Request};
 pub use save::{keep, plan_draft, reload, save, save_after, unfinished};
 pub use start::{next_part, start};

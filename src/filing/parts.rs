@@ -7,9 +7,10 @@ use hcl_base::text;
 
 use super::request::Part;
 use super::unfiled::{Unfiled, complete};
-use crate::changelog::Log;
+use crate::changelog::{Log, Mapping};
 use crate::draft::{Completed, Draft};
 use crate::entry::{Component, Section};
+use crate::rules::multiple_components;
 use crate::workspace::Workspace;
 
 /// The files of a change, whichever component its first entry names.
@@ -139,15 +140,9 @@ fn describe(draft: &mut Draft, words: &str) {
 
 /// A part without a change of its own would take some other component's files.
 pub(super) fn require_change(workspace: &Workspace, part: &Draft) -> Result<()> {
-    let mapping = workspace.mapping()?;
-    let fields = &part.fields;
-    let Some(component) = &fields.component else {
+    let Some(component) = unchanged(workspace.mapping()?, part) else {
         return Ok(());
     };
-    let mut files = fields.files_changed.iter();
-    if fields.model_change.is_some() || files.any(|file| mapping.of(file).contains(&component)) {
-        return Ok(());
-    }
     let message = format!("no changed file of {component} is left for `--part` to log");
     Err(Error::new(message).hint(format!(
         "leave that part out; if no component watches its files, log it afterwards with \
@@ -155,29 +150,84 @@ pub(super) fn require_change(workspace: &Workspace, part: &Draft) -> Result<()> 
     )))
 }
 
-/// The flags that a draft does not hold: the parts that were given, and if `is_split`, one for each
-/// other component. Their words are true as they stand, since someone will run them unchanged.
-pub(super) fn flags(workspace: &Workspace, unfiled: &Unfiled, is_split: bool) -> String {
-    let draft = &unfiled.draft;
-    let mut parts = unfiled.parts.clone();
-    let mut flags = String::new();
-    if is_split
-        && let Ok(log) = workspace.log()
-        && let Ok(change) = Change::of(workspace, &log, draft)
-    {
-        let unnamed = change.unnamed(&parts);
-        let first = draft.fields.component.as_ref().or(unnamed.first().copied());
-        if let Some(first) = first {
-            flags += &format!(" --component {}", text::quote(first.as_str()));
+/// A part's component, if it has no change to log.
+fn unchanged<'d>(mapping: &Mapping, part: &'d Draft) -> Option<&'d Component> {
+    let fields = &part.fields;
+    let component = fields.component.as_ref()?;
+    let is_own = |file: &String| match component {
+        Component::Model if mapping.is_config(file) => true,
+        _ => mapping.of(file).contains(&component),
+    };
+    let has_change = fields.model_change.is_some() || fields.files_changed.iter().any(is_own);
+    (!has_change).then_some(component)
+}
+
+/// How to name the components of a change in the next try, since a draft holds no parts.
+pub struct Retry {
+    /// The first entry's, where the change was refused for having several.
+    pub component: Option<Component>,
+    /// Their words are true as they stand, since someone will give them unchanged.
+    pub parts: Vec<Part>,
+    /// The parts that were given, and have no change to log.
+    pub refused: Vec<Part>,
+}
+
+impl Retry {
+    pub fn after(workspace: &Workspace, unfiled: &Unfiled, error: &Error) -> Self {
+        let empty = empty_parts(workspace, unfiled).unwrap_or_default();
+        let given = unfiled.parts.iter().cloned();
+        let (refused, parts) = given.partition(|(component, _)| empty.contains(component));
+        let mut retry = Self {
+            component: None,
+            parts,
+            refused,
+        };
+        let mut broken = error.broken.iter();
+        if broken.any(|found| found.rule == multiple_components::RULE.name)
+            && let Ok(log) = workspace.log()
+            && let Ok(change) = Change::of(workspace, &log, &unfiled.draft)
+        {
+            retry.name_others(&change, &unfiled.draft);
         }
+        retry
+    }
+
+    fn name_others(&mut self, change: &Change, draft: &Draft) {
+        let unnamed = change.unnamed(&self.parts);
+        let first = draft.fields.component.as_ref().or(unnamed.first().copied());
+        self.component = first.cloned();
         for component in unnamed.into_iter().filter(|one| Some(*one) != first) {
             let files = text::some_of(&change.groups[component], 3);
             let words = format!("{} ({files})", draft.body.title);
-            parts.push((component.clone(), words.trim().to_owned()));
+            let part = (component.clone(), words.trim().to_owned());
+            self.parts.push(part);
         }
     }
-    for (component, words) in parts {
-        flags += &format!(" --part {}", text::quote(&format!("{component}={words}")));
+
+    pub(super) fn flags(&self) -> String {
+        let mut flags = String::new();
+        if let Some(component) = &self.component {
+            flags += &format!(" --component {}", text::quote(component.as_str()));
+        }
+        flags + &part_flags(&self.parts)
     }
-    flags
+}
+
+fn empty_parts(workspace: &Workspace, unfiled: &Unfiled) -> Result<Vec<Component>> {
+    if unfiled.parts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mapping = workspace.mapping()?;
+    let draft = unfiled.draft.clone();
+    let (_, further) = complete_all(workspace, &workspace.log()?, draft, &unfiled.parts)?;
+    let parts = further.iter();
+    let empty = parts.filter_map(|part| unchanged(mapping, &part.draft));
+    Ok(empty.cloned().collect())
+}
+
+pub(super) fn part_flags(parts: &[Part]) -> String {
+    let flag = |(component, words): &Part| {
+        format!(" --part {}", text::quote(&format!("{component}={words}")))
+    };
+    parts.iter().map(flag).collect()
 }

@@ -28,6 +28,9 @@ const SOURCES: &str = "Starting points and snippets";
 /// An entry is superseded by getting a successor, never by saying so.
 const STATUSES: &[&str] = Status::NAMES.split_at(Status::Superseded as usize).0;
 
+/// Stands in a printed command for words that only the author has. Left as it is, it gives nothing.
+pub(super) const BLANK: &str = "...";
+
 /// A component, and what changed in it.
 pub type Part = (Component, String);
 
@@ -274,7 +277,7 @@ impl Given {
             Section::Reasoning => return self.reasoning(),
             Section::FollowUps => return self.follow_up.clone(),
         };
-        text.iter().cloned().collect()
+        text.iter().filter(|text| *text != BLANK).cloned().collect()
     }
 
     /// The ideas with their verdicts, ending with the one that won.
@@ -285,7 +288,8 @@ impl Given {
                 .iter()
                 .map(|idea| Verdict::Rejected.mark(idea)),
         );
-        ideas.extend(self.chosen.iter().map(|idea| Verdict::Chosen.mark(idea)));
+        let chosen = self.chosen.iter().filter(|idea| *idea != BLANK);
+        ideas.extend(chosen.map(|idea| Verdict::Chosen.mark(idea)));
         ideas
     }
 }

@@ -6,10 +6,13 @@ use hcl_base::text;
 use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
 
 use super::evidence::waiting;
+use super::parts::{Retry, part_flags};
+use super::request::BLANK;
+use super::short;
 use super::unfiled::{Saved, Unfiled};
-use super::{parts, short};
 use crate::draft::{Draft, link};
-use crate::rules::multiple_components;
+use crate::entry::Section;
+use crate::rules::missing_section;
 use crate::workspace::Workspace;
 
 /// Saves what was given, without its credentials.
@@ -104,21 +107,37 @@ fn masked(draft: &Draft) -> String {
 /// The error that stopped an entry, with the way to go on from its draft.
 pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Error {
     let is_blank = unfiled.draft.as_draft() == Draft::default().as_draft();
-    let mut broken = error.broken.iter();
-    let is_split = broken.any(|found| found.rule == multiple_components::RULE.name);
-    let flags = parts::flags(workspace, unfiled, is_split);
-    let advice = if !unfiled.dry_run && !is_blank {
-        saving_advice(workspace, unfiled, &flags)
-    } else if is_split {
+    let retry = Retry::after(workspace, unfiled, &error);
+    let mut advice = if !unfiled.dry_run && !is_blank {
+        saving_advice(workspace, unfiled, &(retry.flags() + &blanks(&error)))
+    } else if retry.component.is_some() {
+        let flags = retry.flags();
         format!("to log every component in one run, give:\n {flags}")
     } else {
         return error;
     };
+    if !retry.refused.is_empty() {
+        let flags = part_flags(&retry.refused);
+        advice += &format!("\nthat leaves out what has no changed file:{flags}");
+    }
     let hint = match &error.hint {
         Some(hint) => format!("{hint}\n{advice}"),
         None => advice,
     };
     error.hint(hint)
+}
+
+/// A flag for each section that was missing, for the author to fill in.
+fn blanks(error: &Error) -> String {
+    let errors = error.broken.iter().filter(|found| found.is_error());
+    let blank = |section: Section| match section {
+        Section::Reasoning => format!(" --chosen '{BLANK}'"),
+        _ => format!(" {} '{BLANK}'", section.flag()),
+    };
+    errors
+        .filter_map(missing_section::section)
+        .map(blank)
+        .collect()
 }
 
 fn saving_advice(workspace: &Workspace, unfiled: &Unfiled, flags: &str) -> String {

@@ -2,7 +2,7 @@ use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
 
 use super::Context;
 use crate::entry::snippet::Quotes;
-use crate::entry::{Body, Entry, Kind, Needs, Section, is_placeholder};
+use crate::entry::{Body, Entry, Kind, Needs, Section, added_rule, is_placeholder};
 
 pub const RULE: Rule = Rule {
     name: "missing-section",
@@ -33,8 +33,14 @@ fn hint(entry: &Entry, section: Section) -> String {
     let fields = &entry.head.fields;
     let may_be_planned = entry.head.kind == Kind::Change && fields.phenotype.is_none();
     match section {
-        Section::Reasoning if fields.planned => {
-            "--chosen: This adds a rule to the system prompt; say why it belongs there".to_owned()
+        Section::Reasoning
+            if fields.planned
+                && let Some((snippet, sentence)) = added_rule(fields, entry.snippets()) =>
+        {
+            format!(
+                "--chosen: This adds a rule to the system prompt; say why it belongs there\n{}: {sentence}",
+                snippet.place
+            )
         }
         Section::SmokingGun if may_be_planned => {
             format!("{hint}; if no failure prompted the change, give --planned")
@@ -42,6 +48,12 @@ fn hint(entry: &Entry, section: Section) -> String {
         Section::Result => format!("{hint}; or \"Not measured\""),
         _ => hint,
     }
+}
+
+/// The section that a finding of this rule asks for.
+pub fn section(found: &Diagnostic) -> Option<Section> {
+    let mut sections = Section::ALL.into_iter();
+    sections.find(|section| found.rule == RULE.name && found.message.starts_with(section.label()))
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {

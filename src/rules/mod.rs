@@ -195,26 +195,45 @@ pub fn section_of(found: &Diagnostic) -> Option<Section> {
 /// What the rules say of each new entry by itself.
 pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
     let mut found = Vec::new();
+    let mut told = Vec::new();
     for entry in context.new {
-        // The gate has the way out for an edited entry, and these rules would judge the edit.
-        let is_edited = context
-            .faulty
-            .contains(&context.layout.entry(&entry.head.id))
-            && !context.dangling.contains(&entry.head.id);
-        let is_held = !is_edited && !is_replaced(context.log, &entry.head);
-        for (_, check) in RULES {
-            match check {
-                Check::Always(check) => found.extend(check(context, entry)),
-                Check::Entry(check) | Check::Linked(check, _) if is_held => {
-                    found.extend(check(context, entry))
+        let change = entry.head.fields.part_of.as_ref().unwrap_or(&entry.head.id);
+        for finding in check_entry(context, entry) {
+            // The parts of a change share sections, and one finding speaks for all the copies.
+            if let Some(section) = section_of(&finding) {
+                let words = entry.body.get(section);
+                let shared = (change, words, finding.rule, finding.message.clone());
+                if told.contains(&shared) {
+                    continue;
                 }
-                Check::Authored(check) | Check::Both(check, _)
-                    if is_held && !entry.head.is_imported() =>
-                {
-                    found.extend(check(context, entry));
-                }
-                _ => {}
+                told.push(shared);
             }
+            found.push(finding);
+        }
+    }
+    found
+}
+
+fn check_entry(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    // The gate has the way out for an edited entry, and these rules would judge the edit.
+    let is_edited = context
+        .faulty
+        .contains(&context.layout.entry(&entry.head.id))
+        && !context.dangling.contains(&entry.head.id);
+    let is_held = !is_edited && !is_replaced(context.log, &entry.head);
+    let mut found = Vec::new();
+    for (_, check) in RULES {
+        match check {
+            Check::Always(check) => found.extend(check(context, entry)),
+            Check::Entry(check) | Check::Linked(check, _) if is_held => {
+                found.extend(check(context, entry))
+            }
+            Check::Authored(check) | Check::Both(check, _)
+                if is_held && !entry.head.is_imported() =>
+            {
+                found.extend(check(context, entry));
+            }
+            _ => {}
         }
     }
     found

@@ -33,6 +33,27 @@ fn two_amendments_at_once_both_count() {
 }
 
 #[test]
+fn two_runs_at_once_file_a_draft_once() {
+    let repo = Repo::new();
+    for round in 1..=10 {
+        let sections = "**Triggering signal.** #7\n\n**Behavior observed.** It looped.\n\n\
+            **Smoking gun.** The error was dropped before the retry.";
+        let head = "---\nkind: observation\nphenotype: loop\n---";
+        repo.write(DRAFT, format!("{head}\n\n# Odd {round}\n\n{sections}\n"));
+        let file = |()| {
+            let mut command = repo.command(HCL);
+            command.args(["new", "--from", DRAFT]).stdin(Stdio::null());
+            let command = command.stdout(Stdio::null()).stderr(Stdio::null());
+            command.spawn().unwrap()
+        };
+        for mut child in [(), ()].map(file) {
+            child.wait().unwrap();
+        }
+        assert_eq!(repo.ids("").len(), round);
+    }
+}
+
+#[test]
 fn an_editor_does_not_save_over_an_amendment() {
     let repo = Repo::new();
     repo.log("First", &[]).ok();

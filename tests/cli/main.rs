@@ -19,6 +19,7 @@ mod eval;
 mod eval_formats;
 mod eval_noise;
 mod events;
+mod first_try;
 mod follow_up;
 mod forge;
 mod formatters;

@@ -587,13 +587,14 @@ fn a_split_change_goes_by_what_changed_and_its_hint_drops_no_file() {
     repo.commit("Keep the prompt in the loop");
     repo.write("agent/hooks.py", "HOOKS = [brake]\n");
     repo.write("agent/util.py", "LIMIT = 2\n");
-    repo.git("add agent/util.py");
 
     repo.write("agent/loop.py", code("Be brief.", 9));
+    repo.git("add agent");
     repo.new_entry("Both", &["--dry-run"])
         .exits(1)
         .says("--component tool-loop --file agent/loop.py");
     repo.write("agent/loop.py", code("Be thorough.", 5));
+    repo.git("add agent");
     repo.new_entry("Both", &["--dry-run"])
         .exits(1)
         .says("--component hooks --file 'agent/hooks.py,agent/util.py'")

@@ -57,12 +57,14 @@ fn one_bad_part_writes_nothing_and_loses_no_text() {
     let parts = ["--component=hooks", TOOL_PART, "--part=retrieval=Rerank"];
     let refused = repo.new_entry("Brake", &parts).exits(2);
     let refused = refused.says("no changed file of retrieval");
-    refused.says("Add a search tool").says("retrieval=Rerank");
+    let refused = refused.says("Add a search tool").says("retrieval=Rerank");
     assert!(!repo.exists(&path_of(A)));
     assert_eq!(repo.read(TOC), toc);
     repo.new_entry("Brake", &["--part=hooks"])
         .exits(2)
         .says("what changed there");
+    repo.sh(refused.retry()).ok();
+    assert_eq!(repo.ids("").len(), 2);
 }
 
 #[test]
@@ -71,9 +73,7 @@ fn the_refusal_for_several_components_prints_a_command_that_logs_them() {
     for given in [&[][..], &[TOOL_PART], &[listed]] {
         let repo = three_components();
         let refused = repo.new_entry("Don't loop", given).exits(1);
-        let mut lines = refused.stderr.lines().map(str::trim);
-        let command = lines.find(|line| line.starts_with("hcl new --from"));
-        repo.sh(command.unwrap()).ok();
+        repo.sh(refused.retry()).ok();
         assert_eq!(repo.ids("").len(), 3);
         assert!(!repo.exists("harness_changelog/drafts/don-t-loop.md"));
         repo.hcl("check").ok().never_says("unlogged-change");
@@ -93,6 +93,26 @@ fn parts_can_be_given_over_mcp() {
     let parts = &answer["result"]["structuredContent"]["parts"];
     assert_eq!(parts.as_array().map(Vec::len), Some(2), "{answer}");
     assert_eq!(repo.ids("").len(), 3);
+}
+
+#[cfg(feature = "mcp")]
+#[test]
+fn a_refusal_over_mcp_gives_the_arguments_that_log_every_component() {
+    for part in [json!(null), json!({"retrieval": "Rerank"})] {
+        let repo = three_components();
+        let new = |arguments: &serde_json::Value| {
+            let call = json!({"name": "new", "arguments": arguments});
+            let answer = crate::mcp::ask(&repo, "tools/call", call);
+            let text = answer["result"]["content"][0]["text"].as_str().unwrap();
+            serde_json::from_str::<serde_json::Value>(text).unwrap()
+        };
+        let refused = new(&json!({
+            "title": "Brake", "planned": true, "signal": "#7", "change": "Done.",
+            "result": "Not measured", "parts": part,
+        }));
+        let answer = new(&refused["retry"]);
+        assert_eq!(repo.ids("").len(), 3, "{refused} {answer}");
+    }
 }
 
 #[test]
@@ -195,6 +215,8 @@ fn a_warning_is_not_repeated_for_parts_and_corrections() {
     repo.new_entry("Cut", &[vague, "--part-of", A])
         .ok()
         .never_says(rule);
+    let found = repo.diagnostics("");
+    assert_eq!(found.iter().filter(|one| one["rule"] == rule).count(), 1);
     repo.commit("Brake");
     repo.hcl("new --corrects 01 --risk Slow. --dry-run")
         .ok()

@@ -22,7 +22,7 @@ fn a_planned_change_needs_a_signal_the_change_and_the_result() {
         .exits(1)
         .says("what was asked for");
     repo.write("README.md", "It can search.\n");
-    repo.git("add README.md");
+    repo.git("add README.md agent");
     let logged = repo.hcl(PLANNED).ok().never_says("warning");
     logged.says("tool-definition: agent/tools.py, README.md");
     assert_eq!(repo.show(A)["planned"], true);

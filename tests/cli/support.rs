@@ -392,6 +392,13 @@ impl Run {
     }
 
     #[track_caller]
+    /// The command that a refusal prints to file its draft.
+    pub fn retry(&self) -> &str {
+        let mut lines = self.stderr.lines().map(str::trim);
+        let command = lines.find(|line| line.starts_with("hcl new --from"));
+        command.expect(&self.stderr)
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))
     }

@@ -27,6 +27,18 @@ pub fn refusal(error: &Error, layout: &Layout) -> Value {
     refusal
 }
 
+/// Adds the arguments to call again with, unless a reply would have to cut them.
+pub fn with_retry(mut refusal: Value, arguments: Value) -> Value {
+    if finished(arguments.clone()) == arguments {
+        let hint = refusal["hint"].as_str().unwrap_or_default();
+        refusal["hint"] = json!(format!(
+            "call again with the arguments under `retry`, which name each changed component; {hint}"
+        ));
+        refusal["retry"] = arguments;
+    }
+    refusal
+}
+
 pub fn with_notes(mut result: Value, notes: Vec<String>) -> Value {
     if !notes.is_empty() {
         result["notes"] = json!(notes);

@@ -1,6 +1,6 @@
 //! The MCP tools: the commands' own requests in, and their own JSON out.
 
-use hcl_base::error::Result;
+use hcl_base::error::{Error, Result};
 use hcl_base::text::vocabulary;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::{Arguments, read};
 use super::reply::{self, MOST_ITEMS, with_notes};
 use super::schema;
+use crate::changelog::Log;
 use crate::ops::{check, guide, query, review, show};
 use crate::request::input::Reach;
 use crate::workspace::{Workspace, World, deleted};
@@ -55,11 +56,21 @@ impl Tool {
         let workspace = world.and_then(|world| Workspace::nearest(&world));
         let outcome = match workspace {
             Ok(workspace) => self
-                .run(&workspace, arguments)
-                .map_err(|error| reply::refusal(&error, &workspace.layout)),
+                .run(&workspace, arguments.clone())
+                .map_err(|error| self.refusal(&workspace, arguments, &error)),
             Err(error) => Err(reply::failure(&error)),
         };
         outcome.map(reply::finished).map_err(reply::finished)
+    }
+
+    fn refusal(self, workspace: &Workspace, arguments: Arguments, error: &Error) -> Value {
+        let refusal = reply::refusal(error, &workspace.layout);
+        if self == Self::New
+            && let Some(retry) = with_all_parts(workspace, arguments, error)
+        {
+            return reply::with_retry(refusal, retry.into());
+        }
+        refusal
     }
 
     fn run(self, workspace: &Workspace, arguments: Arguments) -> Result<Value> {
@@ -130,11 +141,38 @@ fn check(workspace: &Workspace, request: check::Request) -> Result<Value> {
 }
 
 fn new(workspace: &Workspace, request: filing::Request) -> Result<Value> {
-    let inputs = request.read(workspace, Reach::Repository)?;
     let log = workspace.log()?;
-    let unfiled = filing::start(workspace, &log, &request, inputs)?;
+    let unfiled = start(workspace, &log, &request)?;
     // The agent still has its arguments, so after a refusal a draft would only be litter.
     Ok(describe(filing::file(workspace, log, &unfiled)?))
+}
+
+fn start(workspace: &Workspace, log: &Log, request: &filing::Request) -> Result<filing::Unfiled> {
+    let inputs = request.read(workspace, Reach::Repository)?;
+    filing::start(workspace, log, request, inputs)
+}
+
+/// The arguments of a refused `new`, with just the change's components. `None` if it had those.
+fn with_all_parts(workspace: &Workspace, mut given: Arguments, error: &Error) -> Option<Arguments> {
+    let request = read(given.clone()).ok()?;
+    let unfiled = start(workspace, &workspace.log().ok()?, &request).ok()?;
+    let retry = filing::Retry::after(workspace, &unfiled, error);
+    if retry.component.is_none() && retry.refused.is_empty() {
+        return None;
+    }
+    if let Some(component) = retry.component {
+        given.insert("component".to_owned(), json!(component.as_str()));
+    }
+    let mut parts = Map::new();
+    for (component, words) in retry.parts {
+        parts.insert(component.to_string(), words.into());
+    }
+    given.remove("parts");
+    given.remove("part");
+    if !parts.is_empty() {
+        given.insert("part".to_owned(), parts.into());
+    }
+    Some(given)
 }
 
 #[derive(Deserialize, JsonSchema)]
