@@ -15,7 +15,7 @@ use crate::coverage::authors::Authors;
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::words::{Words, flatten};
-use crate::coverage::{Coverage, pending};
+use crate::coverage::{Coverage, versions};
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Entry, Section};
 use crate::git::Id;
@@ -216,7 +216,7 @@ fn changed_prompts(
         };
         files.insert(file.clone(), reading);
     }
-    let mut diffs = pending::since_base(&coverage, &files)?;
+    let mut diffs = versions::since_base(&coverage, &files)?;
     diffs.retain(|diff| !diff.hunks().is_empty());
     Ok(diffs)
 }

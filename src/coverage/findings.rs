@@ -11,7 +11,7 @@ use super::replaced::explains;
 use super::replay::{self, Hunk, Line};
 use super::text_diff::{Reading, TextDiff};
 use super::words::{QuotedLine, Words, flatten};
-use super::{Coverage, Pending, models, pending, recent};
+use super::{Coverage, Pending, models, pending, recent, versions};
 use crate::entry::snippet::{self, Snippet};
 use crate::entry::{Component, EntryId, Head, Quoted};
 use crate::git::Id;
@@ -72,8 +72,8 @@ pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
     let files = files
         .map(|file| (file.clone(), Reading::AsConfigured))
         .collect();
-    let in_base = pending::as_changed(coverage, &changes, &files)?;
-    let diffs = pending::unquoted(coverage, &changes, &files)?;
+    let in_base = versions::as_changed(coverage, &changes, &files)?;
+    let diffs = versions::unquoted(coverage, &changes, &files)?;
     let reworded = coverage.project.reworded(&diffs);
     let mut found = Vec::new();
     for (file, pending) in &changes.files {
@@ -242,7 +242,7 @@ fn returned(
         return Ok(Vec::new());
     }
     let files = BTreeMap::from([(file.to_owned(), Reading::AsConfigured)]);
-    let diffs = pending::since_base(coverage, &files)?;
+    let diffs = versions::since_base(coverage, &files)?;
     let mut returned = Vec::new();
     for diff in diffs.iter().filter(|diff| diff.file == file) {
         let own = edits.iter().filter(|edit| diff.has(edit));

@@ -4,6 +4,7 @@
 //! The answers come from what entries record: a fingerprint for each file, the quoted lines of a
 //! prompt, and commits.
 
+mod account;
 pub mod authors;
 pub mod commits;
 mod contribution;
@@ -21,16 +22,17 @@ pub mod rewording;
 mod rewrites;
 pub mod staged;
 pub mod text_diff;
+pub mod versions;
 pub mod words;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+pub use account::{Pending, PendingFiles};
 pub use contribution::{is_taken_back, logs_a_change};
 pub use findings::{Stale, Unlogged};
 pub use models::Switch;
 pub use moves::share_most;
-pub use pending::{Pending, PendingFiles};
 pub use project::Project;
 pub use prompt_text::{PromptFiles, masked};
 pub use recent::Wanted;

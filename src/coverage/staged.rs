@@ -8,7 +8,7 @@ use hcl_base::tree::{FileKind, Limit, Listed, RepoPath, Tree};
 use super::commits::content;
 use super::replay::{self, Line};
 use super::text_diff::Reading;
-use super::{Coverage, PendingFiles, pending};
+use super::{Coverage, PendingFiles, pending, versions};
 use crate::entry::pointer::same_text;
 use crate::git::{Change, ChangeKind, StoredTree};
 
@@ -123,7 +123,7 @@ fn lagging(staged: &Coverage, changes: &PendingFiles, disk: &dyn Tree) -> Result
     let mut lagging = Vec::new();
     for (file, pending) in changes.files.iter().filter(|(_, one)| one.is_listed) {
         let reading = BTreeMap::from([(file.clone(), Reading::AsConfigured)]);
-        let diffs = pending::unquoted(staged, changes, &reading)?;
+        let diffs = versions::unquoted(staged, changes, &reading)?;
         let hunks: Vec<_> = diffs.iter().flat_map(|diff| diff.hunks()).collect();
         let committed = text(&head, &pending.path);
         let on_disk = text(disk, &pending.path);

@@ -12,7 +12,7 @@ use crate::changelog::sources;
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::TextDiff;
 use crate::coverage::words::{Words, flatten};
-use crate::coverage::{Project, pending::Ends};
+use crate::coverage::{Project, versions::Ends};
 use crate::entry::snippet::Growth;
 
 /// `diffs` are what the entry quotes, and `at_start` the same texts before any entry's change. A

@@ -11,6 +11,7 @@
 
 pub mod cite;
 mod complete;
+mod component;
 mod growth;
 mod ids;
 pub mod link;

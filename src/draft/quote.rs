@@ -12,7 +12,7 @@ use super::{Draft, growth};
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::words::QuotedLine;
-use crate::coverage::{Coverage, Project, pending};
+use crate::coverage::{Coverage, Project, versions};
 use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
 use crate::entry::{Component, Covers, Fingerprint, outside};
 use crate::method::Layer;
@@ -41,8 +41,8 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     let self_quoted = draft.self_quoted();
     let mut readings = readings(draft, selection, &coverage.project);
     readings.retain(|file, _| !self_quoted.contains(file));
-    let mut at_start = pending::as_changed(coverage, changes, &readings)?;
-    let mut diffs = pending::unquoted(coverage, changes, &readings)?;
+    let mut at_start = versions::as_changed(coverage, changes, &readings)?;
+    let mut diffs = versions::unquoted(coverage, changes, &readings)?;
     at_start.retain(|diff| !self_quoted.contains(&diff.file));
     diffs.retain(|diff| !self_quoted.contains(&diff.file));
 
@@ -75,7 +75,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
         notes.push(format!("{note}\n  hcl guide --component system-prompt"));
     }
 
-    let ends = pending::ends(coverage, changes, &readings)?;
+    let ends = versions::ends(coverage, changes, &readings)?;
     let mut growth = growth::of(&coverage.project, &ends, &at_start, &diffs)?;
     if !kept.is_empty() {
         let is_retaken = |old: &&Growth| growth.iter().any(|new| new.prompt == old.prompt);

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use hcl_base::error::Result;
 use hcl_base::text;
-use hcl_prompt::extract;
 
-use super::Draft;
 use super::unwatched::{self, Staged, Untaken};
+use super::{Draft, component};
 use crate::changelog::Mapping;
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::{
     self, Coverage, PendingFiles, Project, Switch, Wanted, models, pending, recent, rewrites,
+    versions,
 };
-use crate::entry::{Component, Fields, Head, ModelChange, Status};
+use crate::entry::{Component, Fields, Head, ModelChange};
 use crate::git::Id;
 
 /// How an entry comes by its change.
@@ -128,7 +128,7 @@ pub fn select(
     let component = match &fields.component {
         Some(component) => Some(component.clone()),
         None if is_of_model => Some(Component::Model),
-        None => component_of(draft, &files, &diffs, project),
+        None => component::of(draft, &files, &diffs, project),
     };
     let mut is_split =
         from_git && !is_of_model && mapping.cover(files.iter().map(String::as_str)).is_split();
@@ -235,7 +235,7 @@ fn since(draft: &Draft, old: &Head, coverage: &Coverage) -> Result<PendingFiles>
     let mut quoted: BTreeMap<_, _> = quoted.collect();
     quoted.retain(|file, _| changes.files.contains_key(file));
     let mut rewritten = Vec::new();
-    for diff in pending::unquoted(coverage, &changes, &quoted)? {
+    for diff in versions::unquoted(coverage, &changes, &quoted)? {
         if rewrites(&diff.snippets(), &draft.taken.snippets) {
             rewritten.push(diff.file);
         }
@@ -263,56 +263,7 @@ fn prompts_in(
     if prompts.is_empty() {
         return Ok(Vec::new());
     }
-    pending::unquoted(coverage, changes, &prompts)
-}
-
-fn component_of(
-    draft: &Draft,
-    files: &[String],
-    diffs: &[TextDiff],
-    project: Project,
-) -> Option<Component> {
-    let mapping = project.mapping;
-    let division = mapping.cover(files.iter().map(String::as_str));
-    // A file of code may hold a prompt and more. What the model sees tells which of them changed.
-    if division.common.contains(&&Component::SystemPrompt) {
-        if !project.reworded(diffs).is_empty() {
-            return Some(Component::SystemPrompt);
-        }
-        let changed: Vec<_> = diffs.iter().filter(|one| !one.hunks().is_empty()).collect();
-        if !changed.is_empty() && changed.iter().all(|one| one.tool_side().is_some()) {
-            return Some(Component::ToolDefinition);
-        }
-    }
-    let is_listed_program = |file: &str| extract::is_source(file) && mapping.sources().lists(file);
-    let keeps_its_prose = |file: &str| {
-        diffs
-            .iter()
-            .all(|one| one.file != file || one.hunks().is_empty())
-    };
-    let holds_more = |file: &str| {
-        mapping.embeds_prompt(file) || (is_listed_program(file) && keeps_its_prose(file))
-    };
-    let only_embed = division
-        .groups
-        .values()
-        .flatten()
-        .all(|file| holds_more(file) && !mapping.is_all_system_prompt(file));
-    let mut common = division.common.iter().copied();
-    let of_files = common.find(|name| **name != Component::SystemPrompt || !only_embed);
-    if let Some(component) = of_files {
-        return Some(component.clone());
-    }
-    if draft.status() != Status::Reverted {
-        return None;
-    }
-    // A reversal belongs where the fix did.
-    let fix = project.log.get(draft.fields.supersedes.first()?)?;
-    let component = fix.fields.component.as_ref()?;
-    division
-        .groups
-        .contains_key(component)
-        .then(|| component.clone())
+    versions::unquoted(coverage, changes, &prompts)
 }
 
 impl Selection {

@@ -5,9 +5,10 @@ use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
 
-use super::file::{Filed, file_under, plan_unflips};
+use super::file::{Filed, file_under};
 use super::save::plan_draft;
 use super::start::{amendable, amendment};
+use super::successor::plan_unflips;
 use super::{Given, Inputs};
 use crate::entry::{Entry, EntryId};
 use crate::workspace::Workspace;

@@ -7,13 +7,13 @@ use hcl_base::text;
 use hcl_base::tree::{Limit, Lock, Plan, RepoPath, Tree};
 use serde_json::{Value, json};
 
-use super::evidence::waiting;
+use super::drafts::{keep_edited_quotes, plan_drafts, require_source};
+use super::successor::{leave_out_objected, leave_to_other_parts, plan_flips, plan_unflips};
 use super::unfiled::Unfiled;
-use super::{commit, flip, parts, plan_draft, short};
+use super::{commit, flip, parts, short};
 use crate::changelog::{Log, read_entry};
 use crate::draft::{Completed, Draft, link};
-use crate::entry::snippet::{self, Snippet};
-use crate::entry::{Entry, EntryId, Fingerprint, Head, Status};
+use crate::entry::{Entry, EntryId, Head};
 use crate::rules::{self, Context, invalid_entry, no_files};
 use crate::view::EntryView;
 use crate::workspace::Workspace;
@@ -101,20 +101,6 @@ pub(super) fn file_under(
     Ok(filed)
 }
 
-/// Filing a draft removes it, so one that has gone since it was read may be an entry by now.
-fn require_source(workspace: &Workspace, unfiled: &Unfiled) -> Result<()> {
-    match &unfiled.source {
-        Some(source) if !workspace.tree.exists(&source.path) => {
-            let name = workspace.relative(&source.path);
-            let error = Error::new(format!(
-                "{name} was filed or removed while this command ran"
-            ));
-            Err(error.hint("look for its entry with `hcl query`, and go on only if there is none"))
-        }
-        _ => Ok(()),
-    }
-}
-
 /// Adds one valid entry to the plan. Also returns that entry, and the log as it will then be.
 fn plan_entry(
     workspace: &Workspace,
@@ -144,7 +130,8 @@ fn plan_entry(
             workspace.numbers(&log)?.next(date, text.as_bytes())?
         }
     };
-    let mut findings = leave_out_objected(workspace, &log, &mut completed.draft, &id, date)?;
+    let asked = as_entry(workspace, &completed.draft, &id, date)?.head;
+    let mut findings = leave_out_objected(&log, &mut completed.draft, &asked);
     let entry = as_entry(workspace, &completed.draft, &id, date)?;
     require_difference(workspace, &entry, unfiled)?;
     findings.extend(plan_traces(workspace, plan, unfiled, &entry)?);
@@ -271,123 +258,6 @@ fn as_entry(workspace: &Workspace, draft: &Draft, id: &EntryId, date: NaiveDate)
         .map_err(|problem| refusal(vec![invalid_entry::report(path.clone(), &problem)]))
 }
 
-/// Takes the entries that another part of the change supersedes out of the draft.
-fn leave_to_other_parts(log: &Log, completed: &mut Completed, own: Option<&EntryId>) {
-    let draft = &mut completed.draft;
-    for (old, part) in link::superseded_by_parts(draft, log) {
-        if Some(&part) != own {
-            draft.fields.supersedes.retain(|other| *other != old);
-            let note =
-                format!("{old} is already superseded by {part}, another part of this change");
-            completed.notes.push(note);
-        }
-    }
-}
-
-/// Takes the entries that the draft cannot supersede out of it, and says why. The rules then see no
-/// link that is known to be wrong, and so do not bury that cause under its effects.
-fn leave_out_objected(
-    workspace: &Workspace,
-    log: &Log,
-    draft: &mut Draft,
-    id: &EntryId,
-    date: NaiveDate,
-) -> Result<Vec<Diagnostic>> {
-    let new = as_entry(workspace, draft, id, date)?.head;
-    let mut objections = Vec::new();
-    // After a merge, an entry that is being amended may be a second successor already.
-    let listed = log.get(id).map_or(&[][..], |head| &head.fields.supersedes);
-    for old in new
-        .fields
-        .supersedes
-        .iter()
-        .filter(|old| !listed.contains(old))
-    {
-        let objection = match log.find(old.as_str()) {
-            Ok(old) => objection(log, old, &new),
-            Err(error) => Some(flip::unknown(error)),
-        };
-        if let Some(objection) = objection {
-            objections.push(Diagnostic {
-                path: String::new(),
-                ..objection
-            });
-            draft.fields.supersedes.retain(|other| other != old);
-        }
-    }
-    Ok(objections)
-}
-
-/// Why `new` cannot supersede `old`, with the way out that fits what it set out to do.
-fn objection(log: &Log, old: &Head, new: &Head) -> Option<Diagnostic> {
-    let found = flip::objection(log, old, new)?;
-    let Some(current) = log.later(old).last().copied() else {
-        let is_correction = new.fields.corrects.as_ref() == Some(&old.id);
-        if is_correction && new.status == Status::Proposed && old.status == Status::Shipped {
-            return Some(found.hint("if its change was taken back, give `--status reverted`"));
-        }
-        return Some(found);
-    };
-    let id = &current.id;
-    let hint = if new.fields.corrects.as_ref() != Some(&old.id) {
-        format!(
-            "if this replaces the current entry, give `--supersedes {id}`; if it is another part of that change, \
-             `--part-of {id}`"
-        )
-    } else if log.wordings(current).any(|wording| wording.id == old.id) {
-        format!("correct its latest wording: `--corrects {id}`")
-    } else {
-        "a superseded entry stays as it is; say what was wrong in a new one, with `--kind observation`".to_owned()
-    };
-    Some(found.hint(hint))
-}
-
-/// An author may have typed into a snippet that is now taken again. The snippets then no longer add
-/// up to their fingerprint, and the old text is kept as a draft.
-fn keep_edited_quotes(
-    workspace: &Workspace,
-    plan: &mut Plan,
-    new: &Entry,
-) -> Result<Option<String>> {
-    let old = workspace.entry(&new.head.id)?;
-    let is_edited = |file: &str| {
-        let of = |side: &str| {
-            snippet::lines(side)
-                .map(|line| Fingerprint::of(line.as_bytes()))
-                .sum::<Fingerprint>()
-        };
-        let snippets = old
-            .snippets()
-            .iter()
-            .filter(|snippet| snippet.place.file == file);
-        let quoted: Fingerprint = snippets
-            .map(|snippet| of(&snippet.after) - of(&snippet.before))
-            .sum();
-        old.head
-            .fields
-            .covers
-            .get(file)
-            .is_none_or(|cover| cover.fingerprint != quoted)
-    };
-    let loses_text = |snippet: &Snippet| {
-        let mut lines = snippet::lines(&snippet.before).chain(snippet::lines(&snippet.after));
-        lines.any(|line| !new.text.contains(line)) && is_edited(&snippet.place.file)
-    };
-    if !old.snippets().iter().any(loses_text) {
-        return Ok(None);
-    }
-    let draft = plan_draft(
-        workspace,
-        plan,
-        &old.head.id.file_name(),
-        old.text.as_bytes(),
-    )?;
-    Ok(Some(format!(
-        "in case you had edited a snippet, the earlier text is in {}",
-        workspace.relative(&draft)
-    )))
-}
-
 /// Plans the new traces that an entry cites, and returns the credentials that are left in them.
 fn plan_traces(
     workspace: &Workspace,
@@ -410,84 +280,6 @@ fn plan_traces(
         plan.write(path, trace.clone());
     }
     Ok(found)
-}
-
-/// Points what an entry supersedes to it.
-fn plan_flips(workspace: &Workspace, plan: &mut Plan, log: &Log, new: &Head) -> Result<()> {
-    for old in new.fields.supersedes.iter().filter_map(|id| log.get(id)) {
-        if old.fields.pointer().is_none() {
-            flip::plan(workspace, plan, &old.id, Some(&new.id))?;
-        }
-    }
-    Ok(())
-}
-
-/// Where an amended entry no longer replaces another, takes that flip back. This goes before the
-/// entry is written: after that, nothing would tell the flip from one that `hcl supersede` made.
-pub(super) fn plan_unflips(
-    workspace: &Workspace,
-    plan: &mut Plan,
-    log: &Log,
-    new: &Head,
-) -> Result<()> {
-    let Some(before) = log.get(&new.id) else {
-        return Ok(());
-    };
-    let is_dropped = new.status == Status::Proposed && before.status != new.status;
-    for old in log
-        .entries()
-        .filter(|old| old.fields.pointer() == Some(&new.id))
-    {
-        if !new.fields.supersedes.contains(&old.id)
-            && (is_dropped || before.fields.supersedes.contains(&old.id))
-        {
-            flip::plan(workspace, plan, &old.id, None)?;
-        }
-    }
-    Ok(())
-}
-
-/// Removes the drafts that are now filed. One that can serve the change's other components stays,
-/// and is returned; it then says that those are parts of this entry's change.
-fn plan_drafts(
-    workspace: &Workspace,
-    plan: &mut Plan,
-    unfiled: &Unfiled,
-    completed: &mut Completed,
-    id: &EntryId,
-) -> Result<Option<RepoPath>> {
-    let tree = &workspace.tree;
-    let cited = &completed.draft.fields.trace_refs;
-    for name in unfiled.traces.keys().filter(|name| cited.contains(name)) {
-        if tree.exists(&waiting(workspace, name)) {
-            plan.remove(waiting(workspace, name));
-        }
-    }
-    let Some(source) = unfiled
-        .source
-        .as_ref()
-        .filter(|source| tree.exists(&source.path))
-    else {
-        return Ok(None);
-    };
-    if source.has_changed(tree)? {
-        let name = workspace.relative(&source.path);
-        let note = format!("{name} has changed since it was read, so it is kept");
-        completed.notes.push(note);
-        return Ok(None);
-    }
-    if !source.is_open || completed.left.is_empty() {
-        plan.remove(source.path.clone());
-        return Ok(None);
-    }
-    let mut draft =
-        Draft::parse(&source.text).map_err(|problem| problem.into_error(&source.path))?;
-    let first = completed.draft.fields.part_of.as_ref().unwrap_or(id);
-    draft.fields.part_of = Some(first.clone());
-    draft.fields.files_changed.clear();
-    draft.fields.component = None;
-    plan.write(source.path.clone(), draft.as_draft());
-    Ok(Some(source.path.clone()))
 }
 
 fn validate(

@@ -5,6 +5,7 @@
 mod amend;
 pub mod combined;
 mod commit;
+mod drafts;
 mod evidence;
 mod file;
 pub mod flip;
@@ -13,6 +14,7 @@ mod request;
 mod save;
 mod short;
 mod start;
+mod successor;
 mod unfiled;
 
 pub use amend::{EditedCopy, amend};
