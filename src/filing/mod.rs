@@ -5,6 +5,7 @@
 mod amend;
 pub mod combined;
 mod commit;
+mod drafts;
 mod evidence;
 mod file;
 pub mod flip;
@@ -13,10 +14,12 @@ mod request;
 mod save;
 mod short;
 mod start;
+mod successor;
 mod unfiled;
 
 pub use amend::{EditedCopy, amend};
 pub use file::{Filed, file};
+pub use parts::Retry;
 pub use request::{Given, Inputs, Request};
 pub use save::{keep, plan_draft, reload, save, save_after, unfinished};
 pub use start::{next_part, start};
