@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use aho_corasick::AhoCorasick;
 use hcl_base::error::Result;
 use hcl_base::text::{self, regex};
 use hcl_base::tree::RepoPath;
@@ -13,6 +12,7 @@ use hcl_prompt::find;
 use hcl_prompt::source::Source;
 
 use super::parsed::Parsed;
+use super::sieve::Sieve;
 use super::text::is_prose;
 use super::version::{PromptVersion, RuleText};
 use crate::git::{Id, Repo, changed_items};
@@ -56,7 +56,7 @@ pub struct Search<'r> {
     shallow: Vec<Id>,
     /// For a folder's path and tree, the likeliest files below it.
     listings: HashMap<(RepoPath, Id), Vec<Rc<File>>>,
-    contents: HashMap<Id, Rc<Vec<u8>>>,
+    contents: HashMap<Id, Rc<str>>,
 }
 
 impl<'r> Search<'r> {
@@ -76,16 +76,15 @@ impl<'r> Search<'r> {
         parsed: &mut Parsed,
         commit: Option<Id>,
         source: &Source,
-        rules: &[&RuleText],
+        rules: &[Rc<RuleText>],
         is_new_file: bool,
     ) -> Result<Vec<Holder>> {
-        let is_telling = |rule: &&&RuleText| is_new_file || rule.is_distinctive();
-        let telling: Vec<_> = rules.iter().filter(is_telling).copied().collect();
+        let is_telling = |rule: &&Rc<RuleText>| is_new_file || rule.is_distinctive();
+        let telling: Vec<_> = rules.iter().filter(is_telling).collect();
         if telling.is_empty() {
             return Ok(Vec::new());
         }
-        let ends = telling.iter().flat_map(|rule| ends_of(&rule.text));
-        let ends = AhoCorasick::new(ends).expect("the ends are short");
+        let sieve = Sieve::new(&telling);
         let mut budget = if is_new_file { NEW_FILE_BUDGET } else { BUDGET };
         let mut seen = HashSet::new();
         let mut found = Vec::new();
@@ -95,15 +94,17 @@ impl<'r> Search<'r> {
                 continue;
             }
             let content = self.content(file.blob);
-            if ends.is_match(content.as_slice()) {
+            if sieve.may_hold_one(&content) {
                 let whole = Source {
                     path: file.path.clone(),
                     name: None,
                 };
                 let version = parsed.version(Some(commit), &whole)?;
-                let held = version.which_stand(&telling);
-                let held = held.into_iter().filter(|stands| *stands).count();
+                let held = telling.iter().filter(|rule| version.holds(rule)).count();
                 found.push((held, commit, file, version));
+                if held == telling.len() {
+                    break;
+                }
             }
             budget = budget.saturating_sub(content.len());
             if budget == 0 {
@@ -143,11 +144,8 @@ impl<'r> Search<'r> {
         let first_parent = |commit: &Id| self.parents(Some(*commit)).ok()?.first().copied();
         let line = std::iter::successors(earlier.first().copied(), first_parent);
         let line: Vec<_> = line.take(LOOK_BACK[LOOK_BACK.len() - 1] + 1).collect();
-        earlier.extend(
-            LOOK_BACK
-                .iter()
-                .filter_map(|back| line.get(*back).or(line.last())),
-        );
+        let back = |steps: &usize| line.get(*steps).or(line.last());
+        earlier.extend(LOOK_BACK.iter().filter_map(back));
         for commit in earlier {
             let (tree, _) = repo.tree_and_parents(commit)?;
             let listed = self.listing(top.clone(), tree)?;
@@ -231,30 +229,18 @@ impl<'r> Search<'r> {
     }
 
     /// Nothing for a file that is too large, or that a partial clone lacks.
-    fn content(&mut self, blob: Id) -> Rc<Vec<u8>> {
+    fn content(&mut self, blob: Id) -> Rc<str> {
         let read = || {
-            self.repo
-                .blob_size(blob)
-                .ok()
-                .filter(|size| *size <= LARGEST_FILE)?;
+            let size = self.repo.blob_size(blob).ok();
+            size.filter(|size| *size <= LARGEST_FILE)?;
             let bytes = self.repo.blob(blob).ok()?;
-            Some(text::decode(&bytes).ok()?.into_owned().into_bytes())
+            Some(text::decode(&bytes).ok()?.into())
         };
         let content = self.contents.entry(blob);
         content
-            .or_insert_with(|| Rc::new(read().unwrap_or_default()))
+            .or_insert_with(|| read().unwrap_or_default())
             .clone()
     }
-}
-
-/// The first and the last letters of a rule. However a file wraps or escapes it, it very likely
-/// has one of the two as it is, so no other file needs to be parsed.
-fn ends_of(rule: &str) -> [&str; 2] {
-    const LENGTH: usize = 20;
-    let rule = rule.trim_start_matches(|c: char| !c.is_alphabetic());
-    let opening = &rule[..rule.floor_char_boundary(LENGTH)];
-    let closing = &rule[rule.floor_char_boundary(rule.len().saturating_sub(LENGTH))..];
-    [opening, closing]
 }
 
 /// Whether a file or a folder only repeats rules that were written elsewhere, as tests and the log

@@ -8,53 +8,21 @@ use hcl_base::error::Result;
 use hcl_base::tree::{Limit, RepoPath, Tree, digest};
 use hcl_prompt::extract;
 use hcl_prompt::source::Source;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::edit::Edit;
 use super::elsewhere::Search;
 use super::parsed::Parsed;
+use super::sieve::Edit;
+use super::text::real;
+use super::trail::{At, MOST_STEPS, RuleWording, Trail, Wordings};
 use super::version::{PromptVersion, RuleText};
 use super::walks::Walks;
 use crate::cache::Cache;
 use crate::coverage::authors::Authors;
 use crate::git::{Graph, Id, Repo};
 
-/// A rule is followed through so many files, and through so many wordings that only entries know.
-const MOST_STEPS: usize = 30;
-
 /// A rule that seems new in a file that it has since left is looked for in so many older versions.
 const MOST_VERSIONS_ELSEWHERE: usize = 30;
-
-/// One wording of a rule.
-#[derive(Serialize, Deserialize)]
-pub struct RuleWording {
-    pub text: String,
-    /// The commit that wrote it. `None` until it is committed, and where a squash hides it.
-    pub commit: Option<Id>,
-    /// The file that it was written in.
-    pub path: RepoPath,
-}
-
-/// A rule whose origin is still to be found.
-#[derive(Serialize)]
-struct Trail {
-    /// Its position among the rules that were asked for.
-    position: usize,
-    /// As it reads at this point of history.
-    rule: RuleText,
-    /// It seemed new, when it had so many later wordings. An older version may still have it.
-    lost_after: Option<usize>,
-    moves: usize,
-    /// How many versions of other files than its own have lacked it since.
-    misses: usize,
-}
-
-/// A file as a commit has it, or as the work tree does.
-struct At<'a> {
-    commit: Option<Id>,
-    source: &'a Source,
-    version: &'a PromptVersion,
-}
 
 /// The history of one file, from one commit back.
 struct Stretch {
@@ -65,29 +33,26 @@ struct Stretch {
 
 pub struct History<'a> {
     repo: &'a Repo,
-    authors: &'a Authors<'a>,
-    entries_digest: u64,
     cache: Cache,
     search: Search<'a>,
     parsed: Parsed<'a>,
     walks: Walks<'a>,
-    wordings: Vec<Vec<RuleWording>>,
+    wordings: Wordings<'a>,
     stretches: Vec<Stretch>,
 }
 
 impl<'a> History<'a> {
     pub fn new(repo: &'a Repo, authors: &'a Authors<'a>, cache: Cache) -> Self {
-        let entries = authors.entries.iter();
-        let texts: Vec<_> = entries.map(|entry| digest(entry.text.as_bytes())).collect();
         Self {
             repo,
-            authors,
-            entries_digest: digest_of(&texts),
             cache: cache.within("wordings"),
             search: Search::new(repo),
             parsed: Parsed::new(repo),
             walks: Walks::new(repo),
-            wordings: Vec::new(),
+            wordings: Wordings {
+                authors,
+                found: Vec::new(),
+            },
             stretches: Vec::new(),
         }
     }
@@ -97,10 +62,10 @@ impl<'a> History<'a> {
         &mut self,
         source: &Source,
         version: &PromptVersion,
-        rules: &[RuleText],
+        rules: &[Rc<RuleText>],
     ) -> Result<Vec<Vec<RuleWording>>> {
-        self.wordings = rules.iter().map(|_| Vec::new()).collect();
-        let trail = |(position, rule): (usize, &RuleText)| Trail {
+        self.wordings.found = rules.iter().map(|_| Vec::new()).collect();
+        let trail = |(position, rule): (usize, &Rc<RuleText>)| Trail {
             position,
             rule: rule.clone(),
             lost_after: None,
@@ -135,9 +100,9 @@ impl<'a> History<'a> {
             return Ok(wordings);
         }
         while let Some(stretch) = self.take_newest() {
-            self.follow(stretch)?;
+            self.follow(stretch.tip, stretch.source, stretch.trails)?;
         }
-        let wordings = std::mem::take(&mut self.wordings);
+        let wordings = std::mem::take(&mut self.wordings.found);
         if !self.repo.has_lacked_an_object() {
             self.cache.store(&name, &(question, &wordings));
         }
@@ -146,18 +111,19 @@ impl<'a> History<'a> {
 
     /// A digest of all that the rest of the search depends on.
     fn question(&self) -> u64 {
-        let stretches = self.stretches.iter();
-        let stretches: Vec<_> = stretches
-            .map(
-                |Stretch {
-                     tip,
-                     source,
-                     trails,
-                 }| (tip, &source.path, &source.name, trails),
-            )
-            .collect();
+        let mut trails = Vec::new();
+        for stretch in &self.stretches {
+            let place = (stretch.tip, &stretch.source.path, &stretch.source.name);
+            let asked = |trail: &Trail| {
+                let state = (trail.position, trail.lost_after, trail.moves);
+                digest_of(&(place, state, &trail.rule.text))
+            };
+            trails.extend(stretch.trails.iter().map(asked));
+        }
+        let entries = self.wordings.authors.entries.iter();
+        let entries: Vec<_> = entries.map(|entry| digest(entry.text.as_bytes())).collect();
         let shallow = self.repo.shallow_boundary();
-        digest_of(&(stretches, &self.wordings, self.entries_digest, shallow))
+        digest_of(&(trails, &self.wordings.found, entries, shallow))
     }
 
     fn go_on(&mut self, tip: Id, source: Source, trails: Vec<Trail>) {
@@ -177,12 +143,7 @@ impl<'a> History<'a> {
         Some(self.stretches.remove(newest))
     }
 
-    fn follow(&mut self, stretch: Stretch) -> Result<()> {
-        let Stretch {
-            tip,
-            source,
-            trails,
-        } = stretch;
+    fn follow(&mut self, tip: Id, source: Source, trails: Vec<Trail>) -> Result<()> {
         let graph = self.walks.graph(tip, &source.path)?;
         let Some((newest, _)) = graph.first() else {
             return Ok(());
@@ -212,7 +173,7 @@ impl<'a> History<'a> {
                 && tells_all(first, &trails)
                 && parents.len() == 1
             {
-                let kept = self.take_whole(&mut trails, first);
+                let kept = self.wordings.take_whole(&mut trails, first);
                 let passed = kept.into_iter().chain(trails);
                 waiting.entry(parents[0]).or_default().extend(passed);
                 continue;
@@ -292,27 +253,39 @@ impl<'a> History<'a> {
     ) -> Result<Vec<Vec<Trail>>> {
         let mut passed = Vec::new();
         for parent in parents {
-            passed.push(self.take_same(at, &mut trails, parent));
+            passed.push(self.wordings.take_same(at, &mut trails, parent));
         }
         for (parent, passed) in parents.iter().zip(&mut passed) {
-            passed.extend(self.take_reworded(at, &mut trails, parent));
+            passed.extend(self.wordings.take_reworded(at, &mut trails, parent));
         }
         let is_new_file = parents.iter().all(|parent| parent.rules.is_empty());
-        if trails
-            .iter()
-            .any(|trail| is_new_file || trail.lost_after.is_none())
-        {
-            let is_new = |rule: &&RuleText| parents.iter().all(|parent| !parent.has(rule));
-            let new: Vec<_> = at.version.rules.iter().filter(is_new).collect();
+        let seems_new = |trail: &Trail| is_new_file || trail.lost_after.is_none();
+        if trails.iter().any(seems_new) {
+            let is_new = |rule: &&Rc<RuleText>| parents.iter().all(|parent| !parent.has(rule));
+            let new: Vec<_> = at.version.rules.iter().filter(is_new).cloned().collect();
             self.look_elsewhere(at, &mut trails, &new, is_new_file)?;
         }
         for trail in &mut trails {
-            self.lose(at, trail);
+            self.wordings.lose(at, trail);
         }
-        if let Some(first) = passed.first_mut() {
+        if is_new_file && let Some((parent, target)) = self.former_target(at)? {
+            self.go_on(parent, target, trails);
+        } else if let Some(first) = passed.first_mut() {
             first.extend(trails);
         }
         Ok(passed)
+    }
+
+    /// If a file was a symlink until here, the commit before and where it led. The target may be
+    /// long gone, and its history is still the file's.
+    fn former_target(&self, at: &At) -> Result<Option<(Id, Source)>> {
+        let parent = match at.commit {
+            Some(commit) => self.repo.first_parent(commit)?,
+            None => self.repo.head()?,
+        };
+        let path = real(&self.repo.tree_at(parent)?, &at.source.path);
+        let parent = parent.filter(|_| path != at.source.path);
+        Ok(parent.map(|parent| (parent, Source { path, name: None })))
     }
 
     /// Hands rules on to the files that held them. All that is `new` here is looked for, so that a
@@ -321,7 +294,7 @@ impl<'a> History<'a> {
         &mut self,
         at: &At,
         trails: &mut Vec<Trail>,
-        new: &[&RuleText],
+        new: &[Rc<RuleText>],
         is_new_file: bool,
     ) -> Result<()> {
         for holder in
@@ -332,9 +305,9 @@ impl<'a> History<'a> {
                 trail.moves < MOST_STEPS && (holder.is_predecessor || trail.rule.is_distinctive())
             };
             let mut free: Vec<_> = trails.extract_if(.., may_move).collect();
-            let mut moved = self.take_same(at, &mut free, &holder.version);
+            let mut moved = self.wordings.take_same(at, &mut free, &holder.version);
             if holder.is_predecessor {
-                moved.extend(self.take_reworded(at, &mut free, &holder.version));
+                moved.extend(self.wordings.take_reworded(at, &mut free, &holder.version));
             }
             if holder.is_predecessor && is_new_file {
                 // What was already lost is looked for under the file's earlier name.
@@ -351,113 +324,6 @@ impl<'a> History<'a> {
             self.go_on(holder.commit, source, moved);
         }
         Ok(())
-    }
-
-    /// Takes out the rules that are rules of an earlier version too.
-    fn take_whole(&mut self, trails: &mut Vec<Trail>, earlier: &PromptVersion) -> Vec<Trail> {
-        let mut same: Vec<_> = trails
-            .extract_if(.., |trail| earlier.has(&trail.rule))
-            .collect();
-        for trail in &mut same {
-            if let Some(later) = trail.lost_after.take() {
-                self.wordings[trail.position].truncate(later);
-                trail.misses = 0;
-            }
-            if let Some(own) = earlier
-                .spelling(&trail.rule)
-                .filter(|own| own.text != trail.rule.text)
-            {
-                trail.rule = own.clone();
-            }
-        }
-        same
-    }
-
-    /// Takes out the rules that an earlier version has in the same words.
-    fn take_same(
-        &mut self,
-        at: &At,
-        trails: &mut Vec<Trail>,
-        earlier: &PromptVersion,
-    ) -> Vec<Trail> {
-        let mut same = self.take_whole(trails, earlier);
-        let is_followed = |trail: &Trail| trail.lost_after.is_none();
-        let followed = trails.iter().filter(|trail| is_followed(trail));
-        let rules: Vec<_> = followed.map(|trail| &trail.rule).collect();
-        let mut stand = earlier.which_stand(&rules).into_iter();
-        same.extend(trails.extract_if(.., |trail| {
-            is_followed(trail)
-                && stand.next() == Some(true)
-                && earlier.was_regrouped(&trail.rule, at.version)
-        }));
-        same
-    }
-
-    /// Takes out the rules of which an earlier version has another wording: the one that an entry
-    /// quotes as replaced, or else one that is much like it.
-    fn take_reworded(
-        &mut self,
-        at: &At,
-        trails: &mut Vec<Trail>,
-        earlier: &PromptVersion,
-    ) -> Vec<Trail> {
-        let gone = std::cell::LazyCell::new(|| earlier.only_here(at.version));
-        let is_reworded = |trail: &mut Trail| {
-            if trail.lost_after.is_some() {
-                return false;
-            }
-            let mut quoted = self.quoted_before(&trail.rule);
-            let known = quoted.iter().position(|old| earlier.has(old));
-            quoted.truncate(known.map_or(0, |known| known + 1));
-            let alike = || gone.wording_of(&trail.rule.text).cloned();
-            let Some(old) = quoted.pop().or_else(alike) else {
-                return false;
-            };
-            self.record(at, trail, quoted);
-            trail.rule = old;
-            true
-        };
-        trails.extract_if(.., is_reworded).collect()
-    }
-
-    /// Takes a rule for new here, until an older version turns out to have it.
-    fn lose(&mut self, at: &At, trail: &mut Trail) {
-        if trail.lost_after.is_some() {
-            return;
-        }
-        let later = &self.wordings[trail.position];
-        trail.lost_after = Some(later.len());
-        let is_hidden = |old: &RuleText| {
-            let is_known = later.iter().any(|wording| wording.text == old.text);
-            !is_known && !self.authors.of(&old.text).is_empty()
-        };
-        let quoted = self.quoted_before(&trail.rule).into_iter();
-        let hidden = quoted.take_while(is_hidden).collect();
-        self.record(at, trail, hidden);
-    }
-
-    /// The earlier wordings of a rule as entries quote them, newest first.
-    fn quoted_before(&self, rule: &RuleText) -> Vec<RuleText> {
-        let mut chain = vec![rule.clone()];
-        while chain.len() < MOST_STEPS
-            && let Some(old) = self.authors.replaced_by(&chain[chain.len() - 1].text)
-            && chain.iter().all(|known| known.text != old)
-        {
-            chain.push(RuleText::new(old));
-        }
-        chain.split_off(1)
-    }
-
-    /// Notes that a rule was written here, after some wordings that no commit has.
-    fn record(&mut self, at: &At, trail: &Trail, hidden: Vec<RuleText>) {
-        let wording = |text, commit| RuleWording {
-            text,
-            commit,
-            path: at.source.path.clone(),
-        };
-        let wordings = &mut self.wordings[trail.position];
-        wordings.push(wording(trail.rule.text.clone(), at.commit));
-        wordings.extend(hidden.into_iter().map(|old| wording(old.text, None)));
     }
 }
 

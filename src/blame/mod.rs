@@ -1,18 +1,19 @@
 //! Which entry and which commit wrote each rule of a prompt.
 
 pub mod drift;
-mod edit;
 mod elsewhere;
 mod history;
 mod parsed;
 mod reasons;
+mod sieve;
 pub mod sizes;
 pub mod text;
+mod trail;
 mod version;
 mod walks;
 pub mod why;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 use hcl_base::error::{Error, Result};
@@ -64,7 +65,8 @@ pub struct BlamedRule {
     pub subject: Option<String>,
     pub date: Option<NaiveDate>,
     pub rewrites: usize,
-    /// The day of its first wording.
+    /// The commit of its first wording, and that commit's day.
+    pub first_commit: Option<String>,
     pub since: Option<NaiveDate>,
 }
 
@@ -98,29 +100,17 @@ pub fn run(workspace: &Workspace, sources: &[(String, NamedPrompt)]) -> Result<R
             let file = workspace.layout.stored(&part.source.path);
             for (rule, wordings) in rules::sentences(&part.lines).into_iter().zip(wordings) {
                 let story = reasons.explain(wordings, &part.names)?;
+                for Entry { head, .. } in story.iter().flat_map(|told| &told.entries) {
+                    response.titles.insert(head.id.clone(), head.title.clone());
+                }
                 let rule = BlamedRule::new(repo, &log, name, &file, rule, &story)?;
                 response.rules.push(rule);
             }
         }
     }
-    let named: HashSet<_> = response
-        .rules
-        .iter()
-        .flat_map(|rule| &rule.entries)
-        .collect();
-    let heads = entries
-        .iter()
-        .map(|entry| &entry.head)
-        .filter(|head| named.contains(&head.id));
-    response.titles = heads
-        .map(|head| (head.id.clone(), head.title.clone()))
-        .collect();
     response.total = response.rules.len();
-    response.explained = response
-        .rules
-        .iter()
-        .filter(|rule| !rule.entries.is_empty())
-        .count();
+    let is_explained = |rule: &&BlamedRule| !rule.entries.is_empty();
+    response.explained = response.rules.iter().filter(is_explained).count();
     Ok(response)
 }
 
@@ -130,11 +120,8 @@ pub fn changes(workspace: &Workspace, log: &Log) -> Result<Vec<Entry>> {
     let heads = log
         .entries()
         .filter(|head| logs_a_change(head.kind, head.status) && !log.is_corrected(head));
-    read_entries(
-        &workspace.tree,
-        &workspace.layout,
-        &heads.map(|head| &head.id).collect::<Vec<_>>(),
-    )
+    let ids: Vec<_> = heads.map(|head| &head.id).collect();
+    read_entries(&workspace.tree, &workspace.layout, &ids)
 }
 
 /// The first line of a commit's message.
@@ -174,9 +161,7 @@ impl BlamedRule {
     ) -> Result<Self> {
         let commit = story.first().and_then(|newest| newest.wording.commit);
         let first_commit = story.iter().rev().find_map(|told| told.wording.commit);
-        let is_logged = story
-            .first()
-            .is_some_and(|newest| !newest.entries.is_empty());
+        let is_logged = story.first().is_some_and(|told| !told.entries.is_empty());
         let entries = story.iter().flat_map(|told| &told.entries);
         let heads: Vec<_> = entries.map(|entry| &entry.head).collect();
         let superseded = heads
@@ -195,6 +180,7 @@ impl BlamedRule {
             subject: subject(repo, commit)?,
             date: day(commit)?,
             rewrites: story.len().saturating_sub(1),
+            first_commit: first_commit.map(|commit| commit.to_string()),
             since: day(first_commit)?,
         })
     }

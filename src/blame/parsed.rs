@@ -1,25 +1,28 @@
-//! The rules of files as commits have them. Many rules lead through the same blobs, and parsing
-//! them is the dearest part of following one.
+//! The rules of files as commits have them. A commit changes few blocks of a file, and only those
+//! are cut into sentences again.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use hcl_base::error::Result;
-use hcl_base::tree::RepoPath;
+use hcl_base::secret::{self, Strength};
+use hcl_base::tree::{Limit, RepoPath, Tree};
 use hcl_prompt::source::Source;
+use hcl_prompt::{Lines, rules, written};
+use rustc_hash::FxHashMap;
 
-use super::text;
-use super::version::PromptVersion;
+use super::version::{PromptVersion, RuleText};
 use crate::git::{Id, Item, Repo};
 
-/// All is forgotten beyond so many rules, since a long history would otherwise fill the memory.
-const MOST_RULES: usize = 20_000;
+/// So many rules and blocks are kept, since a long history would otherwise fill the memory.
+const MOST_KEPT: usize = 20_000;
 
 pub struct Parsed<'r> {
     repo: &'r Repo,
     /// By the blob, and the path and the name of its source.
     versions: HashMap<(Id, RepoPath, Option<String>), Rc<PromptVersion>>,
     rules: usize,
+    blocks: FxHashMap<String, Vec<Rc<RuleText>>>,
 }
 
 impl<'r> Parsed<'r> {
@@ -28,6 +31,7 @@ impl<'r> Parsed<'r> {
             repo,
             versions: HashMap::new(),
             rules: 0,
+            blocks: FxHashMap::default(),
         }
     }
 
@@ -43,10 +47,12 @@ impl<'r> Parsed<'r> {
         if let Some(version) = self.versions.get(&key) {
             return Ok(version.clone());
         }
-        let read = |name| text::of(&tree, &source.path, name);
-        let lines = read(source.name.as_deref()).or_else(|_| read(None));
-        let version = Rc::new(PromptVersion::new(&lines.unwrap_or_default()));
-        if self.rules > MOST_RULES {
+        let content = tree.text(&source.path, Limit::TEXT).ok().flatten();
+        let content = content.unwrap_or_default();
+        let read = |name| written::unplaced_text_of(&content, source.path.as_str(), name);
+        let text = read(source.name.as_deref()).or_else(|_| read(None));
+        let version = Rc::new(self.cut(&text.unwrap_or_default()));
+        if self.rules > MOST_KEPT {
             self.versions.clear();
             self.rules = 0;
         }
@@ -54,4 +60,29 @@ impl<'r> Parsed<'r> {
         self.versions.insert(key, version.clone());
         Ok(version)
     }
+
+    fn cut(&mut self, text: &str) -> PromptVersion {
+        if self.blocks.len() > MOST_KEPT {
+            self.blocks.clear();
+        }
+        // A key may span blocks, and is only recognised as a whole.
+        if text.contains("PRIVATE KEY") {
+            return PromptVersion::from_rules(masked_rules(text));
+        }
+        let mut rules = Vec::new();
+        for block in rules::blocks(text) {
+            if let Some(known) = self.blocks.get(block) {
+                rules.extend_from_slice(known);
+            } else {
+                let own = masked_rules(block);
+                rules.extend_from_slice(&own);
+                self.blocks.insert(block.to_owned(), own);
+            }
+        }
+        PromptVersion::from_rules(rules)
+    }
+}
+
+fn masked_rules(text: &str) -> Vec<Rc<RuleText>> {
+    RuleText::all(&Lines::of(&secret::mask(text, Strength::Sure), "", 1))
 }

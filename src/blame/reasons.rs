@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use hcl_base::error::Result;
 use hcl_base::tree::RepoPath;
 
-use super::history::RuleWording;
+use super::trail::RuleWording;
 use crate::changelog::Log;
 use crate::coverage::authors::{Authors, sentences};
 use crate::coverage::commits::{Steps, content};
@@ -25,10 +25,6 @@ pub struct Reasons<'a> {
     workspace: &'a Workspace,
     log: &'a Log,
     authors: &'a Authors<'a>,
-    /// The entries that may have written a rule without quoting it as it is written, newest first.
-    inexact: Vec<&'a Entry>,
-    /// Those of them that quote nothing.
-    unquoted: Vec<&'a Entry>,
     /// The commit that added each entry, once it is needed.
     added_in: Option<HashMap<EntryId, Id>>,
     steps: HashMap<RepoPath, Steps<'a>>,
@@ -36,18 +32,10 @@ pub struct Reasons<'a> {
 
 impl<'a> Reasons<'a> {
     pub fn new(workspace: &'a Workspace, log: &'a Log, authors: &'a Authors<'a>) -> Self {
-        let is_inexact = |entry: &&Entry| entry.snippets().is_empty() || is_rendered(entry);
         Self {
             workspace,
             log,
             authors,
-            inexact: authors.entries.iter().rev().filter(is_inexact).collect(),
-            unquoted: authors
-                .entries
-                .iter()
-                .rev()
-                .filter(|entry| entry.snippets().is_empty())
-                .collect(),
             added_in: None,
             steps: HashMap::new(),
         }
@@ -71,14 +59,7 @@ impl<'a> Reasons<'a> {
         for wording in wordings {
             let mut entries = self.quoting(&wording.text, &names);
             if entries.is_empty() {
-                let mut candidates = if may_render_otherwise(&wording) {
-                    self.inexact.clone()
-                } else {
-                    self.unquoted.clone()
-                };
-                candidates.retain(|entry| lists(entry, &names));
-                entries = self.of_commit(wording.commit, &wording.path, candidates)?;
-                entries.retain(|entry| may_have_written(entry, &wording.text));
+                entries = self.not_quoting(&wording, &names)?;
             }
             entries.retain(|entry| taken.insert(&entry.head.id));
             explained.push(Explained { wording, entries });
@@ -96,6 +77,17 @@ impl<'a> Reasons<'a> {
         } else {
             own
         }
+    }
+
+    /// The entries of a wording's commit that may have written it without quoting it as it is written.
+    fn not_quoting(&mut self, wording: &RuleWording, names: &[String]) -> Result<Vec<&'a Entry>> {
+        let may_differ = may_render_otherwise(wording);
+        let is_inexact = |entry: &&Entry| !quotes(entry, names) || may_differ && is_rendered(entry);
+        let all = self.authors.entries.iter().rev().filter(is_inexact);
+        let listing = all.filter(|entry| lists(entry, names)).collect();
+        let mut entries = self.of_commit(wording.commit, &wording.path, listing)?;
+        entries.retain(|entry| !quotes(entry, names) || may_have_written(entry, &wording.text));
+        Ok(entries)
     }
 
     /// Those of some entries that a commit's change to a file belongs to. `None` is the change that
@@ -146,6 +138,11 @@ fn lists(entry: &Entry, names: &[String]) -> bool {
     files.any(|file| names.iter().any(|name| name == file))
 }
 
+fn quotes(entry: &Entry, names: &[String]) -> bool {
+    let mut snippets = entry.snippets().iter();
+    snippets.any(|snippet| names.contains(&snippet.place.file))
+}
+
 /// Rendering changes only a program's strings, and the slots of a template.
 fn may_render_otherwise(wording: &RuleWording) -> bool {
     hcl_prompt::extract::is_source(wording.path.as_str()) || wording.text.contains('{')
@@ -164,12 +161,10 @@ pub fn is_rendered(entry: &Entry) -> bool {
 
 /// An entry that quotes what it did to a prompt, and nothing like this rule, only shares its commit.
 fn may_have_written(entry: &Entry, rule: &str) -> bool {
-    let snippets = entry.snippets();
-    let mut quoted = snippets
-        .iter()
-        .flat_map(|snippet| sentences(&snippet.after));
+    let snippets = entry.snippets().iter();
+    let mut quoted = snippets.flat_map(|snippet| sentences(&snippet.after));
     let rule = Vocabulary::of(rule);
-    snippets.is_empty() || quoted.any(|text| rule.is_rewording(&Vocabulary::of(&text), false))
+    quoted.any(|text| rule.is_rewording(&Vocabulary::of(&text), false))
 }
 
 /// A correction that only copies a file was not written with a change to it.

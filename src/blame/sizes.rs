@@ -1,6 +1,7 @@
 //! How large a prompt was on each day that it changed.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use chrono::NaiveDate;
 use hcl_base::error::Result;
@@ -11,7 +12,7 @@ use serde::Serialize;
 
 use super::elsewhere::Search;
 use super::parsed::Parsed;
-use super::version::{PromptVersion, RuleText};
+use super::version::RuleText;
 use crate::coverage::words::Words;
 use crate::git::{Id, Repo};
 use crate::request::prompt::read_or_empty;
@@ -83,8 +84,7 @@ fn origin(
     source: &Source,
     prompt: &Prompt,
 ) -> Result<Option<(Id, Source)>> {
-    let version = PromptVersion::new(&prompt.lines);
-    let rules: Vec<&RuleText> = version.rules.iter().collect();
+    let rules = RuleText::all(&prompt.lines);
     let mut parsed = Parsed::new(repo);
     let holders = Search::new(repo).holders(&mut parsed, Some(commit), source, &rules, true)?;
     let Some(holder) = holders.into_iter().find(|holder| holder.is_predecessor) else {
@@ -101,7 +101,7 @@ fn origin(
 }
 
 /// The name of the string in a file that has the most of some rules, if it has any.
-fn closest_string(rules: &[&RuleText], path: &str, text: &str) -> Option<String> {
+fn closest_string(rules: &[Rc<RuleText>], path: &str, text: &str) -> Option<String> {
     let mut strings = extract::data_strings(text, path);
     let constants = extract::likely_prompts(text, path).into_iter();
     strings.extend(constants.map(|(name, lines)| (name.to_owned(), lines.text())));

@@ -81,8 +81,8 @@ pub fn parts(workspace: &Workspace, project: &Project, named: &NamedPrompt) -> R
     Ok(parts)
 }
 
-/// The text that a line of a file is a part of; `None` for code. `is_quoted` says that an entry has
-/// quoted the file as a prompt.
+/// The text that a line of a file is a part of; `None` for code, and for a watched file that holds no
+/// prompt. `is_quoted` says that an entry has quoted the file as a prompt.
 pub fn part_at(project: &Project, path: &RepoPath, number: usize, is_quoted: bool) -> Option<Part> {
     let file = project.layout.stored(path);
     let part = |name: Option<&str>, lines: Lines| {
@@ -105,7 +105,7 @@ pub fn part_at(project: &Project, path: &RepoPath, number: usize, is_quoted: boo
     let unwatched = || {
         of(project.tree, path, None)
             .ok()
-            .filter(|_| is_quoted || is_prose(&file))
+            .filter(|_| is_quoted || is_prose(&file) || project.mapping.of(&file).is_empty())
     };
     named.or_else(|| part(None, watched_text(project, path).or_else(unwatched)?))
 }

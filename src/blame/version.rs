@@ -1,18 +1,16 @@
 //! A prompt as one commit has it, and what a later rule was in it.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use hcl_base::tree::digest;
 use hcl_prompt::{Lines, rules};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
-use crate::coverage::finder::which_stand;
 use crate::coverage::rewording::Vocabulary;
 use crate::coverage::words::{DISTINCTIVE, contains, flatten};
 
 /// One sentence.
-#[derive(Clone, Serialize)]
 pub struct RuleText {
     pub text: String,
     pub words: String,
@@ -21,13 +19,17 @@ pub struct RuleText {
 
 #[derive(Default)]
 pub struct PromptVersion {
-    pub rules: Vec<RuleText>,
-    /// By a rule's digest, the first place that it has.
-    places: FxHashMap<u64, usize>,
+    pub rules: Vec<Rc<RuleText>>,
+    /// By a rule's digest, the first place that it has and how many it has.
+    places: FxHashMap<u64, (usize, usize)>,
     all: OnceCell<String>,
 }
 
-/// The rules of one version that another lacks.
+/// Above and below a rule, how far off the nearest one is that another version has too, and its
+/// digest. The text's edge has none.
+type Slot = [(isize, Option<u64>); 2];
+
+/// The rules of one version that another lacks, or has less often.
 pub struct OnlyHere<'a> {
     version: &'a PromptVersion,
     other: &'a PromptVersion,
@@ -36,14 +38,19 @@ pub struct OnlyHere<'a> {
 }
 
 impl RuleText {
-    pub fn new(text: String) -> Self {
+    pub fn new(text: String) -> Rc<Self> {
         let words = flatten(&text);
         let digest = digest(words.as_bytes());
-        Self {
+        Rc::new(Self {
             text,
             words,
             digest,
-        }
+        })
+    }
+
+    pub fn all(lines: &Lines) -> Vec<Rc<Self>> {
+        let sentences = rules::sentences(lines).into_iter();
+        sentences.map(|rule| Self::new(rule.text)).collect()
     }
 
     /// Whether it is too long to stand in another file by chance.
@@ -54,11 +61,17 @@ impl RuleText {
 
 impl PromptVersion {
     pub fn new(lines: &Lines) -> Self {
-        let sentences = rules::sentences(lines).into_iter();
-        let rules: Vec<_> = sentences.map(|rule| RuleText::new(rule.text)).collect();
-        let places = rules.iter().enumerate().rev();
+        Self::from_rules(RuleText::all(lines))
+    }
+
+    pub fn from_rules(rules: Vec<Rc<RuleText>>) -> Self {
+        let mut places = FxHashMap::default();
+        places.reserve(rules.len());
+        for (place, rule) in rules.iter().enumerate() {
+            places.entry(rule.digest).or_insert((place, 0)).1 += 1;
+        }
         Self {
-            places: places.map(|(place, rule)| (rule.digest, place)).collect(),
+            places,
             all: OnceCell::new(),
             rules,
         }
@@ -69,8 +82,12 @@ impl PromptVersion {
     }
 
     /// A rule as it is wrapped here.
-    pub fn spelling(&self, rule: &RuleText) -> Option<&RuleText> {
-        Some(&self.rules[*self.places.get(&rule.digest)?])
+    pub fn spelling(&self, rule: &RuleText) -> Option<&Rc<RuleText>> {
+        Some(&self.rules[self.places.get(&rule.digest)?.0])
+    }
+
+    fn count(&self, rule: &RuleText) -> usize {
+        self.places.get(&rule.digest).map_or(0, |(_, count)| *count)
     }
 
     /// The words of all the rules in a row.
@@ -82,20 +99,16 @@ impl PromptVersion {
         })
     }
 
-    /// For each of some rules, whether its words stand here in a row.
-    pub fn which_stand(&self, rules: &[&RuleText]) -> Vec<bool> {
-        if rules.is_empty() {
-            return Vec::new();
-        }
-        let words: Vec<_> = rules.iter().map(|rule| rule.words.as_str()).collect();
-        which_stand(&words, self.all())
+    /// Whether a rule's words stand here in a row.
+    pub fn holds(&self, rule: &RuleText) -> bool {
+        self.has(rule) || contains(self.all(), &rule.words)
     }
 
     /// Whether words that stand here became a rule of `later` only through new line breaks, and
     /// not because the rest of their sentence was dropped.
     pub fn was_regrouped(&self, rule: &RuleText, later: &Self) -> bool {
         let is_kept = |rest: &str| rest.is_empty() || contains(later.all(), &flatten(rest));
-        let was_split = |own: &RuleText| {
+        let was_split = |own: &Rc<RuleText>| {
             let (before, after) = own.words.split_once(&rule.words)?;
             Some(!later.has(own) && is_kept(before) && is_kept(after))
         };
@@ -105,7 +118,7 @@ impl PromptVersion {
 
     pub fn only_here<'a>(&'a self, other: &'a Self) -> OnlyHere<'a> {
         let rules = self.rules.iter().enumerate();
-        let rules = rules.filter(|(_, rule)| !other.has(rule));
+        let rules = rules.filter(|(_, rule)| other.count(rule) < self.count(rule));
         OnlyHere {
             version: self,
             other,
@@ -115,20 +128,28 @@ impl PromptVersion {
         }
     }
 
-    fn around(&self, place: usize) -> [Option<u64>; 2] {
-        [place.wrapping_sub(1), place + 1].map(|at| Some(self.rules.get(at)?.digest))
+    /// `None` amid so many changed rules that a place says nothing.
+    fn slot(&self, place: usize, other: &Self) -> Option<Slot> {
+        let kept = |step: isize| {
+            let rule = self.rules.get(place.wrapping_add_signed(step));
+            let is_kept = rule.is_none_or(|rule| other.has(rule));
+            is_kept.then(|| (step, rule.map(|rule| rule.digest)))
+        };
+        let [above, below] = [[-1, -2, -3], [1, 2, 3]].map(|side| side.into_iter().find_map(kept));
+        Some([above?, below?])
     }
 }
 
 impl OnlyHere<'_> {
     /// The one that is most like a rule of the other version, if it is a rewording of it.
-    pub fn wording_of(&self, rule: &str) -> Option<&RuleText> {
+    pub fn wording_of(&self, rule: &str) -> Option<&Rc<RuleText>> {
         let words = flatten(rule);
         let place = self.other.places.get(&digest(words.as_bytes()));
-        let neighbours = place.map(|place| self.other.around(*place));
+        let slot = place.and_then(|(place, _)| self.other.slot(*place, self.version));
         let words = Vocabulary::of(&words);
         let alike = self.rules.iter().filter(|(place, own)| {
-            own.is_rewording(&words, neighbours == Some(self.version.around(*place)))
+            let is_in_its_place = slot.is_some() && slot == self.version.slot(*place, self.other);
+            own.is_rewording(&words, is_in_its_place)
         });
         let weighed = alike.map(|(place, own)| (own.likeness(&words), *place));
         let (_, place) = weighed.max_by(|a, b| a.0.total_cmp(&b.0))?;

@@ -1,14 +1,17 @@
 //! The entries behind a file, or behind one of its lines.
 
+use std::rc::Rc;
+
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 use hcl_prompt::rules::{self, Rule};
 use serde::Serialize;
 
-use super::history::{History, RuleWording};
+use super::history::History;
 use super::reasons::{Explained, Reasons};
 use super::text::{Part, part_at};
+use super::trail::RuleWording;
 use super::version::{PromptVersion, RuleText};
 use super::{changes, subject};
 use crate::cache::Cache;
@@ -138,7 +141,7 @@ pub fn of_line(
 }
 
 /// The sentences that have words on a line.
-fn rules_on(part: &Part, number: usize) -> Vec<RuleText> {
+fn rules_on(part: &Part, number: usize) -> Vec<Rc<RuleText>> {
     let is_on_line = |rule: &Rule| {
         let lines = &part.lines.0[rule.lines.clone()];
         lines.iter().any(|(_, origin)| origin.line == number)
@@ -209,15 +212,12 @@ impl BlamedLine {
 
 fn describe(repo: &Repo, told: &Explained) -> Result<LineWording> {
     let commit = told.wording.commit;
+    let ids = told.entries.iter().map(|entry| entry.head.id.clone());
     Ok(LineWording {
         text: text::one_line(&told.wording.text),
         commit: commit.map(|commit| commit.to_string()),
         subject: subject(repo, commit)?,
-        entries: told
-            .entries
-            .iter()
-            .map(|entry| entry.head.id.clone())
-            .collect(),
+        entries: ids.collect(),
     })
 }
 

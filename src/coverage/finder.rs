@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use aho_corasick::AhoCorasick;
 
-use super::words::contains;
-
 /// The automaton knows only so many bytes of each line, since building it costs more than a search.
 const OPENING_BYTES: usize = 32;
 
@@ -39,21 +37,6 @@ impl<T> LineFinder<T> {
     }
 }
 
-/// For each of some lines, whether it stands in a text.
-pub fn which_stand(lines: &[&str], text: &str) -> Vec<bool> {
-    /// So many searches are quicker than building the automaton.
-    const FEW: usize = 8;
-    if lines.len() <= FEW {
-        return lines.iter().map(|line| contains(text, line)).collect();
-    }
-    let finder = LineFinder::new(lines.iter().map(|line| line.to_string()).zip(0..));
-    let mut stand = vec![false; lines.len()];
-    for (_, position) in finder.find_in(text) {
-        stand[*position] = true;
-    }
-    stand
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -69,7 +52,12 @@ mod tests {
         ) {
             let lines: Vec<_> = lines.iter().map(String::as_str).collect();
             let expected: Vec<_> = lines.iter().map(|line| text.contains(line)).collect();
-            prop_assert_eq!(which_stand(&lines, &text), expected);
+            let finder = LineFinder::new(lines.iter().map(|line| line.to_string()).zip(0..));
+            let mut stand = vec![false; lines.len()];
+            for (_, position) in finder.find_in(&text) {
+                stand[*position] = true;
+            }
+            prop_assert_eq!(stand, expected);
         }
     }
 }

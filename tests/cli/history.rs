@@ -387,3 +387,96 @@ fn two_words_in_common_make_no_rewording_unless_they_are_the_whole_rule() {
     let rewrites: Vec<_> = rules.iter().map(|rule| &rule["rewrites"]).collect();
     assert_eq!(json!(rewrites), json!([1, 0, 0, 0]));
 }
+
+#[test]
+fn a_rule_keeps_its_history_when_it_replaces_a_symlink_whose_target_is_long_gone() {
+    let repo = with_two_rules("CLAUDE.md");
+    repo.sh("ln -s CLAUDE.md AGENTS.md").ok();
+    repo.commit("Link");
+    repo.git("rm -q CLAUDE.md");
+    repo.commit("Delete");
+    repo.sh("for n in $(seq 20); do git commit -q --allow-empty -m Other; done; rm AGENTS.md")
+        .ok();
+    repo.write("AGENTS.md", format!("{TESTS}{PUSH}- Sign each tag.\n"));
+    repo.commit("Back");
+    assert_eq!(subjects(&repo, "AGENTS.md"), ["First", "Push", "Back"]);
+}
+
+/// For each rule of the second text, whether `blame` finds its first wording in the first.
+fn are_from_first(first: &str, second: &str) -> Vec<bool> {
+    let repo = Repo::new();
+    repo.write(PROMPT, first);
+    repo.commit("First");
+    let commit = rules(&repo, PROMPT)[0]["commit"].clone();
+    repo.write(PROMPT, second);
+    repo.commit("Second");
+    let is_from_first = |rule: &Value| rule["first_commit"] == commit;
+    rules(&repo, PROMPT).iter().map(is_from_first).collect()
+}
+
+#[test]
+fn one_of_two_copies_keeps_its_history_when_it_is_reworded() {
+    let first = format!("{PUSH}{TESTS}{PUSH}");
+    let second = format!("{PUSH}{TESTS}- Never force-push to a release branch.\n");
+    assert_eq!(are_from_first(&first, &second), [true; 3]);
+    let added = format!("{first}- Never force-push to a release branch.\n");
+    assert_eq!(are_from_first(&first, &added), [true, true, true, false]);
+}
+
+#[test]
+fn neighbours_that_are_both_much_reworded_keep_their_places() {
+    let first = format!("{ROLE}{TESTS}{PUSH}");
+    let second = format!(
+        "{ROLE}- All tests must pass before you hand in work.\n- Leave the history of a shared branch as others know it.\n"
+    );
+    assert_eq!(are_from_first(&first, &second), [true; 3]);
+}
+
+#[test]
+fn a_long_line_without_a_full_stop_does_not_join_the_next() {
+    let long = "Keep each answer short and plain, and name the table that it came from";
+    let unwrapped =
+        format!("{long} and the column and the day on which somebody last changed that table");
+    for (above, below) in [
+        (long, "Never promise refunds"),
+        (&unwrapped, "Round each sum"),
+    ] {
+        let both = format!("{above}\n{below}\n");
+        assert_eq!(are_from_first(above, &both), [true, false], "{below}");
+    }
+}
+
+#[test]
+fn why_and_blame_agree_on_a_file_that_is_not_watched() {
+    for (file, start, end) in [("misc/a.py", "A = '''", "'''\n"), ("misc/b.custom", "", "")] {
+        let repo = Repo::new();
+        repo.write(file, format!("{start}Never guess a column.{end}"));
+        repo.commit("First");
+        repo.write(
+            file,
+            format!("{start}Never guess a column or a table.{end}"),
+        );
+        repo.commit("Table");
+        repo.write(
+            file,
+            format!("{start}Never guess a column\nor a table.{end}"),
+        );
+        repo.commit("Wrap");
+        assert_eq!(subjects(&repo, file), ["Table"], "{file}");
+    }
+}
+
+#[test]
+fn a_key_with_a_blank_line_is_masked_in_older_versions_too() {
+    let repo = Repo::new();
+    let body = "q7Zk2Vw9Lr4Xb8Nc1Ht6Jm3Pd5Sf0GyA".repeat(2);
+    let kind = "PGP PRIVATE KEY BLOCK";
+    let key = format!("-----BEGIN {kind}-----\n\n{body}\n{body}\n-----END {kind}-----");
+    repo.write(PROMPT, format!("Sign each tag with this {key}\n"));
+    repo.commit("Key");
+    repo.write(PROMPT, format!("Sign each tag with this {key}\n\n{PUSH}"));
+    repo.commit("Push");
+    let rules = rules(&repo, PROMPT);
+    assert!(!json!(rules).to_string().contains(&body));
+    assert_eq!(rules[0]["subject"], "Key");
+}

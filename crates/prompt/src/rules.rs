@@ -54,17 +54,47 @@ pub fn sentences(lines: &Lines) -> Vec<Rule> {
     rules
 }
 
-/// Whether a line opens with a capitalised word that the line above had room for. Wrapping did not
-/// put it there, so it is no name in mid-sentence.
+/// A text in parts that no sentence reaches across, so that each gives the same [`sentences`] alone.
+pub fn blocks(text: &str) -> Vec<&str> {
+    let mut blocks = Vec::new();
+    let mut fences = Fences::default();
+    let settings_end = settings_end(text);
+    let mut is_below_gap = false;
+    let (mut start, mut at) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        let is_mark = line.trim_end() == "---";
+        let is_enclosed = at < settings_end || fences.is_open();
+        if !is_enclosed && !is_mark && (is_below_gap || starts_item(line)) {
+            blocks.push(&text[start..at]);
+            start = at;
+        }
+        if at >= settings_end {
+            fences.is_code(line);
+        }
+        is_below_gap = line.trim_start().is_empty();
+        at += line.len();
+    }
+    blocks.push(&text[start..]);
+    blocks
+}
+
+/// Whether a line opens with a capitalised word that is no name in mid-sentence: wrapping did not
+/// put it there, or nothing is called so.
 fn starts_sentence(line: &str, above: &str) -> bool {
-    const NARROWEST_WRAP: usize = 60;
+    const WRAP_WIDTHS: Range<usize> = 60..140;
+    const NO_NAMES: [&str; 24] = [
+        "After", "Also", "Always", "Avoid", "Before", "Do", "Don't", "Each", "For", "If", "In",
+        "It", "Keep", "Never", "Only", "Please", "Prefer", "The", "Then", "This", "Use", "When",
+        "You", "Your",
+    ];
     let word = line.split_whitespace().next().unwrap_or_default();
     let mut letters = word.chars();
     let is_capitalised = letters.next().is_some_and(char::is_uppercase)
         && letters.next().is_some_and(char::is_lowercase);
     let above = above.trim_end();
-    let had_room = above.chars().count() + word.chars().count() < NARROWEST_WRAP;
-    is_capitalised && had_room && !above.ends_with([',', ';'])
+    let may_be_wrapped = WRAP_WIDTHS.contains(&(above.chars().count() + word.chars().count()));
+    let may_be_name = may_be_wrapped && !NO_NAMES.contains(&word.trim_end_matches(','));
+    is_capitalised && !may_be_name && !above.ends_with([',', ';'])
 }
 
 /// A line, cut wherever a sentence ends and another starts.
@@ -157,12 +187,25 @@ fn settings(lines: &Lines) -> usize {
     }
 }
 
+/// How many bytes those lines have.
+fn settings_end(text: &str) -> usize {
+    if !text.starts_with("---") {
+        return 0;
+    }
+    let count = settings(&Lines::of(text, "", 1));
+    text.split_inclusive('\n').take(count).map(str::len).sum()
+}
+
 fn only_imports(line: &str) -> bool {
     line.starts_with('@') && regex!(r"^@(?:include +)?[^ ]+[ \t]*$").is_match(line)
 }
 
 fn starts_item(line: &str) -> bool {
-    regex!(r"^[ \t]*(?:[-*+•]|[0-9]{1,3}[.)])[ \t]").is_match(line)
+    let line = line.trim_start_matches([' ', '\t']);
+    let marker = line.split_once([' ', '\t']).unwrap_or_default().0;
+    let number = marker.strip_suffix(['.', ')']).unwrap_or_default();
+    let is_number = (1..=3).contains(&number.len()) && number.bytes().all(|b| b.is_ascii_digit());
+    is_number || matches!(marker, "-" | "*" | "+" | "•")
 }
 
 fn is_separator(line: &str) -> bool {
@@ -185,4 +228,19 @@ fn is_label(text: &str) -> bool {
 
 fn is_slot(text: &str) -> bool {
     text.ends_with('}') && regex!(r"^\$?\{+[^{}]*\}+$").is_match(text)
+}
+
+#[test]
+fn blocks_give_the_sentences_of_the_whole() {
+    let texts = |text: &str| {
+        let rules = sentences(&Lines::of(text, "a.md", 1)).into_iter();
+        rules.map(|rule| rule.text).collect::<Vec<_>>()
+    };
+    let pieces = ["---", "key: a", "", "- one", "and on", "```", "| a | b |"];
+    for number in 0..pieces.len().pow(5) {
+        let piece = |place| pieces[number / pieces.len().pow(place) % pieces.len()];
+        let text = (0..5).map(piece).collect::<Vec<_>>().join("\n") + "\n\nlast\nline";
+        let apart: Vec<_> = blocks(&text).into_iter().flat_map(texts).collect();
+        assert_eq!(apart, texts(&text), "{text}");
+    }
 }

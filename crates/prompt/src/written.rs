@@ -37,6 +37,21 @@ pub fn text_of(content: &str, file: &str, name: Option<&str>) -> Result<Lines> {
     }
 }
 
+/// As [`text_of`], without the place of each line. A blank line stands where the file has others
+/// between two of them.
+pub fn unplaced_text_of(content: &str, file: &str, name: Option<&str>) -> Result<String> {
+    let content = content.trim_start_matches('\u{feff}');
+    let is_parsed =
+        extract::holds_strings(file) || extract::is_source(file) || is_capture_file(file);
+    if name.is_none() && !is_parsed && captured(content, file, name)?.is_none() {
+        return Ok(text::unix_lines(content));
+    }
+    let Lines(lines) = text_of(content, file, name)?;
+    let runs = lines.chunk_by(|(_, above), (_, below)| below.line <= above.line + 1);
+    let runs: Vec<_> = runs.map(|run| Lines(run.to_vec()).text()).collect();
+    Ok(runs.join("\n\n"))
+}
+
 /// A key into a capture may name a setting at its top, but nothing that was said in it.
 fn refuse_conversation(content: &str, file: &str, name: &str, lines: &Lines) -> Result<()> {
     let known = match Capture::read(content, file) {

@@ -26,6 +26,9 @@ pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 pub fn unix_lines(text: &str) -> String {
+    if !text.contains('\r') {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
