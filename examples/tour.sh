@@ -68,7 +68,7 @@ commit "Stop on the second identical error"
 
 today 2026-03-16
 say "Two days later the loop is shorter, and still there. Reading the entry back leads to the real fix."
-rm agent/subagents/sql.py
+git rm -q agent/subagents/sql.py
 printf '%s\n' 'You answer questions about the sales database.' 'Read the schema before you write a query.' >prompts/system.md
 echo 'def test_recovers_from_a_wrong_column(): ...' >tests/test_recovery.py
 say "It touches two components, so one entry for all of it is refused. Nothing typed is lost."

@@ -9,7 +9,6 @@ use super::select::{holds, lists};
 use super::{Draft, unwatched::Staged};
 use crate::coverage::staged::{self, StagedView};
 use crate::coverage::{Coverage, pending};
-use crate::git::StoredTree;
 
 /// From the staging area if a watched file has an unlogged edit there, and else from `work`.
 pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
@@ -24,21 +23,19 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
     };
     let edits = staged::unlogged_edits(work, &view)?;
     let names_commit = draft.fields.commit.as_deref().is_some_and(text::is_hash);
-    if names_commit && draft.revises.is_none() {
+    if edits.is_empty() || (names_commit && draft.revises.is_none()) {
         return complete(draft, project, Some(work), &chosen);
-    }
-    if edits.is_empty() {
-        let completed = complete(draft, project, Some(work), &chosen)?;
-        require_choice(draft, &completed, work, &tree, &chosen)?;
-        return Ok(completed);
     }
 
     let unlogged = pending::all(work, None)?;
     let mut left_out = Vec::new();
     let mut of_other_entries = Vec::new();
     for (file, path) in staged::unstaged(work, &tree) {
+        let is_named = lists(&draft.fields, &file)
+            || draft.quote_whole.iter().any(|named| holds(named, &file))
+            || draft.ticked.contains(&file);
         let is_edit = edits.contains_key(&file);
-        if is_named(draft, &file) && !is_edit {
+        if is_named && !is_edit {
             view.from_disk.push(path);
             continue;
         }
@@ -68,58 +65,6 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
         ));
     }
     Ok(completed)
-}
-
-fn is_named(draft: &Draft, file: &String) -> bool {
-    lists(&draft.fields, file)
-        || draft.quote_whole.iter().any(|named| holds(named, file))
-        || draft.ticked.contains(file)
-}
-
-/// Beside a staged rename, deletion or unwatched file, an unstaged edit may be the rest of that
-/// change or an experiment. Only the author can tell.
-fn require_choice(
-    draft: &Draft,
-    completed: &Completed,
-    work: &Coverage,
-    tree: &StoredTree,
-    chosen: &Staged,
-) -> Result<()> {
-    if chosen.is_empty() || !work.repo.merge_heads().is_empty() {
-        return Ok(());
-    }
-    let mapping = work.project.mapping;
-    let unlogged = pending::all(work, None)?.files;
-    let is_new_work = |file: &&String| unlogged.get(*file).is_some_and(|one| !one.is_listed);
-    let staged: Vec<_> = chosen.iter().filter(is_new_work).collect();
-    // A component that has nothing staged can only mean its unstaged files.
-    let meant = draft.fields.component.as_ref().filter(|component| {
-        let mut staged = staged.iter();
-        staged.all(|file| !mapping.of(file).contains(component))
-    });
-    let mut doubtful = Vec::new();
-    for (file, path) in staged::unstaged(work, tree) {
-        let components = mapping.of(&file);
-        let is_meant = meant.is_some_and(|meant| components.contains(&meant));
-        let is_chosen = is_meant || chosen.contains(&file) || is_named(draft, &file);
-        let is_taken = completed.touched.contains(&path) && unlogged.contains_key(&file);
-        if is_taken && !components.is_empty() && !is_chosen {
-            doubtful.push(file);
-        }
-    }
-    if staged.is_empty() || doubtful.is_empty() {
-        return Ok(());
-    }
-    let error = Error::new(format!(
-        "you staged {}, and not your change to {}, so `hcl` cannot tell whether that belongs to this entry",
-        text::some_of(&staged, 3),
-        text::some_of(&doubtful, 3)
-    ));
-    let paths: Vec<_> = doubtful.iter().map(|file| text::quote(file)).collect();
-    Err(error.hint(format!(
-        "if it does, run `git add {}`; if not, name the entry's files with `--file`",
-        paths.join(" ")
-    )))
 }
 
 /// Nothing tells which of two wordings will ship.

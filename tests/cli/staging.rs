@@ -109,27 +109,6 @@ fn what_git_stages_by_itself_chooses_nothing() {
 }
 
 #[test]
-fn an_unstaged_edit_beside_another_staged_change_is_not_guessed_at() {
-    for (script, own) in [
-        ("git mv agent/hooks.py hooks.py", "agent/hooks.py,hooks.py"),
-        ("git rm -q agent/hooks.py", "agent/hooks.py"),
-        ("echo 1 > billing.py && git add billing.py", "billing.py"),
-    ] {
-        let repo = Repo::new();
-        repo.sh(script).ok();
-        append(&repo, "Talk like a pirate.");
-        let refused = repo.new_entry("Move", &[]).exits(2);
-        refused.says("git add prompts/system.md");
-        let draft = "harness_changelog/drafts/move.md";
-        repo.hcl(&format!(
-            "new --from {draft} --component hooks --file {own}"
-        ))
-        .ok();
-        assert!(!repo.read(&path_of(A)).contains("pirate"), "{script}");
-    }
-}
-
-#[test]
 fn an_edit_to_a_file_whose_rename_is_staged_is_taken() {
     let repo = Repo::new();
     repo.git("mv prompts/system.md prompts/main.md");
@@ -174,7 +153,7 @@ fn an_unwatched_file_is_taken_only_if_it_was_chosen() {
     ] {
         repo.write(file, "1\n");
     }
-    repo.git("add billing.py agent");
+    repo.git("add billing.py");
     repo.new_entry("A brake", &[]).ok();
     repo.run(&["amend", A]).ok();
     let files = json!(["agent/hooks.py", "billing.py", "tests/test_a.py"]);
