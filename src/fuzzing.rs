@@ -121,7 +121,7 @@ pub fn secrets(text: &str) {
 /// itself.
 pub fn table(text: &str) {
     let text = text.replace('\r', "");
-    let read = |text: &str| eval::read(text.as_bytes(), &eval::Fields::default());
+    let read = |text: &str| eval::read(text.as_bytes(), &Default::default(), &Default::default());
     let Ok(Some(run)) = read(&text) else {
         return;
     };
@@ -129,7 +129,9 @@ pub fn table(text: &str) {
     let attempts = saved_on_windows.map(|run| run.attempts.len());
     assert_eq!(attempts, Some(run.attempts.len()));
     let runs = [run];
-    if let Ok(comparison) = eval::Comparison::of(&runs, &runs, &eval::Directions::default()) {
+    if let Ok(comparison) =
+        eval::Comparison::of([&runs, &runs], &Default::default(), &Default::default())
+    {
         assert!(comparison.verdict != eval::Verdict::Worse);
     }
 }

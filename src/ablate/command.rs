@@ -22,7 +22,7 @@ const MOST_FAILURES: usize = 5;
 pub struct Suite<'a> {
     pub command: &'a str,
     pub timeout: Duration,
-    pub options: &'a eval::Options,
+    pub reader: eval::ResultReader<'a>,
 }
 
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl<'a> EvalCommand<'a> {
         suite: Suite<'a>,
         progress: &'a dyn Fn(&str),
     ) -> Result<Self> {
-        let key = digest(format!("{:?}", (suite.command, prompt.text(), suite.options)).as_bytes());
+        let key = digest(format!("{:?}", (suite.command, prompt.text(), &suite.reader)).as_bytes());
         let git_dir = workspace.repo()?.git_dir();
         Ok(Self {
             workspace,
@@ -150,7 +150,7 @@ impl<'a> EvalCommand<'a> {
             return Err(Error::new(why));
         }
         let side = input::runs(world, &results_file.to_string_lossy())?;
-        let results = eval::results(&[side], self.suite.options, &mut Vec::new())?;
+        let results = self.suite.reader.results(&[side], &mut Vec::new())?;
         let all: Vec<_> = results
             .cases
             .iter()

@@ -78,7 +78,7 @@ pub fn run(workspace: &Workspace, request: &Request, reach: Reach) -> Result<Res
         None
     } else {
         let notes = &mut audit.response.notes;
-        Some(eval::results(&sides, &request.options, notes)?)
+        Some(eval::ResultReader::new(audit.workspace, &request.options)?.results(&sides, notes)?)
     };
     audit.cases(&shipped, results.as_ref())?;
     for path in &request.traces {

@@ -7,6 +7,7 @@ use hcl_base::diagnostic::Severity;
 use hcl_base::error::{Error, Result};
 use hcl_base::text::{self, vocabulary};
 use hcl_base::tree::{Limit, Tree};
+use hcl_evidence::eval::{Conventions, Directions, Fields, Missing};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
@@ -34,6 +35,7 @@ pub struct Config {
     pub components: Option<Vec<(Component, Vec<String>)>>,
     pub neutral: Vec<String>,
     pub rules: Vec<RuleSetting>,
+    pub results: Conventions,
     pub lines: Lines,
 }
 
@@ -114,6 +116,7 @@ impl Config {
                 None => Vec::new(),
             },
             rules: source.rules(file.rules)?,
+            results: source.results(file.results)?,
         })
     }
 }
@@ -205,6 +208,20 @@ impl ConfigText<'_> {
         Ok(components)
     }
 
+    fn results(&self, table: ResultsTable) -> Result<Conventions> {
+        Ok(Conventions {
+            fields: Fields {
+                id_field: table.id_field,
+                score_field: table.score_field.0,
+            },
+            directions: Directions {
+                lower_is_better: table.lower_is_better.0,
+                higher_is_better: table.higher_is_better.0,
+            },
+            missing: self.word(table.missing, Missing::Unknown)?,
+        })
+    }
+
     fn rules(&self, table: BTreeMap<String, Spanned<String>>) -> Result<Vec<RuleSetting>> {
         let mut rules = Vec::new();
         for (rule, level) in table {
@@ -257,6 +274,17 @@ struct File {
     components: Option<BTreeMap<String, Spanned<List>>>,
     files: FilesTable,
     rules: BTreeMap<String, Spanned<String>>,
+    results: ResultsTable,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct ResultsTable {
+    id_field: Option<String>,
+    score_field: List,
+    lower_is_better: List,
+    higher_is_better: List,
+    missing: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize, Default)]

@@ -6,9 +6,9 @@ use hcl_evidence::eval::{self, Comparison, Group, Report, Tone, Verdict};
 use super::exit::Exit;
 use super::terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, paint};
 use super::values::OutputArgs;
-use crate::evidence::eval::{Options, compare, entries_behind, summarise};
+use crate::evidence::eval::{Options, ResultReader, entries_behind};
 use crate::request::input;
-use crate::workspace::World;
+use crate::workspace::{Workspace, World};
 
 /// Summarise eval results, or compare them before and after a change
 #[derive(clap::Args)]
@@ -38,23 +38,21 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let workspace = Workspace::nearest(world)?;
+        let reader = ResultReader::new(&workspace, &self.options)?;
         let first = input::runs(world, &self.file)?;
         let mut notes = Vec::new();
         let Some(after) = &self.after else {
-            let report = summarise(&first, &self.options, &mut notes)?;
+            let report = reader.summarise(&first, &mut notes)?;
             let unfinished = report.summary.unfinished.iter();
             notes.extend(unfinished.map(|why| format!("the run did not finish: {why}")));
             terminal.notes(&notes);
             self.print(terminal, &report, render_report)?;
             return Ok(Exit::Done);
         };
-        let mut comparison = compare(
-            &[first, input::runs(world, after)?],
-            &self.options,
-            &mut notes,
-        )?;
+        let mut comparison = reader.compare(&[first, input::runs(world, after)?], &mut notes)?;
         notes.extend(comparison.caveats());
-        for (case, id, title) in entries_behind(world, &comparison.lists.regressed)? {
+        for (case, id, title) in entries_behind(&workspace, &comparison.lists.regressed)? {
             notes.push(format!("{case} is a case of {id}, \"{title}\""));
             comparison
                 .entries
@@ -133,7 +131,7 @@ fn render_comparison(terminal: &Terminal, comparison: &Comparison) -> String {
         ),
         None => line(terminal, "scored", &comparison.extent()),
     };
-    for score in &comparison.scores {
+    for score in &comparison.judgement.scores {
         out += &line(terminal, &score.name, &score.words());
     }
     for (label, change) in comparison.facts() {

@@ -1,14 +1,14 @@
 //! Reads eval results, and finds the entries behind their cases.
 
 use hcl_base::error::{Error, Result};
-use hcl_evidence::eval::{self, Comparison, Directions, Fields, Report, Results, Run};
+use hcl_evidence::eval::{self, Comparison, Conventions, Directions, Fields, Report, Results, Run};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::entry::{Case, EntryId};
 use crate::request::input::{InputFile, ResultFiles};
-use crate::workspace::{Workspace, World};
+use crate::workspace::Workspace;
 
 /// How to read results.
 #[derive(Debug, Clone, Default, clap::Args, Deserialize, JsonSchema)]
@@ -23,42 +23,77 @@ pub struct Options {
     pub directions: Directions,
 }
 
-/// `notes` gets the files that were passed over.
-pub fn summarise(side: &ResultFiles, options: &Options, notes: &mut Vec<String>) -> Result<Report> {
-    Report::of(runs_of(side, options, notes)?, &options.directions)
+/// Reads results as the flags say, and else as the config does. Each `notes` gets the files that
+/// were passed over.
+#[derive(Debug)]
+pub struct ResultReader<'a> {
+    options: &'a Options,
+    usual: &'a Conventions,
 }
 
-pub fn compare(
-    sides: &[ResultFiles; 2],
-    options: &Options,
-    notes: &mut Vec<String>,
-) -> Result<Comparison> {
-    let before = runs_of(&sides[0], options, notes)?;
-    let after = runs_of(&sides[1], options, notes)?;
-    Comparison::of(&before, &after, &options.directions)
-}
-
-pub fn results(
-    sides: &[ResultFiles],
-    options: &Options,
-    notes: &mut Vec<String>,
-) -> Result<Results> {
-    let mut runs = Vec::new();
-    for side in sides {
-        runs.extend(runs_of(side, options, notes)?);
+impl<'a> ResultReader<'a> {
+    pub fn new(workspace: &'a Workspace, options: &'a Options) -> Result<Self> {
+        let usual = &workspace.config()?.results;
+        Ok(Self { options, usual })
     }
-    Results::of(&runs, &options.directions)
+
+    pub fn summarise(&self, side: &ResultFiles, notes: &mut Vec<String>) -> Result<Report> {
+        Report::of(
+            self.runs(side, notes)?,
+            &self.options.directions,
+            self.usual,
+        )
+    }
+
+    pub fn compare(&self, sides: &[ResultFiles; 2], notes: &mut Vec<String>) -> Result<Comparison> {
+        let before = self.runs(&sides[0], notes)?;
+        let after = self.runs(&sides[1], notes)?;
+        Comparison::of([&before, &after], &self.options.directions, self.usual)
+    }
+
+    pub fn results(&self, sides: &[ResultFiles], notes: &mut Vec<String>) -> Result<Results> {
+        let mut runs = Vec::new();
+        for side in sides {
+            runs.extend(self.runs(side, notes)?);
+        }
+        Results::of(&runs, &self.options.directions, self.usual)
+    }
+
+    fn runs(&self, side: &ResultFiles, notes: &mut Vec<String>) -> Result<Vec<Run>> {
+        let read = |file: &InputFile| {
+            eval::read(&file.bytes, &self.options.fields, &self.usual.fields)
+                .map_err(|error| error.within(&file.name))
+        };
+        let readings: Vec<_> = side.files.par_iter().map(read).collect();
+        let mut runs = Vec::new();
+        for (file, run) in side.files.iter().zip(readings) {
+            match run? {
+                Some(run) => runs.push(run),
+                None => notes.push(format!(
+                    "passed over {}, which holds no eval results",
+                    file.name
+                )),
+            }
+        }
+        if runs.is_empty() {
+            let error = Error::new("it is in no eval format that hcl knows").within(&side.name);
+            return Err(error.hint(
+                "give JUnit XML, promptfoo's JSON, an Inspect log, a table of results as JSON or CSV, or a folder of them",
+            ));
+        }
+        Ok(runs)
+    }
 }
 
 /// Each of some cases that a current entry is for or pins, with that entry's id and title. Without
 /// a log there are none.
-pub fn entries_behind(world: &World, cases: &[String]) -> Result<Vec<(String, EntryId, String)>> {
-    if cases.is_empty() {
+pub fn entries_behind(
+    workspace: &Workspace,
+    cases: &[String],
+) -> Result<Vec<(String, EntryId, String)>> {
+    if cases.is_empty() || !workspace.has_log() {
         return Ok(Vec::new());
     }
-    let Ok(workspace) = Workspace::open(world) else {
-        return Ok(Vec::new());
-    };
     let log = workspace.log()?;
     let mut found = Vec::new();
     for claim in log.claims() {
@@ -73,28 +108,4 @@ pub fn entries_behind(world: &World, cases: &[String]) -> Result<Vec<(String, En
         }
     }
     Ok(found)
-}
-
-fn runs_of(side: &ResultFiles, options: &Options, notes: &mut Vec<String>) -> Result<Vec<Run>> {
-    let read = |file: &InputFile| {
-        eval::read(&file.bytes, &options.fields).map_err(|error| error.within(&file.name))
-    };
-    let readings: Vec<_> = side.files.par_iter().map(read).collect();
-    let mut runs = Vec::new();
-    for (file, run) in side.files.iter().zip(readings) {
-        match run? {
-            Some(run) => runs.push(run),
-            None => notes.push(format!(
-                "passed over {}, which holds no eval results",
-                file.name
-            )),
-        }
-    }
-    if runs.is_empty() {
-        let error = Error::new("it is in no eval format that hcl knows").within(&side.name);
-        return Err(error.hint(
-                "give JUnit XML, promptfoo's JSON, an Inspect log, a table of results as JSON or CSV, or a folder of them",
-            ));
-    }
-    Ok(runs)
 }

@@ -8,7 +8,7 @@ use hcl_evidence::eval::Tone;
 use super::unfiled::Unfiled;
 use crate::draft::cite::{self, Citation};
 use crate::entry::Section;
-use crate::evidence::eval::{self, Options};
+use crate::evidence::eval::{Options, ResultReader};
 use crate::evidence::trace::{self, Clean, Content, Opened, TracePart};
 use crate::request::input::{Cited, InputFile, ResultFiles};
 use crate::workspace::Workspace;
@@ -64,7 +64,7 @@ impl Unfiled {
         self.draft
             .inputs
             .extend(files.map(|file| workspace.stored(&file.name)));
-        let comparison = eval::compare(sides, options, &mut self.notes)?;
+        let comparison = ResultReader::new(workspace, options)?.compare(sides, &mut self.notes)?;
         self.notes
             .push(format!("the evals' verdict is {}", comparison.grounds()));
         let falls = comparison

@@ -61,7 +61,8 @@ fn equal_totals_hide_no_regression_and_a_deleted_failure_is_no_fix() {
     let result = "The trace passes.\n\nPassing cases: 1/4 → 1/4 (2 cases on both sides, one run each). \
         Verdict: unclear, as chance is not ruled out (p = 0.750). Passed before, fails now, one run each (1): `a`. \
         Failed before, passes now, one run each (1): `b`. Failing, and not run before (1): `new`. \
-        No longer run (1): `muted`. Removed (1): `gone`. Added: 1 case.";
+        No longer run (1): `muted`. Removed (1): `gone`. Added: 1 case. \
+        Results are missing for 1 attempt after (skipped); counting them as failures does not change the verdict.";
     assert_eq!(repo.show(A)["sections"]["Result"], result);
 }
 

@@ -1,43 +1,35 @@
 //! Two sides, case by case, so that equal totals hide nothing and chance is not taken for a change.
+//!
+//! Nobody knows what an attempt without a result would have been. So the cases are judged with
+//! those left out, and with those as failures, and only a verdict of both readings stands.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hcl_base::error::Result;
 use serde::Serialize;
 
-use super::exact::{self, ALPHA, Contingency, Tails, Test};
-use super::pairing::{self, Case, CaseCounts};
+use super::case::{Case, CaseCounts};
+use super::conventions::{Conventions, Missing};
+use super::judgement::{Judgement, Verdict};
+use super::pairing;
 use super::run::Run;
 use super::scorers::{Directions, Scorers};
-use super::scores::{self, ScoreChange};
 use super::summary::Summary;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Better,
-    Worse,
-    /// Nothing moved.
-    Same,
-    #[default]
-    Unclear,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub verdict: Verdict,
-    /// The suite's test.
-    pub p: Tails,
+    /// With the missing attempts left out, unless they count as failures.
+    #[serde(flatten)]
+    pub judgement: Judgement,
+    /// `None` where no attempt is missing.
+    pub missing: Option<Gaps>,
     /// The suite, or a file of it, fails in place of cases that passed.
     pub broken: bool,
     pub before: Summary,
     pub after: Summary,
     #[serde(flatten)]
     pub lists: Lists,
-    /// Each case whose share of passes changed.
-    pub moved: Vec<Moved>,
-    pub scores: Vec<ScoreChange>,
     /// The log's entries for each case that regressed. The caller knows them.
     pub entries: BTreeMap<String, Vec<String>>,
     pub paired_by_input: bool,
@@ -45,8 +37,22 @@ pub struct Comparison {
     pub models: [Vec<String>; 2],
     /// How many cases ran on both sides.
     pub compared: usize,
+    /// The scorers that only one side has.
+    #[serde(skip)]
+    pub unshared: Vec<String>,
     #[serde(skip)]
     pub cases: Vec<Case>,
+}
+
+/// The attempts that lack their result or a score, at cases that both sides tried.
+#[derive(Debug, Serialize)]
+pub struct Gaps {
+    /// How many, for each reason.
+    pub before: BTreeMap<String, usize>,
+    pub after: BTreeMap<String, usize>,
+    /// The verdict without them. `None` where the config counts them as failures.
+    pub left_out: Option<Verdict>,
+    pub as_failures: Verdict,
 }
 
 /// Names of cases.
@@ -71,62 +77,72 @@ pub struct Lists {
     pub incomplete: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-pub struct Moved {
-    pub name: String,
-    /// Before and after.
-    pub passes: [usize; 2],
-    pub attempts: [usize; 2],
-    /// Fisher's test, in the direction that it went.
-    pub p: f64,
-    pub confirmed: bool,
-    #[serde(skip)]
-    pub fell: bool,
-}
-
 impl Comparison {
-    pub fn of(before: &[Run], after: &[Run], directions: &Directions) -> Result<Self> {
-        let attempts = pairing::attempts(before).chain(pairing::attempts(after));
-        let scorers = Scorers::of(attempts, directions)?;
-        let paired = pairing::pair([before, after], &scorers);
+    pub fn of(sides: [&[Run]; 2], flags: &Directions, usual: &Conventions) -> Result<Self> {
+        let scorers = Scorers::of(sides, flags, &usual.directions)?;
+        let paired = pairing::pair(sides, &scorers);
         let mut cases = paired.cases;
-        let models = [before, after].map(pairing::models);
-        let before = Summary::of(before, &scorers, &cases, 0);
-        let after = Summary::of(after, &scorers, &cases, 1);
+        let [before, after] = [0, 1].map(|side| Summary::of(sides[side], &cases, side));
         // In this order, since the second step changes the counts that the first reads.
         let suite_is_broken = has_collapsed(&cases);
         let file_is_broken = fail_the_replaced(&mut cases);
+        let (judgement, missing) = judge(&mut cases, &scorers, usual.missing);
         let mut comparison = Self {
             verdict: Verdict::Unclear,
-            p: exact::test(cases.iter().filter_map(table)).p,
+            judgement,
+            missing,
             broken: suite_is_broken || file_is_broken,
             lists: Lists::default(),
-            moved: moved(&cases),
-            scores: scores::compare(scorers.reported(), &cases),
             entries: BTreeMap::new(),
             paired_by_input: paired.by_input,
             compared: cases.iter().filter(|case| case.ran_on_both_sides()).count(),
             before,
             after,
-            models,
+            models: sides.map(pairing::models),
+            unshared: scorers.unshared(),
             cases,
         };
         comparison.lists = comparison.sort_cases();
-        comparison.verdict = comparison.judge();
+        if comparison.verdict_stands() {
+            comparison.verdict = comparison.judgement.verdict;
+        }
         Ok(comparison)
     }
 
     /// With `confirmed`, a flip that chance could explain does not count.
     pub fn fails(&self, confirmed: bool) -> bool {
         let fails_by_flip = !confirmed && !self.lists.regressed.is_empty();
-        self.verdict == Verdict::Worse || self.broken || fails_by_flip
+        self.may_be_worse() || self.broken || fails_by_flip
+    }
+
+    /// Whether either reading is `worse`.
+    pub(super) fn may_be_worse(&self) -> bool {
+        let as_failures = self.missing.as_ref().map(|gaps| gaps.as_failures);
+        self.judgement.verdict == Verdict::Worse || as_failures == Some(Verdict::Worse)
+    }
+
+    /// The missing attempts, if the two readings disagree.
+    pub(super) fn dispute(&self) -> Option<&Gaps> {
+        let gaps = self.missing.as_ref()?;
+        (gaps.as_failures != self.judgement.verdict).then_some(gaps)
+    }
+
+    fn verdict_stands(&self) -> bool {
+        let is_all_seen =
+            self.compared > 0 && self.lists.incomplete.is_empty() && self.unshared.is_empty();
+        self.dispute().is_none()
+            && match self.judgement.verdict {
+                Verdict::Worse | Verdict::Unclear => true,
+                Verdict::Better => !self.broken,
+                Verdict::Same => !self.broken && is_all_seen,
+            }
     }
 
     fn sort_cases(&self) -> Lists {
         let mut lists = Lists::default();
         let mut unproven = HashSet::new();
-        for case in &self.moved {
-            if case.confirmed || case.is_flip() {
+        for case in &self.judgement.moved {
+            if case.confirmed || case.is_flip {
                 let list = if case.fell {
                     &mut lists.regressed
                 } else {
@@ -138,7 +154,12 @@ impl Comparison {
                 unproven.insert(&case.name);
             }
         }
-        for score in self.scores.iter().filter(|score| score.gain().is_ge()) {
+        for score in self
+            .judgement
+            .scores
+            .iter()
+            .filter(|score| score.gain.is_ge())
+        {
             unproven.extend(score.worsened.iter().map(|index| &self.cases[*index].name));
         }
         let aborted = [&self.before, &self.after].map(|side| side.unfinished.is_some());
@@ -152,31 +173,6 @@ impl Comparison {
             lists.place_unpaired(case, aborted);
         }
         lists
-    }
-
-    fn judge(&self) -> Verdict {
-        let is_confirmed = |gain: Ordering, p: f64| {
-            exact::reaches(p, ALPHA)
-                || self
-                    .moved
-                    .iter()
-                    .any(|case| case.confirmed && case.fell == gain.is_lt())
-                || self.scores.iter().any(|score| score.gain() == gain)
-        };
-        let is_in_doubt = self.broken || self.scores.iter().any(ScoreChange::is_in_doubt);
-        let is_still = self.moved.is_empty()
-            && !self.scores.iter().any(ScoreChange::has_moved)
-            && self.lists.newly_passing.is_empty()
-            && self.lists.incomplete.is_empty();
-        if is_confirmed(Ordering::Less, self.p.worse) {
-            Verdict::Worse
-        } else if !self.broken && is_confirmed(Ordering::Greater, self.p.better) {
-            Verdict::Better
-        } else if is_still && !is_in_doubt && self.compared > 0 {
-            Verdict::Same
-        } else {
-            Verdict::Unclear
-        }
     }
 }
 
@@ -209,46 +205,40 @@ impl Lists {
     }
 }
 
-impl Moved {
-    /// It passed every time on one side, and never on the other.
-    pub(crate) fn is_flip(&self) -> bool {
-        self.passes == [self.attempts[0], 0] || self.passes == [0, self.attempts[1]]
+/// Judges both readings. Where only the second counts, it leaves the cases in that reading.
+fn judge(cases: &mut Vec<Case>, scorers: &Scorers, missing: Missing) -> (Judgement, Option<Gaps>) {
+    if !cases.iter().any(Case::has_gap) {
+        return (Judgement::of(cases, scorers), None);
     }
+    let mut failed = cases.clone();
+    for case in failed.iter_mut().filter(|case| case.has_gap()) {
+        case.fail_the_missing(scorers);
+    }
+    let as_failures = Judgement::of(&failed, scorers);
+    let mut gaps = Gaps {
+        before: reasons(cases, 0),
+        after: reasons(cases, 1),
+        left_out: None,
+        as_failures: as_failures.verdict,
+    };
+    if missing == Missing::Fail {
+        *cases = failed;
+        return (as_failures, Some(gaps));
+    }
+    let mut left_out = Judgement::of(cases, scorers);
+    left_out.hold_to(&as_failures);
+    gaps.left_out = Some(left_out.verdict);
+    (left_out, Some(gaps))
 }
 
-fn table(case: &Case) -> Option<Contingency> {
-    let attempts = case.sides.each_ref().map(CaseCounts::attempts);
-    let passes = case.sides.each_ref().map(|side| side.passed);
-    (!attempts.contains(&0)).then_some(Contingency { attempts, passes })
-}
-
-fn moved(cases: &[Case]) -> Vec<Moved> {
-    let mut known: HashMap<_, Test> = HashMap::new();
-    let mut tested = Vec::new();
-    for case in cases {
-        if let Some(table) = table(case) {
-            let test = known.entry((table.attempts, table.passes));
-            tested.push((case, table, *test.or_insert_with(|| exact::test([table]))));
+fn reasons(cases: &[Case], side: usize) -> BTreeMap<String, usize> {
+    let mut reasons = BTreeMap::new();
+    for case in cases.iter().filter(|case| case.has_gap()) {
+        for why in &case.sides[side].missing {
+            *reasons.entry(why.clone()).or_default() += 1;
         }
     }
-    let levels = exact::levels(tested.iter().map(|(_, _, test)| test));
-    let mut moved = Vec::new();
-    for (case, Contingency { attempts, passes }, test) in tested {
-        let (fell, p, level) = match (passes[1] * attempts[0]).cmp(&(passes[0] * attempts[1])) {
-            Ordering::Less => (true, test.p.worse, levels.worse),
-            Ordering::Greater => (false, test.p.better, levels.better),
-            Ordering::Equal => continue,
-        };
-        moved.push(Moved {
-            name: case.name.clone(),
-            passes,
-            attempts,
-            p,
-            confirmed: exact::reaches(p, level),
-            fell,
-        });
-    }
-    moved
+    reasons
 }
 
 /// A suite that fails to load has none of its old cases, so none of them falls by name.

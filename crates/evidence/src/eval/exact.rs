@@ -1,17 +1,18 @@
 //! Exact one-sided tests on counts of passes.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-/// The level of each test.
+/// The chance of a false alarm in one direction, for all tests together.
 pub const ALPHA: f64 = 0.025;
 
 /// A probability below this is dropped from a distribution's ends, which keeps a large suite quick.
 const NEGLIGIBLE: f64 = 1e-30;
 
 /// One case's attempts and passes, before and after.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Contingency {
     pub attempts: [usize; 2],
     pub passes: [usize; 2],
@@ -68,27 +69,87 @@ pub fn test(tables: impl IntoIterator<Item = Contingency>) -> Test {
     }
 }
 
-/// The level for each of a family of tests. Tarone's correction leaves out those that could never
-/// reach it.
-pub fn levels<'a>(family: impl Iterator<Item = &'a Test> + Clone) -> Tails {
-    let level = |side: fn(&Test) -> f64| {
-        let mut least: Vec<_> = family.clone().map(side).collect();
-        least.sort_by(f64::total_cmp);
-        let mut counted = 1;
-        while counted < least.len() && reaches(least[counted], ALPHA / counted as f64) {
-            counted += 1;
-        }
-        ALPHA / counted as f64
+/// Shares [`ALPHA`] among families of tests, and each family's part among its tests. Returns the
+/// level of a test of each family.
+pub fn levels<const N: usize>(families: [&[Test]; N]) -> [Tails; N] {
+    let levels = |tail: fn(&Test) -> f64| {
+        let leasts = families.map(|family| family.iter().map(tail));
+        let best = leasts.clone().map(|least| least.fold(1.0, f64::min));
+        let part = share(ALPHA, best.to_vec());
+        leasts.map(|least| share(part, least.collect()))
     };
-    Tails {
-        worse: level(|test| test.least.worse),
-        better: level(|test| test.least.better),
+    let worse = levels(|test| test.least.worse);
+    let better = levels(|test| test.least.better);
+    std::array::from_fn(|family| Tails {
+        worse: worse[family],
+        better: better[family],
+    })
+}
+
+/// Each test's share of a budget, given the least p-value that each could have had. Tarone's
+/// correction gives none to those that could never reach it.
+fn share(budget: f64, mut least: Vec<f64>) -> f64 {
+    least.sort_by(f64::total_cmp);
+    let mut counted = 1;
+    while counted < least.len() && reaches(least[counted], budget / counted as f64) {
+        counted += 1;
     }
+    budget / counted as f64
 }
 
 /// Allows for rounding, since a p-value can equal its level exactly.
 pub fn reaches(p: f64, level: f64) -> bool {
     p <= level * (1.0 + 1e-9)
+}
+
+impl Contingency {
+    pub fn sum(tables: impl Iterator<Item = Self>) -> Self {
+        let mut sum = Self::default();
+        for table in tables {
+            for side in [0, 1] {
+                sum.attempts[side] += table.attempts[side];
+                sum.passes[side] += table.passes[side];
+            }
+        }
+        sum
+    }
+
+    /// How the share of passes went: `Less` is down.
+    pub fn way(&self) -> Ordering {
+        (self.passes[1] * self.attempts[0]).cmp(&(self.passes[0] * self.attempts[1]))
+    }
+}
+
+impl Test {
+    /// Whether chance could have given another result at all.
+    pub fn can_vary(&self) -> bool {
+        self.least.worse < 1.0
+    }
+
+    /// The same test, where fewer passes are better.
+    pub fn reversed(self) -> Self {
+        let swap = |Tails { worse, better }| Tails {
+            worse: better,
+            better: worse,
+        };
+        Self {
+            p: swap(self.p),
+            least: swap(self.least),
+        }
+    }
+}
+
+impl Tails {
+    /// The way in which these p-values reach a level: `Less` is worse.
+    pub fn confirms(self, level: Self) -> Ordering {
+        if reaches(self.worse, level.worse) {
+            Ordering::Less
+        } else if reaches(self.better, level.better) {
+            Ordering::Greater
+        } else {
+            Ordering::Equal
+        }
+    }
 }
 
 impl Distribution {
@@ -175,6 +236,16 @@ mod tests {
     fn a_case_that_could_never_be_confirmed_costs_the_others_nothing() {
         let mut family = vec![test([table([1, 1], [1, 0])]); 30];
         family.extend([test([table([7, 7], [7, 0])]); 2]);
-        assert_close(levels(family.iter()).worse, ALPHA / 2.0);
+        assert_close(levels([&family])[0].worse, ALPHA / 2.0);
+    }
+
+    #[test]
+    fn only_the_families_that_apply_share_the_budget() {
+        let weak = [test([table([1, 1], [1, 0])]); 9];
+        let strong = [test([table([7, 7], [7, 0])]); 3];
+        assert_close(levels([&strong[..1], &weak, &[]])[0].worse, ALPHA);
+        let [suite, cases, _] = levels([&strong[..1], &strong, &weak]);
+        assert_close(suite.worse, ALPHA / 2.0);
+        assert_close(cases.worse, ALPHA / 6.0);
     }
 }

@@ -2,13 +2,19 @@
 //!
 //! 1. [`formats`] reads each file into a [`Run`] of attempts.
 //! 2. [`scorers`] decides which scores mean pass or fail, and which way is better.
-//! 3. [`pairing`] groups the attempts of both sides by case.
-//! 4. [`compare`] sorts the cases and reaches a verdict, with [`scores`] and the tests in [`exact`].
-//! 5. [`words`] says it in sentences.
+//! 3. [`pairing`] groups the attempts of both sides by [`case`].
+//! 4. [`judgement`] reaches a verdict, with [`scores`] and the tests in [`exact`].
+//! 5. [`compare`] judges without the missing attempts and with them, and sorts the cases.
+//! 6. [`words`] and [`groups`] say it in sentences.
 
+mod case;
+mod claims;
 mod compare;
+mod conventions;
 mod exact;
 mod formats;
+mod groups;
+mod judgement;
 mod pairing;
 mod results;
 mod run;
@@ -19,10 +25,13 @@ mod simulation;
 mod summary;
 mod words;
 
-pub use compare::{Comparison, Verdict};
+pub use compare::Comparison;
+pub use conventions::{Conventions, Missing};
 pub use formats::read;
+pub use groups::{Group, Tone};
+pub use judgement::Verdict;
 pub use results::{Results, have_fallen, own_name};
 pub use run::{Fields, Run};
 pub use scorers::Directions;
 pub use summary::Report;
-pub use words::{Group, Tone, figure};
+pub use words::figure;

@@ -3,29 +3,9 @@
 use hcl_base::text::{self, regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::run::{Attempt, Outcome, Run};
+use super::case::Case;
+use super::run::{Attempt, Run};
 use super::scorers::Scorers;
-
-/// One case's attempts on one side.
-#[derive(Debug, Clone, Default)]
-pub struct CaseCounts {
-    pub passed: usize,
-    pub failed: usize,
-    pub skipped: usize,
-    pub errors: usize,
-    /// Attempts that have only numbers.
-    pub scored: usize,
-    /// Each score, with the position of its scorer.
-    pub scores: Vec<(usize, f64)>,
-}
-
-#[derive(Debug)]
-pub struct Case {
-    /// No other case has it.
-    pub name: String,
-    /// Before and after.
-    pub sides: [CaseCounts; 2],
-}
 
 pub struct Paired {
     /// In the order of the later side, then those that it lacks.
@@ -48,61 +28,6 @@ struct Key<'a> {
     name: &'a str,
     scope: &'a str,
     variants: [&'a str; 3],
-}
-
-impl Case {
-    pub(crate) fn ran_on_both_sides(&self) -> bool {
-        self.sides.iter().all(CaseCounts::ran)
-    }
-}
-
-impl CaseCounts {
-    /// The attempts that passed or failed.
-    pub fn attempts(&self) -> usize {
-        self.passed + self.failed
-    }
-
-    pub(crate) fn ran(&self) -> bool {
-        self.attempts() + self.scored > 0
-    }
-
-    pub(crate) fn is_absent(&self) -> bool {
-        !self.ran() && self.skipped + self.errors == 0
-    }
-
-    pub(crate) fn is_flaky(&self) -> bool {
-        self.passed > 0 && self.failed > 0
-    }
-
-    /// The scores of one scorer.
-    pub fn of(&self, scorer: usize) -> Vec<f64> {
-        let own = self
-            .scores
-            .iter()
-            .filter(|(position, _)| *position == scorer);
-        own.map(|(_, score)| *score).collect()
-    }
-
-    fn add(&mut self, attempt: &Attempt, scorers: &Scorers) {
-        match scorers.outcome(attempt) {
-            Outcome::Passed | Outcome::PassedUnexpectedly => self.passed += 1,
-            Outcome::Failed => self.failed += 1,
-            Outcome::Scored => self.scored += 1,
-            Outcome::Skipped => {
-                self.skipped += 1;
-                return;
-            }
-            Outcome::Error => {
-                self.errors += 1;
-                return;
-            }
-        }
-        for score in &attempt.scores {
-            if let Some(position) = scorers.position(&score.scorer) {
-                self.scores.push((position, score.value));
-            }
-        }
-    }
 }
 
 pub fn attempts(runs: &[Run]) -> impl Iterator<Item = &Attempt> + Clone {
@@ -144,7 +69,7 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
     let ambiguous = ambiguous(sides);
     let mut names = UniqueNames::default();
     let mut positions = FxHashMap::default();
-    let mut cases: Vec<Case> = Vec::new();
+    let mut grouped: Vec<(String, [Vec<&Attempt>; 2])> = Vec::new();
     for side in [1, 0] {
         for attempt in attempts(sides[side]) {
             let key = Key {
@@ -161,16 +86,20 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
                 variants: axes.each_ref().map(|axis| axis.value(attempt, side)),
             };
             let position = *positions.entry(key).or_insert_with_key(|key| {
-                cases.push(Case {
-                    name: names.unique(key.words(&axes, by_input)),
-                    sides: Default::default(),
-                });
-                cases.len() - 1
+                let name = names.unique(key.words(&axes, by_input));
+                grouped.push((name, Default::default()));
+                grouped.len() - 1
             });
-            cases[position].sides[side].add(attempt, scorers);
+            let (_, attempts) = &mut grouped[position];
+            attempts[side].push(attempt);
         }
     }
-    Paired { cases, by_input }
+    let cases = grouped.into_iter();
+    let cases = cases.map(|(name, attempts)| Case::of(name, &attempts, scorers));
+    Paired {
+        cases: cases.collect(),
+        by_input,
+    }
 }
 
 impl<'a> Axis<'a> {

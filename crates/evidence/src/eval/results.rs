@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use hcl_base::error::Result;
 
+use super::case::CaseCounts;
+use super::conventions::{Conventions, Missing};
 use super::exact::{self, ALPHA, Contingency, Test};
-use super::pairing::{self, CaseCounts};
+use super::pairing;
 use super::run::Run;
 use super::scorers::{Directions, Scorers};
 
@@ -20,10 +22,13 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn of(runs: &[Run], directions: &Directions) -> Result<Self> {
-        let scorers = Scorers::of(pairing::attempts(runs), directions)?;
+    pub fn of(runs: &[Run], flags: &Directions, usual: &Conventions) -> Result<Self> {
+        let scorers = Scorers::of([&[], runs], flags, &usual.directions)?;
         let mut cases = Vec::new();
-        for case in pairing::pair([&[], runs], &scorers).cases {
+        for mut case in pairing::pair([&[], runs], &scorers).cases {
+            if usual.missing == Missing::Fail {
+                case.fail_the_missing(&scorers);
+            }
             let [_, tally] = case.sides;
             cases.push((case.name, tally));
         }

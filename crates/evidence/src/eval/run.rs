@@ -44,6 +44,8 @@ pub struct Attempt {
     /// What the case asks. It pairs the cases whose names are only positions.
     pub input: String,
     pub outcome: Outcome,
+    /// Why it has no result, in its producer's words. Empty where unknown.
+    pub error: String,
     pub scores: Vec<Score>,
 }
 
@@ -56,7 +58,7 @@ pub enum Outcome {
     Skipped,
     /// An expected failure passed, and the producer counts that as a failure.
     PassedUnexpectedly,
-    /// Cancelled, or stopped by something other than the agent.
+    /// No result: it was cancelled, something other than the agent stopped it, or its judge failed.
     Error,
     /// The producer gives only scores. Whether they mean pass or fail is decided from all the runs.
     Scored,

@@ -7,7 +7,8 @@ use hcl_base::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::run::{Attempt, Outcome};
+use super::pairing;
+use super::run::{Attempt, Outcome, Run};
 
 /// Names that leave no doubt that more is better.
 const GOOD: &[&str] = &[
@@ -55,25 +56,32 @@ pub struct Scorer {
     is_word: bool,
     /// Each score only says again that its attempt passed or failed.
     is_echo: bool,
+    /// Whether it has scored anything before, and after.
+    sides: [bool; 2],
+    /// From its lowest score to its highest, and at least from 0 to 1.
+    range: [f64; 2],
 }
 
 /// The scorers of all the runs in play, in the order of their first scores.
 pub struct Scorers {
     all: Vec<Scorer>,
     positions: HashMap<String, usize>,
+    /// Whether there is any score before, and after.
+    sides: [bool; 2],
 }
 
 impl Scorers {
-    pub fn of<'a>(
-        attempts: impl Iterator<Item = &'a Attempt>,
-        directions: &Directions,
-    ) -> Result<Self> {
+    /// `flags` go before the `usual` directions.
+    pub fn of(sides: [&[Run]; 2], flags: &Directions, usual: &Directions) -> Result<Self> {
         let mut scorers = Self {
             all: Vec::new(),
             positions: HashMap::new(),
+            sides: [false; 2],
         };
-        for attempt in attempts {
-            scorers.note(attempt);
+        for (side, runs) in sides.into_iter().enumerate() {
+            for attempt in pairing::attempts(runs) {
+                scorers.note(attempt, side);
+            }
         }
         scorers.all.iter_mut().for_each(Scorer::direct_by_name);
         if let [only] = &mut scorers.all[..]
@@ -81,11 +89,16 @@ impl Scorers {
         {
             only.better = Some(Better::Higher);
         }
-        scorers.direct(directions)?;
+        for (name, better) in usual.each() {
+            if let Ok(position) = scorers.find(name) {
+                scorers.all[position].better = Some(better);
+            }
+        }
+        scorers.direct(flags)?;
         Ok(scorers)
     }
 
-    fn note(&mut self, attempt: &Attempt) {
+    fn note(&mut self, attempt: &Attempt, side: usize) {
         for score in &attempt.scores {
             let position = self.position(&score.scorer).unwrap_or_else(|| {
                 self.positions.insert(score.scorer.clone(), self.all.len());
@@ -95,10 +108,16 @@ impl Scorers {
                     is_binary: true,
                     is_word: false,
                     is_echo: true,
+                    sides: [false; 2],
+                    range: [0.0, 1.0],
                 });
                 self.all.len() - 1
             });
+            self.sides[side] = true;
             let scorer = &mut self.all[position];
+            scorer.sides[side] = true;
+            let [lowest, highest] = scorer.range;
+            scorer.range = [lowest.min(score.value), highest.max(score.value)];
             scorer.is_binary &= score.value == 0.0 || score.value == 1.0;
             scorer.is_word |= score.is_word;
             scorer.is_echo &= match attempt.outcome {
@@ -111,16 +130,8 @@ impl Scorers {
     }
 
     fn direct(&mut self, directions: &Directions) -> Result<()> {
-        let lower = directions
-            .lower_is_better
-            .iter()
-            .map(|name| (name, Better::Lower));
-        let higher = directions
-            .higher_is_better
-            .iter()
-            .map(|name| (name, Better::Higher));
         let mut given = HashMap::new();
-        for (name, better) in lower.chain(higher) {
+        for (name, better) in directions.each() {
             let position = self.find(name)?;
             if given
                 .insert(position, better)
@@ -153,6 +164,18 @@ impl Scorers {
         self.positions.get(name).copied()
     }
 
+    /// The position of a scorer that both sides have. A side without any score lacks none.
+    pub(super) fn shared(&self, name: &str) -> Option<usize> {
+        self.position(name)
+            .filter(|position| self.all[*position].sides == self.sides)
+    }
+
+    /// The scorers that only one side has. They decide nothing.
+    pub(super) fn unshared(&self) -> Vec<String> {
+        let unshared = self.all.iter().filter(|scorer| scorer.sides != self.sides);
+        unshared.map(|scorer| scorer.name.clone()).collect()
+    }
+
     /// The scorers that say more than the passes and failures do, with their positions.
     pub(crate) fn reported(&self) -> impl Iterator<Item = (usize, &Scorer)> {
         let is_alone = self.all.len() == 1;
@@ -168,13 +191,35 @@ impl Scorers {
         }
         let scores = attempt.scores.iter();
         let passes =
-            scores.filter_map(|score| self.all[self.position(&score.scorer)?].passes(score.value));
+            scores.filter_map(|score| self.all[self.shared(&score.scorer)?].passes(score.value));
         match passes.reduce(|a, b| a && b) {
             Some(true) => Outcome::Passed,
             Some(false) => Outcome::Failed,
             None if attempt.scores.is_empty() => Outcome::Skipped,
             None => Outcome::Scored,
         }
+    }
+}
+
+impl std::ops::Index<usize> for Scorers {
+    type Output = Scorer;
+
+    fn index(&self, position: usize) -> &Scorer {
+        &self.all[position]
+    }
+}
+
+impl Directions {
+    fn each(&self) -> impl Iterator<Item = (&String, Better)> {
+        let lower = self
+            .lower_is_better
+            .iter()
+            .map(|name| (name, Better::Lower));
+        let higher = self
+            .higher_is_better
+            .iter()
+            .map(|name| (name, Better::Higher));
+        lower.chain(higher)
     }
 }
 
@@ -194,11 +239,28 @@ impl Scorer {
         }
     }
 
+    pub(super) fn has_scored(&self, attempt: &Attempt) -> bool {
+        attempt.scores.iter().any(|score| score.scorer == self.name)
+    }
+
+    /// Whether its scores mean pass or fail.
+    pub(super) fn decides(&self) -> bool {
+        self.better.is_some() && (self.is_binary || self.is_word)
+    }
+
+    pub(super) fn worst(&self) -> Option<f64> {
+        let [lowest, highest] = self.range;
+        self.better.map(|better| match better {
+            Better::Higher => lowest,
+            Better::Lower => highest,
+        })
+    }
+
     fn passes(&self, value: f64) -> Option<bool> {
         let best = match self.better? {
             Better::Higher => 1.0,
             Better::Lower => 0.0,
         };
-        (self.is_binary || self.is_word).then_some(value == best)
+        self.decides().then_some(value == best)
     }
 }

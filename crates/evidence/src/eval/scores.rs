@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use serde::Serialize;
 
-use super::exact::{self, Contingency, Test};
-use super::pairing::Case;
+use super::case::Case;
+use super::exact::{self, Contingency, Tails, Test};
 use super::scorers::{Better, Scorer};
 use super::summary::mean;
 
@@ -21,9 +21,12 @@ pub struct ScoreChange {
     pub fell: usize,
     pub p_lower: f64,
     pub p_higher: f64,
-    /// The way that the test confirms it went: `Less` is lower.
+    /// What its test confirms and its mean bears out: `Less` is worse.
     #[serde(skip)]
-    pub confirmed: Ordering,
+    pub(super) gain: Ordering,
+    /// Its test points one way, and its mean does not.
+    #[serde(skip)]
+    pub(super) is_contradicted: bool,
     /// The positions of the cases that went the bad way.
     #[serde(skip)]
     pub(super) worsened: Vec<usize>,
@@ -31,27 +34,9 @@ pub struct ScoreChange {
     test: Test,
 }
 
-/// Compares each scorer that both sides have.
-pub fn compare<'a>(
-    scorers: impl Iterator<Item = (usize, &'a Scorer)>,
-    cases: &[Case],
-) -> Vec<ScoreChange> {
-    let mut changes: Vec<_> = scorers
-        .filter_map(|(position, scorer)| ScoreChange::of(scorer, position, cases))
-        .collect();
-    let levels = exact::levels(changes.iter().map(|change| &change.test));
-    for change in &mut changes {
-        if exact::reaches(change.p_lower, levels.worse) {
-            change.confirmed = Ordering::Less;
-        } else if exact::reaches(change.p_higher, levels.better) {
-            change.confirmed = Ordering::Greater;
-        }
-    }
-    changes
-}
-
 impl ScoreChange {
-    fn of(scorer: &Scorer, position: usize, cases: &[Case]) -> Option<Self> {
+    /// `None` unless a case has the score on both sides.
+    pub(super) fn of(scorer: &Scorer, position: usize, cases: &[Case]) -> Option<Self> {
         let mut means = [Vec::new(), Vec::new()];
         let mut tables = Vec::new();
         let mut moves = Vec::new();
@@ -76,7 +61,8 @@ impl ScoreChange {
             fell: going(Ordering::Less).count(),
             p_lower: test.p.worse,
             p_higher: test.p.better,
-            confirmed: Ordering::Equal,
+            gain: Ordering::Equal,
+            is_contradicted: false,
             worsened: bad
                 .into_iter()
                 .flat_map(going)
@@ -95,12 +81,26 @@ impl ScoreChange {
         self.has_moved() && self.better.is_none()
     }
 
-    /// What the test confirms: `Less` is worse.
-    pub(crate) fn gain(&self) -> Ordering {
-        match self.better {
-            Some(Better::Higher) => self.confirmed,
-            Some(Better::Lower) => self.confirmed.reverse(),
-            None => Ordering::Equal,
+    /// Its test, turned so that `worse` is the bad way. `None` where nothing says which that is.
+    pub(super) fn test(&self) -> Option<Test> {
+        Some(match self.better? {
+            Better::Higher => self.test,
+            Better::Lower => self.test.reversed(),
+        })
+    }
+
+    /// The test counts cases, so many small gains could outvote a few large losses.
+    pub(super) fn confirm(&mut self, level: Tails) {
+        let Some(test) = self.test() else { return };
+        let by_mean = match self.better {
+            Some(Better::Lower) => way(self.before, self.after).reverse(),
+            _ => way(self.before, self.after),
+        };
+        let by_test = test.p.confirms(level);
+        if by_test == by_mean {
+            self.gain = by_test;
+        } else {
+            self.is_contradicted = by_test.is_ne();
         }
     }
 }

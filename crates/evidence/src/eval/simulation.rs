@@ -1,7 +1,7 @@
 //! How often the verdict is wrong on a made-up suite whose truth is known.
 
-use super::run::{Attempt, Outcome, Run};
-use super::{Comparison, Directions, Verdict};
+use super::run::{Attempt, Outcome, Run, Score};
+use super::{Comparison, Conventions, Directions, Verdict};
 
 const CASES: usize = 40;
 const FLAKY: usize = 10;
@@ -51,7 +51,31 @@ impl Suite {
             }
             self.sides[side].push(run);
         }
-        Comparison::of(&self.sides[0], &self.sides[1], &Directions::default()).unwrap()
+        self.compared(&Directions::default())
+    }
+
+    fn compared(&self, directions: &Directions) -> Comparison {
+        let sides = self.sides.each_ref().map(Vec::as_slice);
+        Comparison::of(sides, directions, &Conventions::default()).unwrap()
+    }
+
+    /// Gives every attempt so far a random score from each scorer, and takes some results away.
+    fn disturb(&mut self, scorers: &[String], missing: f64) {
+        let mut sides = std::mem::take(&mut self.sides);
+        for attempt in sides.iter_mut().flatten().flat_map(|run| &mut run.attempts) {
+            for scorer in scorers {
+                attempt.scores.push(Score {
+                    scorer: scorer.clone(),
+                    value: self.random(),
+                    is_grade: false,
+                    is_word: false,
+                });
+            }
+            if self.random() < missing {
+                attempt.outcome = Outcome::Error;
+            }
+        }
+        self.sides = sides;
     }
 
     fn compare(mut self, attempts: usize, reruns: usize) -> Comparison {
@@ -66,11 +90,47 @@ impl Suite {
     }
 }
 
-fn share(broken: usize, attempts: usize, reruns: usize, holds: fn(&Comparison) -> bool) -> f64 {
+fn share_of_seeds(holds: impl Fn(u64) -> bool) -> f64 {
     let pairs = std::env::var("HCL_SEEDS").map_or(400, |seeds| seeds.parse().unwrap());
-    let held =
-        (0..pairs).filter(|seed| holds(&Suite::new(*seed, broken).compare(attempts, reruns)));
-    held.count() as f64 / pairs as f64
+    (0..pairs).filter(|seed| holds(*seed)).count() as f64 / pairs as f64
+}
+
+fn share(broken: usize, attempts: usize, reruns: usize, holds: fn(&Comparison) -> bool) -> f64 {
+    share_of_seeds(|seed| holds(&Suite::new(seed, broken).compare(attempts, reruns)))
+}
+
+/// An unchanged suite with five attempts at each case.
+fn disturbed(seed: u64, scorers: usize, missing: f64) -> Comparison {
+    let directions = Directions {
+        higher_is_better: (0..scorers).map(|number| number.to_string()).collect(),
+        ..Directions::default()
+    };
+    let mut suite = Suite::new(seed, 0);
+    suite.run(&Vec::from_iter(0..CASES), 5);
+    suite.disturb(&directions.higher_is_better, missing);
+    suite.compared(&directions)
+}
+
+#[test]
+#[allow(clippy::print_stdout)]
+fn five_scorers_stay_within_the_budget_for_false_alarms() {
+    let is_alarm = |seed| {
+        matches!(
+            disturbed(seed, 5, 0.0).verdict,
+            Verdict::Better | Verdict::Worse
+        )
+    };
+    let alarms = share_of_seeds(is_alarm);
+    println!("five scorers: {alarms}");
+    assert!(alarms <= 0.05);
+}
+
+#[test]
+#[allow(clippy::print_stdout)]
+fn attempts_that_are_missing_by_chance_seldom_fail_a_suite() {
+    let failed = share_of_seeds(|seed| disturbed(seed, 0, 0.08).fails(true));
+    println!("8% missing: {failed}");
+    assert!(failed <= 0.05);
 }
 
 #[test]

@@ -4,8 +4,10 @@ use hcl_base::error::Result;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::pairing::{self, Case};
-use super::run::{Outcome, Run, total};
+use super::case::Case;
+use super::conventions::Conventions;
+use super::pairing;
+use super::run::{Run, total};
 use super::scorers::{Directions, Scorers};
 
 /// Counts of attempts. What is empty or says nothing new is left out of the JSON.
@@ -60,7 +62,7 @@ fn is_zero(count: &usize) -> bool {
 }
 
 impl Summary {
-    pub(super) fn of(runs: &[Run], scorers: &Scorers, cases: &[Case], side: usize) -> Self {
+    pub(super) fn of(runs: &[Run], cases: &[Case], side: usize) -> Self {
         let sum = |figure: fn(&Run) -> Option<f64>| {
             total(runs.iter().map(figure)).map(|sum| (sum * 1e9).round() / 1e9)
         };
@@ -75,17 +77,14 @@ impl Summary {
         if runs.iter().any(|run| run.format != summary.format) {
             summary.format = "mixed";
         }
-        for attempt in pairing::attempts(runs) {
-            summary.total += 1;
-            match scorers.outcome(attempt) {
-                Outcome::Passed => summary.passed += 1,
-                Outcome::Failed | Outcome::PassedUnexpectedly => summary.failed += 1,
-                Outcome::Skipped => summary.skipped += 1,
-                Outcome::Error => summary.errors += 1,
-                Outcome::Scored => summary.scored += 1,
-            }
+        for counts in cases.iter().map(|case| &case.sides[side]) {
+            summary.passed += counts.passed - counts.unexpected;
+            summary.failed += counts.failed + counts.unexpected;
+            summary.skipped += counts.skipped + counts.errors;
+            summary.errors += counts.errors;
+            summary.scored += counts.scored;
         }
-        summary.skipped += summary.errors;
+        summary.total = pairing::attempts(runs).count();
         let present = cases.iter().filter(|case| !case.sides[side].is_absent());
         summary.cases = Some(present.count()).filter(|cases| *cases != summary.total);
         summary
@@ -93,7 +92,7 @@ impl Summary {
 }
 
 impl Report {
-    pub fn of(mut runs: Vec<Run>, directions: &Directions) -> Result<Self> {
+    pub fn of(mut runs: Vec<Run>, flags: &Directions, usual: &Conventions) -> Result<Self> {
         let mut reducer = None;
         for run in &mut runs {
             if let Some(reduced) = run.reduced.take() {
@@ -101,7 +100,7 @@ impl Report {
                 reducer = Some(reduced.reducer);
             }
         }
-        let scorers = Scorers::of(pairing::attempts(&runs), directions)?;
+        let scorers = Scorers::of([&[], &runs], flags, &usual.directions)?;
         let cases = pairing::pair([&[], &runs], &scorers).cases;
         let mut failures = Vec::new();
         let mut flaky = Vec::new();
@@ -126,7 +125,7 @@ impl Report {
             _ => &[],
         };
         Ok(Self {
-            summary: Summary::of(&runs, &scorers, &cases, 1),
+            summary: Summary::of(&runs, &cases, 1),
             reducer,
             means,
             metrics: metrics

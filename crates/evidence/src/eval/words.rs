@@ -1,29 +1,16 @@
-//! A comparison in sentences. "Fixed" and "regressed" are said only of what a test confirms.
+//! A comparison in sentences.
+
+use std::cmp::Reverse;
 
 use hcl_base::markdown::code;
 use hcl_base::text::{self, count};
 
-use super::compare::{Comparison, Moved, Verdict};
-use super::exact::{self, ALPHA};
+use super::compare::{Comparison, Gaps};
+use super::groups::Group;
+use super::judgement::{Ground, Judgement, Verdict};
 use super::scorers::Better;
 use super::scores::ScoreChange;
 use super::summary::Summary;
-
-/// Cases under one heading.
-pub struct Group {
-    pub heading: String,
-    pub tone: Tone,
-    /// Each name, with its counts where the heading does not give them.
-    pub cases: Vec<(String, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tone {
-    Bad,
-    Good,
-    Doubtful,
-    Neutral,
-}
 
 impl Comparison {
     /// `None` where the results are only numbers.
@@ -56,45 +43,60 @@ impl Comparison {
 
     /// The verdict, with its grounds.
     pub fn grounds(&self) -> String {
-        let confirmed = |p: f64, fell: bool| {
-            if exact::reaches(p, ALPHA) {
-                format!("{} for the suite", p_value(p))
-            } else if self
-                .moved
-                .iter()
-                .any(|case| case.confirmed && case.fell == fell)
-            {
-                "confirmed case by case".to_owned()
-            } else {
-                "confirmed by a score".to_owned()
-            }
+        let confirmed = |p: f64| match self.judgement.ground {
+            Some(Ground::Suite) => format!("{} for the suite", p_value(p)),
+            Some(Ground::Case) => "confirmed case by case".to_owned(),
+            _ => "confirmed by a score".to_owned(),
         };
         match self.verdict {
-            Verdict::Worse => format!("worse ({})", confirmed(self.p.worse, true)),
-            Verdict::Better => format!("better ({})", confirmed(self.p.better, false)),
+            Verdict::Worse => format!("worse ({})", confirmed(self.judgement.p.worse)),
+            Verdict::Better => format!("better ({})", confirmed(self.judgement.p.better)),
             Verdict::Same => "same, as nothing moved".to_owned(),
             Verdict::Unclear => format!("unclear, as {}", self.doubt()),
         }
     }
 
     fn doubt(&self) -> String {
+        let Judgement {
+            verdict,
+            ground,
+            p,
+            moved,
+            scores,
+        } = &self.judgement;
         if self.broken {
             "the suite, or a file of it, no longer runs".to_owned()
+        } else if let Some(gaps) = self.dispute() {
+            format!(
+                "results are missing for {}: without them {}, and with them as failures {}",
+                gaps.words(),
+                verdict.words(),
+                gaps.as_failures.words()
+            )
         } else if self.compared == 0 && self.paired_by_input {
             "the ids are only positions and no input is the same, so the cases cannot be paired"
                 .to_owned()
         } else if self.compared == 0 {
             "the runs share no case, so a regression would not show".to_owned()
-        } else if let Some(score) = self.scores.iter().find(|score| score.is_in_doubt()) {
+        } else if ground.is_some() {
+            "something got better, but fewer attempts pass in all".to_owned()
+        } else if let Some(score) = scores.iter().find(|score| score.is_contradicted) {
+            format!(
+                "most cases moved one way in {}, but its mean did not",
+                code(&score.name)
+            )
+        } else if let Some(score) = scores.iter().find(|score| score.is_in_doubt()) {
             format!(
                 "{} moved, and nothing says which way is better",
                 code(&score.name)
             )
-        } else if !self.moved.is_empty() {
-            let p = p_value(self.p.worse.min(self.p.better));
+        } else if !moved.is_empty() {
+            let p = p_value(p.worse.min(p.better));
             format!("chance is not ruled out ({p})")
         } else if !self.lists.incomplete.is_empty() {
             "some cases have no result".to_owned()
+        } else if *verdict == Verdict::Same {
+            "the two sides have different scorers".to_owned()
         } else {
             "chance is not ruled out".to_owned()
         }
@@ -105,7 +107,11 @@ impl Comparison {
         if self.broken {
             return vec!["mend what fails to load or to run, and run the suite again".to_owned()];
         }
-        let doubtful = self.scores.iter().filter(|score| score.is_in_doubt());
+        let doubtful = self
+            .judgement
+            .scores
+            .iter()
+            .filter(|score| score.is_in_doubt());
         let mut steps: Vec<_> = doubtful
             .map(|score| {
                 format!(
@@ -114,11 +120,12 @@ impl Comparison {
                 )
             })
             .collect();
-        if !self.lists.incomplete.is_empty() {
+        if !self.lists.incomplete.is_empty() || self.dispute().is_some() {
             steps.push("run the cases without a result again".to_owned());
         }
-        let has_moved = !self.moved.is_empty()
+        let has_moved = !self.judgement.moved.is_empty()
             || self
+                .judgement
                 .scores
                 .iter()
                 .any(|score| score.has_moved() && !score.is_in_doubt());
@@ -135,87 +142,6 @@ impl Comparison {
             ));
         }
         steps
-    }
-
-    /// The cases that are worth naming, the worst first.
-    pub fn groups(&self) -> Vec<Group> {
-        let lists = &self.lists;
-        let confirmed = |case: &Moved| case.confirmed;
-        let flipped = |case: &Moved| !case.confirmed && case.is_flip();
-        let other = |case: &Moved| !case.confirmed && !case.is_flip();
-        let groups = [
-            self.group_moved("regressed", true, confirmed),
-            self.group_moved("fixed", false, confirmed),
-            self.group_moved("passed before, fails now", true, flipped),
-            self.group_moved("failed before, passes now", false, flipped),
-            self.group_moved("passes less often", true, other),
-            self.group_moved("passes more often", false, other),
-            self.group_scored_worse(),
-            Group::of(
-                "no result, after an error or an aborted run",
-                Tone::Doubtful,
-                &lists.incomplete,
-            ),
-            Group::of(
-                "failing, and not run before",
-                Tone::Doubtful,
-                &lists.newly_failing,
-            ),
-            Group::of(
-                "passing, and skipped or expected to fail before",
-                Tone::Good,
-                &lists.newly_passing,
-            ),
-            Group::of("no longer run", Tone::Doubtful, &lists.skipped),
-            Group::of("removed", Tone::Doubtful, &lists.removed),
-            Group::of("flaky", Tone::Neutral, &lists.flaky),
-            Group::of("added", Tone::Neutral, &lists.added),
-        ];
-        groups
-            .into_iter()
-            .filter(|group| !group.cases.is_empty())
-            .collect()
-    }
-
-    fn group_moved(&self, heading: &str, fell: bool, fits: fn(&Moved) -> bool) -> Group {
-        let cases = self
-            .moved
-            .iter()
-            .filter(|case| case.fell == fell && fits(case));
-        let is_single = cases.clone().all(|case| case.attempts == [1, 1]);
-        let counts = |case: &Moved| {
-            if is_single {
-                String::new()
-            } else {
-                format!(" ({})", case.counts())
-            }
-        };
-        Group {
-            heading: if is_single {
-                format!("{heading}, one run each")
-            } else {
-                heading.to_owned()
-            },
-            tone: if fell { Tone::Bad } else { Tone::Good },
-            cases: cases
-                .map(|case| (case.name.clone(), counts(case)))
-                .collect(),
-        }
-    }
-
-    fn group_scored_worse(&self) -> Group {
-        let named: std::collections::HashSet<_> = self
-            .moved
-            .iter()
-            .filter(|case| case.fell)
-            .map(|case| &case.name)
-            .collect();
-        let others = self.lists.rerun.iter().filter(|name| !named.contains(name));
-        Group::of(
-            "has a worse score",
-            Tone::Doubtful,
-            &others.cloned().collect::<Vec<_>>(),
-        )
     }
 
     /// Short facts beside the passes, each with its label: the models, the errors and the costs.
@@ -250,6 +176,22 @@ impl Comparison {
                 caveats.push(format!("the {which} run did not finish: {why}"));
             }
         }
+        if let Some(gaps) = self.missing.as_ref().filter(|_| self.dispute().is_none()) {
+            let counted = match gaps.left_out {
+                Some(_) => "counting them as failures does not change the verdict",
+                None => "the config counts them as failures",
+            };
+            caveats.push(format!(
+                "results are missing for {}; {counted}",
+                gaps.words()
+            ));
+        }
+        for scorer in &self.unshared {
+            caveats.push(format!(
+                "only one side has scores from {}, so they are left out",
+                code(scorer)
+            ));
+        }
         if self.paired_by_input && self.compared > 0 {
             caveats.push(
                 "the ids are only positions, so the cases are paired by their inputs".to_owned(),
@@ -269,7 +211,7 @@ impl Comparison {
             Some(totals) => format!("passing {unit}: {totals} ({})", self.extent()),
             None => format!("scored: {}", self.extent()),
         }];
-        let scores = self.scores.iter();
+        let scores = self.judgement.scores.iter();
         sentences.extend(scores.map(|score| format!("{}: {}", code(&score.name), score.words())));
         sentences.push(format!("verdict: {}", self.grounds()));
         sentences.extend(self.groups().iter().map(Group::sentence));
@@ -293,15 +235,23 @@ impl Comparison {
         let is_suspect = |score: &ScoreChange| score.is_in_doubt() || !score.worsened.is_empty();
         if self.compared == 0
             || self.broken
-            || self.moved.iter().any(|case| case.fell)
-            || self.scores.iter().any(is_suspect)
+            || self.may_be_worse()
+            || self.judgement.moved.iter().any(|case| case.fell)
+            || self.judgement.scores.iter().any(is_suspect)
         {
             return None;
         }
         let lists = &self.lists;
         Some(
-            if self.scores.is_empty() && self.before.passed + self.after.passed == 0 {
+            if self.judgement.scores.is_empty() && self.before.passed + self.after.passed == 0 {
                 "no case passes in either run, so a regression would not show".to_owned()
+            } else if self
+                .cases
+                .iter()
+                .any(|case| case.has_gap() && case.ran_on_both_sides())
+                || !self.unshared.is_empty()
+            {
+                "nothing regressed among the results that both runs have".to_owned()
             } else if lists.removed.len() + lists.skipped.len() + lists.incomplete.len() == 0 {
                 "nothing regressed".to_owned()
             } else {
@@ -312,78 +262,36 @@ impl Comparison {
             },
         )
     }
+}
 
-    /// The cases that a change can claim: those that a test confirms, and the other flips if they
-    /// all go its way.
-    pub fn claimed(&self, fell: bool) -> Vec<&Moved> {
-        let borne_out = if fell {
-            Verdict::Worse
-        } else {
-            Verdict::Better
-        };
-        let mut against = self.moved.iter().filter(|case| case.fell != fell);
-        // A verdict in the claim's favour outweighs cases that only drifted the other way.
-        let is_contradicted = if self.verdict == borne_out {
-            against.any(|case| case.confirmed || case.is_flip())
-        } else {
-            against.next().is_some()
-        };
-        let own = self.moved.iter().filter(|case| case.fell == fell);
-        own.filter(|case| case.confirmed || (case.is_flip() && !is_contradicted))
-            .collect()
-    }
-
-    /// The failures of the claimed cases, if there are any.
-    pub fn signal(&self, fell: bool) -> Option<String> {
-        let claimed = self.claimed(fell);
-        if claimed.is_empty() {
-            return None;
+impl Verdict {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Better => "it is better",
+            Self::Worse => "it is worse",
+            Self::Same => "nothing moved",
+            Self::Unclear => "chance is not ruled out",
         }
-        let names = text::some_of(claimed.iter().map(|case| code(&case.name)), 5);
-        let totals = self.totals()?;
-        Some(format!("{names} failed in the evals (passing: {totals})."))
     }
 }
 
-impl Group {
-    pub fn of(heading: &str, tone: Tone, names: &[String]) -> Self {
-        Self {
-            heading: heading.to_owned(),
-            tone,
-            cases: names
-                .iter()
-                .map(|name| (name.clone(), String::new()))
-                .collect(),
-        }
-    }
-
-    fn sentence(&self) -> String {
-        let most = match self.tone {
-            Tone::Neutral => {
-                return format!("{}: {}", self.heading, count(self.cases.len(), "case"));
+impl Gaps {
+    /// Such as "1 attempt before (skipped) and 7 attempts after (`timeout`)".
+    fn words(&self) -> String {
+        let mut sides = Vec::new();
+        for (side, reasons) in [("before", &self.before), ("after", &self.after)] {
+            let total: usize = reasons.values().sum();
+            let mut commonest: Vec<_> = reasons.keys().collect();
+            commonest.sort_by_key(|why| Reverse(reasons[*why]));
+            if total > 0 {
+                sides.push(format!(
+                    "{} {side} ({})",
+                    count(total, "attempt"),
+                    text::some_of(commonest, 2)
+                ));
             }
-            Tone::Bad => 50,
-            Tone::Good | Tone::Doubtful => 5,
-        };
-        let names = self.cases.iter().map(|(name, counts)| code(name) + counts);
-        format!(
-            "{} ({}): {}",
-            self.heading,
-            self.cases.len(),
-            text::some_of(names, most)
-        )
-    }
-}
-
-impl Moved {
-    fn counts(&self) -> String {
-        let Self {
-            passes, attempts, ..
-        } = self;
-        format!(
-            "{}/{} → {}/{}",
-            passes[0], attempts[0], passes[1], attempts[1]
-        )
+        }
+        sides.join(" and ")
     }
 }
 

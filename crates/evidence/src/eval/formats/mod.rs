@@ -18,7 +18,8 @@ use serde_json::Value;
 use super::run::{Fields, Run};
 
 /// `None` for a file that does not look like results at all.
-pub fn read(bytes: &[u8], fields: &Fields) -> Result<Option<Run>> {
+pub fn read(bytes: &[u8], flags: &Fields, usual: &Fields) -> Result<Option<Run>> {
+    let fields = if names_any(flags) { flags } else { usual };
     let run = read_any(bytes, fields)?;
     if let Some(run) = run.as_ref().filter(|run| run.attempts.is_empty()) {
         let error = Error::new(format!("it is {}, but holds no case", run.format));

@@ -93,6 +93,7 @@ impl TableReader<'_> {
             prompt: row.all_of(&layout.variant),
             input: row.first_of(&layout.input),
             outcome: self.outcome(row, !scores.is_empty())?,
+            error: row.first_of(&layout.error),
             scores,
             ..Attempt::default()
         })
