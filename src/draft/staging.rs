@@ -9,6 +9,7 @@ use super::select::{holds, lists};
 use super::{Draft, unwatched::Staged};
 use crate::coverage::staged::{self, StagedView};
 use crate::coverage::{Coverage, pending};
+use crate::git::StoredTree;
 
 /// From the staging area if a watched file has an unlogged edit there, and else from `work`.
 pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
@@ -24,7 +25,11 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
     let edits = staged::unlogged_edits(work, &view)?;
     let names_commit = draft.fields.commit.as_deref().is_some_and(text::is_hash);
     if edits.is_empty() || (names_commit && draft.revises.is_none()) {
-        return complete(draft, project, Some(work), &chosen);
+        let mut completed = complete(draft, project, Some(work), &chosen)?;
+        completed
+            .notes
+            .extend(beside_staged(&completed, work, &tree, &chosen));
+        return Ok(completed);
     }
 
     let unlogged = pending::all(work, None)?;
@@ -65,6 +70,32 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
         ));
     }
     Ok(completed)
+}
+
+/// Beside a staged change, an unstaged one may be its other half or an experiment. The commit shows
+/// which, and `check --staged` rejects a quote that it lacks.
+fn beside_staged(
+    completed: &Completed,
+    work: &Coverage,
+    tree: &StoredTree,
+    staged: &Staged,
+) -> Option<String> {
+    let files = &completed.draft.fields.files_changed;
+    if !files.iter().any(|file| staged.contains(file)) {
+        return None;
+    }
+    let is_taken =
+        |file: &String| files.contains(file) && !work.project.mapping.of(file).is_empty();
+    let unstaged: Vec<_> = staged::unstaged(work, tree)
+        .into_keys()
+        .filter(is_taken)
+        .collect();
+    (!unstaged.is_empty()).then(|| {
+        format!(
+            "took the unstaged changes to {} too. Commit them with this entry, or set them aside and run `hcl amend`",
+            text::some_of(&unstaged, 10)
+        )
+    })
 }
 
 /// Nothing tells which of two wordings will ship.

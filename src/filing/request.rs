@@ -17,7 +17,7 @@ use crate::entry::{Component, Kind, Phenotype, Section, Status, is_null};
 use crate::evidence::eval;
 use crate::method::Layer;
 use crate::request::input::{Cited, Input, Reach, ResultFiles};
-use crate::request::values::{self, Nullable, word, word_or_none};
+use crate::request::values::{self, BLANK, Nullable, word, word_or_none};
 use crate::workspace::{Workspace, World};
 
 const SECTIONS: &str = "Sections";
@@ -27,9 +27,6 @@ const SOURCES: &str = "Starting points and snippets";
 
 /// An entry is superseded by getting a successor, never by saying so.
 const STATUSES: &[&str] = Status::NAMES.split_at(Status::Superseded as usize).0;
-
-/// Stands in a printed command for words that only the author has. Left as it is, it gives nothing.
-pub(super) const BLANK: &str = "...";
 
 /// A component, and what changed in it.
 pub type Part = (Component, String);

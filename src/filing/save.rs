@@ -7,12 +7,12 @@ use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
 
 use super::evidence::waiting;
 use super::parts::{Retry, part_flags};
-use super::request::BLANK;
 use super::short;
 use super::unfiled::{Saved, Unfiled};
 use crate::draft::{Draft, link};
 use crate::entry::Section;
-use crate::rules::missing_section;
+use crate::request::values::BLANK;
+use crate::rules::{invalid_entry, missing_section};
 use crate::workspace::Workspace;
 
 /// Saves what was given, without its credentials.
@@ -127,17 +127,19 @@ pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Err
     error.hint(hint)
 }
 
-/// A flag for each section that was missing, for the author to fill in.
+/// A flag for each part that was missing, for the author to fill in.
 fn blanks(error: &Error) -> String {
-    let errors = error.broken.iter().filter(|found| found.is_error());
-    let blank = |section: Section| match section {
-        Section::Reasoning => format!(" --chosen '{BLANK}'"),
-        _ => format!(" {} '{BLANK}'", section.flag()),
-    };
-    errors
-        .filter_map(missing_section::section)
-        .map(blank)
-        .collect()
+    let mut blanks = String::new();
+    for found in error.broken.iter().filter(|found| found.is_error()) {
+        let flag = match missing_section::section(found) {
+            Some(Section::Reasoning) => "--chosen",
+            Some(section) => section.flag(),
+            None if invalid_entry::asks_for_component(found) => "--component",
+            None => continue,
+        };
+        blanks += &format!(" {flag} '{BLANK}'");
+    }
+    blanks
 }
 
 fn saving_advice(workspace: &Workspace, unfiled: &Unfiled, flags: &str) -> String {

@@ -61,6 +61,9 @@ pub const NONE: &str = "none";
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Nullable<T>(pub Option<T>);
 
+/// Stands in a printed command for words that only the author has. Left as it is, it gives nothing.
+pub const BLANK: &str = "...";
+
 /// A value of which a request may say that there is none.
 pub trait Optional: FromStr<Err = Error> {
     fn means_none(typed: &str) -> bool {
@@ -68,7 +71,12 @@ pub trait Optional: FromStr<Err = Error> {
     }
 }
 
-impl Optional for Component {}
+impl Optional for Component {
+    fn means_none(typed: &str) -> bool {
+        is_null(typed) || typed == BLANK
+    }
+}
+
 impl Optional for Turns {}
 
 impl Optional for Phenotype {

@@ -33,6 +33,12 @@ pub fn unreadable(context: &Context, name: &str, problem: &Problem) -> Diagnosti
 }
 
 /// Faults that leave an entry readable. The loader finds the others.
+const NO_COMPONENT: &str = "`component` is missing";
+
+pub fn asks_for_component(found: &Diagnostic) -> bool {
+    found.rule == RULE.name && found.message == NO_COMPONENT
+}
+
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let head = &entry.head;
     let at = |key: &str, message: &str, hint: &str| {
@@ -54,7 +60,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     }
     if lacks_component(context, head) {
         let hint = component_hint(context, &head.fields.files_changed);
-        let finding = at("component", "`component` is missing", &hint);
+        let finding = at("component", NO_COMPONENT, &hint);
         let files = head.fields.files_changed.iter().map(String::as_str);
         found.push(match context.mapping.cover(files).common.first() {
             Some(name) => context.with_flags(entry, finding, &format!("--component {name}")),

@@ -121,3 +121,26 @@ fn a_blank_in_the_printed_command_leaves_what_was_typed_into_the_draft() {
     repo.sh(refused.retry()).ok();
     assert!(repo.read(&path_of(A)).contains("Not measured"));
 }
+
+#[test]
+fn a_retry_has_a_blank_for_a_missing_component() {
+    let repo = Repo::new();
+    repo.sh("echo 1 > billing.py && git add billing.py").ok();
+    let retry = "new --from harness_changelog/drafts/tune.md --component";
+    repo.hcl(PLANNED).exits(1).says(&format!("{retry} '...'"));
+    repo.hcl(&format!("{retry} ...")).exits(1);
+    repo.hcl(&format!("{retry} hooks")).ok();
+}
+
+#[test]
+fn an_agents_middleware_is_a_hook_and_a_servers_is_not() {
+    let repo = Repo::new();
+    repo.write("app/agents/middlewares/uploads.py", "x = 1\n");
+    repo.write("app/middleware/cors.py", "x = 1\n");
+    let entry = repo.hcl(&format!("{PLANNED} --json")).ok().json();
+    assert_eq!(entry["component"], "hooks");
+    assert_eq!(
+        entry["files_changed"],
+        json!(["app/agents/middlewares/uploads.py"])
+    );
+}

@@ -224,3 +224,14 @@ fn the_wizard_shows_the_files_to_tick() {
     let files = json!(["agent/hooks.py", "billing.py"]);
     assert_eq!(repo.show(A)["files_changed"], files);
 }
+
+#[test]
+fn an_experiment_beside_an_unwatched_change_is_named_and_cannot_be_committed_as_a_quote() {
+    let repo = Repo::new();
+    repo.sh("echo 1 > billing.py && git add billing.py").ok();
+    append(&repo, "Talk like a pirate.");
+    let logged = repo.new_entry("Round down", &[]).ok();
+    logged.says("took the unstaged changes to prompts/system.md too");
+    repo.git("add harness_changelog HARNESS_CHANGELOG.md");
+    repo.hcl("check --staged").exits(1).says("stale-snippet");
+}
