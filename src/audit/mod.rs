@@ -1,6 +1,7 @@
 //! `hcl audit`: looks at each current entry's claim again.
 
 mod evidence;
+mod traces;
 mod upkeep;
 
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 use crate::changelog::Log;
 use crate::changelog::claims::Claim;
 use crate::entry::{EntryId, Head};
+use crate::evidence::effect::FixEffect;
 use crate::evidence::eval;
 use crate::request::input::Reach;
 use crate::view;
@@ -25,7 +27,7 @@ pub struct Request {
     /// Recent eval results: files, or folders of runs
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub results: Vec<String>,
-    /// Recent traces: files, or folders of them
+    /// Conversations from before and after the fixes: files, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub traces: Vec<String>,
     /// The model that the agent runs on now [default: from the results, else the newest entry's]
@@ -40,6 +42,8 @@ pub struct Request {
 pub struct Response {
     /// Errors first, then oldest entry first.
     pub findings: Vec<(EntryId, Diagnostic)>,
+    /// Of each fix with a recorded failure, given dated conversations.
+    pub effects: Vec<FixEffect>,
     pub checked: Vec<String>,
     pub not_checked: Vec<String>,
     pub notes: Vec<String>,
@@ -158,6 +162,7 @@ impl Response {
         for (position, entry) in entries.iter().enumerate() {
             report["diagnostics"][position]["entry"] = json!(entry);
         }
+        report["effects"] = json!(self.effects);
         report["summary"] = json!(self.summary());
         report
     }

@@ -5,9 +5,10 @@ use serde_json::json;
 
 use super::diagnostics;
 use super::exit::Exit;
-use super::terminal::Terminal;
+use super::terminal::{BOLD, Terminal, paint};
 use super::values::OutputArgs;
 use crate::audit;
+use crate::evidence::effect::FixEffect;
 use crate::ops::review;
 use crate::request::input::Reach;
 use crate::workspace::{Workspace, World};
@@ -37,10 +38,24 @@ impl Audit {
         } else {
             let summary = format!("{}: {}", diagnostics::tally(&found), response.summary());
             let findings = diagnostics::text(&found, terminal, Some(&workspace));
-            terminal.print(&(findings + &terminal.wrap(&summary, "", "  ")))?;
+            let effects = effects(terminal, &response.effects);
+            terminal.print(&(effects + &findings + &terminal.wrap(&summary, "", "  ")))?;
         }
         Ok(Exit::broken_if(found.iter().any(|found| found.is_error())))
     }
+}
+
+fn effects(terminal: &Terminal, effects: &[FixEffect]) -> String {
+    if effects.is_empty() {
+        return String::new();
+    }
+    let heading = "Conversations with each fix's failure, before it landed → after";
+    let mut out = paint(BOLD, heading) + "\n";
+    for fix in effects {
+        out += &terminal.wrap(&format!("{}, \"{}\"", fix.entry, fix.title), "  ", "  ");
+        out += &terminal.wrap(&fix.summary, "    ", "    ");
+    }
+    out + "\n"
 }
 
 /// Summarise a branch's entries and prompt changes for its reviewer, as Markdown

@@ -9,7 +9,9 @@ use super::terminal::{BOLD, Terminal, paint};
 use super::values::OutputArgs;
 use crate::method::Layer;
 use crate::ops::stats;
-use crate::query::stats::{Counted, Ended, LayerStats, Open, Recurrence, Return, Stats};
+use crate::query::events::Ended;
+use crate::query::returns::{Recurrence, Return};
+use crate::query::stats::{Counted, LayerStats, Open, Stats};
 use crate::request::filters::Filters;
 use crate::workspace::{Workspace, World};
 
@@ -59,7 +61,7 @@ fn render(terminal: &Terminal, stats: &Stats, lists_all: bool) -> String {
         ),
         ("Shipped changes by layer".to_owned(), layers(stats)),
         first_of("Fixes that did not last", ended(stats), most),
-        ("Came back after a fix".to_owned(), returned(stats)),
+        first_of("Came back after a fix", returned(stats), most),
         first_of(open, open_questions(stats), most),
     ];
     if lists_all {
@@ -164,7 +166,7 @@ fn ended(stats: &Stats) -> Rows {
 fn returned(stats: &Stats) -> Rows {
     let row = |back: &Recurrence| {
         vec![
-            back.phenotype.to_string(),
+            hcl_base::text::shorten(&back.what, 40),
             count(back.times, "time"),
             format!("most recently {} after {}", days(back.days), back.after),
         ]
@@ -181,7 +183,7 @@ fn returns(stats: &Stats) -> Rows {
     let row = |back: &Return| {
         vec![
             back.id.to_string(),
-            back.phenotype.to_string(),
+            hcl_base::text::shorten(&back.what, 40),
             format!("{} after {}: {}", days(back.days), back.after, back.title),
         ]
     };

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
-use hcl_base::text;
+use hcl_base::{markdown, text};
+use hcl_evidence::effect::Effect;
 use hcl_evidence::eval::Comparison;
 use hcl_evidence::trace::{Scrubber, Trace, Turns, census, facts};
 
@@ -116,6 +117,32 @@ pub fn comparison(
     }
     let mut result = comparison.result();
     scrubber.text(&mut result);
+    Ok(with_result(draft, result))
+}
+
+/// Writes Result from the conversations around a fix. `summary` is the comparison in words.
+pub fn effect(
+    mut draft: Draft,
+    failure: &Failure,
+    effect: &Effect,
+    summary: &str,
+    caveats: &[String],
+) -> Draft {
+    let all = text::count(
+        effect.before.conversations + effect.after.conversations,
+        "conversation",
+    );
+    let landed = effect.fixed_at.format("%Y-%m-%d %H:%M UTC");
+    let signal = format!("{all} from before and after the fix landed, on {landed}.");
+    fill(&mut draft, Section::Signal, &signal);
+    let failure = markdown::code(&failure.to_string());
+    let caveats = caveats.join("; ");
+    let result = format!("Conversations with {failure}: {summary}. Note that {caveats}.");
+    with_result(draft, result)
+}
+
+/// Puts a measurement below whatever the author says in Result, in place of an earlier one.
+fn with_result(mut draft: Draft, result: String) -> Draft {
     let earlier = draft.compared.replace(result.clone());
     let written = draft
         .body
@@ -127,7 +154,7 @@ pub fn comparison(
     paragraphs.push(&result);
     let text = paragraphs.join("\n\n");
     draft.body.set(Section::Result, &text);
-    Ok(draft)
+    draft
 }
 
 /// The cases that an entry has, else those that it can claim, each with its figures after the

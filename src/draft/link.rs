@@ -127,8 +127,7 @@ fn is_part(draft: &Draft, log: &Log, other: &Head) -> bool {
 pub struct Earlier<'a> {
     /// The current entries whose quoted text it rewrites, newest first.
     pub rewritten: Vec<&'a Head>,
-    /// The nearest others of its phenotype. A recurrence means that one of their fixes was a
-    /// bandage.
+    /// The nearest others of its phenotype.
     pub alike: Vec<&'a Head>,
 }
 

@@ -1,6 +1,7 @@
 //! The failure that an entry's cited turns hold.
 
 use hcl_base::yaml::{self, Node};
+use hcl_evidence::trace::Identity;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,10 @@ impl Failure {
     pub(super) fn parse(value: &Node) -> Option<Self> {
         let [tool, error] = value.texts(["tool", "error"])?;
         Some(Self { tool, error })
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity::of(&self.tool, &self.error)
     }
 
     /// Its keys, each with its value as YAML.

@@ -1,13 +1,16 @@
 //! Reads the traces and the eval results that an entry cites.
 
-use hcl_base::error::Result;
+use hcl_base::error::{Error, Result};
 use hcl_base::tree::{Limit, RepoPath, Tree};
 use hcl_base::{markdown, text};
 use hcl_evidence::eval::Tone;
 
 use super::unfiled::Unfiled;
+use crate::changelog::Log;
 use crate::draft::cite::{self, Citation};
-use crate::entry::Section;
+use crate::entry::{Head, Section};
+use crate::evidence::conversations::Conversations;
+use crate::evidence::effect::{CAVEAT, Timeline};
 use crate::evidence::eval::{Options, ResultReader};
 use crate::evidence::trace::{self, Clean, Content, Opened, TracePart};
 use crate::request::input::{Cited, InputFile, ResultFiles};
@@ -79,6 +82,52 @@ impl Unfiled {
         let scrubber = trace::scrubber_for(&workspace.world, None);
         self.draft = cite::comparison(self.draft, &comparison, scrubber)?;
         self.pin_cases();
+        Ok(self)
+    }
+
+    /// Compares the conversations before a fix with those after it.
+    pub fn measuring(
+        mut self,
+        workspace: &Workspace,
+        log: &Log,
+        fix: &Head,
+        paths: &[String],
+    ) -> Result<Self> {
+        let id = &fix.id;
+        let failure = fix.fields.failure.as_ref().ok_or_else(|| {
+            Error::new(format!("{id} records no failure to look for")).hint(format!(
+                "give it one with `hcl new --corrects {id} --trace FILE`"
+            ))
+        })?;
+        let conversations = Conversations::read(&workspace.world, paths, &|_, _| {})?;
+        if conversations.all.iter().all(|one| one.started.is_none()) {
+            return Err(Error::new(format!("no conversation in {} has a time", paths.join(", ")))
+                .hint("give traces that record when they ran; `hcl trace show FILE` shows that as `started`"));
+        }
+        let timeline = Timeline::of(workspace, log, &conversations)?;
+        let measured = timeline.after(fix, failure)?.effect.ok_or_else(|| {
+            Error::new(format!(
+                "the trunk's history does not show when {id} landed"
+            ))
+            .hint("land the fix first; in a shallow clone, run `git fetch --unshallow`")
+        })?;
+        let mut caveats = Vec::from_iter(timeline.undated());
+        if !conversations.unreadable.is_empty() {
+            let files = text::count(conversations.unreadable.len(), "file");
+            caveats.push(format!("{files} could not be read"));
+        }
+        caveats.push(CAVEAT.to_owned());
+        self.notes.push(format!(
+            "conversations with its failure: {}",
+            measured.effect
+        ));
+        self.draft = cite::effect(
+            self.draft,
+            failure,
+            &measured.effect,
+            &measured.summary,
+            &caveats,
+        );
         Ok(self)
     }
 

@@ -59,6 +59,10 @@ pub struct Request {
     /// Record a later check of an entry; give its signal and result
     #[arg(long, value_name = "ID", help_heading = SOURCES, display_order = 2)]
     pub verifies: Option<String>,
+    /// With --verifies: dated conversations from before and after that fix, as files or a folder.
+    /// How often its failure is in them fills in the signal and the result
+    #[arg(long, value_name = "PATH", requires = "verifies", help_heading = EVIDENCE)]
+    pub conversations: Vec<String>,
 }
 
 /// What the author says of an entry, whatever it starts from.
@@ -211,6 +215,14 @@ pub struct Inputs {
 impl Request {
     pub fn read(&self, workspace: &Workspace, reach: Reach) -> Result<Inputs> {
         let mut inputs = self.given.read(workspace, reach)?;
+        if !self.conversations.is_empty() && self.verifies.is_none() {
+            return Err(
+                Error::new("conversations measure an earlier fix").hint("give verifies too")
+            );
+        }
+        for path in &self.conversations {
+            reach.admit(workspace, path)?;
+        }
         if let Some(name) = &self.from {
             inputs.from = Some(reach.input(workspace, name, Limit::ENTRY)?);
         }

@@ -63,6 +63,11 @@ pub fn start(
         ..Unfiled::default()
     };
     let mut unfiled = unfiled.with(workspace, log, &request.given, inputs)?;
+    if let Some(typed) = &request.verifies
+        && !request.conversations.is_empty()
+    {
+        unfiled = unfiled.measuring(workspace, log, log.find(typed)?, &request.conversations)?;
+    }
     unfiled.take_from_commit(workspace, request)?;
     parts::choose_first(workspace, log, &mut unfiled)?;
     Ok(unfiled)

@@ -3,6 +3,7 @@
 //! blame).
 
 mod activity;
+mod arrivals;
 mod changes;
 mod error;
 mod id;

@@ -97,19 +97,23 @@ impl Repo {
         if let Some(number) = number_in(commit)? {
             return Ok(Some(number));
         }
-        self.merge_bringing(commit)?.map_or(Ok(None), number_in)
+        let Some(head) = self.head()? else {
+            return Ok(None);
+        };
+        self.merge_bringing(commit, head)?
+            .map_or(Ok(None), number_in)
     }
 
-    /// The merge that brought a commit to the first-parent line of HEAD, unless it was made there.
-    pub fn merge_bringing(&self, commit: Id) -> Result<Option<Id>> {
-        let range = format!("{commit}..HEAD");
+    /// The merge that brought a commit to the first-parent line of `tip`, unless it was made there.
+    pub fn merge_bringing(&self, commit: Id, tip: Id) -> Result<Option<Id>> {
+        let range = format!("{commit}..{tip}");
         let listed = self.run_text(&["rev-list", "--ancestry-path", "--parents", &range, "--"])?;
         let first_parent = |line: &str| {
             let mut commits = line.split(' ').filter_map(Id::parse);
             commits.next().zip(commits.next())
         };
         let descendants: HashMap<_, _> = listed.lines().filter_map(first_parent).collect();
-        let line = std::iter::successors(self.head()?, |later| descendants.get(later).copied());
+        let line = std::iter::successors(Some(tip), |later| descendants.get(later).copied());
         let oldest = line
             .take_while(|later| descendants.contains_key(later))
             .last();

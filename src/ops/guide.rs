@@ -13,7 +13,7 @@ use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Component, EntryId, Kind, Phenotype, Section, Status};
 use crate::method::{self, Layer, Rung};
 use crate::query::Filter;
-use crate::query::stats::{Event, events};
+use crate::query::events::{Event, events};
 use crate::request::filters::{TypedFilter, require_phenotype};
 use crate::request::values::{self, word};
 use crate::workspace::Workspace;

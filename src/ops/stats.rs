@@ -6,7 +6,8 @@ use hcl_base::error::Result;
 use crate::changelog::Log;
 use crate::coverage::Rewrites;
 use crate::entry::Head;
-use crate::query::stats::{Stats, events};
+use crate::query::events::events;
+use crate::query::stats::Stats;
 use crate::request::filters::TypedFilter;
 use crate::workspace::Workspace;
 

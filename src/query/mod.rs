@@ -1,9 +1,11 @@
 //! Reading the log back: filters, text search and figures.
 
 mod directory;
+pub mod events;
 mod filter;
 mod index;
 pub mod portable;
+pub mod returns;
 mod search;
 pub mod stats;
 mod words;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::audit;
 use crate::changelog::Log;
 use crate::entry::EntryId;
+use crate::evidence::effect::FixEffect;
 use crate::request::input::Reach;
 use crate::workspace::Workspace;
 
@@ -14,6 +15,7 @@ use crate::workspace::Workspace;
 pub struct Attention {
     /// Errors first, then oldest entry first.
     findings: Vec<Finding>,
+    effects: Vec<FixEffect>,
     /// What was checked, and what could not be. `None` if the audit could not run.
     summary: Option<String>,
     /// Whether it was given results or traces.
@@ -52,6 +54,7 @@ pub fn of(workspace: &Workspace, log: &Log, request: &audit::Request) -> Result<
     }
     Ok(Attention {
         findings,
+        effects: response.effects,
         summary,
         has_evidence,
         notes: response.notes,

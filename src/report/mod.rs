@@ -30,13 +30,14 @@ const PAGE: &str = include_str!("../../templates/report/page.html");
 const STYLE: &str = include_str!("../../templates/report/style.css");
 
 /// Each module comes after those that it imports.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 13] = [
     include_str!("../../templates/report/dom.js"),
     include_str!("../../templates/report/log.js"),
     include_str!("../../templates/report/view.js"),
     include_str!("../../templates/report/words.js"),
     include_str!("../../templates/report/search.js"),
     include_str!("../../templates/report/attention.js"),
+    include_str!("../../templates/report/effects.js"),
     include_str!("../../templates/report/prompt.js"),
     include_str!("../../templates/report/figures.js"),
     include_str!("../../templates/report/timeline.js"),

@@ -25,12 +25,12 @@ pub const CLAIM_BROKEN: Rule = Rule {
 pub const RECURRED: Rule = Rule {
     name: "recurred",
     default: Severity::Warning,
-    fires_when: "The tool error that an entry records as its `failure` appears in the traces given \
-        to `hcl audit`.",
+    fires_when: "The tool error that an entry records as its `failure` is in a conversation given \
+        to `hcl audit` that is later than the fix, or has no time. Only numbers and ids may differ.",
     reason: "If the error still happens, the fix only limits the damage, and the cause is still \
         there.",
     example: "A hook stops the second identical SQL error, and that error is in 9% of this week's runs.",
-    fix: "if these traces are newer than the fix, look for the cause in one of them",
+    fix: "look for the cause in one of them",
 };
 
 pub const RULE_DRIFTED: Rule = Rule {

@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
-    if !Section::Result.is_required(entry.needs()) {
+    // A verification changes nothing, so nothing can regress by it.
+    if !Section::Result.is_required(entry.needs()) || entry.head.fields.verifies.is_some() {
         return Vec::new();
     }
     let speaks_of_regressions = regex!(

@@ -84,7 +84,7 @@ export function drawMatrix() {
   part("matrix").append(make("thead", {}, make("tr", {}, make("th"), ...header)));
   part("matrix").append(make("tbody", {}, ...rows));
   if (returns.length === 0) return;
-  const said = `A phenotype came back after a fix ${count(returns.length, "time")}`;
+  const said = `A recorded failure or case came back after a fix ${count(returns.length, "time")}`;
   part("returns").append(chooser({ show: "returns" }, { class: "link" }, said));
 }
 

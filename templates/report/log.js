@@ -53,7 +53,15 @@ import { make, part } from "./dom.js";
  * @property {string[]} commands
  * @property {string | null} diff
  *
+ * @typedef {object} Effect
+ * @property {string} entry
+ * @property {string} verdict
+ * @property {string} summary
+ * @property {string} fixed_at
+ * @property {Record<string, {failed: number, conversations: number}>} weeks  By their Mondays.
+ *
  * @typedef {object} Audit
+ * @property {Effect[]} effects
  * @property {Finding[]} findings
  * @property {string | null} summary
  * @property {boolean} has_evidence

@@ -4,6 +4,7 @@
 
 import { drawFindings, drawSkipped } from "./attention.js";
 import { part } from "./dom.js";
+import { drawEffects } from "./effects.js";
 import { closeEntry, dialog, drawEntry } from "./entry.js";
 import { choose, drawHeadlines, drawLadder, drawMatrix, goToList, markChosen } from "./figures.js";
 import { drawList, listed } from "./list.js";
@@ -68,6 +69,7 @@ part("today").textContent = log.today;
 drawSkipped();
 drawHeadlines();
 drawFindings();
+drawEffects();
 drawRuleFilters();
 watch(["prompt", "rules"], drawRules);
 watch(["prompt"], drawSizes);

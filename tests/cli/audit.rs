@@ -132,19 +132,6 @@ fn a_verification_settles_an_old_model_an_unmeasured_result_and_a_follow_up() {
 }
 
 #[test]
-fn a_failure_that_is_in_the_traces_again_has_recurred() {
-    let repo = Repo::new();
-    repo.write("../runs/1.jsonl", crate::trace_formats::looping());
-    repo.log("Brake", &["--trace=../runs/1.jsonl"]).ok();
-    assert_eq!(
-        audit(&repo, "--traces ../runs"),
-        json!([["recurred", "warning", A]])
-    );
-    repo.hcl("audit --traces ../runs")
-        .says("1 of 1 conversation (100.0%)");
-}
-
-#[test]
 fn review_says_what_a_branch_does_and_keeps_text_as_text() {
     let repo = Repo::new();
     add_rule(&repo, SCHEMA, &[]);

@@ -567,10 +567,14 @@ fn only_part_of_makes_two_entries_one_change() {
     let repo = Repo::new();
     repo.write("agent/hooks.py", "1\n");
     repo.write("agent/tools.py", "1\n");
-    repo.new_entry("Cure", &["--phenotype=loop", "--component=hooks"])
-        .ok()
-        .says(&format!("--part-of {A}"));
-    repo.new_entry("Cure", &["--phenotype=loop"]).ok();
+    repo.new_entry(
+        "Cure",
+        &["--case=sales", "--phenotype=loop", "--component=hooks"],
+    )
+    .ok()
+    .says(&format!("--part-of {A}"));
+    repo.new_entry("Cure", &["--case=sales", "--phenotype=loop"])
+        .ok();
     assert_eq!(times(&repo), 1);
     repo.hcl("amend 02 --part-of 01").ok();
     assert_eq!(times(&repo), Value::Null);

@@ -11,11 +11,11 @@ fn stats(repo: &Repo) -> Value {
 #[test]
 fn the_parts_of_one_change_supersede_once_and_are_one_recurrence() {
     let repo = Repo::new();
-    repo.log("Bandage", &["--phenotype=loop"]).ok();
+    repo.log("Bandage", &["--case=sales"]).ok();
     repo.commit("Bandage");
     repo.write("agent/hooks.py", "HOOKS = [none]\n");
     repo.write("agent/tools.py", "TOOLS = []\n");
-    repo.new_entry("Cure", &["--phenotype=loop", "--supersedes=01"])
+    repo.new_entry("Cure", &["--case=sales", "--supersedes=01"])
         .exits(1);
     let part = |flags: &str| {
         repo.hcl(&format!(

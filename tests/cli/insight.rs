@@ -101,14 +101,18 @@ fn why_finds_an_entry_that_was_committed_just_apart_from_its_code() {
 /// A brake with a corrected entry, the fix that replaced it after ten days, and an open question.
 pub fn story() -> Repo {
     let repo = Repo::new();
-    repo.log("Brake", &["--phenotype=loop", "--date=2026-03-01"])
-        .ok();
+    repo.log(
+        "Brake",
+        &["--phenotype=loop", "--case=sales", "--date=2026-03-01"],
+    )
+    .ok();
     repo.hcl("new --corrects 0301-01 --date 2026-03-02 --risk Corrected.")
         .ok();
     repo.new_entry(
         "Rule",
         &[
             "--phenotype=loop",
+            "--case=sales",
             "--date=2026-03-11",
             "--supersedes=0302-01",
             "--file=prompts/system.md",
@@ -140,7 +144,7 @@ fn stats_count_a_correction_once_and_time_a_fix_from_its_first_entry() {
         stats["layers"][1],
         json!({"layer": "hook", "shipped": 1, "share": 0.5, "ended": 1, "median_days": 10.0})
     );
-    let returned = json!([{"phenotype": "loop", "times": 1, "latest": "ENTRY-20260311-01", "after": "ENTRY-20260302-01", "days": 10}]);
+    let returned = json!([{"what": "case sales", "phenotype": "loop", "times": 1, "latest": "ENTRY-20260311-01", "after": "ENTRY-20260302-01", "days": 10}]);
     assert_eq!(stats["recurrences"], returned);
     assert_eq!(
         stats["open"],
@@ -170,7 +174,10 @@ fn stats_list_everything_that_they_count() {
         let text = entry(&id)
             .replace("2026-03-14", &format!("2026-03-0{number}"))
             .replace("Stop early", &format!("Attempt {number}"))
-            .replace("supersedes: []", &format!("supersedes: [E-{}]", number - 1));
+            .replace(
+                "supersedes: []",
+                &format!("cases: [{{name: sales}}]\nsupersedes: [E-{}]", number - 1),
+            );
         repo.write(&path_of(&id), text);
     }
     repo.hcl("stats")
@@ -191,7 +198,7 @@ fn stats_list_everything_that_they_count() {
     assert_eq!(stats["entries"].as_array().unwrap().len(), 6);
     assert_eq!(
         stats["returns"][0],
-        json!({"phenotype": "loop", "id": "E-2", "title": "Attempt 2", "after": "E-1", "days": 1})
+        json!({"what": "case sales", "phenotype": "loop", "id": "E-2", "title": "Attempt 2", "after": "E-1", "days": 1})
     );
 }
 

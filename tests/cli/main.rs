@@ -15,6 +15,7 @@ mod coverage_model;
 mod docs;
 #[cfg(unix)]
 mod durability;
+mod effects;
 mod eval;
 mod eval_formats;
 mod eval_missing;

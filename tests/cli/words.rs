@@ -26,7 +26,6 @@ fn a_teams_phenotype_is_logged_found_and_counted() {
     repo.hcl("guide --phenotype unsafe-action").ok().says(A);
     let stats = repo.hcl("stats --json").ok().json();
     assert_eq!(stats["matrix"]["unsafe-action"]["hooks"], 2);
-    assert_eq!(stats["recurrences"][0]["phenotype"], "unsafe-action");
     repo.hcl("report --json").ok().says("unsafe-action");
 }
 

@@ -332,7 +332,7 @@ pub fn figure(value: f64) -> String {
     }
 }
 
-fn p_value(p: f64) -> String {
+pub fn p_value(p: f64) -> String {
     if p < 0.001 {
         "p < 0.001".to_owned()
     } else {

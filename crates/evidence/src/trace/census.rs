@@ -1,41 +1,25 @@
-//! The failures of many conversations, grouped by tool and error. It keeps nothing of a
-//! conversation but its counts.
+//! The failures of many conversations. It keeps nothing of a conversation but those and its time.
 
 use std::collections::HashMap;
 
+use chrono::{DateTime, Utc};
+
 use super::choice::shown_ids;
 use super::failure::kind_of;
-use super::{Trace, Turns};
-
-const MOST_EXAMPLES: usize = 3;
+use super::{Identity, Trace, Turns};
 
 /// A tool, and [`kind_of`] its error.
 pub type FailureKind = (String, String);
 
-#[derive(Default)]
-pub struct Census {
-    pub conversations: usize,
-    pub groups: HashMap<FailureKind, Group>,
-}
-
-#[derive(Default)]
-pub struct Group {
-    pub conversations: usize,
-    /// In how many of them it loops.
-    pub loops: usize,
-    /// The best first.
-    pub examples: Vec<Example>,
-}
-
-/// They sort with loops first, and then by file, so that the order of reading does not matter.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Example {
-    pub is_single: bool,
+pub struct Conversation {
     pub file: String,
-    /// Only in a file that holds several.
-    pub conversation: Option<String>,
-    pub turns: (usize, usize),
-    pub error: String,
+    /// As its file has it.
+    pub id: Option<String>,
+    /// What chooses it, in a file that holds several.
+    pub shown_id: Option<String>,
+    pub started: Option<DateTime<Utc>>,
+    pub model_turns: usize,
+    pub failures: Vec<Occurrence>,
 }
 
 /// One kind of failure in one conversation.
@@ -46,6 +30,27 @@ pub struct Occurrence {
     pub turns: Turns,
     pub loops: bool,
     pub times: usize,
+    /// Each different error of this kind, with its first turn.
+    pub variants: HashMap<Identity, usize>,
+}
+
+impl Conversation {
+    /// The conversations of one file.
+    pub fn all_of(file: &str, traces: &[Trace]) -> Vec<Self> {
+        let ids = (traces.len() > 1).then(|| shown_ids(traces));
+        let count = |(position, trace): (usize, &Trace)| Self {
+            file: file.to_owned(),
+            id: trace.id.clone(),
+            shown_id: ids.as_ref().map(|ids| ids[position].clone()),
+            started: trace.started,
+            model_turns: trace.summary.model_turns,
+            failures: trace
+                .span()
+                .map(|all| failures(trace, all))
+                .unwrap_or_default(),
+        };
+        traces.iter().enumerate().map(count).collect()
+    }
 }
 
 /// The kinds of failure in some turns, in order of their first calls.
@@ -67,6 +72,7 @@ pub fn failures(trace: &Trace, within: Turns) -> Vec<Occurrence> {
         for call in turn.calls.iter().filter(|call| call.has_failed()) {
             let error = call.error();
             let kind = (call.tool.clone(), kind_of(&error));
+            let identity = Identity::of(&call.tool, &error);
             let position = *positions.entry(kind.clone()).or_insert(found.len());
             if position == found.len() {
                 let turns = Turns {
@@ -79,10 +85,12 @@ pub fn failures(trace: &Trace, within: Turns) -> Vec<Occurrence> {
                     turns,
                     loops: false,
                     times: 0,
+                    variants: HashMap::new(),
                 });
             }
             let occurrence = &mut found[position];
             occurrence.times += 1;
+            occurrence.variants.entry(identity).or_insert(turn.number);
             if !occurrence.loops
                 && let Some(turns) = starts.get(&(turn.number, &call.tool))
                 && turns.contains(turn.number)
@@ -93,48 +101,4 @@ pub fn failures(trace: &Trace, within: Turns) -> Vec<Occurrence> {
         }
     }
     found
-}
-
-impl Census {
-    /// Counts the conversations of one file.
-    pub fn add(&mut self, file: &str, traces: &[Trace]) {
-        self.conversations += traces.len();
-        let ids = (traces.len() > 1).then(|| shown_ids(traces));
-        for (position, trace) in traces.iter().enumerate() {
-            let Some(all_turns) = trace.span() else {
-                continue;
-            };
-            for found in failures(trace, all_turns) {
-                let example = Example {
-                    is_single: !found.loops,
-                    file: file.to_owned(),
-                    conversation: ids.as_ref().map(|ids| ids[position].clone()),
-                    turns: (found.turns.from, found.turns.to),
-                    error: found.error,
-                };
-                self.groups.entry(found.kind).or_default().join(Group {
-                    conversations: 1,
-                    loops: usize::from(found.loops),
-                    examples: vec![example],
-                });
-            }
-        }
-    }
-
-    pub fn join(&mut self, other: Self) {
-        self.conversations += other.conversations;
-        for (kind, group) in other.groups {
-            self.groups.entry(kind).or_default().join(group);
-        }
-    }
-}
-
-impl Group {
-    fn join(&mut self, other: Self) {
-        self.conversations += other.conversations;
-        self.loops += other.loops;
-        self.examples.extend(other.examples);
-        self.examples.sort();
-        self.examples.truncate(MOST_EXAMPLES);
-    }
 }

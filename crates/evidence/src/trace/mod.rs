@@ -7,6 +7,7 @@ mod dialect;
 pub mod facts;
 mod failure;
 mod formats;
+mod identity;
 mod loops;
 mod mcp;
 mod message;
@@ -18,11 +19,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 pub use choice::{choose, harmless_id, shown_ids};
 pub use failure::kind_of;
 pub use formats::read;
+pub use identity::Identity;
 pub use scrub::Scrubber;
 
 use hcl_base::error::{Error, Result};
@@ -31,6 +34,8 @@ use hcl_base::error::{Error, Result};
 pub struct Trace {
     /// The conversation's id.
     pub id: Option<String>,
+    /// When it began, where the file records that.
+    pub started: Option<DateTime<Utc>>,
     /// The model that answered, where the file records it.
     pub model: Option<String>,
     /// Of the whole conversation, also in an excerpt.

@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 
+use chrono::SecondsFormat;
 use hcl_base::error::{Error, Result};
 use hcl_base::json::Loose;
 use hcl_base::text::{self, regex};
@@ -64,6 +65,15 @@ fn header(trace: &Trace) -> String {
     ];
     if let Some(model) = &trace.model {
         lines.insert(1, ("model", model.clone()));
+    }
+    if let Some(started) = trace.started {
+        lines.insert(
+            1,
+            (
+                "started",
+                started.to_rfc3339_opts(SecondsFormat::Secs, true),
+            ),
+        );
     }
     for tool in trace.subagent_tools() {
         lines.push(("subagent", tool.to_owned()));
@@ -217,6 +227,7 @@ fn read_header_line(trace: &mut Trace, key: &str, value: &str) {
     let summary = &mut trace.summary;
     match key {
         "format" => summary.format = value.to_owned(),
+        "started" => trace.started = value.parse().ok(),
         "model" => trace.model = Some(value.to_owned()),
         "model turns" => summary.model_turns = value.parse().unwrap_or_default(),
         "tool calls" => summary.tool_calls = value.parse().unwrap_or_default(),
