@@ -138,10 +138,11 @@ say "An entry is a claim. A month later, the test that holds the real fix fails.
 today 2026-04-20
 echo '<testsuite><testcase classname="tests.test_recovery" name="test_recovers_from_a_wrong_column"><failure/></testcase></testsuite>' >../run.xml
 run 1 audit --results ../run.xml
-say "Which rules do the evals still need? These made-up evals only look for the rule about the schema."
+say "Which rules do the evals still need? These made-up evals fail as the agent did before each fix."
 cat >../evals.sh <<'SCRIPT'
+grep -q 'cannot answer' "$HCL_PROMPT" && cp ../after.csv "$HCL_RESULTS" || cp ../before.csv "$HCL_RESULTS"
 grep -q schema "$HCL_PROMPT" && passed=true || passed=false
-printf 'id,passed\nwrong-column,%s\nunanswerable,true\n' "$passed" >"$HCL_RESULTS"
+echo "wrong-column,$passed" >>"$HCL_RESULTS"
 SCRIPT
 echo "\$ hcl prompt ablate --all --run 'sh ../evals.sh'"
 "$HCL" prompt ablate --all --run 'sh ../evals.sh' 2>/dev/null

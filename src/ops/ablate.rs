@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hcl_base::error::Result;
-use hcl_evidence::ablation::{Ablation, Verdict};
+use hcl_evidence::ablation::{self, Verdict};
 use hcl_prompt::{Prompt, Size};
 use serde::Serialize;
 
@@ -40,7 +40,7 @@ pub struct Response {
     /// Of the command.
     pub runs: usize,
     pub failed_runs: usize,
-    /// Of the rules that are not needed; an estimate.
+    /// Of the rules that can be cut; an estimate.
     pub spare_tokens: usize,
     pub rules: Vec<Tried>,
 }
@@ -54,6 +54,8 @@ pub struct Tried {
     pub cases: Vec<String>,
     pub verdict: Verdict,
     pub why: String,
+    #[serde(skip)]
+    pub is_cut: bool,
 }
 
 pub fn run(
@@ -64,16 +66,18 @@ pub fn run(
     progress: &dyn Fn(&str),
 ) -> Result<Response> {
     let suite = Suite {
+        workspace,
         command: &request.run,
         timeout: Duration::from_secs(request.timeout),
         reader: eval::ResultReader::new(&workspace, &request.options)?,
     };
-    let mut command = EvalCommand::new(workspace, prompt, &subjects, suite, progress)?;
+    let mut command = EvalCommand::new(prompt, &subjects, suite, progress)?;
     let cases = subjects
         .iter()
         .map(|subject| subject.cases.clone())
         .collect();
-    let trials = Ablation::run(&mut command, cases, request.all)?;
+    let missing = workspace.config()?.results.missing;
+    let trials = ablation::ablate(&mut command, cases, request.all, missing)?;
     let effort = command.finish();
     let mut response = Response {
         case_runs: effort.case_runs,
@@ -83,7 +87,8 @@ pub fn run(
         rules: Vec::new(),
     };
     for (Subject { rule, entries, .. }, trial) in subjects.into_iter().zip(trials) {
-        if trial.verdict == Verdict::NotNeeded {
+        let is_cut = trial.is_cut();
+        if is_cut {
             response.spare_tokens += Size::of(&rule.text).tokens;
         }
         response.rules.push(Tried {
@@ -94,6 +99,7 @@ pub fn run(
             cases: trial.cases,
             verdict: trial.verdict,
             why: trial.why,
+            is_cut,
         });
     }
     Ok(response)

@@ -214,7 +214,7 @@ mod ablate {
         assert_eq!(verdicts(&repo, ""), json!(["needed", "not-needed"]));
         assert_eq!(
             verdicts(&repo, "--all"),
-            json!(["not-needed", "needed", "not-needed"])
+            json!(["unnoticed", "needed", "not-needed"])
         );
         assert_eq!(repo.git("status --porcelain"), "");
         repo.hcl(&format!("prompt render {PROMPT} --without {B}"))
@@ -239,6 +239,74 @@ mod ablate {
             verdicts(&evals("schema|thank"), ""),
             json!(["unclear", "not-needed"])
         );
+    }
+
+    #[test]
+    fn a_cut_says_what_it_ruled_out_and_needs_a_named_case() {
+        let printed = evals("schema").hcl(&command("--all")).ok();
+        let printed = printed
+            .says("this suite does not notice it")
+            .says("a fall to 47% or below is ruled out on 1 case");
+        assert_eq!(printed.stdout.matches("hcl new 'Cut: ").count(), 1);
+    }
+
+    #[test]
+    fn a_rule_whose_case_does_better_without_it_is_harmful() {
+        let repo = evals("schema");
+        repo.replace(
+            "../evals.sh",
+            "sql=true || sql=false",
+            "sql=false || sql=true",
+        );
+        assert_eq!(verdicts(&repo, "")[0], "harmful");
+        repo.hcl(&command("")).ok().says("--result 'Harmful: ");
+    }
+
+    #[test]
+    fn what_is_missing_decides_nothing_unless_it_counts_as_failure() {
+        let row = r#"echo sql,true, >>"$HCL_RESULTS""#;
+        for (without_the_rule, why) in [
+            (
+                r#"echo sql,,step limit >>"$HCL_RESULTS""#.to_owned(),
+                "step limit",
+            ),
+            (format!("{row}; sleep 60"), "it timed out after 1s"),
+            (format!("{row}; kill -9 $$"), "it ended with signal"),
+            ("exit 3".to_owned(), "it ended with exit status: 3"),
+        ] {
+            let repo = evals("schema");
+            let script = format!(
+                "printf 'id,passed,error\\ngreeting,true,\\n' >\"$HCL_RESULTS\"\n\
+                 if grep -q schema \"$HCL_PROMPT\"; then {row}; else {without_the_rule}; fi"
+            );
+            repo.write("../evals.sh", script);
+            let options = format!("--timeout 1 {A}");
+            let found = repo.hcl(&command(&format!("--json {options}"))).ok().json();
+            let rule = &found["rules"][0];
+            assert_eq!(rule["verdict"], "unclear");
+            let said = rule["why"].as_str().unwrap();
+            assert!(
+                said.contains("3 missing after: ") && said.contains(why),
+                "{said}"
+            );
+            let config = repo.read(CONFIG);
+            repo.write(CONFIG, config + "\n[results]\nmissing = \"fail\"\n");
+            assert_eq!(verdicts(&repo, &options), json!(["needed"]));
+        }
+    }
+
+    #[test]
+    fn ctrl_c_ends_the_whole_run_and_removes_its_private_files() {
+        let repo = evals("schema");
+        repo.write(
+            "../evals.sh",
+            "folder=$(dirname \"$HCL_PROMPT\"); echo $folder >../folder; ls -ld $folder >../mode\n\
+             (sleep 1; echo >../survived) & kill -INT $PPID; wait",
+        );
+        repo.hcl(&command("")).exits(2).says("stopped in run 1");
+        assert!(repo.read("../mode").starts_with("drwx------"));
+        repo.sh("sleep 2; test ! -e $(cat ../folder)").ok();
+        assert!(!repo.exists("../survived"));
     }
 
     #[test]

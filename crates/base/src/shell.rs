@@ -3,12 +3,21 @@
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::secret::{self, Strength};
 use crate::text;
 use crate::tree::{Limit, read_stream};
+
+/// Why a command has no output.
+pub enum Failure {
+    /// It came to its own end.
+    Finished(String),
+    /// It never started, was stopped, or died of a signal.
+    CutShort(String),
+}
 
 /// The command's stdout, or why there is none.
 pub fn run(
@@ -17,13 +26,31 @@ pub fn run(
     timeout: Duration,
     env: &[(&str, &Path)],
 ) -> Result<String, String> {
+    let never = AtomicBool::new(false);
+    run_until(line, folder, timeout, env, &never)
+        .map_err(|(Failure::Finished(why) | Failure::CutShort(why))| why)
+}
+
+/// The same, but the command and all that it started also end once `interrupted` is set.
+pub fn run_until(
+    line: &str,
+    folder: &Path,
+    timeout: Duration,
+    env: &[(&str, &Path)],
+    interrupted: &AtomicBool,
+) -> Result<String, Failure> {
     let mut command = in_shell(line);
     command.envs(env.iter().copied()).current_dir(folder);
-    capture(command, timeout).unwrap_or_else(|cause| Err(cause.to_string()))
+    capture(command, timeout, interrupted)
+        .unwrap_or_else(|cause| Err(Failure::CutShort(cause.to_string())))
 }
 
 /// The outer error is the system's, and the inner one the command's.
-fn capture(mut command: Command, timeout: Duration) -> io::Result<Result<String, String>> {
+fn capture(
+    mut command: Command,
+    timeout: Duration,
+    interrupted: &AtomicBool,
+) -> io::Result<Result<String, Failure>> {
     // Files, since a process that the command leaves behind would keep a pipe open.
     let mut stdout = tempfile::tempfile()?;
     let mut stderr = tempfile::tempfile()?;
@@ -41,23 +68,34 @@ fn capture(mut command: Command, timeout: Duration) -> io::Result<Result<String,
         }
         let printed = stdout.metadata()?.len() + stderr.metadata()?.len();
         if printed > Limit::TEXT.bytes() {
-            stop(&mut child);
-            return Ok(Err("it prints without end".to_owned()));
+            return Ok(Err(stop(&mut child, "it prints without end".to_owned())));
         }
         if started.elapsed() > timeout {
-            stop(&mut child);
-            return Ok(Err(format!("it timed out after {timeout:?}")));
+            let why = format!("it timed out after {timeout:?}");
+            return Ok(Err(stop(&mut child, why)));
+        }
+        if interrupted.load(Ordering::Relaxed) {
+            return Ok(Err(stop(&mut child, "it was interrupted".to_owned())));
         }
         std::thread::sleep(Duration::from_millis(5));
     };
     if status.success() {
         stdout.rewind()?;
-        return Ok(read_text(&mut stdout));
+        return Ok(read_text(&mut stdout).map_err(Failure::Finished));
     }
     stderr.rewind()?;
     let complaint = read_text(&mut stderr).unwrap_or_default();
     let complaint = text::shorten(&secret::mask(&complaint, Strength::Eager), 200);
-    Ok(Err(format!("it ended with {status}. {complaint}")))
+    let why = format!("it ended with {status}. {complaint}");
+    if has_died(status) {
+        return Ok(Err(stop(&mut child, why)));
+    }
+    Ok(Err(Failure::Finished(why)))
+}
+
+/// A shell exits with 128 plus the number of the signal that killed its command.
+fn has_died(status: ExitStatus) -> bool {
+    matches!(status.code(), None | Some(129..=143))
 }
 
 fn read_text(output: &mut File) -> Result<String, String> {
@@ -88,7 +126,7 @@ fn cmd_arguments(line: &str) -> String {
     format!("/D /S /C \"{line}\"")
 }
 
-fn stop(child: &mut Child) {
+fn stop(child: &mut Child, why: String) -> Failure {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(
         rustix::process::Pid::from_child(child),
@@ -96,6 +134,7 @@ fn stop(child: &mut Child) {
     );
     let _ = child.kill();
     let _ = child.wait();
+    Failure::CutShort(why)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::sources::single;
 use crate::cli::exit::Exit;
-use crate::cli::terminal::{BOLD, GREEN, Terminal, YELLOW};
+use crate::cli::terminal::{BOLD, GREEN, PLAIN, RED, Terminal, YELLOW};
 use crate::cli::values::OutputArgs;
 use crate::ops::ablate::{self, Request, Response, Tried};
 use crate::workspace::Workspace;
@@ -67,6 +67,8 @@ fn render(terminal: &Terminal, response: &Response) -> String {
         let (style, label) = match rule.verdict {
             Verdict::Needed => (GREEN, "needed"),
             Verdict::NotNeeded => (BOLD, "not-needed"),
+            Verdict::Harmful => (RED, "harmful"),
+            Verdict::Unnoticed => (PLAIN, "unnoticed"),
             Verdict::Unclear => (YELLOW, "unclear"),
             Verdict::Untested => (YELLOW, "untested"),
         };
@@ -82,11 +84,11 @@ fn render(terminal: &Terminal, response: &Response) -> String {
             "  ",
         );
     }
-    let mut summary = format!(
-        "\nAbout {} could go. It took {}",
-        count(response.spare_tokens, "token"),
-        count(response.case_runs, "case run")
-    );
+    let mut summary = match response.spare_tokens {
+        0 => "\nNo cut is proposed.".to_owned(),
+        tokens => format!("\nAbout {} could go.", count(tokens, "token")),
+    };
+    summary += &format!(" It took {}", count(response.case_runs, "case run"));
     if response.failed_runs > 0 {
         summary += &format!(
             ", and {} gave no results",
@@ -100,7 +102,11 @@ fn render(terminal: &Terminal, response: &Response) -> String {
         .filter_map(|rule| command(rule, response))
         .collect();
     if !commands.is_empty() {
-        out += "\nTo log the outcome, take out each rule that is not needed, and run:\n";
+        out += if response.rules.iter().any(|rule| rule.is_cut) {
+            "\nTo log the outcome, take out each rule that a command cuts, and run:\n"
+        } else {
+            "\nTo log the outcome, run:\n"
+        };
         for command in &commands {
             out += &format!("  {}\n", text::printable(command));
         }
@@ -122,8 +128,8 @@ fn command(rule: &Tried, response: &Response) -> Option<String> {
                 quote(&result)
             ))
         }
-        Verdict::NotNeeded => Some(cut_command(rule, response, &signal)),
-        Verdict::Unclear | Verdict::Untested => None,
+        _ if rule.is_cut => Some(cut_command(rule, response, &signal)),
+        _ => None,
     }
 }
 
@@ -136,12 +142,16 @@ fn cut_command(rule: &Tried, response: &Response, signal: &str) -> String {
             .rules
             .iter()
             .filter(|other| other.entries.contains(id));
-        if its_rules.all(|other| other.verdict == Verdict::NotNeeded) {
+        if its_rules.all(|other| other.is_cut) {
             command += &format!(" --supersedes {id}");
         }
     }
+    let finding = match rule.verdict {
+        Verdict::Harmful => "Harmful",
+        _ => "Not needed",
+    };
     let result = format!(
-        "Not needed: {}. No case regressed with all cuts made.",
+        "{finding}: {}. No case regressed with all cuts made.",
         rule.why
     );
     format!(

@@ -25,6 +25,7 @@ mod simulation;
 mod summary;
 mod words;
 
+pub use case::CaseCounts;
 pub use compare::Comparison;
 pub use conventions::{Conventions, Missing};
 pub use formats::read;

@@ -49,15 +49,19 @@ impl Results {
     }
 
     /// It finds a case also where its model or prompt has been swapped since it was named.
-    pub fn counts(&self, name: &str) -> Option<Counts> {
+    pub fn tallies(&self, name: &str) -> impl Iterator<Item = &CaseCounts> {
         let positions = self
             .positions
             .get(name)
-            .or(self.positions.get(own_name(name)))?;
+            .or(self.positions.get(own_name(name)));
+        let positions = positions.into_iter().flatten();
+        positions.map(|position| &self.cases[*position].1)
+    }
+
+    pub fn counts(&self, name: &str) -> Option<Counts> {
         let mut passes = 0;
         let mut attempts = 0;
-        for position in positions {
-            let (_, tally) = &self.cases[*position];
+        for tally in self.tallies(name) {
             passes += tally.passed;
             attempts += tally.attempts();
         }
