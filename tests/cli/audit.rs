@@ -296,6 +296,17 @@ mod ablate {
     }
 
     #[test]
+    fn nothing_is_cut_if_the_whole_suite_never_gives_results() {
+        let repo = evals("schema");
+        let script = repo.read("../evals.sh");
+        repo.write(
+            "../evals.sh",
+            format!("[ -s \"$HCL_CASES\" ] || exit 3\n{script}"),
+        );
+        assert_eq!(verdicts(&repo, ""), json!(["needed", "unclear"]));
+    }
+
+    #[test]
     fn ctrl_c_ends_the_whole_run_and_removes_its_private_files() {
         let repo = evals("schema");
         repo.write(

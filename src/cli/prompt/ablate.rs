@@ -34,7 +34,7 @@ impl Args {
         }
         let (usual, most) = crate::ablate::runs(&subjects, request.all);
         let plan = format!(
-            "{}: about {usual} runs of the command, and {most} at most; checking any cuts adds three runs of the whole suite and their reruns",
+            "{}: about {usual} runs of the command, and {most} at most; checking any cuts adds a few runs of the whole suite and their reruns",
             count(subjects.len(), "rule")
         );
         if request.dry_run {

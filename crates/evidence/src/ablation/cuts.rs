@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use hcl_base::error::Result;
 
-use super::Variant;
 use super::reruns::{PROOF, Runs};
+use super::runner::Variant;
 use super::tally::{Bar, Tally};
 use super::trial::{CLEARED, Trial, Verdict};
 
@@ -70,6 +70,10 @@ fn try_together(runs: &mut Runs, trials: &mut [Trial], is_out: fn(&Trial) -> boo
             break;
         }
         let variant = Variant::Without(out.clone());
+        if let Some(why) = run_the_suite(runs, &variant)? {
+            doubt(trials, &out, &why);
+            break;
+        }
         let own: BTreeSet<_> = out.iter().flat_map(|rule| &trials[*rule].cases).collect();
         let own: Vec<_> = own.into_iter().cloned().collect();
         let Some(fallen) = find_fall(runs, &variant, &own)? else {
@@ -85,11 +89,25 @@ fn try_together(runs: &mut Runs, trials: &mut [Trial], is_out: fn(&Trial) -> boo
     Ok(())
 }
 
+/// Why the suite gave nothing, if so. Then nobody even knows which cases it has.
+fn run_the_suite(runs: &mut Runs, variant: &Variant) -> Result<Option<String>> {
+    let mut failures = BTreeSet::new();
+    let mut has_results = false;
+    for _ in 0..JOINT_RUNS {
+        let run = runs.once(variant, &[])?;
+        has_results |= !run.counts.is_empty();
+        failures.extend(run.failure);
+    }
+    let mut why =
+        format!("without all such rules, {JOINT_RUNS} runs of the whole suite gave no results");
+    if let Some(failure) = failures.first() {
+        why += &format!(": {failure}");
+    }
+    Ok((!has_results).then_some(why))
+}
+
 /// A case of the suite that more likely falls than not.
 fn find_fall(runs: &mut Runs, variant: &Variant, own: &[String]) -> Result<Option<Tally>> {
-    for _ in 0..JOINT_RUNS {
-        runs.once(variant, &[])?;
-    }
     let mut cases = suspects(runs, variant);
     cases.retain(|case| !own.contains(case));
     cases.extend_from_slice(own);

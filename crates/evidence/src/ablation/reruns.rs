@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hcl_base::error::Result;
 
 use super::count::{Count, Counts, Reading, Run};
+use super::runner::{Runner, Variant, WHOLE};
 use super::tally::{Bar, Tally};
-use super::{Runner, Variant, WHOLE};
 use crate::eval::Missing;
 
 /// The odds at which one case proves a need. With more cases there are more chances, so they are

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use hcl_base::error::Result;
 use hcl_base::tree::digest;
 
-use super::Variant;
 use super::count::{Count, Reading, Run};
 use super::reruns::Runs;
+use super::runner::Variant;
 use super::trial::Trial;
 
 pub const HALF_PROMPTS: usize = 24;

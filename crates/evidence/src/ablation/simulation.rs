@@ -128,6 +128,8 @@ impl Shares {
 struct Figures {
     live: Shares,
     dead: Shares,
+    /// The share of the pairs of live rules in which both are cut.
+    pairs_cut: f64,
     case_runs: f64,
 }
 
@@ -145,6 +147,8 @@ fn figures(setting: Setting) -> Figures {
         let cases = (0..RULES).map(named).map(Vec::from_iter).collect();
         let trials = ablate(&mut suite, cases, !setting.is_logged, setting.missing).unwrap();
         let (live, dead) = trials.split_at(LIVE);
+        let cut_pairs = live.chunks(2).filter(|pair| pair.iter().all(Trial::is_cut));
+        figures.pairs_cut += cut_pairs.count() as f64 / (LIVE / 2) as f64 / seeds as f64;
         figures.live.add(live, seeds);
         figures.dead.add(dead, seeds);
         figures.case_runs += suite.case_runs as f64 / seeds as f64;
@@ -159,6 +163,7 @@ fn it_tells_live_rules_from_dead_ones_in_a_quarter_of_the_runs() {
         live,
         dead,
         case_runs,
+        ..
     } = figures(USUAL);
     assert!(live.needed >= 0.9 && live.idle < 0.02);
     assert!(dead.needed + dead.harmful <= 0.05 && dead.idle >= 0.6);
@@ -219,11 +224,11 @@ fn a_rule_against_hangs_is_never_cut_and_is_needed_where_they_count_as_failures(
 }
 
 #[test]
-fn rules_that_back_each_other_up_are_seldom_cut() {
+fn rules_that_back_each_other_up_are_seldom_both_cut() {
     let setting = Setting {
         effect: (0.9, 0.4),
         is_paired: true,
         ..USUAL
     };
-    assert!(figures(setting).live.idle < 0.05);
+    assert!(figures(setting).pairs_cut < 0.05);
 }

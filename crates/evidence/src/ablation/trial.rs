@@ -4,8 +4,8 @@ use hcl_base::error::Result;
 use hcl_base::text::count;
 use serde::Serialize;
 
-use super::Variant;
 use super::reruns::{PROOF, Runs};
+use super::runner::Variant;
 use super::tally::{Bar, Tally};
 
 /// The odds against a need at which a rule's own case is cleared.
