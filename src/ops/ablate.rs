@@ -69,7 +69,7 @@ pub fn run(
         workspace,
         command: &request.run,
         timeout: Duration::from_secs(request.timeout),
-        reader: eval::ResultReader::new(&workspace, &request.options)?,
+        reader: eval::ResultReader::new(workspace, &request.options)?,
     };
     let mut command = EvalCommand::new(prompt, &subjects, suite, progress)?;
     let cases = subjects
