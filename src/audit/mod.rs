@@ -1,6 +1,8 @@
 //! `hcl audit`: looks at each current entry's claim again.
 
+mod cases;
 mod evidence;
+mod fall;
 mod upkeep;
 
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
@@ -25,6 +27,9 @@ pub struct Request {
     /// Recent eval results: files, or folders of runs
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub results: Vec<String>,
+    /// For flaky pinned tests: one is an error only if it fails by more than chance
+    #[arg(long, requires = "results")]
+    pub confirmed: bool,
     /// Recent traces: files, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub traces: Vec<String>,
@@ -80,7 +85,7 @@ pub fn run(workspace: &Workspace, request: &Request, reach: Reach) -> Result<Res
         let notes = &mut audit.response.notes;
         Some(eval::ResultReader::new(audit.workspace, &request.options)?.results(&sides, notes)?)
     };
-    audit.cases(&shipped, results.as_ref())?;
+    audit.cases(&shipped, results.as_ref(), request.confirmed)?;
     for path in &request.traces {
         reach.admit(workspace, path)?;
     }

@@ -1,15 +1,17 @@
 //! The two commands with which the log looks at itself.
 
+use hcl_base::diagnostic::{Diagnostic, Rule};
 use hcl_base::error::Result;
 use serde_json::json;
 
 use super::diagnostics;
 use super::exit::Exit;
-use super::terminal::Terminal;
+use super::terminal::{Terminal, YELLOW};
 use super::values::OutputArgs;
 use crate::audit;
 use crate::ops::review;
 use crate::request::input::Reach;
+use crate::rules::audit::{MODEL_CHANGED, OPEN_QUESTION, UNVERIFIED};
 use crate::workspace::{Workspace, World};
 
 /// Check each current entry's claim against today's tests, results and traces
@@ -36,11 +38,37 @@ impl Audit {
             terminal.json(&response.json(&workspace))?;
         } else {
             let summary = format!("{}: {}", diagnostics::tally(&found), response.summary());
-            let findings = diagnostics::text(&found, terminal, Some(&workspace));
+            let findings = findings(found.clone(), terminal, &workspace);
             terminal.print(&(findings + &terminal.wrap(&summary, "", "  ")))?;
         }
         Ok(Exit::broken_if(found.iter().any(|found| found.is_error())))
     }
+}
+
+/// The rules whose warnings need no action today, with what they say of several entries.
+const CAN_WAIT: [(&Rule, &str); 3] = [
+    (&MODEL_CHANGED, "were written for another model"),
+    (&UNVERIFIED, "shipped unmeasured"),
+    (&OPEN_QUESTION, "have an open question"),
+];
+
+/// Several warnings of a kind that can wait take one line, after the others.
+fn findings(mut all: Vec<Diagnostic>, terminal: &Terminal, workspace: &Workspace) -> String {
+    let mut folded = String::new();
+    for (rule, what) in CAN_WAIT {
+        let folds = |found: &Diagnostic| found.rule == rule.name && !found.is_error();
+        let entries = all.iter().filter(|found| folds(found)).count();
+        if entries > 1 {
+            let label = format!("warning[{}]", rule.name);
+            let line = format!("{entries} entries {what}; `--json` lists them");
+            folded += &terminal.labelled(YELLOW.bold(), &label, &line);
+            all.retain(|found| !folds(found));
+        }
+    }
+    if !folded.is_empty() {
+        folded.push('\n');
+    }
+    diagnostics::text(&all, terminal, Some(workspace)) + &folded
 }
 
 /// Summarise a branch's entries and prompt changes for its reviewer, as Markdown

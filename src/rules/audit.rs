@@ -15,8 +15,8 @@ pub const CLAIM_BROKEN: Rule = Rule {
     name: "claim-broken",
     default: Severity::Error,
     fires_when: "In the results given to `hcl audit`, an entry's eval cases fail more often than \
-        chance explains, or its regression test fails. If the runs are too few to be sure, it is \
-        only a warning.",
+        chance explains, or its regression test never passes. The falls that chance could explain \
+        share one warning, which says what to rerun.",
     reason: "The entry says that these cases pass, and a later change has undone that.",
     example: "An entry's case passed 5 of 5 attempts, and now passes none.",
     fix: "find the change that broke it, and log the fix with `hcl new`",

@@ -61,6 +61,97 @@ fn a_claim_breaks_only_by_more_than_chance() {
         .says(&format!("m::a is a case of {A}"));
 }
 
+/// A table with these outcomes of each case, so many times each.
+fn table(rows: &[(&str, &str, usize)]) -> String {
+    let rows = rows
+        .iter()
+        .map(|(case, outcome, times)| format!("{case},{outcome}\n").repeat(*times));
+    format!("case,result\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn unproven_falls_share_one_warning_worst_first_and_noise_is_left_out() {
+    let repo = Repo::new();
+    for case in ["slight", "steady", "deep"] {
+        repo.log(case, &[&format!("--case={case}")]).ok();
+    }
+    let steady = [("steady", "pass", 19), ("steady", "fail", 1)];
+    repo.write("../steady.csv", table(&steady));
+    assert_eq!(audit(&repo, "--results ../steady.csv"), json!([]));
+    let others = [
+        ("slight", "pass", 3),
+        ("slight", "fail", 2),
+        ("deep", "fail", 2),
+    ];
+    repo.write("../others.csv", table(&others));
+    let results = "--results ../steady.csv ../others.csv";
+    assert_eq!(
+        audit(&repo, results),
+        json!([["claim-broken", "warning", C]])
+    );
+    repo.hcl(&format!("audit {results}"))
+        .says("rerun deep, slight six times")
+        .says("slight passes 3/5")
+        .never_says("steady");
+}
+
+#[test]
+fn attempts_without_a_result_cannot_uphold_a_claim() {
+    let repo = Repo::new();
+    repo.log("Fix", &["--case=a"]).ok();
+    let limited = "<testcase name='a'><failure message='RateLimitError: slow'/></testcase>";
+    let write = |passes, limits| {
+        let cases = "<testcase name='a'/>".repeat(passes) + &limited.repeat(limits);
+        repo.write("../run.xml", format!("<testsuite>{cases}</testsuite>"));
+    };
+    write(0, 1);
+    repo.hcl("audit --results ../run.xml")
+        .ok()
+        .says("rerun a")
+        .says("1 case whose attempts have no result")
+        .never_says("the results lack");
+    write(1, 12);
+    repo.hcl("audit --results ../run.xml")
+        .exits(1)
+        .says("a passes 1/1 (12 attempts missing: `RateLimitError: slow`)");
+    write(19, 1);
+    assert_eq!(audit(&repo, "--results ../run.xml"), json!([]));
+}
+
+#[test]
+fn confirmed_spares_a_pinned_test_until_chance_is_ruled_out() {
+    let repo = Repo::new();
+    repo.write("tests/test_brake.py", "def test_stops(): ...\n");
+    repo.log("Fix", &["--test=tests/test_brake.py::test_stops"])
+        .ok();
+    for (failures, severity) in [(1, "warning"), (5, "warning"), (6, "error")] {
+        repo.write(
+            "../run.xml",
+            junit(&vec!["tests.test_brake::test_stops!"; failures]),
+        );
+        assert_eq!(
+            audit(&repo, "--confirmed --results ../run.xml"),
+            json!([["claim-broken", severity, A]])
+        );
+    }
+}
+
+#[test]
+fn warnings_that_can_wait_take_one_line_and_json_keeps_each() {
+    let repo = Repo::new();
+    for title in ["One", "Two"] {
+        repo.log(title, &["--result=Not measured."]).ok();
+    }
+    repo.hcl("audit")
+        .ok()
+        .says("2 entries shipped unmeasured")
+        .never_says(A);
+    assert_eq!(
+        audit(&repo, ""),
+        json!([A, B].map(|id| json!(["unverified", "warning", id])))
+    );
+}
+
 #[test]
 fn a_pinned_test_must_stay_and_pass() {
     let repo = Repo::new();

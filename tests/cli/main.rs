@@ -19,6 +19,7 @@ mod eval;
 mod eval_formats;
 mod eval_missing;
 mod eval_noise;
+mod eval_readers;
 mod events;
 mod first_try;
 mod follow_up;

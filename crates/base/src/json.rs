@@ -10,6 +10,11 @@ use crate::text::regex;
 /// Python writes `NaN` and `Infinity`, and JavaScript half of an emoji where it cut a string.
 /// Neither is damage.
 pub fn parse(text: &str) -> serde_json::Result<Value> {
+    parse_as(text)
+}
+
+/// As [`parse`], but what the type does not ask for takes no memory.
+pub fn parse_as<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&standardise(text)))
 }
 

@@ -4,5 +4,6 @@
 //! This crate is internal to `hcl`, and changes with any release.
 
 pub mod ablation;
+mod archive;
 pub mod eval;
 pub mod trace;

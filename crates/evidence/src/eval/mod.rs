@@ -30,7 +30,7 @@ pub use conventions::{Conventions, Missing};
 pub use formats::read;
 pub use groups::{Group, Tone};
 pub use judgement::Verdict;
-pub use results::{Results, have_fallen, own_name};
+pub use results::{Results, Tally, have_fallen, own_name};
 pub use run::{Fields, Run};
 pub use scorers::Directions;
 pub use summary::Report;

@@ -1,6 +1,6 @@
 //! One side's cases, to hold earlier claims to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hcl_base::error::Result;
 
@@ -17,15 +17,43 @@ type Counts = (usize, usize);
 pub struct Results {
     pub cases: Vec<(String, CaseCounts)>,
     pub models: Vec<String>,
+    /// For each case, why each of its attempts without a result has none.
+    reasons: Vec<Vec<String>>,
     /// The positions of the cases, by each name that they go by.
     positions: HashMap<String, Vec<usize>>,
+}
+
+/// The attempts at a case.
+#[derive(Default)]
+pub struct Tally<'a> {
+    pub passes: usize,
+    /// Those that passed or failed.
+    pub attempts: usize,
+    /// Those without a result, unless the config has made them failures.
+    pub unknown: usize,
+    /// How many attempts lack a result, for each reason.
+    pub missing: BTreeMap<&'a str, usize>,
+}
+
+impl Tally<'_> {
+    /// With the missing attempts left out, and with them as failures.
+    pub fn readings(&self) -> [Option<Counts>; 2] {
+        let attempts = [self.attempts, self.attempts + self.unknown];
+        attempts.map(|attempts| (attempts > 0).then_some((self.passes, attempts)))
+    }
 }
 
 impl Results {
     pub fn of(runs: &[Run], flags: &Directions, usual: &Conventions) -> Result<Self> {
         let scorers = Scorers::of([&[], runs], flags, &usual.directions)?;
         let mut cases = Vec::new();
+        let mut reasons = Vec::new();
         for mut case in pairing::pair([&[], runs], &scorers).cases {
+            let [_, tally] = &case.sides;
+            reasons.push(match unknown(tally) {
+                0 => Vec::new(),
+                _ => tally.missing.clone(),
+            });
             if usual.missing == Missing::Fail {
                 case.fail_the_missing(&scorers);
             }
@@ -44,25 +72,53 @@ impl Results {
         Ok(Self {
             models: pairing::models(runs),
             cases,
+            reasons,
             positions,
         })
     }
 
-    /// It finds a case also where its model or prompt has been swapped since it was named.
     pub fn counts(&self, name: &str) -> Option<Counts> {
-        let positions = self
-            .positions
-            .get(name)
-            .or(self.positions.get(own_name(name)))?;
-        let mut passes = 0;
-        let mut attempts = 0;
-        for position in positions {
-            let (_, tally) = &self.cases[*position];
-            passes += tally.passed;
-            attempts += tally.attempts();
-        }
-        (attempts > 0).then_some((passes, attempts))
+        let [left_out, _] = self.tally(name).readings();
+        left_out
     }
+
+    /// It finds a case also where its model or prompt has been swapped since it was named.
+    pub fn tally(&self, name: &str) -> Tally<'_> {
+        let positions = self.positions.get(name);
+        let positions = positions.or(self.positions.get(own_name(name)));
+        self.sum(positions.map_or(&[], Vec::as_slice))
+    }
+
+    /// Each case that has an attempt which failed or has no result.
+    pub fn not_passing(&self) -> Vec<(&str, Tally<'_>)> {
+        let cases = self.cases.iter().enumerate();
+        cases
+            .filter(|(_, (_, counts))| counts.failed + unknown(counts) > 0)
+            .map(|(position, (name, _))| (name.as_str(), self.sum(&[position])))
+            .collect()
+    }
+
+    fn sum(&self, positions: &[usize]) -> Tally<'_> {
+        let mut tally = Tally::default();
+        for &position in positions {
+            let (_, counts) = &self.cases[position];
+            tally.passes += counts.passed;
+            tally.attempts += counts.attempts();
+            tally.unknown += unknown(counts);
+            for why in &self.reasons[position] {
+                *tally.missing.entry(why).or_default() += 1;
+            }
+        }
+        tally
+    }
+}
+
+/// The attempts without a result. A case that is always skipped misses none.
+fn unknown(counts: &CaseCounts) -> usize {
+    if counts.missing.is_empty() {
+        return 0;
+    }
+    counts.errors + counts.skipped
 }
 
 /// A case's name without its model and prompt.

@@ -1,5 +1,8 @@
 //! What every format is read into.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -90,4 +93,13 @@ pub struct Fields {
 /// The sum of those that are recorded.
 pub fn total(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     figures.flatten().reduce(|a, b| a + b)
+}
+
+/// Bounds a name that a file states once and each attempt holds. Names that differ stay different.
+pub fn shared_name(name: &str) -> String {
+    const MOST_CHARACTERS: usize = 200;
+    match name.char_indices().nth(MOST_CHARACTERS) {
+        Some((cut, _)) => format!("{}… {:x}", &name[..cut], FxBuildHasher.hash_one(name)),
+        None => name.to_owned(),
+    }
 }

@@ -1,6 +1,6 @@
 //! JUnit XML. The totals in a suite's attributes are often wrong, so only cases are counted.
 
-use hcl_base::error::Result;
+use hcl_base::error::{Error, Result};
 use hcl_base::json::damaged;
 use hcl_base::text::regex;
 use roxmltree::{Document, Node, ParsingOptions};
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::outage::is_outage;
 use super::repeats;
-use crate::eval::run::{Attempt, Outcome, Run, total};
+use crate::eval::run::{Attempt, Outcome, Run, shared_name, total};
 
 pub fn read(text: &str) -> Option<Result<Run>> {
     if !text.contains("<testsuite") && !text.contains("<testcase") {
@@ -19,11 +19,15 @@ pub fn read(text: &str) -> Option<Result<Run>> {
 
 fn parse(text: &str) -> Result<Document<'_>> {
     let options = ParsingOptions {
-        allow_dtd: true,
+        // A few entities can stand for any amount of text.
+        allow_dtd: !text.contains("<!ENTITY"),
         ..ParsingOptions::default()
     };
     Document::parse_with_options(text.trim_start(), options).map_err(|cause| {
-        if cause.to_string().contains(" at ") {
+        if cause == roxmltree::Error::DtdDetected {
+            Error::new("it declares XML entities")
+                .hint("expand them, as with `xmllint --noent --dropdtd`")
+        } else if cause.to_string().contains(" at ") {
             damaged(cause)
         } else {
             damaged(format!("{cause}, at line {}", text.lines().count()))
@@ -52,7 +56,9 @@ fn add_suite(run: &mut Run, suite: Node) {
         return;
     }
     let scope = scope(suite);
-    for case in last_attempts(suite) {
+    let cases = last_attempts(suite);
+    let has_todos = has_todos(suite, &cases);
+    for case in cases {
         let name = name(case);
         // pytest leaves the test that it was stopped in without a name or an outcome.
         if name.is_empty() && !case.has_children() {
@@ -62,10 +68,19 @@ fn add_suite(run: &mut Run, suite: Node) {
         if name == "pytest::internal" {
             run.unfinished = Some("pytest had an internal error".to_owned());
         }
+        let (outcome, error) = match outcome(case) {
+            _ if has_todos && may_be_todo(case) => (Outcome::Skipped, "test.todo".to_owned()),
+            Outcome::Error => (
+                Outcome::Error,
+                faults(case).find_map(outage).unwrap_or_default(),
+            ),
+            outcome => (outcome, String::new()),
+        };
         run.attempts.push(Attempt {
             name,
             scope: scope.clone(),
-            outcome: outcome(case),
+            outcome,
+            error,
             ..Attempt::default()
         });
     }
@@ -82,16 +97,41 @@ fn last_attempts<'a, 't>(suite: Node<'a, 't>) -> Vec<Node<'a, 't>> {
     let mut cases: Vec<_> = suite.children().filter(is_case).collect();
     let name = |case: &Node<'a, 't>| ["classname", "name"].map(|key| case.attribute(key));
     let last: FxHashMap<_, _> = cases.iter().map(|case| (name(case), case.id())).collect();
-    let stated = suite
-        .attribute("tests")
-        .and_then(|count| count.parse::<usize>().ok());
-    let is_pytest = suite
-        .parent()
-        .is_some_and(|report| report.attribute("name") == Some("pytest tests"));
-    if is_pytest || stated.is_some_and(|stated| (last.len()..cases.len()).contains(&stated)) {
+    let counts_fewer =
+        stated(suite, "tests").is_some_and(|tests| (last.len()..cases.len()).contains(&tests));
+    if is_from(suite, "pytest tests") || counts_fewer && !is_from(suite, "jest tests") {
         cases.retain(|case| last[&name(case)] == case.id());
     }
     cases
+}
+
+/// jest-junit writes a `test.todo` as a pass that took no time, and leaves it out of the suite's
+/// counts. Where more cases look like that, none of them is known to pass. A renamed report must
+/// add up exactly.
+fn has_todos(suite: Node, cases: &[Node]) -> bool {
+    let Some(tests) = stated(suite, "tests").filter(|tests| *tests < cases.len()) else {
+        return false;
+    };
+    let [failures, skipped] = ["failures", "skipped"].map(|key| stated(suite, key).unwrap_or(0));
+    let stated_passes = tests.saturating_sub(failures).saturating_sub(skipped);
+    let passes = cases
+        .iter()
+        .filter(|case| outcome(**case) == Outcome::Passed);
+    let uncounted = passes.count().saturating_sub(stated_passes);
+    let suspects = cases.iter().filter(|case| may_be_todo(**case)).count();
+    uncounted > 0 && (is_from(suite, "jest tests") || suspects == uncounted)
+}
+
+fn may_be_todo(case: Node) -> bool {
+    case.attribute("time") == Some("0") && outcome(case) == Outcome::Passed
+}
+
+fn stated(suite: Node, count: &str) -> Option<usize> {
+    suite.attribute(count)?.parse().ok()
+}
+
+fn is_from(suite: Node, report: &str) -> bool {
+    suite.parent().and_then(|parent| parent.attribute("name")) == Some(report)
 }
 
 fn name(case: Node) -> String {
@@ -113,7 +153,7 @@ fn scope(suite: Node) -> String {
         .map(|name| regex!(r"-[0-9]{14}$").replace(name, ""))
         .collect();
     names.reverse();
-    names.join(" / ")
+    shared_name(&names.join(" / "))
 }
 
 fn outcome(case: Node) -> Outcome {
@@ -121,11 +161,8 @@ fn outcome(case: Node) -> Outcome {
     if skip.is_some_and(|skip| skip.attribute("type") == Some("todo")) {
         return Outcome::Skipped;
     }
-    let faults = case
-        .children()
-        .filter(|child| child.has_tag_name("failure") || child.has_tag_name("error"));
     let worst = |a, b| if a == b { a } else { Outcome::Failed };
-    if let Some(outcome) = faults.map(fault).reduce(worst) {
+    if let Some(outcome) = faults(case).map(fault).reduce(worst) {
         return outcome;
     }
     match case.attribute("status").map(str::to_lowercase).as_deref() {
@@ -136,13 +173,31 @@ fn outcome(case: Node) -> Outcome {
     }
 }
 
+fn faults<'a, 't>(case: Node<'a, 't>) -> impl Iterator<Item = Node<'a, 't>> {
+    case.children()
+        .filter(|child| child.has_tag_name("failure") || child.has_tag_name("error"))
+}
+
 fn fault(node: Node) -> Outcome {
-    let message = node.attribute("message").or(node.text()).unwrap_or("");
-    if message.starts_with("[XPASS(strict)]") {
+    if message(node).starts_with("[XPASS(strict)]") {
         Outcome::PassedUnexpectedly
-    } else if is_outage(message) || node.attribute("type").is_some_and(is_outage) {
+    } else if outage(node).is_some() {
         Outcome::Error
     } else {
         Outcome::Failed
     }
+}
+
+/// The exception's first line, if it is an outage. Some runners give its type apart.
+fn outage(fault: Node) -> Option<String> {
+    let line = message(fault).trim_start().lines().next().unwrap_or("");
+    let typed = fault
+        .attribute("type")
+        .map(|kind| format!("{kind}: {line}"));
+    let mut wordings = [line.to_owned()].into_iter().chain(typed);
+    wordings.find(|wording| is_outage(wording))
+}
+
+fn message<'a>(fault: Node<'a, '_>) -> &'a str {
+    fault.attribute("message").or(fault.text()).unwrap_or("")
 }

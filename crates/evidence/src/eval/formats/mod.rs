@@ -41,6 +41,14 @@ fn read_any(bytes: &[u8], fields: &Fields) -> Result<Option<Run>> {
 }
 
 fn read_json(text: &str, fields: &Fields) -> Result<Option<Run>> {
+    if let Some(run) = inspect::read_text(text) {
+        return run.map(Some);
+    }
+    if !names_any(fields)
+        && let Some(run) = promptfoo::read_text(text)
+    {
+        return Ok(Some(run));
+    }
     json::admit(first_line(text))?;
     match json::parse(first_line(text)) {
         Ok(_) if text.trim().contains('\n') => read_lines(text, fields),

@@ -4,16 +4,68 @@
 use std::hash::Hash;
 
 use hcl_base::error::Result;
-use hcl_base::json::{Loose, damaged};
+use hcl_base::json::{self, Loose, damaged};
 use hcl_base::text;
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::word;
 use crate::eval::run::{Attempt, Outcome, Run, Score, total};
 
 /// The `failureReason` of a row that got no answer to grade.
 const ERROR: u64 = 2;
+
+/// What is kept of a row.
+struct Row {
+    attempt: Attempt,
+    prompt_index: Option<u64>,
+    test_index: Option<u64>,
+    assertions: String,
+    tokens: Option<f64>,
+    milliseconds: Option<f64>,
+    cost: Option<f64>,
+}
+
+/// A document, or the summary in it. Its `results` are the summary, or the rows.
+#[derive(Deserialize)]
+struct Level<'a> {
+    #[serde(borrow)]
+    results: &'a RawValue,
+    #[serde(default)]
+    stats: Value,
+}
+
+/// Reads a sound file row by row. `None` for any other text.
+pub fn read_text(text: &str) -> Option<Run> {
+    if !text.trim_start().starts_with('{') || !text.contains(r#""promptIdx""#) {
+        return None;
+    }
+    let lines = text.lines().filter(|line| !line.trim().is_empty());
+    read_summary(text).or_else(|| read_each(lines))
+}
+
+fn read_summary(text: &str) -> Option<Run> {
+    json::admit(text).ok()?;
+    let mut summary: Level = serde_json::from_str(text).ok()?;
+    if summary.results.get().starts_with('{') {
+        summary = serde_json::from_str(summary.results.get()).ok()?;
+    }
+    let rows: Vec<&RawValue> = serde_json::from_str(summary.results.get()).ok()?;
+    let run = read_each(rows.into_iter().map(RawValue::get))?;
+    Some(with_stats(run, &summary.stats))
+}
+
+fn read_each<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Run> {
+    let mut rows = Vec::new();
+    for text in texts {
+        json::admit(text).ok()?;
+        let row = json::parse(text).ok().filter(is_row)?;
+        rows.push(Row::of(&row)?);
+    }
+    (!rows.is_empty()).then(|| run(rows))
+}
 
 pub fn read(document: &Value) -> Option<Result<Run>> {
     if is_row(document) {
@@ -25,14 +77,15 @@ pub fn read(document: &Value) -> Option<Result<Run>> {
             let has_rows = summary["results"].items().iter().any(is_row);
             has_rows || summary["results"].is_array() && summary["stats"]["tokenUsage"].is_object()
         })?;
-    Some(read_rows(summary["results"].items()).map(|run| {
-        Run {
-            tokens: summary["stats"]["tokenUsage"]["total"]
-                .number()
-                .or(run.tokens),
-            ..run
-        }
-    }))
+    let run = read_rows(summary["results"].items());
+    Some(run.map(|run| with_stats(run, &summary["stats"])))
+}
+
+fn with_stats(run: Run, stats: &Value) -> Run {
+    Run {
+        tokens: stats["tokenUsage"]["total"].number().or(run.tokens),
+        ..run
+    }
 }
 
 pub fn is_row(row: &Value) -> bool {
@@ -42,41 +95,55 @@ pub fn is_row(row: &Value) -> bool {
 }
 
 pub fn read_rows(rows: &[Value]) -> Result<Run> {
-    if let Some(index) = rows.iter().position(|row| !row["success"].is_boolean()) {
-        return Err(damaged(format!("result {} has no `success`", index + 1)));
-    }
-    let sum = |figure: fn(&Value) -> &Value| total(rows.iter().map(|row| figure(row).number()));
-    Ok(Run {
-        format: "promptfoo",
-        attempts: attempts(rows),
-        names_variants: true,
-        tokens: sum(|row| &row["response"]["tokenUsage"]["total"]),
-        seconds: sum(|row| &row["latencyMs"]).map(|milliseconds| milliseconds / 1000.0),
-        cost: sum(|row| &row["cost"]),
-        ..Run::default()
-    })
+    let read = |(number, row): (usize, &Value)| {
+        Row::of(row).ok_or_else(|| damaged(format!("result {number} has no `success`")))
+    };
+    let rows: Result<_> = (1..).zip(rows).map(read).collect();
+    rows.map(run)
 }
 
-fn attempts(rows: &[Value]) -> Vec<Attempt> {
-    let mut rows: Vec<_> = rows.iter().map(|row| (row, attempt(row))).collect();
-    rows.sort_by_cached_key(|(row, attempt)| {
-        (
-            row["promptIdx"].count(),
-            attempt.prompt.clone(),
-            row["testIdx"].count(),
-        )
-    });
+impl Row {
+    fn of(row: &Value) -> Option<Self> {
+        row["success"].is_boolean().then(|| Self {
+            attempt: attempt(row),
+            prompt_index: row["promptIdx"].count(),
+            test_index: row["testIdx"].count(),
+            assertions: row["testCase"]["assert"].text(),
+            tokens: row["response"]["tokenUsage"]["total"].number(),
+            milliseconds: row["latencyMs"].number(),
+            cost: row["cost"].number(),
+        })
+    }
+
+    fn order(&self) -> (Option<u64>, &str, Option<u64>) {
+        (self.prompt_index, &self.attempt.prompt, self.test_index)
+    }
+}
+
+fn run(rows: Vec<Row>) -> Run {
+    let sum = |figure: fn(&Row) -> Option<f64>| total(rows.iter().map(figure));
+    Run {
+        format: "promptfoo",
+        names_variants: true,
+        tokens: sum(|row| row.tokens),
+        seconds: sum(|row| row.milliseconds).map(|milliseconds| milliseconds / 1000.0),
+        cost: sum(|row| row.cost),
+        attempts: attempts(rows),
+        ..Run::default()
+    }
+}
+
+fn attempts(mut rows: Vec<Row>) -> Vec<Attempt> {
+    rows.sort_by(|a, b| a.order().cmp(&b.order()));
     let mut tests = Namesakes::default();
     let mut columns = Namesakes::default();
-    let mut attempts = Vec::with_capacity(rows.len());
-    for (row, mut attempt) in rows {
-        let assertions = row["testCase"]["assert"].text();
-        attempt.name += &tests.suffix(&attempt.name, &attempt.scope, assertions);
-        attempt.prompt +=
-            &columns.suffix(&attempt.model, &attempt.prompt, row["promptIdx"].count());
-        attempts.push(attempt);
-    }
-    attempts
+    let named = rows.into_iter().map(|row| {
+        let mut attempt = row.attempt;
+        attempt.name += &tests.suffix(&attempt.name, &attempt.scope, row.assertions);
+        attempt.prompt += &columns.suffix(&attempt.model, &attempt.prompt, row.prompt_index);
+        attempt
+    });
+    named.collect()
 }
 
 /// Numbers what differs but goes by the same two names: tests with other assertions, and a
@@ -105,6 +172,12 @@ fn attempt(row: &Value) -> Attempt {
         .or(row["description"].word());
     let provider = &row["provider"];
     let model = provider["label"].word().or(provider["id"].word());
+    let error = why_no_result(row);
+    let (outcome, scores) = match error {
+        Some(_) => (Outcome::Error, Vec::new()),
+        None if row["success"] == true => (Outcome::Passed, scores(row)),
+        None => (Outcome::Failed, scores(row)),
+    };
     Attempt {
         name: match description {
             Some(description) => description,
@@ -115,8 +188,9 @@ fn attempt(row: &Value) -> Attempt {
         prompt: row["prompt"].any(&["label", "display", "raw"]).text(),
         input: variables.clone(),
         scope: variables,
-        outcome: outcome(row),
-        scores: scores(row),
+        outcome,
+        error: error.unwrap_or_default(),
+        scores,
         ..Attempt::default()
     }
 }
@@ -136,33 +210,42 @@ fn variables(row: &Value) -> String {
     variables.join(", ")
 }
 
-fn outcome(row: &Value) -> Outcome {
+fn why_no_result(row: &Value) -> Option<String> {
     if row["success"] == true {
-        return Outcome::Passed;
+        return None;
     }
     // A failed assertion fills `error` too, but it leaves a grading.
     let got_no_answer = match row["failureReason"].count() {
         Some(reason) => reason == ERROR,
         None => !row["error"].is_null() && row["gradingResult"].is_null(),
     };
-    if got_no_answer || only_graders_broke(row) {
-        Outcome::Error
-    } else {
-        Outcome::Failed
+    if got_no_answer {
+        return Some(row["error"].text());
     }
+    graders_failure(&row["gradingResult"])
 }
 
 fn gradings(row: &Value) -> impl Iterator<Item = &Value> {
     row["gradingResult"]["componentResults"].items().iter()
 }
 
-fn only_graders_broke(row: &Value) -> bool {
-    let failed = gradings(row).filter(|grading| grading["pass"] == false);
-    let broke = failed.map(|grading| grading["metadata"]["graderError"] == true);
-    broke.reduce(|a, b| a && b) == Some(true)
+/// The reason, if a grading fails only because graders broke. A set of assertions has parts.
+fn graders_failure(grading: &Value) -> Option<String> {
+    let parts = grading["componentResults"].items().iter();
+    let failed: Vec<_> = parts.filter(|part| part["pass"] == false).collect();
+    if failed.is_empty() {
+        return has_broken(grading).then(|| grading["reason"].text());
+    }
+    let reasons: Option<Vec<_>> = failed.into_iter().map(graders_failure).collect();
+    reasons?.into_iter().next()
 }
 
-/// An assertion's score is better when higher. One that a script names may be anything.
+fn has_broken(grading: &Value) -> bool {
+    grading["metadata"]["graderError"] == true
+}
+
+/// An assertion's score is better when higher. One that a script names may be anything. The zero
+/// of a grader that broke is no score, and spoils those that it is a part of.
 fn scores(row: &Value) -> Vec<Score> {
     let score = |name: &str, value: &Value, is_grade| {
         Some(Score {
@@ -170,11 +253,16 @@ fn scores(row: &Value) -> Vec<Score> {
             ..word::number(name, value.as_f64()?)
         })
     };
-    let mut scores = Vec::from_iter(score("score", &row["score"], true));
+    let mut scores = Vec::new();
+    if !gradings(row).any(has_broken) {
+        scores.extend(score("score", &row["score"], true));
+    }
     let named = row["namedScores"].as_object().into_iter().flatten();
     for (name, value) in named.filter(|(name, _)| *name != "score") {
-        let is_asserted = gradings(row).any(|grading| grading["assertion"]["metric"] == **name);
-        scores.extend(score(name, value, is_asserted));
+        let own = || gradings(row).filter(|grading| grading["assertion"]["metric"] == **name);
+        if !own().any(has_broken) {
+            scores.extend(score(name, value, own().next().is_some()));
+        }
     }
     scores
 }

@@ -1,17 +1,14 @@
 //! Inspect AI's logs: one JSON file, or `.eval`, a zip of them. Each sample is a conversation.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 
 use hcl_base::error::{Error, Result};
-use hcl_base::json::{self, Loose, damaged};
-use hcl_base::text::decode_lossy;
-use hcl_base::tree::{Limit, read_stream};
+use hcl_base::json::Loose;
 use serde::Deserialize;
 use serde_json::Value;
-use zip::ZipArchive;
 
 use super::reader::{Recognized, typed};
+use crate::archive::Archive;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{is_from_model, plain};
 use crate::trace::{Speaker, Trace, Usage};
@@ -86,31 +83,18 @@ fn is_sample(value: &Value) -> bool {
 }
 
 pub fn read_archive(bytes: &[u8]) -> Recognized {
-    let mut archive = match ZipArchive::new(Cursor::new(bytes)) {
+    let mut archive = match Archive::open(bytes) {
         Ok(archive) => archive,
-        Err(cause) => return Some(Err(damaged(cause))),
+        Err(error) => return Some(Err(error)),
     };
-    let is_log = ["header.json", "_journal/start.json"]
-        .iter()
-        .any(|name| archive.index_for_name(name).is_some());
+    let is_log = archive.has("header.json") || archive.has("_journal/start.json");
     is_log.then(|| read_members(&mut archive).and_then(require_samples))
 }
 
-fn read_members(archive: &mut ZipArchive<Cursor<&[u8]>>) -> Result<Vec<(u64, Trace)>> {
+fn read_members(archive: &mut Archive) -> Result<Vec<(u64, Trace)>> {
     let mut samples = Vec::new();
-    let mut unpacked: u64 = 0;
-    for index in 0..archive.len() {
-        let member = archive.by_index(index).map_err(damaged)?;
-        let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        if !name.starts_with("samples/") || !name.ends_with(".json") {
-            continue;
-        }
-        unpacked = unpacked.saturating_add(member.size());
-        Limit::EVIDENCE.admit("its unpacked content", unpacked)?;
-        let bytes = read_stream(member, &name, Limit::EVIDENCE)?;
-        let sample = json::parse(&decode_lossy(&bytes))
-            .map_err(|cause| damaged(format!("{name}: {cause}")))?;
-        samples.push(read_sample(&sample)?);
+    for name in archive.documents_in("samples/") {
+        samples.push(read_sample(&archive.document(&name)?)?);
     }
     Ok(samples)
 }

@@ -1,120 +1,108 @@
 //! Inspect AI's logs: one JSON file, or `.eval`, a zip of them.
 
 mod archive;
+mod sample;
 mod scores;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use archive::read as read_archive;
 
-use crate::eval::run::{Attempt, Outcome, Reduced, Run, Score, total};
+use crate::eval::run::{Attempt, Outcome, Reduced, Run, Score, shared_name, total};
 use hcl_base::error::Result;
-use hcl_base::json::{Loose, damaged};
+use hcl_base::json::{self, Loose, damaged};
+use sample::Sample;
 
-struct Log<'a> {
-    format: &'static str,
-    header: &'a Value,
-    samples: &'a [Sample],
-    /// For each scorer and reducer, what each sample's epochs came to.
-    reductions: &'a Value,
-}
-
-/// One epoch of a sample, without its transcript.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Sample {
-    id: Value,
-    input: Value,
-    scores: Option<Map<String, Value>>,
-    /// From before a task could have several scorers.
-    score: Value,
-    error: Value,
-    total_time: Value,
+struct Log {
+    status: Value,
+    eval: Value,
+    results: Value,
+    stats: Value,
+    samples: Option<Vec<Sample>>,
+    reductions: Option<Vec<Reduction>>,
+}
+
+/// For one scorer and reducer, what each sample's epochs came to.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Reduction {
+    scorer: Option<String>,
+    reducer: Option<String>,
+    samples: Vec<ReducedSample>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ReducedSample {
+    sample_id: Value,
+    value: Value,
+}
+
+/// Reads a sound log sample by sample. `None` for any other text.
+pub fn read_text(text: &str) -> Option<Result<Run>> {
+    if !text.trim_start().starts_with('{') || !text.contains(r#""eval""#) {
+        return None;
+    }
+    json::admit(text).ok()?;
+    let log: Log = json::parse_as(text).ok()?;
+    let is_log = log.eval.get("task").is_some() && !log.status.is_null();
+    is_log.then(|| log.run("inspect-json"))
 }
 
 pub fn read(log: &Value) -> Option<Result<Run>> {
     let has_task = log["eval"].get("task").is_some();
     let has_log = log["eval"].is_object() && log.get("status").is_some();
-    (has_log && (has_task || log["samples"].is_array())).then(|| read_json(log))
+    let is_log = has_log && (has_task || log["samples"].is_array());
+    is_log.then(|| Log::deserialize(log).map_err(damaged)?.run("inspect-json"))
 }
 
-fn read_json(log: &Value) -> Result<Run> {
-    let samples = log["samples"].items().iter().map(Sample::deserialize);
-    let samples: serde_json::Result<Vec<_>> = samples.collect();
-    let log = Log {
-        format: "inspect-json",
-        header: log,
-        samples: &samples.map_err(damaged)?,
-        reductions: &log["reductions"],
-    };
-    log.run()
-}
-
-impl Log<'_> {
-    fn run(&self) -> Result<Run> {
-        if let Some(index) = self
-            .samples
-            .iter()
-            .position(|sample| sample.id.text().is_empty())
-        {
+impl Log {
+    fn run(mut self, format: &'static str) -> Result<Run> {
+        let samples = self.samples.take().unwrap_or_default();
+        if let Some(index) = samples.iter().position(|sample| sample.id.is_empty()) {
             return Err(damaged(format!("sample {} has no id", index + 1)));
         }
-        let attempts: Vec<_> = self
-            .samples
-            .iter()
-            .map(|sample| self.attempt(sample))
-            .collect();
-        let status = self.header["status"]
-            .word()
-            .filter(|status| status != "success");
+        let seconds = total(samples.iter().map(|sample| sample.seconds));
+        let attempts = self.attempts(samples);
+        let status = self.status.word().filter(|status| status != "success");
         Ok(Run {
-            format: self.format,
+            format,
             reduced: self.reduced(&attempts),
             attempts,
             metrics: self.metrics(),
             tokens: self.usage("total_tokens"),
             cost: self.usage("total_cost"),
-            seconds: total(self.samples.iter().map(|sample| sample.total_time.number())),
+            seconds,
             unfinished: status.map(|status| format!("its status is `{status}`")),
             ..Run::default()
         })
     }
 
-    fn attempt(&self, sample: &Sample) -> Attempt {
-        let scores = match &sample.scores {
-            Some(scores) => scores::of(
-                scores
-                    .iter()
-                    .map(|(name, score)| (&**name, &score["value"])),
-            ),
-            None => scores::of([("score", &sample.score["value"])].into_iter()),
+    fn attempts(&self, samples: Vec<Sample>) -> Vec<Attempt> {
+        let [task, model] = ["task", "model"].map(|key| shared_name(&self.eval[key].text()));
+        let declared = self.eval["scorers"].items().len();
+        let seen = samples.iter().map(|sample| sample.scorers);
+        let scorers = seen.fold(declared, usize::max);
+        let attempt = |sample: Sample| Attempt {
+            task: task.clone(),
+            model: model.clone(),
+            ..sample.attempt(scorers)
         };
-        Attempt {
-            name: sample.id.text(),
-            task: self.header["eval"]["task"].text(),
-            model: self.header["eval"]["model"].text(),
-            input: words(&sample.input),
-            // A cancelled sample has an error too.
-            outcome: if sample.error.is_null() {
-                Outcome::Scored
-            } else {
-                Outcome::Error
-            },
-            scores,
-            ..Attempt::default()
-        }
+        samples.into_iter().map(attempt).collect()
     }
 
     fn usage(&self, key: &str) -> Option<f64> {
-        let models = self.header["stats"]["model_usage"].as_object()?;
+        let models = self.stats["model_usage"].as_object()?;
         total(models.values().map(|usage| usage[key].number()))
     }
 
     /// With several reducers, each name says which one it is for.
     fn metrics(&self) -> Vec<(String, f64)> {
-        let scores = self.header["results"]["scores"].items();
+        let scores = self.results["scores"].items();
         let several = scores
             .iter()
             .any(|score| score["reducer"] != scores[0]["reducer"]);
@@ -136,44 +124,46 @@ impl Log<'_> {
 
     /// Takes Inspect's own results, since a reducer can be any function.
     fn reduced(&self, attempts: &[Attempt]) -> Option<Reduced> {
-        let reducer = reducer(self.header)?;
-        let values = self.reduced_values(&reducer);
+        let reducer = reducer(&self.results)?;
+        let older = Vec::deserialize(&self.results["sample_reductions"]).unwrap_or_default();
+        let reductions = self.reductions.iter().flatten().chain(&older);
+        let values = reduced_values(reductions, &reducer);
         if values.is_empty() {
             return None;
         }
         let reduce = |epoch: &Attempt| match values.get(&epoch.name) {
-            Some(values) => Attempt {
-                outcome: Outcome::Scored,
+            Some(values) if epoch.outcome == Outcome::Scored => Attempt {
                 scores: of_the_same_kind(scores::of(values.iter().copied()), &epoch.scores),
                 ..epoch.clone()
             },
-            None => epoch.clone(),
+            _ => epoch.clone(),
         };
         Some(Reduced {
             attempts: one_of_each(attempts).into_iter().map(reduce).collect(),
             reducer,
         })
     }
+}
 
-    /// Each sample's scorers and their values.
-    fn reduced_values(&self, reducer: &str) -> FxHashMap<String, Vec<(&str, &Value)>> {
-        let older = self.header["results"]["sample_reductions"].items();
-        let reductions = self.reductions.items().iter().chain(older);
-        let mut values: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for reduction in reductions.filter(|reduction| reduction["reducer"] == reducer) {
-            let scorer = reduction["scorer"].as_str().unwrap_or("score");
-            for sample in reduction["samples"].items() {
-                let own = values.entry(sample["sample_id"].text()).or_default();
-                own.push((scorer, &sample["value"]));
-            }
+/// Each sample's scorers and their values.
+fn reduced_values<'a>(
+    reductions: impl Iterator<Item = &'a Reduction>,
+    reducer: &str,
+) -> FxHashMap<String, Vec<(&'a str, &'a Value)>> {
+    let mut values: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for reduction in reductions.filter(|reduction| reduction.reducer.as_deref() == Some(reducer)) {
+        let scorer = reduction.scorer.as_deref().unwrap_or("score");
+        for sample in &reduction.samples {
+            let own = values.entry(sample.sample_id.text()).or_default();
+            own.push((scorer, &sample.value));
         }
-        values
     }
+    values
 }
 
 /// The reducer behind Inspect's first figure, unless that is the mean.
-fn reducer(header: &Value) -> Option<String> {
-    let reducer = header["results"]["scores"][0]["reducer"].word();
+fn reducer(results: &Value) -> Option<String> {
+    let reducer = results["scores"][0]["reducer"].word();
     reducer.filter(|reducer| reducer != "mean")
 }
 
@@ -185,7 +175,7 @@ fn one_of_each(attempts: &[Attempt]) -> Vec<&Attempt> {
         let position = *positions.entry(&attempt.name).or_insert(chosen.len());
         if position == chosen.len() {
             chosen.push(attempt);
-        } else if chosen[position].scores.is_empty() {
+        } else if chosen[position].scores.is_empty() || chosen[position].outcome == Outcome::Error {
             chosen[position] = attempt;
         }
     }
@@ -201,13 +191,4 @@ fn of_the_same_kind(mut reduced: Vec<Score>, originals: &[Score]) -> Vec<Score> 
         }
     }
     reduced
-}
-
-/// An input's text, without the ids that its messages get anew in each run.
-fn words(input: &Value) -> String {
-    match input {
-        Value::Array(parts) => parts.iter().map(words).collect::<Vec<_>>().join("\n"),
-        Value::Object(_) => words(input.any(&["content", "text"])),
-        _ => input.text(),
-    }
 }

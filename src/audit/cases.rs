@@ -1,0 +1,147 @@
+//! Holds the claims to recent results.
+//!
+//! As in `hcl eval`, the results are read twice: with the missing attempts left out, and with them
+//! as failures. A claim is broken if either reading proves it.
+
+use std::collections::HashSet;
+
+use hcl_base::error::Result;
+use hcl_base::text;
+use hcl_evidence::eval::{Results, Tally, have_fallen};
+
+use super::Audit;
+use super::fall::{self, Fall};
+use crate::changelog::claims::Claim;
+use crate::entry::Head;
+use crate::rules::audit::CLAIM_BROKEN;
+
+impl Audit<'_> {
+    pub(super) fn cases(
+        &mut self,
+        claims: &[&Claim],
+        results: Option<&Results>,
+        confirmed: bool,
+    ) -> Result<()> {
+        let Some(results) = results else {
+            let cases = claims.iter().map(|claim| claim.cases().len());
+            self.skipped(cases.sum(), "case", " without `--results`");
+            return Ok(());
+        };
+        self.count_cases(claims, results);
+        let not_passing = results.not_passing();
+        let mut unproven = Vec::new();
+        for claim in claims {
+            let mut falls = Vec::new();
+            for case in claim.cases() {
+                falls.extend(Fall::of_case(claim.head, case, &results.tally(&case.name)));
+            }
+            let mut is_proven = cases_have_fallen(claim, results);
+            for (name, now) in &not_passing {
+                if claim.pins().iter().any(|pin| pin.is_case(name)) {
+                    falls.extend(Fall::of_pin(claim.head, name, now));
+                    is_proven |= pin_is_broken(now, confirmed);
+                }
+            }
+            if is_proven {
+                self.broken(claim.head, &falls)?;
+            } else {
+                unproven.extend(falls.into_iter().filter(Fall::is_worth_a_rerun));
+            }
+        }
+        self.rerun(unproven)
+    }
+
+    fn count_cases(&mut self, claims: &[&Claim], results: &Results) {
+        let [mut ran, mut without_result, mut lacking] = [0; 3];
+        for case in claims.iter().flat_map(|claim| claim.cases()) {
+            match results.tally(&case.name).readings() {
+                [Some(_), _] => ran += 1,
+                [None, Some(_)] => without_result += 1,
+                [None, None] => lacking += 1,
+            }
+        }
+        self.looked_at(ran, "case");
+        self.skipped(without_result, "case", " whose attempts have no result");
+        self.skipped(lacking, "case", " that the results lack");
+        let without = claims.iter().filter(|claim| claim.cases().is_empty());
+        self.skipped(without.count(), "entry", " without cases");
+    }
+
+    fn broken(&mut self, head: &Head, falls: &[Fall]) -> Result<()> {
+        let what = text::some_of(falls.iter().map(|fall| &fall.words), 5);
+        let hint = CLAIM_BROKEN.fix.to_owned() + &self.logged_since(head);
+        let found = self.finding(&CLAIM_BROKEN, head, &what);
+        self.report(head, found.hint(hint), true)
+    }
+
+    /// One warning for all falls that chance could explain, at the entry of the worst.
+    fn rerun(&mut self, mut falls: Vec<Fall>) -> Result<()> {
+        falls.sort_by(|a, b| {
+            b.depth
+                .total_cmp(&a.depth)
+                .then(b.attempts.cmp(&a.attempts))
+        });
+        let mut listed = HashSet::new();
+        falls.retain(|fall| listed.insert(fall.case));
+        let Some(head) = falls.first().map(|worst| worst.head) else {
+            return Ok(());
+        };
+        let names = text::some_of(falls.iter().map(|fall| fall.case), 10);
+        let mut hint =
+            format!("rerun {names} six times or more, and add those runs to `--results`");
+        let found = if let [only] = &falls[..] {
+            hint += &self.logged_since(head);
+            let what = format!("{}; chance is not ruled out", only.words);
+            self.finding(&CLAIM_BROKEN, head, &what)
+        } else {
+            let mut message = format!(
+                "{} cases fell, and chance is not ruled out. Worst first:",
+                falls.len()
+            );
+            for fall in &falls {
+                message += &format!("\n{}: {}", fall.head.id, fall.words);
+            }
+            CLAIM_BROKEN.at(self.workspace.layout.entry(&head.id), 1, message)
+        };
+        self.report(head, found.hint(hint), false)
+    }
+
+    /// A line of a hint, with the changes that may have broken a claim.
+    fn logged_since(&self, head: &Head) -> String {
+        let first = self.log.first_wording(head).order();
+        let newest_first = self.log.entries().rev();
+        let since: Vec<_> = newest_first
+            .take_while(|later| later.order() > first)
+            .filter(|later| later.is_shipped_change() && later.id != head.id)
+            .map(|later| format!("{} ({})", later.id, later.title))
+            .collect();
+        if since.is_empty() {
+            return String::new();
+        }
+        format!("\nlogged since: {}", text::some_of(since, 5))
+    }
+}
+
+fn cases_have_fallen(claim: &Claim, results: &Results) -> bool {
+    let mut readings = [Vec::new(), Vec::new()];
+    for case in claim.cases() {
+        let claimed = case.passes.zip(case.attempts);
+        for (cases, now) in readings
+            .iter_mut()
+            .zip(results.tally(&case.name).readings())
+        {
+            cases.push([claimed, now]);
+        }
+    }
+    readings.iter().any(|cases| {
+        let mut depths = cases
+            .iter()
+            .filter_map(|[claimed, now]| Some(fall::depth(*claimed, (*now)?)));
+        depths.any(|depth| depth > 0.0) && have_fallen(cases)
+    })
+}
+
+fn pin_is_broken(now: &Tally, confirmed: bool) -> bool {
+    let [_, as_failures] = now.readings();
+    now.passes == 0 && (!confirmed || have_fallen(&[[None, as_failures]]))
+}
