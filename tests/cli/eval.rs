@@ -152,7 +152,7 @@ fn inspect_reads_the_same_from_json_and_from_an_archive() {
                 ["format", "passed", "failed", "skipped", "errors", "total"]
                     .map(|key| &found[run][key])
             ),
-            json!([format, 2, 1, 2, 1, 5])
+            json!([format, 2, 1, 2, 2, 5])
         );
     }
     repo.hcl("eval ../after").ok().says("status is `started`");

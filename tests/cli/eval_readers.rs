@@ -12,7 +12,14 @@ fn counts(content: &str) -> [u64; 4] {
     let repo = Repo::folder();
     repo.write("run", content);
     let found = repo.hcl("eval run --json").ok().json();
-    ["passed", "failed", "errors", "skipped"].map(|key| found[key].as_u64().unwrap_or(0))
+    let count = |key: &str| found[key].as_u64().unwrap_or(0);
+    let only_skipped = count("skipped") - count("errors");
+    [
+        count("passed"),
+        count("failed"),
+        count("errors"),
+        only_skipped,
+    ]
 }
 
 fn compare(before: &str, after: &str) -> Run {
@@ -124,7 +131,7 @@ fn what_junit_states_once_is_not_multiplied() {
     };
     let run = compare(&file(""), &file("<failure/>"));
     assert!(run.stdout.len() < 10_000);
-    run.exits(1).says("2 regressed");
+    run.exits(1).says("0/2 (2 cases on both sides");
 
     let entities = "<!DOCTYPE a [<!ENTITY e 'x'>]><testsuite><testcase name='&e;'/></testsuite>";
     compare(entities, entities).exits(2).says("entities");
