@@ -86,7 +86,10 @@ impl Audit<'_> {
         let Some(head) = falls.first().map(|worst| worst.head) else {
             return Ok(());
         };
-        let names = text::some_of(falls.iter().map(|fall| fall.case), 10);
+        let names = match falls.len() {
+            ..=10 => text::some_of(falls.iter().map(|fall| fall.case), 10),
+            _ => "these cases".to_owned(),
+        };
         let mut hint =
             format!("rerun {names} six times or more, and add those runs to `--results`");
         let found = if let [only] = &falls[..] {
