@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::shell::{self, Failure};
-use hcl_evidence::ablation::{Count, Counts, Run};
+use hcl_evidence::ablation::{Counts, Run};
 use hcl_evidence::eval::own_name;
 
 use crate::evidence::eval;
@@ -67,9 +67,7 @@ impl Suite<'_> {
         let wanted = if cases.is_empty() { &all } else { cases };
         let mut counts = Counts::new();
         for name in wanted {
-            if results.tallies(name).next().is_some() {
-                counts.insert(name.clone(), Count::of(results.tallies(name)));
-            }
+            counts.extend(results.count(name).map(|count| (name.clone(), count)));
         }
         Ok(counts)
     }

@@ -12,7 +12,7 @@ mod simulation;
 mod tally;
 mod trial;
 
-pub use count::{Count, Counts, Run};
+pub use count::{Counts, Run};
 use hcl_base::error::Result;
 pub use reruns::MOST_ROUNDS;
 use reruns::Runs;

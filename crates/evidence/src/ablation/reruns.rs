@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_base::error::Result;
 
-use super::count::{Count, Counts, Reading, Run};
+use super::count::{Counts, Run};
 use super::runner::{Runner, Variant, WHOLE};
 use super::tally::{Bar, Tally};
 use crate::eval::Missing;
+use crate::eval::{Count, Reading};
 
 /// The odds at which one case proves a need. With more cases there are more chances, so they are
 /// multiplied by that.

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use hcl_base::error::Result;
 use hcl_base::tree::digest;
 
-use super::count::{Count, Reading, Run};
+use super::count::Run;
 use super::reruns::Runs;
 use super::runner::Variant;
 use super::trial::Trial;
+use crate::eval::{Count, Reading};
 
 pub const HALF_PROMPTS: usize = 24;
 /// The least change of a case's pass rate that earns a rule a trial.

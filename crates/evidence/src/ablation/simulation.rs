@@ -3,6 +3,7 @@
 use hcl_base::tree::digest;
 
 use super::*;
+use crate::eval::Count;
 
 const RULES: usize = 30;
 const CASES: usize = 40;

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::count::{Count, Reading};
 use super::odds::{Rate, odds};
+use crate::eval::{Count, Reading};
 
 /// More reasons than these would bury the figures.
 const MOST_REASONS: usize = 2;

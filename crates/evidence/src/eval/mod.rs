@@ -11,6 +11,7 @@ mod case;
 mod claims;
 mod compare;
 mod conventions;
+mod count;
 mod exact;
 mod formats;
 mod groups;
@@ -25,9 +26,9 @@ mod simulation;
 mod summary;
 mod words;
 
-pub use case::CaseCounts;
 pub use compare::Comparison;
 pub use conventions::{Conventions, Missing};
+pub use count::{Count, Reading};
 pub use formats::read;
 pub use groups::{Group, Tone};
 pub use judgement::Verdict;

@@ -7,7 +7,6 @@ use hcl_base::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pairing;
 use super::run::{Attempt, Outcome, Run};
 
 /// Names that leave no doubt that more is better.
@@ -79,7 +78,7 @@ impl Scorers {
             sides: [false; 2],
         };
         for (side, runs) in sides.into_iter().enumerate() {
-            for attempt in pairing::attempts(runs) {
+            for attempt in runs.iter().flat_map(|run| &run.attempts) {
                 scorers.note(attempt, side);
             }
         }
