@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use hcl_base::error::{Error, Result};
 use hcl_base::tree::digest;
-use hcl_evidence::ablation::{Count, Run, Runner, Variant};
+use hcl_evidence::ablation::{Run, Runner, Variant};
+use hcl_evidence::eval::Count;
 use hcl_prompt::Prompt;
 
 use super::interruption;
