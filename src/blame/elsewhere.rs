@@ -3,34 +3,38 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::rc::Rc;
 
 use hcl_base::error::Result;
 use hcl_base::text::{self, regex};
-use hcl_base::tree::RepoPath;
-use hcl_prompt::find;
+use hcl_base::tree::{Limit, RepoPath, Tree, WorkTree};
 use hcl_prompt::source::Source;
+use hcl_prompt::{extract, find};
 
 use super::parsed::Parsed;
 use super::sieve::Sieve;
 use super::text::is_prose;
 use super::version::{PromptVersion, RuleText};
-use crate::git::{Id, Repo, changed_items};
+use crate::git::{Deletion, Id, Item, Repo, changed_items};
 
 /// The bytes that are searched for what one commit added to a file, and for a whole new file.
 const BUDGET: usize = 256 << 10;
 const NEW_FILE_BUDGET: usize = 4 << 20;
 const LARGEST_FILE: u64 = 512 << 10;
 const MOST_FILES: usize = 200;
-/// How many commits before the parent are searched too, for a rule that was deleted in one place
-/// shortly before it was restored in another.
+/// How many commits before the parent are searched too, for a rule that was cut from a file that
+/// stays, shortly before it was put into another.
 const LOOK_BACK: [usize; 5] = [1, 2, 4, 8, 16];
 
-/// A file that held some of the rules.
+/// A file that held some of the rules, or earlier wordings of them.
 pub struct Holder {
     pub commit: Id,
     pub path: RepoPath,
     pub version: Rc<PromptVersion>,
+    /// The rules that it lost as the new ones came.
+    pub given_up: Vec<Rc<RuleText>>,
+    held: usize,
     /// It held so many of them that the others may be its rules too, reworded.
     pub is_predecessor: bool,
 }
@@ -41,7 +45,18 @@ enum Reason {
     Deleted,
     Changed,
     NamedAsPrompt,
+    Beside,
     Prose,
+    LongGone,
+}
+
+/// The rules that one search is for.
+struct Wanted<'a> {
+    commit: Option<Id>,
+    source: &'a Source,
+    rules: Vec<&'a Rc<RuleText>>,
+    sieve: Sieve<'a>,
+    budget: usize,
 }
 
 struct File {
@@ -57,6 +72,7 @@ pub struct Search<'r> {
     /// For a folder's path and tree, the likeliest files below it.
     listings: HashMap<(RepoPath, Id), Vec<Rc<File>>>,
     contents: HashMap<Id, Rc<str>>,
+    deleted: Option<Vec<Deletion>>,
 }
 
 impl<'r> Search<'r> {
@@ -66,6 +82,7 @@ impl<'r> Search<'r> {
             shallow: repo.shallow_boundary(),
             listings: HashMap::new(),
             contents: HashMap::new(),
+            deleted: None,
         }
     }
 
@@ -84,25 +101,75 @@ impl<'r> Search<'r> {
         if telling.is_empty() {
             return Ok(Vec::new());
         }
-        let sieve = Sieve::new(&telling);
-        let mut budget = if is_new_file { NEW_FILE_BUDGET } else { BUDGET };
+        let wanted = Wanted {
+            commit,
+            source,
+            sieve: Sieve::new(&telling),
+            rules: telling,
+            budget: if is_new_file { NEW_FILE_BUDGET } else { BUDGET },
+        };
+        let present = self.candidates(commit, source, is_new_file)?;
+        let mut holders = self.read(parsed, &wanted, present)?;
+        let is_held = |rule: &&Rc<RuleText>| holders.iter().any(|one| one.version.holds(rule));
+        if !wanted.rules.iter().all(is_held) {
+            let deleted = self.deleted_before(commit)?;
+            for holder in self.read(parsed, &wanted, deleted)? {
+                if self.leads_to(holder.commit, commit)? {
+                    holders.push(holder);
+                }
+            }
+        }
+        holders.sort_by_key(|holder| Reverse(holder.held));
+        if let Some(best) = holders.first_mut() {
+            let is_much = 4 * best.held >= wanted.rules.len();
+            best.is_predecessor = is_much && (is_new_file || best.held > 1);
+        }
+        Ok(holders)
+    }
+
+    /// Reads files until one holds all the rules, or the budget is spent.
+    fn read(
+        &mut self,
+        parsed: &mut Parsed,
+        wanted: &Wanted,
+        candidates: Vec<(Id, Rc<File>)>,
+    ) -> Result<Vec<Holder>> {
+        let source = wanted.source;
+        let mut budget = wanted.budget;
         let mut seen = HashSet::new();
-        let mut found = Vec::new();
-        for (commit, file) in self.candidates(commit)? {
+        let mut holders = Vec::new();
+        for (commit, file) in candidates {
             let is_own = file.path == source.path && source.name.is_none();
             if is_own || !seen.insert(file.blob) {
                 continue;
             }
             let content = self.content(file.blob);
-            if sieve.may_hold_one(&content) {
+            let left = self.left_of(&file, wanted.commit);
+            let left = left.filter(|left| wanted.sieve.may_have_lost_one(&content, left));
+            if left.is_some() || wanted.sieve.may_hold_one(&content) {
                 let whole = Source {
                     path: file.path.clone(),
                     name: None,
                 };
                 let version = parsed.version(Some(commit), &whole)?;
-                let held = telling.iter().filter(|rule| version.holds(rule)).count();
-                found.push((held, commit, file, version));
-                if held == telling.len() {
+                let held = wanted
+                    .rules
+                    .iter()
+                    .filter(|rule| version.holds(rule))
+                    .count();
+                let given_up = left.map(|left| version.without(&parsed.read(&left, &whole)));
+                let given_up = given_up.unwrap_or_default();
+                if held > 0 || !given_up.is_empty() {
+                    holders.push(Holder {
+                        commit,
+                        path: whole.path,
+                        version,
+                        given_up,
+                        held,
+                        is_predecessor: false,
+                    });
+                }
+                if held == wanted.rules.len() {
                     break;
                 }
             }
@@ -111,20 +178,86 @@ impl<'r> Search<'r> {
                 break;
             }
         }
-        found.retain(|(held, ..)| *held > 0);
-        found.sort_by_key(|(held, ..)| Reverse(*held));
-        let holders = found.into_iter().enumerate();
-        let holders = holders.map(|(rank, (held, commit, file, version))| Holder {
-            commit,
-            path: file.path.clone(),
-            version,
-            is_predecessor: rank == 0 && 4 * held >= telling.len() && (is_new_file || held > 1),
-        });
-        Ok(holders.collect())
+        Ok(holders)
+    }
+
+    /// What a commit, or the work tree, left of a file that it changed. `None` for any other file.
+    fn left_of(&mut self, file: &File, commit: Option<Id>) -> Option<Rc<str>> {
+        if file.reason > Reason::Changed {
+            return None;
+        }
+        let Some(commit) = commit else {
+            let text = WorkTree::new(self.repo.top().to_owned()).text(&file.path, Limit::TEXT);
+            return Some(text.ok()?.unwrap_or_default().into());
+        };
+        let item = self
+            .repo
+            .tree_at(Some(commit))
+            .ok()?
+            .item(&file.path)
+            .ok()?;
+        let blob = item.and_then(Item::file);
+        Some(blob.map(|blob| self.content(blob)).unwrap_or_default())
+    }
+
+    /// The last version of each file that was deleted by the time of a commit, the likeliest and
+    /// then the latest first. Git is asked once, and only when a rule is found nowhere else.
+    fn deleted_before(&mut self, commit: Option<Id>) -> Result<Vec<(Id, Rc<File>)>> {
+        if self.parents(commit)?.is_empty() {
+            return Ok(Vec::new());
+        }
+        if self.deleted.is_none() {
+            let mut deleted = self.repo.deletions()?;
+            deleted.retain(|one| may_hold(one.path.name()) && !one.path.parts().any(is_copy));
+            deleted.sort_by_cached_key(|one| {
+                let file = one.path.as_str();
+                extract::is_source(file) && reason_for(&one.path).is_none()
+            });
+            self.deleted = Some(deleted);
+        }
+        let time = commit.map_or(Ok(i64::MAX), |commit| self.repo.commit_time(commit))?;
+        let earlier = self.deleted.iter().flatten().filter(|one| one.time <= time);
+        let candidate = |one: &Deletion| {
+            let file = File {
+                reason: Reason::LongGone,
+                path: one.path.clone(),
+                blob: one.blob,
+            };
+            (one.parent, Rc::new(file))
+        };
+        Ok(earlier.take(MOST_FILES).map(candidate).collect())
+    }
+
+    /// An earlier time alone does not say so: it may be of another branch, or of the same second.
+    fn leads_to(&self, earlier: Id, commit: Option<Id>) -> Result<bool> {
+        let parents = self.parents(commit)?;
+        Ok(self.repo.merge_base(earlier, &parents)? == Some(earlier))
+    }
+
+    /// The files of a source's kind in its folder. A new file often starts as a copy of one.
+    fn beside(&self, commit: Id, source: &Source) -> Result<Vec<File>> {
+        let tree = self.repo.tree_at(Some(commit))?;
+        let folder = source.path.parent().unwrap_or_default();
+        let ending = Path::new(source.path.name()).extension();
+        let mut children = tree.list(&folder).unwrap_or_default();
+        children
+            .retain(|child| Path::new(&child.name).extension() == ending && !is_copy(&child.name));
+        let file = |path: RepoPath| {
+            let blob = tree.item(&path).ok()??.file()?;
+            let reason = Reason::Beside;
+            Some(File { reason, path, blob })
+        };
+        let paths = children.iter().map(|child| folder.child(&child.name));
+        Ok(paths.take(MOST_FILES).filter_map(file).collect())
     }
 
     /// The files to search, the likeliest first, each with a commit that has it.
-    fn candidates(&mut self, commit: Option<Id>) -> Result<Vec<(Id, Rc<File>)>> {
+    fn candidates(
+        &mut self,
+        commit: Option<Id>,
+        source: &Source,
+        is_new_file: bool,
+    ) -> Result<Vec<(Id, Rc<File>)>> {
         let repo = self.repo;
         let top = RepoPath::top();
         let mut earlier = self.parents(commit)?;
@@ -138,6 +271,9 @@ impl<'r> Search<'r> {
                     self.changed(&top, old, Some(new), &mut changed)?;
                 }
                 None => changed = self.uncommitted(*parent)?,
+            }
+            if is_new_file {
+                changed.extend(self.beside(*parent, source)?);
             }
             candidates.extend(changed.into_iter().map(|file| (*parent, Rc::new(file))));
         }

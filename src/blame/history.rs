@@ -10,7 +10,7 @@ use hcl_prompt::extract;
 use hcl_prompt::source::Source;
 use serde::Serialize;
 
-use super::elsewhere::Search;
+use super::elsewhere::{Holder, Search};
 use super::parsed::Parsed;
 use super::sieve::Edit;
 use super::text::real;
@@ -169,13 +169,13 @@ impl<'a> History<'a> {
             for parent in parents {
                 earlier.push(self.parsed.version(Some(*parent), &source)?);
             }
+            // An only parent that has every rule leaves no question open.
             if let Some(first) = earlier.first()
-                && tells_all(first, &trails)
+                && trails.iter().all(|trail| first.has(&trail.rule))
                 && parents.len() == 1
             {
                 let kept = self.wordings.take_whole(&mut trails, first);
-                let passed = kept.into_iter().chain(trails);
-                waiting.entry(parents[0]).or_default().extend(passed);
+                waiting.entry(parents[0]).or_default().extend(kept);
                 continue;
             }
             let version = self.parsed.version(Some(*commit), &source)?;
@@ -257,6 +257,7 @@ impl<'a> History<'a> {
         }
         for (parent, passed) in parents.iter().zip(&mut passed) {
             passed.extend(self.wordings.take_reworded(at, &mut trails, parent));
+            passed.extend(Wordings::take_restored(at, &mut trails, parent));
         }
         let is_new_file = parents.iter().all(|parent| parent.rules.is_empty());
         let seems_new = |trail: &Trail| is_new_file || trail.lost_after.is_none();
@@ -297,10 +298,10 @@ impl<'a> History<'a> {
         new: &[Rc<RuleText>],
         is_new_file: bool,
     ) -> Result<()> {
-        for holder in
+        let holders =
             self.search
-                .holders(&mut self.parsed, at.commit, at.source, new, is_new_file)?
-        {
+                .holders(&mut self.parsed, at.commit, at.source, new, is_new_file)?;
+        for holder in &holders {
             let may_move = |trail: &mut Trail| {
                 trail.moves < MOST_STEPS && (holder.is_predecessor || trail.rule.is_distinctive())
             };
@@ -314,23 +315,26 @@ impl<'a> History<'a> {
                 moved.extend(free.extract_if(.., |trail| trail.lost_after.is_some()));
             }
             trails.extend(free);
-            for trail in &mut moved {
-                trail.moves += 1;
-            }
-            let source = Source {
-                path: holder.path,
-                name: None,
-            };
-            self.go_on(holder.commit, source, moved);
+            self.move_to(holder, moved);
+        }
+        // A rule that no file had in these words may have been edited as it was moved.
+        for holder in &holders {
+            let moved = self.wordings.take_moved(at, trails, &holder.given_up);
+            self.move_to(holder, moved);
         }
         Ok(())
     }
-}
 
-/// Whether a commit's only parent leaves no question open, so that the commit need not be parsed.
-fn tells_all(parent: &PromptVersion, trails: &[Trail]) -> bool {
-    let is_told = |trail: &Trail| trail.lost_after.is_some() || parent.has(&trail.rule);
-    !parent.rules.is_empty() && trails.iter().all(is_told)
+    fn move_to(&mut self, holder: &Holder, mut trails: Vec<Trail>) {
+        for trail in &mut trails {
+            trail.moves += 1;
+        }
+        let source = Source {
+            path: holder.path.clone(),
+            name: None,
+        };
+        self.go_on(holder.commit, source, trails);
+    }
 }
 
 fn digest_of(value: &impl Serialize) -> u64 {

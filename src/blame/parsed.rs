@@ -48,10 +48,7 @@ impl<'r> Parsed<'r> {
             return Ok(version.clone());
         }
         let content = tree.text(&source.path, Limit::TEXT).ok().flatten();
-        let content = content.unwrap_or_default();
-        let read = |name| written::unplaced_text_of(&content, source.path.as_str(), name);
-        let text = read(source.name.as_deref()).or_else(|_| read(None));
-        let version = Rc::new(self.cut(&text.unwrap_or_default()));
+        let version = Rc::new(self.read(&content.unwrap_or_default(), source));
         if self.rules > MOST_KEPT {
             self.versions.clear();
             self.rules = 0;
@@ -59,6 +56,12 @@ impl<'r> Parsed<'r> {
         self.rules += version.rules.len();
         self.versions.insert(key, version.clone());
         Ok(version)
+    }
+
+    pub fn read(&mut self, content: &str, source: &Source) -> PromptVersion {
+        let read = |name| written::unplaced_text_of(content, source.path.as_str(), name);
+        let text = read(source.name.as_deref()).or_else(|_| read(None));
+        self.cut(&text.unwrap_or_default())
     }
 
     fn cut(&mut self, text: &str) -> PromptVersion {

@@ -1,6 +1,7 @@
 //! Tells from a file's bytes that it lacks some rules, or that a commit left them alone. Parsing each
 //! file and version would take far longer than git takes to list them.
 
+use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
 use aho_corasick::AhoCorasick;
@@ -33,16 +34,18 @@ impl Edit {
     }
 
     pub fn may_touch(&self, rule: &str) -> bool {
-        let mut pieces = rule.lines().flat_map(|line| {
-            let starts = (0..line.len()).step_by(PIECE);
-            starts.map(|start| {
-                let end = line.len().min(start + PIECE);
-                &line[line.floor_char_boundary(end.saturating_sub(PIECE))
-                    ..line.ceil_char_boundary(end)]
-            })
-        });
-        pieces.any(|piece| self.0.contains(piece))
+        pieces(rule).any(|piece| self.0.contains(piece))
     }
+}
+
+fn pieces(rule: &str) -> impl Iterator<Item = &str> {
+    rule.lines().flat_map(|line| {
+        let starts = (0..line.len()).step_by(PIECE);
+        starts.map(|start| {
+            let end = line.len().min(start + PIECE);
+            &line[line.floor_char_boundary(end.saturating_sub(PIECE))..line.ceil_char_boundary(end)]
+        })
+    })
 }
 
 /// Finds rules by their first and last letters. However a file wraps or escapes a rule, it very
@@ -51,6 +54,7 @@ pub struct Sieve<'a> {
     rules: Vec<&'a str>,
     /// Two for each rule.
     ends: AhoCorasick,
+    pieces: OnceCell<AhoCorasick>,
 }
 
 impl<'a> Sieve<'a> {
@@ -63,7 +67,24 @@ impl<'a> Sieve<'a> {
         let rules: Vec<_> = rules.map(|rule| rule.text.as_str()).collect();
         let ends = rules.iter().flat_map(|rule| ends_of(rule));
         let ends = AhoCorasick::new(ends).expect("the ends are short");
-        Self { rules, ends }
+        let pieces = OnceCell::new();
+        Self {
+            rules,
+            ends,
+            pieces,
+        }
+    }
+
+    /// Whether a line that a file has lost shares a piece with a rule, as an earlier wording would.
+    pub fn may_have_lost_one(&self, old: &str, new: &str) -> bool {
+        let pieces = self.pieces.get_or_init(|| {
+            let pieces = self.rules.iter().flat_map(|rule| pieces(rule));
+            let pieces = pieces.filter(|piece| piece.len() >= PIECE);
+            AhoCorasick::new(pieces).expect("the pieces are short")
+        });
+        let kept = LazyCell::new(|| new.lines().collect::<FxHashSet<_>>());
+        old.lines()
+            .any(|line| pieces.is_match(line) && !kept.contains(line))
     }
 
     pub fn may_hold_one(&self, content: &str) -> bool {

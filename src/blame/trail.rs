@@ -110,6 +110,46 @@ impl Wordings<'_> {
         trails.extract_if(.., is_reworded).collect()
     }
 
+    /// Takes out the rules that another file gave up here, in nearly the same words.
+    pub fn take_moved(
+        &mut self,
+        at: &At,
+        trails: &mut Vec<Trail>,
+        given_up: &[Rc<RuleText>],
+    ) -> Vec<Trail> {
+        let is_moved = |trail: &mut Trail| {
+            let is_free = trail.lost_after.is_none() && trail.moves < MOST_STEPS;
+            if !is_free || !trail.rule.is_distinctive() {
+                return false;
+            }
+            let Some(old) = trail.rule.nearly(given_up.iter()) else {
+                return false;
+            };
+            self.record(at, trail, Vec::new());
+            trail.rule = old.clone();
+            true
+        };
+        trails.extract_if(.., is_moved).collect()
+    }
+
+    /// Takes out the rules that seemed new later, and bring back one that was dropped here.
+    pub fn take_restored(at: &At, trails: &mut Vec<Trail>, earlier: &PromptVersion) -> Vec<Trail> {
+        let gone = std::cell::LazyCell::new(|| earlier.only_here(at.version));
+        let is_restored = |trail: &mut Trail| {
+            if trail.lost_after.is_none() || !trail.rule.is_distinctive() {
+                return false;
+            }
+            let Some(old) = gone.restored_as(&trail.rule) else {
+                return false;
+            };
+            trail.rule = old.clone();
+            trail.lost_after = None;
+            trail.misses = 0;
+            true
+        };
+        trails.extract_if(.., is_restored).collect()
+    }
+
     /// Takes a rule for new here, until an older version turns out to have it.
     pub fn lose(&mut self, at: &At, trail: &mut Trail) {
         if trail.lost_after.is_some() {

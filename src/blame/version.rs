@@ -15,6 +15,7 @@ pub struct RuleText {
     pub text: String,
     pub words: String,
     digest: u64,
+    vocabulary: OnceCell<Vocabulary>,
 }
 
 #[derive(Default)]
@@ -33,8 +34,8 @@ type Slot = [(isize, Option<u64>); 2];
 pub struct OnlyHere<'a> {
     version: &'a PromptVersion,
     other: &'a PromptVersion,
-    /// Each one's place, and its vocabulary.
-    rules: Vec<(usize, Vocabulary)>,
+    /// Each with its place.
+    rules: Vec<(usize, &'a Rc<RuleText>)>,
 }
 
 impl RuleText {
@@ -45,12 +46,26 @@ impl RuleText {
             text,
             words,
             digest,
+            vocabulary: OnceCell::new(),
         })
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::of(&self.words))
     }
 
     pub fn all(lines: &Lines) -> Vec<Rc<Self>> {
         let sentences = rules::sentences(lines).into_iter();
         sentences.map(|rule| Self::new(rule.text)).collect()
+    }
+
+    /// The one of some rules that has most nearly its words, if one comes near.
+    pub fn nearly<'a>(&self, rules: impl Iterator<Item = &'a Rc<Self>>) -> Option<&'a Rc<Self>> {
+        let words = self.vocabulary();
+        closest(
+            rules.filter(|rule| rule.vocabulary().is_nearly(words)),
+            words,
+        )
     }
 
     /// Whether it is too long to stand in another file by chance.
@@ -116,15 +131,19 @@ impl PromptVersion {
         !later.has(rule) || splits.is_empty() || splits.contains(&true)
     }
 
+    /// The rules that another version lacks.
+    pub fn without(&self, other: &Self) -> Vec<Rc<RuleText>> {
+        let rules = self.rules.iter().filter(|rule| !other.has(rule));
+        rules.cloned().collect()
+    }
+
     pub fn only_here<'a>(&'a self, other: &'a Self) -> OnlyHere<'a> {
         let rules = self.rules.iter().enumerate();
         let rules = rules.filter(|(_, rule)| other.count(rule) < self.count(rule));
         OnlyHere {
             version: self,
             other,
-            rules: rules
-                .map(|(place, rule)| (place, Vocabulary::of(&rule.words)))
-                .collect(),
+            rules: rules.collect(),
         }
     }
 
@@ -149,10 +168,26 @@ impl OnlyHere<'_> {
         let words = Vocabulary::of(&words);
         let alike = self.rules.iter().filter(|(place, own)| {
             let is_in_its_place = slot.is_some() && slot == self.version.slot(*place, self.other);
-            own.is_rewording(&words, is_in_its_place)
+            own.vocabulary().is_rewording(&words, is_in_its_place)
         });
-        let weighed = alike.map(|(place, own)| (own.likeness(&words), *place));
-        let (_, place) = weighed.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(&self.version.rules[place])
+        closest(alike.map(|(_, own)| *own), &words)
     }
+
+    /// The one that a much later rule brings back in nearly its words. What took its place in the
+    /// other version must be less like it, or the later rule only resembles one that stayed.
+    pub fn restored_as(&self, rule: &RuleText) -> Option<&Rc<RuleText>> {
+        let old = rule.nearly(self.rules.iter().map(|(_, own)| *own))?;
+        let likeness = |rule: &RuleText| old.vocabulary().likeness(rule.vocabulary());
+        let is_closer = |stayed: &Rc<RuleText>| likeness(stayed) >= likeness(rule);
+        (!self.other.rules.iter().any(is_closer)).then_some(old)
+    }
+}
+
+fn closest<'a>(
+    rules: impl Iterator<Item = &'a Rc<RuleText>>,
+    words: &Vocabulary,
+) -> Option<&'a Rc<RuleText>> {
+    let weighed = rules.map(|rule| (rule.vocabulary().likeness(words), rule));
+    let (_, rule) = weighed.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(rule)
 }

@@ -82,10 +82,20 @@ fn render(terminal: &Terminal, response: &Response, path: &str) -> String {
 /// Without an entry, the commit's message is the best reason that there is.
 fn unexplained(terminal: &Terminal, line: &BlamedLine) -> Vec<String> {
     let (Some(commit), Some(message)) = (&line.commit, &line.message) else {
-        let sentence = "No entry explains this line, and it is not committed yet.";
+        let sentence = match line.wordings.len() {
+            1 => "No entry explains this line, and it is not committed yet.",
+            _ => "No entry explains this line, and this wording is not committed yet.",
+        };
         return vec![terminal.wrap(sentence, "", "")];
     };
-    let mut sentence = format!("No entry explains this line. It came with commit {commit:.7}");
+    let mut commits = line.wordings.iter().filter_map(|one| one.commit.as_ref());
+    let mut sentence = "No entry explains this line. ".to_owned();
+    sentence += &match commits.next_back().filter(|first| *first != commit) {
+        Some(first) => {
+            format!("It began in commit {first:.7}, and got this wording in commit {commit:.7}")
+        }
+        None => format!("It came with commit {commit:.7}"),
+    };
     if let Some(number) = line.pull_request {
         sentence += &format!(", in pull request #{number}");
     }

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-/// The words of a text, without their case, their order and their punctuation.
+use hcl_base::text::regex;
+
+/// The words of a text, without their case, their order and their punctuation. A placeholder is no
+/// word, since each language and template spells it in its own way.
 pub struct Vocabulary {
     words: HashSet<String>,
     /// Names such as `ask_sql`, which outlast a rewording of all the words around them.
@@ -11,10 +14,11 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn of(text: &str) -> Self {
+        let prose = regex!(r"(?-u)\{+ *[\w.]+ *\}+").replace_all(text, " ");
         let names = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         let names = names.filter(|name| name.trim_matches('_').contains('_'));
         Self {
-            words: words(text).collect(),
+            words: words(&prose).collect(),
             names: names.map(str::to_lowercase).collect(),
         }
     }
@@ -37,6 +41,11 @@ impl Vocabulary {
         };
         let is_part = shorter >= 4.0 && self.shared(other) >= 0.8 * shorter;
         is_alike || is_part
+    }
+
+    /// Texts of different files or times have nothing to tie them but most of their words.
+    pub fn is_nearly(&self, other: &Self) -> bool {
+        self.likeness(other) >= 0.7
     }
 
     fn shared(&self, other: &Self) -> f64 {

@@ -20,7 +20,7 @@ pub use changes::{Change, ChangeKind, Commit};
 use error::{DAMAGED, unreadable};
 pub use id::Id;
 pub use objects::{Hasher, Item, RawTree, changed_items};
-pub use origins::Graph;
+pub use origins::{Deletion, Graph};
 pub use refs::ORIGIN;
 pub use stored::StoredTree;
 

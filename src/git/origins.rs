@@ -15,6 +15,16 @@ pub type Renames = Vec<(RepoPath, RepoPath)>;
 /// it.
 pub type Graph = Vec<(Id, Vec<Id>)>;
 
+/// A file that a commit deleted.
+pub struct Deletion {
+    /// When that was committed, in seconds.
+    pub time: i64,
+    /// The last commit that has the file.
+    pub parent: Id,
+    pub path: RepoPath,
+    pub blob: Id,
+}
+
 /// A line in the commit that wrote it.
 pub struct Blame {
     pub commit: Id,
@@ -76,6 +86,35 @@ impl Repo {
                 .filter_map(node)
                 .collect())
         })
+    }
+
+    /// All that the history of HEAD has deleted or renamed, the latest first.
+    pub fn deletions(&self) -> Result<Vec<Deletion>> {
+        let mut args = vec!["log", "--diff-filter=D", "--no-renames", "--format=%ct %P"];
+        args.extend(["--raw", "--no-abbrev", "--no-color", "-z", "HEAD", "--"]);
+        let listed = self.start(&args)?()?;
+        let listed = String::from_utf8_lossy(&listed);
+        let mut fields = listed.split('\0');
+        let mut commit = None;
+        let mut deletions = Vec::new();
+        while let Some(field) = fields.next() {
+            let Some(change) = field.trim_start().strip_prefix(':') else {
+                let read = |(time, parent): (&str, &str)| time.parse().ok().zip(Id::parse(parent));
+                commit = field.trim().split_once(' ').and_then(read);
+                continue;
+            };
+            let path = RepoPath::top().child(fields.next().unwrap_or_default());
+            let blob = change.split(' ').nth(2).and_then(Id::parse);
+            if let Some(((time, parent), blob)) = commit.zip(blob) {
+                deletions.push(Deletion {
+                    time,
+                    parent,
+                    path,
+                    blob,
+                });
+            }
+        }
+        Ok(deletions)
     }
 
     /// The first commit of a file's graph. Git stops there, so it is far cheaper than the graph.

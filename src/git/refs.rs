@@ -208,6 +208,12 @@ impl Repo {
             .date_naive())
     }
 
+    /// When a commit was committed, in seconds.
+    pub fn commit_time(&self, commit: Id) -> Result<i64> {
+        let commit = self.inner.find_commit(commit.oid()?).map_err(unreadable)?;
+        Ok(commit.time().seconds())
+    }
+
     pub fn message(&self, commit: Id) -> Result<String> {
         Ok(String::from_utf8_lossy(
             self.inner

@@ -480,3 +480,76 @@ fn a_key_with_a_blank_line_is_masked_in_older_versions_too() {
     assert!(!json!(rules).to_string().contains(&body));
     assert_eq!(rules[0]["subject"], "Key");
 }
+
+/// The first line of the message of each rule's first commit.
+fn origins(repo: &Repo, source: &str) -> Vec<String> {
+    let origin = |rule: &Value| {
+        let commit = rule["first_commit"].as_str().unwrap();
+        let subject = repo.git(&format!("log -1 --format=%s {commit}"));
+        subject.trim().to_owned()
+    };
+    rules(repo, source).iter().map(origin).collect()
+}
+
+#[test]
+fn a_rule_that_is_edited_as_it_moves_keeps_its_history_and_a_look_alike_gets_none() {
+    let repo = Repo::new();
+    let stays = "NOTE = 'Explain each option of the command in a table.'\n";
+    let moves = "ROLE = f'Give only {shell} commands for {os}, without a comment.'\n";
+    repo.write("roles.py", format!("{stays}{moves}"));
+    repo.commit("First");
+    repo.write("roles.py", stays);
+    let moved = "Give only {{__sh__}} commands for {{__os_name__}}, without a comment or a fence.";
+    let alike = "Explain each option of the command in one line.";
+    repo.write("shell.md", format!("{moved}\n{alike}\n"));
+    let first = rules(&repo, "shell.md")[0]["first_commit"].clone();
+    repo.commit("Move");
+    assert_eq!(origins(&repo, "shell.md"), ["First", "Move"]);
+    assert_eq!(rules(&repo, "shell.md")[0]["first_commit"], first);
+    let first = first.as_str().unwrap();
+    repo.hcl("why shell.md:1")
+        .ok()
+        .says(&format!("It began in commit {first:.7}"))
+        .never_says("It came with");
+}
+
+#[test]
+fn a_rule_is_found_in_a_file_that_was_deleted_long_before() {
+    let repo = Repo::new();
+    let settings = |rule: &str| format!("steps: |\n  {rule}");
+    repo.write("setups/a.yaml", settings(PUSH));
+    repo.commit("First");
+    repo.write("setups/b.yaml", settings(PUSH) + "tries: 2\n");
+    repo.commit("Copy");
+    repo.git("rm -q setups/a.yaml");
+    repo.commit("Drop one");
+    repo.git("rm -q setups/b.yaml");
+    repo.write("notes.cfg", "a\n");
+    repo.commit("Drop the other");
+    for _ in 0..20 {
+        repo.git("commit -q --allow-empty -m Other");
+    }
+    repo.write("CLAUDE.md", format!("{TESTS}{PUSH}"));
+    repo.commit("Restore");
+    repo.write("later.yaml", settings(TESTS));
+    repo.commit("Copy later");
+    repo.git("rm -q later.yaml");
+    repo.commit("Drop that too");
+    assert_eq!(origins(&repo, "CLAUDE.md"), ["Restore", "First"]);
+}
+
+#[test]
+fn a_rule_that_returns_in_nearly_its_words_is_old_unless_it_never_left() {
+    let reworded = "- Never force-push to a shared remote branch.\n";
+    for (between, origin) in [("", "First"), (reworded, "Add")] {
+        let repo = Repo::new();
+        repo.write(PROMPT, format!("{ROLE}{PUSH}"));
+        repo.commit("First");
+        repo.write(PROMPT, format!("{ROLE}{between}"));
+        repo.commit("Between");
+        let added = "- Never force-push to any shared branch.\n";
+        repo.write(PROMPT, format!("{ROLE}{between}{added}"));
+        repo.commit("Add");
+        assert_eq!(origins(&repo, PROMPT).last().unwrap(), origin);
+    }
+}
