@@ -107,7 +107,12 @@ fn findings(terminal: &Terminal, findings: &[String]) -> String {
 fn render(terminal: &Terminal, response: &init::Response) -> String {
     let mut out = String::new();
     for path in &response.written {
-        out += &format!("wrote {}\n", text::printable(path));
+        let verb = if response.updated.contains(path) {
+            "updated"
+        } else {
+            "wrote"
+        };
+        out += &format!("{verb} {}\n", text::printable(path));
     }
     if response.written.is_empty() {
         out += "the log is already set up\n";

@@ -26,8 +26,10 @@ pub fn imports_model_sdk(code: &str) -> bool {
         | import\ (?:com\.(?:openai|anthropic)|dev\.langchain4j|org\.springframework\.ai)\.
         | using\ (?:OpenAI|Anthropic|Microsoft\.(?:SemanticKernel|Extensions\.AI))\b)"
     );
+    // A front end names the type of a message, and calls no model.
+    let code = regex!(r#"import type [^;"']*["']"#).replace_all(code, "");
     let languages = [python, javascript, go, others];
-    languages.iter().any(|import| import.is_match(code))
+    languages.iter().any(|import| import.is_match(&code))
 }
 
 pub fn imports_mcp_sdk(code: &str) -> bool {

@@ -27,6 +27,7 @@ pub fn keep_off(
     plan: &mut Plan,
     notes: &mut Vec<String>,
 ) -> Result<()> {
+    let planned: Vec<_> = plan.paths().cloned().collect();
     for path in layout.home.ancestors() {
         let folder = Folder::read(tree, layout, path)?;
         if folder.has(".prettier") || folder.has("prettier.config.") || folder.names("prettier") {
@@ -47,6 +48,11 @@ pub fn keep_off(
         {
             notes.push(format!("markdownlint-cli2 may rewrite the log: {error}"));
         }
+    }
+    for path in plan.paths().filter(|path| !planned.contains(path)) {
+        notes.push(format!(
+            "{path} now has the log ignored, since a reformatted entry counts as an edited one"
+        ));
     }
     Ok(())
 }

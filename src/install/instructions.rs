@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hcl_base::error::Result;
 use hcl_base::text::regex;
 use hcl_base::tree::{Limit, Tree};
-use hcl_prompt::extract;
+use hcl_prompt::{extract, find};
 
 use crate::changelog::{Globs, Layout, Mapping};
 use crate::entry::Component;
@@ -62,6 +62,8 @@ pub struct Instructions {
     /// The files of the skills, commands and subagents.
     pub skills: Vec<String>,
     pub globs: Vec<(Component, String)>,
+    /// Those of the globs that make the project itself a plugin.
+    pub shipped: Vec<(Component, String)>,
 }
 
 impl Instructions {
@@ -82,14 +84,23 @@ impl Instructions {
         let is_own = |file: &&String| !mapping.is_neutral(file);
         let own: BTreeSet<_> = files.iter().filter(is_own).map(String::as_str).collect();
         let mut places = BTreeSet::new();
+        let mut shipped = BTreeSet::new();
         for file in &own {
+            let part = plugin_folder(file, &own);
+            shipped.extend(
+                part.clone()
+                    .filter(|(_, folder)| folder.matches('/').count() == 1),
+            );
+            places.extend(part);
             places.extend(skill_folder(file, &own));
-            places.extend(plugin_folder(file, &own));
             places.extend(hook_scripts(tree, layout, file, files));
         }
-        for (component, place) in places {
-            globs.push((component, format!("/{}", globset::escape(&place))));
+        for file in files {
+            places.extend(workflow_prompts(tree, layout, file, &own));
         }
+        let anchored =
+            |(component, place): (_, String)| (component, format!("/{}", globset::escape(&place)));
+        globs.extend(places.into_iter().map(anchored));
 
         let matching = |wanted: &[Component]| -> Result<Vec<String>> {
             let patterns = globs.iter().filter(|(name, _)| wanted.contains(name));
@@ -105,6 +116,7 @@ impl Instructions {
             files,
             skills,
             globs,
+            shipped: shipped.into_iter().map(anchored).collect(),
         })
     }
 
@@ -150,7 +162,7 @@ fn skill_folder(file: &str, files: &BTreeSet<&str>) -> Option<(Component, String
     Some((Component::SkillPack, folder.to_owned()))
 }
 
-/// A plugin keeps its parts beside its manifest, in folders with plain names.
+/// A plugin keeps its parts beside its manifest or its skills, in folders with plain names.
 fn plugin_folder(file: &str, files: &BTreeSet<&str>) -> Option<(Component, String)> {
     let part = regex!(r"^(.*/)?(commands/.*\.(?:md|toml)|agents/.*\.md|hooks/hooks\.json)$");
     let found = part.captures(file)?;
@@ -158,16 +170,55 @@ fn plugin_folder(file: &str, files: &BTreeSet<&str>) -> Option<(Component, Strin
     let has = |manifest: &str| files.contains(format!("{top}{manifest}").as_str());
     let is_marketed =
         top.starts_with("plugins/") && files.contains(".claude-plugin/marketplace.json");
-    if !(is_marketed || has(".claude-plugin/plugin.json") || has("gemini-extension.json")) {
+    let has_manifest = has(".claude-plugin/plugin.json") || has("gemini-extension.json");
+    let (folder, _) = found[2].split_once('/')?;
+    let skills = format!("{top}skills/");
+    let mut beside = files
+        .range(skills.as_str()..)
+        .map_while(|file| file.strip_prefix(&skills));
+    let is_beside_skills = folder == "commands" && beside.any(|file| file.ends_with("/SKILL.md"));
+    if !(is_marketed || has_manifest || is_beside_skills) {
         return None;
     }
-    let (folder, _) = found[2].split_once('/')?;
     let component = match folder {
         "commands" => Component::SkillPack,
         "agents" => Component::SubagentDispatch,
         _ => Component::Hooks,
     };
     Some((component, format!("{top}{folder}/")))
+}
+
+/// The prompts that a workflow hands to a coding agent. They are its commands, and no agent of the
+/// project's own.
+fn workflow_prompts(
+    tree: &dyn Tree,
+    layout: &Layout,
+    file: &str,
+    files: &BTreeSet<&str>,
+) -> Vec<(Component, String)> {
+    if !file.starts_with(".github/workflows/") {
+        return Vec::new();
+    }
+    let read = |path| tree.text(&path, Limit::ENTRY).ok()?;
+    let workflow = layout.resolve(file).and_then(read).unwrap_or_default();
+    let agent =
+        regex!(r"codex-action|claude-code-(?:base-)?action|run-gemini-cli|codex exec|claude -p");
+    if !agent.is_match(&workflow) {
+        return Vec::new();
+    }
+    let handed = regex!(
+        r#"(?-u)(?:prompt[_-]file: *|\bcat +|< *)["']?(?:\$\{\{ [\w.]+ \}\}/|\$\w+/|\./)?([\w./-]+\.(?:md|txt))"#
+    );
+    let paths = handed.captures_iter(&workflow);
+    let paths = paths.filter_map(|found| files.get(&found[1]).copied());
+    let place = |path: &str| match path.rsplit_once('/') {
+        Some((folder, _)) if folder.ends_with("/prompts") => format!("{folder}/"),
+        _ => path.to_owned(),
+    };
+    let prompts = paths.filter(|path| find::has_path_word(path));
+    prompts
+        .map(|path| (Component::SkillPack, place(path)))
+        .collect()
 }
 
 /// The scripts elsewhere in the project that a coding agent's settings run as hooks.

@@ -53,7 +53,7 @@ fn behind(tree: &dyn Tree, path: &RepoPath) -> Option<Vec<RepoPath>> {
     Some(targets)
 }
 
-/// In the order of `prompts`. A glob takes in a file of `all` that is no prompt only if it `may_join`.
+/// In the order of `prompts`. A wildcard takes in only files of `all` that `may_join`.
 pub fn group<'a>(
     prompts: &[&'a str],
     all: &'a [String],
@@ -67,12 +67,11 @@ pub fn group<'a>(
             continue;
         }
         let belongs_together = |group: &Group| {
-            let others = group.files.iter().filter(|file| !is_prompt.contains(*file));
-            let others: Vec<_> = others.collect();
-            let found = group.files.len() - others.len();
-            let is_mostly_prompts = found >= 2 && found >= 2 * others.len();
+            let found = group.files.iter().filter(|file| is_prompt.contains(*file));
+            let found = found.count();
+            let is_mostly_prompts = found >= 2 && found >= 2 * (group.files.len() - found);
             let overlaps = group.files.iter().any(|file| taken.contains(file));
-            is_mostly_prompts && !overlaps && others.iter().all(|file| may_join(file))
+            is_mostly_prompts && !overlaps && group.files.iter().all(|file| may_join(file))
         };
         let alone = Group {
             source: file.to_owned(),

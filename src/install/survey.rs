@@ -3,7 +3,7 @@
 use hcl_base::error::Result;
 use hcl_base::text::{self, vocabulary};
 use hcl_base::tree::WorkTree;
-use hcl_prompt::extract;
+use hcl_prompt::{extract, find};
 use serde::Serialize;
 
 use super::instructions::Instructions;
@@ -42,6 +42,8 @@ pub struct Proposal {
     /// The main file of each source in the config's `prompts`.
     pub leading: Vec<String>,
     pub notes: Vec<String>,
+    /// The files that the agent's sources stand for.
+    listed: Vec<String>,
 }
 
 pub struct Survey<'a> {
@@ -79,7 +81,10 @@ impl<'a> Survey<'a> {
 
     pub fn guess(&self) -> Choice {
         let Instructions { files, skills, .. } = &self.instructions;
-        let instruction = files.first().or(skills.first());
+        let definitions = self.instructions.definitions();
+        let instruction = files.first().map(String::as_str);
+        let instruction = instruction.or(definitions.first().copied());
+        let instruction = instruction.or(skills.first().map(String::as_str));
         let sdk_user = self.agent.model_user.as_ref();
         let sdk_user = sdk_user.or(self.agent.mcp_user.as_ref());
         let (kind, reason) = match (self.any_prompt(), sdk_user, instruction) {
@@ -126,6 +131,7 @@ impl<'a> Survey<'a> {
             config: Config::built_in(),
             leading: Vec::new(),
             notes: Vec::new(),
+            listed: Vec::new(),
         };
         if kind == Harness::Instructions {
             proposal.config = without_an_agent();
@@ -138,6 +144,10 @@ impl<'a> Survey<'a> {
             self.add_unmatched_code(&mut proposal);
         }
         self.add_instructions(&mut proposal);
+        if proposal.config.prompts.is_empty() {
+            let note = "no prompt was found; list yours under `prompts` in the config";
+            proposal.notes.push(note.to_owned());
+        }
         proposal
     }
 
@@ -160,13 +170,24 @@ impl<'a> Survey<'a> {
                 proposal.watch_file(component, file);
             }
         }
+        for (component, glob) in &self.instructions.shipped {
+            proposal.watch(component, glob.clone());
+        }
     }
 
     fn add_prompts(&self, proposal: &mut Proposal) {
-        let files = self.agent.prompts.iter().map(|prompt| prompt.file.as_str());
-        let may_join = |file: &str| !self.built_in.is_neutral(file);
+        let best = self.agent.prompts.first().map(|prompt| &prompt.file);
+        let (mut files, mut doubtful) = (Vec::new(), Vec::new());
+        for prompt in &self.agent.prompts {
+            if prompt.signs.is_doubtful() && Some(&prompt.file) != best {
+                doubtful.push(prompt.file.as_str());
+            } else {
+                files.push(prompt.file.as_str());
+            }
+        }
         let mut others = Vec::new();
-        for group in self.groups(&files.collect::<Vec<_>>(), may_join) {
+        let mut programs = Vec::new();
+        for group in self.groups(&files, |file| self.may_join_prompts(file)) {
             let is_member = |prompt: &&PromptFile| group.files.contains(&prompt.file.as_str());
             let members: Vec<_> = self.agent.prompts.iter().filter(is_member).collect();
             let main = members[0];
@@ -175,6 +196,8 @@ impl<'a> Survey<'a> {
                 others.push(group);
                 continue;
             }
+            let mixed = members.iter().filter(|one| !one.signs.is_mostly_prompt());
+            programs.extend(mixed.map(|prompt| &prompt.file));
             let leading = match &main.signs.key {
                 Some(key) => format!("{}#{key}", main.file),
                 None => main.file.clone(),
@@ -183,6 +206,9 @@ impl<'a> Survey<'a> {
                 // The settings beside a prompt shape the agent too.
                 proposal.watch_file(&Component::SystemPrompt, &main.file);
             }
+            proposal
+                .listed
+                .extend(group.files.iter().map(ToString::to_string));
             let source = match group.files[..] {
                 [_] => leading.clone(),
                 _ => self.folder_of(&group, &members).unwrap_or(group.source),
@@ -190,11 +216,28 @@ impl<'a> Survey<'a> {
             proposal.config.prompts.push(source);
             proposal.leading.push(leading);
         }
+        if !programs.is_empty() {
+            proposal.notes.push(format!(
+                "these are mostly code, and all their prose counts as prompt text unless you narrow \
+                 them to FILE#NAME: {}",
+                text::some_of(&programs, 5)
+            ));
+        }
+        others.extend(self.groups(&doubtful, |_| false));
         if !others.is_empty() {
             proposal.notes.push(format!(
                 "these look like prompts too, and can be added to `prompts`: {}",
                 names(&others)
             ));
+        }
+    }
+
+    /// A wildcard must not make a program's messages and commands into prompt text.
+    fn may_join_prompts(&self, file: &str) -> bool {
+        let is_code = extract::is_source(file) && !find::has_path_word(file);
+        match self.agent.prompts.iter().find(|prompt| prompt.file == file) {
+            Some(prompt) => prompt.signs.is_mostly_prompt(),
+            None => !is_code && !self.built_in.is_neutral(file),
         }
     }
 
@@ -204,12 +247,14 @@ impl<'a> Survey<'a> {
         let inside = self.files.iter().filter(|file| file.starts_with(folder));
         let roles = members.iter().filter(|prompt| prompt.signs.gives_role);
         let is_one_prompt = inside.count() == group.files.len() && roles.count() <= 1;
-        is_one_prompt.then(|| folder.to_owned())
+        let is_sure = members.iter().all(|prompt| !prompt.is_companion);
+        (is_one_prompt && is_sure).then(|| folder.to_owned())
     }
 
     fn add_instructions(&self, proposal: &mut Proposal) {
         let files = self.instructions.files.iter().map(String::as_str);
         let mut files: Vec<_> = files.collect();
+        files.retain(|file| !proposal.listed.iter().any(|listed| listed == file));
         if files.is_empty() && proposal.config.prompts.is_empty() {
             files = self.instructions.definitions();
         }

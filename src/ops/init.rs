@@ -19,6 +19,9 @@ use crate::workspace::Workspace;
 #[derive(Serialize)]
 pub struct Response {
     pub written: Vec<String>,
+    /// Those of them that were there before.
+    #[serde(skip)]
+    pub updated: Vec<String>,
     /// What a new config watches, and why.
     pub harness: Option<Choice>,
     /// The files that each component's globs match in this tree.
@@ -102,6 +105,8 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         notes.push("this is no git repository yet, and `hcl check` needs one".to_owned());
     }
 
+    let updated = plan.paths().filter(|path| tree.exists(path));
+    let updated = updated.map(|path| workspace.relative(path)).collect();
     plan.apply(tree, &lock)?;
     for folder in [layout.entries(), layout.traces()] {
         std::fs::create_dir_all(tree.confine(&folder)?)
@@ -110,6 +115,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let written = plan.paths().map(|path| workspace.relative(path)).collect();
     Ok(Response {
         written,
+        updated,
         harness,
         components: config::matches(&settings, &files)?,
         prompts: settings.prompts,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hcl_base::diagnostic::Diagnostic;
 use hcl_base::text;
+use hcl_prompt::find;
 
 use crate::blame;
 use crate::request::prompt::{self, NamedPrompt};
@@ -35,7 +36,10 @@ pub fn findings(workspace: &Workspace, prompts: &[String]) -> Vec<String> {
     });
     let named: Vec<_> = named.collect();
     let blamed = blame::run(workspace, &named).unwrap_or_default();
-    let churned = blamed.most_rewritten().into_iter().map(|rule| {
+    let mut rewritten = blamed.most_rewritten();
+    // Code and settings hold other strings too, such as the messages of errors.
+    rewritten.retain(|rule| find::is_text(&rule.file) || find::addresses(&rule.text) > 0);
+    let churned = rewritten.into_iter().map(|rule| {
         let churn = rule.churn(workspace.world.today);
         format!(
             "{}:{} was {churn}: \"{}\"",

@@ -375,3 +375,103 @@ fn a_product_that_only_serves_mcp_has_its_tools_watched_and_no_other_code() {
     let found = agent.hcl("init --json").ok().json();
     assert_eq!(found["components"]["tool-loop"], json!(["app/agent.py"]));
 }
+
+#[test]
+fn finds_a_prompt_in_a_frameworks_hidden_folder_and_says_when_it_finds_none() {
+    let project = || {
+        let repo = Repo::folder();
+        repo.write("app/chat.ts", "import type { Message } from 'ai';\n");
+        repo.write("app/stream.ts", "import { streamText } from 'ai';\n");
+        repo.write(".tools/prompts.ts", format!("const PROMPT = `{ROLE}`;"));
+        repo.write(".prettierignore", "dist\n");
+        repo
+    };
+    project()
+        .hcl("init")
+        .ok()
+        .says("app/stream.ts imports")
+        .says("no prompt was found")
+        .says("updated .prettierignore")
+        .says("now has the log ignored");
+    let repo = project();
+    repo.write(
+        "app/.server/prompts.ts",
+        format!("const PROMPT = `{ROLE}`;"),
+    );
+    let found = repo.hcl("init --json").ok().json();
+    assert_eq!(found["prompts"], json!(["app/.server/prompts.ts"]));
+}
+
+#[test]
+fn texts_that_are_kept_with_a_prompt_are_prompts() {
+    let repo = Repo::folder();
+    repo.write("bot/texts/parts/helper.md", ROLE);
+    repo.write("bot/texts/parts/tools.md", "Read before you write.\n");
+    repo.write("bot/texts/parts/AGENTS.md", "Ask first.\n");
+    repo.write("bot/texts/VOICE.md", "Keep answers short.\n");
+    repo.write("bot/texts/plans.md", "Never mind the old plan.\n");
+    repo.write("bot/load.py", "voice = read('VOICE.md')\n");
+    let found = repo.hcl("init --json").ok().json();
+    let expected = json!(["bot/texts/parts/*.md", "bot/texts/VOICE.md"]);
+    assert!(!found["notes"].to_string().contains("AGENTS.md"));
+    assert_eq!(found["prompts"], expected);
+}
+
+#[test]
+fn prompts_that_a_workflow_hands_to_a_coding_agent_are_instructions() {
+    let repo = shop();
+    repo.write("ci/prompts/triage.md", ROLE);
+    repo.write("ci/prompts/label.md", ROLE);
+    let step = "- uses: openai/codex-action@v1\n  with:\n    prompt-file: ci/prompts/triage.md\n";
+    repo.write(".github/workflows/triage.yml", step);
+    let found = repo.hcl("init --json").ok().json();
+    assert_eq!(found["harness"]["kind"], "instructions");
+    assert_eq!(found["prompts"], json!(["CLAUDE.md"]));
+    let watched = found["components"]["skill-pack"].to_string();
+    assert!(watched.contains("ci/prompts/label.md"), "{watched}");
+}
+
+#[test]
+fn no_wildcard_takes_in_a_program_and_commands_beside_skills_are_watched() {
+    let repo = Repo::folder();
+    let code = "total = add(total, 1);\n".repeat(40);
+    for name in ["ask", "review"] {
+        let program = format!("const SYSTEM_PROMPT = `{ROLE}`;\n{code}");
+        repo.write(&format!("addons/{name}.ts"), program);
+    }
+    repo.write(
+        "addons/menu.ts",
+        "const label = 'Open the file in a tab';\n",
+    );
+    repo.write("skills/ship/SKILL.md", ROLE);
+    repo.write("commands/commit.md", "Commit the staged files.\n");
+    let found = repo.hcl("init --json").ok().json();
+    assert_eq!(
+        found["prompts"],
+        json!(["addons/ask.ts", "addons/review.ts"])
+    );
+    assert!(found["notes"].to_string().contains("FILE#NAME: addons/ask"));
+    let skills = json!(["commands/commit.md", "skills/ship/SKILL.md"]);
+    assert_eq!(found["components"]["skill-pack"], skills);
+}
+
+#[test]
+fn the_reason_names_a_skill_by_its_own_file() {
+    let repo = Repo::folder();
+    repo.write("skills/ship/LICENSE.txt", "Free to use.\n");
+    repo.write("skills/ship/SKILL.md", ROLE);
+    repo.hcl("init").ok().says("there is skills/ship/SKILL.md");
+}
+
+#[test]
+fn the_first_look_quotes_no_message_of_a_program() {
+    let repo = Repo::folder();
+    repo.git("init -q");
+    for message in ["Failed to save the file", "Failed to save the whole file"] {
+        let code = format!("SYSTEM_PROMPT = '''{ROLE}'''\nFAILURE = '{message}'\n");
+        repo.write("bot.py", code);
+        repo.commit(message);
+    }
+    repo.hcl("init").ok().never_says("Failed to save");
+    repo.hcl("prompt blame").ok().says("Failed to save");
+}

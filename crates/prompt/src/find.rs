@@ -21,6 +21,8 @@ pub struct Signs {
     defines_tool: bool,
     /// Its code calls a whole passage a prompt.
     names_passage: bool,
+    /// Less than a quarter of the file is prose.
+    is_mostly_code: bool,
     /// The key of a data file that has only one prompt among its settings.
     pub key: Option<String>,
 }
@@ -29,6 +31,17 @@ impl Signs {
     /// In code, a "prompt" is as often what a shell or a dialog shows to a person.
     pub fn is_for_a_model(&self, file: &str) -> bool {
         !extract::is_source(file) || self.gives_role || self.names_system
+    }
+
+    /// Whether all that the file says can be taken for prompt text, unseen.
+    pub fn is_mostly_prompt(&self) -> bool {
+        !self.is_mostly_code || self.has_path_word
+    }
+
+    /// Whether it is a program that speaks to its user, for all that can be told.
+    pub fn is_doubtful(&self) -> bool {
+        let has_prompt = self.gives_role || self.names_system || self.names_passage;
+        !self.is_mostly_prompt() && !has_prompt
     }
 
     /// Higher for a file that is more likely the agent's main prompt.
@@ -46,7 +59,7 @@ pub fn may_hold(file: &str) -> bool {
     is_text(file) || extract::holds_strings(file) || extract::is_source(file)
 }
 
-fn is_text(file: &str) -> bool {
+pub fn is_text(file: &str) -> bool {
     TEXT.contains(&extract::extension(file).as_str()) || is_bare_text(file)
 }
 
@@ -71,6 +84,12 @@ pub fn signs(file: &str, content: &str) -> Option<Signs> {
     } else {
         in_data(file, content)
     }
+}
+
+/// As [`signs`], for a text that is kept with prompts. It needs no role and no telling name.
+pub fn signs_among_prompts(file: &str, content: &str) -> Option<Signs> {
+    let signs = of_prose(file, content);
+    (signs.addresses > 0 && !content.starts_with("#!/")).then_some(signs)
 }
 
 fn in_text(file: &str, content: &str) -> Option<Signs> {
@@ -113,6 +132,7 @@ fn in_code(file: &str, code: &str) -> Option<Signs> {
     signs.names_system |= names_system(code);
     signs.defines_tool = defines_tool;
     signs.names_passage = names_passage;
+    signs.is_mostly_code = 4 * prose.len() < code.len();
     // "You are the owner" may be said to a person.
     let opens_with_role = regex!(r"(?m-u)^\s*You(?: are|'re) (?:an? |[A-Z]\w+, )").is_match(&prose);
     signs.gives_role &= is_named || has_variable || signs.names_system || opens_with_role;
@@ -203,6 +223,7 @@ fn of_prose(file: &str, prose: &str) -> Signs {
         names_system: names_system(file),
         defines_tool: false,
         names_passage: false,
+        is_mostly_code: false,
         key: None,
     }
 }
@@ -216,7 +237,7 @@ fn gives_role(text: &str) -> bool {
 }
 
 /// How many sentences speak to the reader or give an order. A question is put to a person.
-fn addresses(text: &str) -> usize {
+pub fn addresses(text: &str) -> usize {
     let address = regex!(
         r"(?xi-u) \b(?:you|your|never|always|do\ not|don't)\b
         | ^[[:punct:][:space:]0-9]*(?:act|analy[sz]e|answer|ask|avoid|be|call|check|describe|ensure|explain|extract|focus
@@ -231,7 +252,7 @@ fn addresses(text: &str) -> usize {
         .count()
 }
 
-fn has_path_word(path: &str) -> bool {
+pub fn has_path_word(path: &str) -> bool {
     regex!(r"(?i-u)prompt|(?:^|[/_.-])(?:personas?[/_.-]|system\.(?:md|txt|j))").is_match(path)
 }
 
