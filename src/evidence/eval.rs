@@ -1,13 +1,12 @@
 //! Reads eval results, and finds the entries behind their cases.
 
-use hcl_base::error::{Error, Result};
+use hcl_base::error::Result;
 use hcl_evidence::eval::{self, Comparison, Conventions, Directions, Fields, Report, Results, Run};
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::entry::{Case, EntryId};
-use crate::request::input::{InputFile, ResultFiles};
+use crate::request::input::ResultFiles;
 use crate::workspace::Workspace;
 
 /// How to read results.
@@ -23,8 +22,8 @@ pub struct Options {
     pub directions: Directions,
 }
 
-/// Reads results as the flags say, and else as the config does. Each `notes` gets the files that
-/// were passed over.
+/// Reads results as the flags say, and else as the config does. Each `notes` gets how the files
+/// were read.
 #[derive(Debug)]
 pub struct ResultReader<'a> {
     options: &'a Options,
@@ -60,28 +59,17 @@ impl<'a> ResultReader<'a> {
     }
 
     fn runs(&self, side: &ResultFiles, notes: &mut Vec<String>) -> Result<Vec<Run>> {
-        let read = |file: &InputFile| {
-            eval::read(&file.bytes, &self.options.fields, &self.usual.fields)
-                .map_err(|error| error.within(&file.name))
-        };
-        let readings: Vec<_> = side.files.par_iter().map(read).collect();
-        let mut runs = Vec::new();
-        for (file, run) in side.files.iter().zip(readings) {
-            match run? {
-                Some(run) => runs.push(run),
-                None => notes.push(format!(
-                    "passed over {}, which holds no eval results",
-                    file.name
-                )),
-            }
-        }
-        if runs.is_empty() {
-            let error = Error::new("it is in no eval format that hcl knows").within(&side.name);
-            return Err(error.hint(
-                "give JUnit XML, promptfoo's JSON, an Inspect log, a table of results as JSON or CSV, or a folder of them",
-            ));
-        }
-        Ok(runs)
+        let files = side.files.iter();
+        let files: Vec<_> = files
+            .map(|file| (&file.name[..], &file.bytes[..]))
+            .collect();
+        eval::read_side(
+            &side.name,
+            &files,
+            &self.options.fields,
+            &self.usual.fields,
+            notes,
+        )
     }
 }
 

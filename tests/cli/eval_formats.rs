@@ -192,12 +192,12 @@ fn a_sheet_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn records_are_found_wherever_a_document_keeps_them() {
+fn a_flat_table_may_be_a_list_or_an_object() {
     let records = json!([{"id": "a", "success": true}, {"id": "b", "success": false}]);
     let checked = |name, holds| json!({"name": name, "assertions": {"x": {"value": true}, "y": {"value": holds}}});
     let documents = [
         json!({"results": records, "stats": {"n": 2}}),
-        json!({"name": "nightly", "status": "ok", "data": {"tools": [{"name": "t"}], "rows": records}}),
+        json!({"name": "nightly", "status": "ok", "rows": records, "errors": []}),
         json!({"a": "pass", "b": "fail"}),
         json!({"a": {"reward": 1}, "b": {"reward": 0}}),
         json!({"cases": [checked("a", true), checked("b", false)]}),
@@ -208,18 +208,8 @@ fn records_are_found_wherever_a_document_keeps_them() {
         assert_eq!(found["format"], "json");
         assert_eq!(counts(&found), [1, 1, 0, 2], "{document}");
     }
-    let alone = json!({"id": "a", "passed": true, "scores": {"tone": {"score": 3}}});
+    let alone = json!({"id": "a", "passed": true, "scores": {"tone": 3}});
     assert_eq!(report(alone.to_string(), "")["means"], json!({"tone": 3.0}));
-}
-
-#[test]
-fn a_case_that_raised_is_kept_and_a_metric_goes_by_its_name() {
-    let case = |name| json!({"name": name, "source_case_name": "a", "success": true, "metricsData": [{"name": "v1.2", "score": 0.5}]});
-    let raised = json!({"name": "b [1/2]", "source_case_name": "b", "error_message": "x", "error_stacktrace": ""});
-    let document = json!({"cases": [case("a [1/2]"), case("a [2/2]")], "failures": [raised]});
-    let found = report(document.to_string(), "");
-    assert_eq!(counts(&found), [2, 0, 1, 2]);
-    assert_eq!(found["means"], json!({"v1.2": 0.5}));
 }
 
 #[test]
@@ -267,4 +257,27 @@ fn a_table_that_is_in_doubt_is_refused_with_the_place_or_the_candidates() {
     for (file, message) in files {
         run(file, "").exits(2).says(message);
     }
+}
+
+#[test]
+fn a_total_is_whole_or_left_out() {
+    for (cell, delimiter) in [
+        ("\"1,200\"", ","),
+        ("1.200", ";"),
+        ("1 200", ";"),
+        ("1'200", ","),
+    ] {
+        let file = "id|passed|tokens\na|1|#\nb|0|930\n".replace('|', delimiter);
+        assert_eq!(
+            report(file.replace('#', cell), "")["tokens"],
+            2130.0,
+            "{cell}"
+        );
+    }
+    let found = report(
+        "id,passed,seconds,cost\na,1,\"1,200\",\"1,000.5\"\nb,0,9,2\n",
+        "",
+    );
+    assert_eq!(found["seconds"], Value::Null);
+    assert_eq!(found["cost"], 1002.5);
 }

@@ -17,6 +17,7 @@ mod docs;
 mod durability;
 mod eval;
 mod eval_formats;
+mod eval_layouts;
 mod eval_missing;
 mod eval_noise;
 mod events;

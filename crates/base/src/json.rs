@@ -14,7 +14,7 @@ pub fn parse(text: &str) -> serde_json::Result<Value> {
 }
 
 /// Strings are matched too, so that a `NaN` inside one stays as it is.
-fn standardise(text: &str) -> Cow<'_, str> {
+pub fn standardise(text: &str) -> Cow<'_, str> {
     let tokens = regex!(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#);
     tokens.replace_all(text, |token: &regex::Captures| {
         if token[0].starts_with('"') {

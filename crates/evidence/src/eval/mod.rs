@@ -16,6 +16,7 @@ mod formats;
 mod groups;
 mod judgement;
 mod pairing;
+mod reading;
 mod results;
 mod run;
 mod scorers;
@@ -27,7 +28,7 @@ mod words;
 
 pub use compare::Comparison;
 pub use conventions::{Conventions, Missing};
-pub use formats::read;
+pub use formats::{read, read_side};
 pub use groups::{Group, Tone};
 pub use judgement::Verdict;
 pub use results::{Results, have_fallen, own_name};

@@ -27,6 +27,7 @@ struct Axis<'a> {
 struct Key<'a> {
     name: &'a str,
     scope: &'a str,
+    input: &'a str,
     variants: [&'a str; 3],
 }
 
@@ -67,6 +68,7 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
     }
     let by_input = positions_have_shifted(sides, &axes[0]);
     let ambiguous = ambiguous(sides);
+    let namesakes = namesakes(sides);
     let mut names = UniqueNames::default();
     let mut positions = FxHashMap::default();
     let mut grouped: Vec<(String, [Vec<&Attempt>; 2])> = Vec::new();
@@ -80,6 +82,11 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
                 },
                 scope: if ambiguous.contains(attempt.name.as_str()) {
                     &attempt.scope
+                } else {
+                    ""
+                },
+                input: if !by_input && namesakes.contains(attempt.name.as_str()) {
+                    &attempt.input
                 } else {
                     ""
                 },
@@ -151,6 +158,9 @@ impl Key<'_> {
         if !self.scope.is_empty() {
             words += &format!(" [{}]", text::one_line(self.scope));
         }
+        if !self.input.is_empty() {
+            words += &format!(" [{}]", text::shorten(self.input, 60));
+        }
         words
     }
 }
@@ -183,6 +193,30 @@ fn ambiguous(sides: [&[Run]; 2]) -> FxHashSet<&str> {
         }
     }
     ambiguous
+}
+
+/// The names that one run gives to different inputs, and so to different cases.
+fn namesakes(sides: [&[Run]; 2]) -> FxHashSet<&str> {
+    let mut namesakes = FxHashSet::default();
+    for run in sides.into_iter().flatten() {
+        let mut inputs = FxHashMap::default();
+        for attempt in run
+            .attempts
+            .iter()
+            .filter(|attempt| !attempt.input.is_empty())
+        {
+            let case = [
+                &attempt.name,
+                &attempt.scope,
+                &attempt.model,
+                &attempt.prompt,
+            ];
+            if *inputs.entry(case).or_insert(&attempt.input) != &attempt.input {
+                namesakes.insert(attempt.name.as_str());
+            }
+        }
+    }
+    namesakes
 }
 
 /// Whether every id is only a position, and one of them stands for different inputs.

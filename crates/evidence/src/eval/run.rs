@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::reading::Reading;
+
 /// One file of results.
 #[derive(Debug, Default)]
 pub struct Run {
@@ -20,6 +22,7 @@ pub struct Run {
     pub cost: Option<f64>,
     /// Why cases may be missing, such as "its status is `cancelled`".
     pub unfinished: Option<String>,
+    pub reading: Reading,
 }
 
 #[derive(Debug)]
@@ -41,7 +44,8 @@ pub struct Attempt {
     pub task: String,
     pub model: String,
     pub prompt: String,
-    /// What the case asks. It pairs the cases whose names are only positions.
+    /// What the case asks. It tells apart cases of one name, and pairs those whose names are only
+    /// positions.
     pub input: String,
     pub outcome: Outcome,
     /// Why it has no result, in its producer's words. Empty where unknown.
@@ -85,6 +89,19 @@ pub struct Fields {
     /// In a table of results, the field with the outcome or a score; can be repeated
     #[arg(long, value_name = "FIELD")]
     pub score_field: Vec<String>,
+}
+
+impl Fields {
+    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+        self.id_field
+            .iter()
+            .chain(&self.score_field)
+            .map(String::as_str)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.all().next().is_none()
+    }
 }
 
 /// The sum of those that are recorded.

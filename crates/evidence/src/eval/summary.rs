@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::case::Case;
 use super::conventions::Conventions;
 use super::pairing;
+use super::reading::Reading;
 use super::run::{Run, total};
 use super::scorers::{Directions, Scorers};
 
@@ -35,6 +36,8 @@ pub struct Summary {
     pub cost: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unfinished: Option<String>,
+    /// How each kind of file was read.
+    pub read: Vec<Reading>,
 }
 
 /// What `hcl eval FILE` says.
@@ -72,6 +75,7 @@ impl Summary {
             seconds: sum(|run| run.seconds),
             cost: sum(|run| run.cost),
             unfinished: runs.iter().find_map(|run| run.unfinished.clone()),
+            read: Reading::of(runs),
             ..Self::default()
         };
         if runs.iter().any(|run| run.format != summary.format) {

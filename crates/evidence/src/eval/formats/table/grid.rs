@@ -1,47 +1,38 @@
 //! Rows, columns and cells, whatever file they are from.
 
-use std::borrow::Cow;
+use std::ops::Range;
 
-use csv::StringRecord;
+use hcl_base::error::{Error, Result};
 use hcl_base::text::regex;
-use serde_json::Value;
 
+use super::layout::Paths;
 use super::{names, path};
 use crate::eval::formats::word::Word;
 use crate::eval::run::Outcome;
 
-/// The column of the keys, where an object has a member for each case.
-pub const KEY: &str = "case";
-
-pub struct Table<'a> {
+pub struct Table {
     pub format: &'static str,
     /// What the rows' numbers count: "line" or "record".
-    pub unit: &'static str,
+    unit: &'static str,
+    /// One for each row.
+    pub numbers: Vec<usize>,
     pub columns: Vec<Column>,
-    pub rows: Vec<Row<'a>>,
-    /// Whether `1,250` is surely one and a quarter.
-    pub has_decimal_commas: bool,
+    /// The nested fields of the first records, each with a value. A flag could name them.
+    pub nested: Vec<(String, Cell)>,
 }
 
-#[derive(Clone)]
+/// Its cells share one string, so that a table takes no more memory than its file.
 pub struct Column {
     /// A heading, or the dotted path of a field.
     pub path: String,
     /// The path as [`names::plain`] spells it.
     pub plain: String,
-    pub position: usize,
-}
-
-pub struct Row<'a> {
-    pub number: usize,
-    pub content: Content<'a>,
-}
-
-pub enum Content<'a> {
-    Cells(StringRecord),
-    Record(&'a Value),
-    /// A member of an object whose keys are the cases.
-    Member(&'a str, &'a Value),
+    /// Whether `1,250` is surely one and a quarter.
+    has_decimal_commas: bool,
+    has_comma: bool,
+    text: String,
+    /// The row of each filled cell, and where its text starts.
+    starts: Vec<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,82 +43,194 @@ pub enum Cell {
     Other,
 }
 
-impl Table<'_> {
-    pub fn place(&self, row: &Row) -> String {
-        format!("{} {}", self.unit, row.number)
+impl Table {
+    pub fn new(format: &'static str, unit: &'static str) -> Self {
+        Self {
+            format,
+            unit,
+            numbers: Vec::new(),
+            columns: Vec::new(),
+            nested: Vec::new(),
+        }
     }
 
-    pub fn cell(&self, row: &Row, column: &Column) -> Cell {
-        Cell::parse(&row.text(column), self.has_decimal_commas)
+    pub fn rows(&self) -> Range<usize> {
+        0..self.numbers.len()
+    }
+
+    pub fn place(&self, row: usize) -> String {
+        format!("{} {}", self.unit, self.numbers[row])
     }
 
     pub fn cells(&self, column: &Column) -> impl Iterator<Item = Cell> {
-        self.rows.iter().map(|row| self.cell(row, column))
+        self.rows().map(|row| column.cell(row))
     }
 
-    /// The columns with these names that hold anything, in the order of the names.
-    pub fn named(&self, names: &'static [&'static str]) -> impl Iterator<Item = &Column> {
-        let with = |name| {
-            self.columns
-                .iter()
-                .filter(move |column| column.plain == name)
+    /// The columns of these fields, in the order of the fields.
+    pub fn select(&self, fields: Paths) -> impl Iterator<Item = &Column> {
+        fields.iter().flat_map(|field| self.fitting(field))
+    }
+
+    pub fn filled(&self, fields: Paths) -> impl Iterator<Item = &Column> {
+        self.select(fields).filter(|column| column.is_filled())
+    }
+
+    pub fn has(&self, field: &str) -> bool {
+        !self.fitting(field).is_empty()
+    }
+
+    /// In any letter case and spelling, unless it is a pattern.
+    fn fitting(&self, field: &str) -> Vec<&Column> {
+        let plain = (!field.contains('*')).then(|| names::plain(field));
+        let fits = |column: &&Column| match &plain {
+            Some(plain) => column.plain == *plain,
+            None => path::capture(field, &column.path).is_some(),
         };
-        let columns = names.iter().copied().flat_map(with);
-        columns.filter(|column| self.is_filled(column))
+        self.columns.iter().filter(fits).collect()
     }
 
-    pub fn is_filled(&self, column: &Column) -> bool {
-        self.rows.iter().any(|row| !row.text(column).is_empty())
+    /// The columns that the user means by a name.
+    pub fn called(&self, name: &str) -> Result<Vec<&Column>> {
+        let mut columns = self.fitting(name);
+        if columns.iter().any(|column| column.path == name) {
+            columns.retain(|column| column.path == name);
+        }
+        columns
+            .into_iter()
+            .map(|column| self.alone(column))
+            .collect()
+    }
+
+    pub fn alone<'a>(&self, column: &'a Column) -> Result<&'a Column> {
+        let namesakes = self
+            .columns
+            .iter()
+            .filter(|other| other.path == column.path);
+        if namesakes.count() == 1 {
+            return Ok(column);
+        }
+        let error = Error::new(format!("it has several columns called `{}`", column.path));
+        Err(error.hint("give each its own heading; from promptfoo, export JSON instead"))
+    }
+
+    /// The columns, and the nested fields.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        let nested = self.nested.iter().map(|(field, _)| field.as_str());
+        self.columns
+            .iter()
+            .map(|column| column.path.as_str())
+            .chain(nested)
+    }
+
+    pub fn nested_results(&self) -> impl Iterator<Item = &str> {
+        let results = self.nested.iter().filter(|(_, cell)| cell.is_result());
+        results.map(|(field, _)| field.as_str())
     }
 }
 
 impl Column {
-    pub fn new(position: usize, path: &str) -> Self {
+    pub fn new(path: &str, has_decimal_commas: bool) -> Self {
         Self {
             path: path.to_owned(),
             plain: names::plain(path),
-            position,
+            has_decimal_commas,
+            has_comma: false,
+            text: String::new(),
+            starts: Vec::new(),
         }
+    }
+
+    /// Takes the rows in order. A row keeps the first text that it gets.
+    pub fn set(&mut self, row: usize, text: &str) {
+        let is_set = self
+            .starts
+            .last()
+            .is_some_and(|(last, _)| *last as usize == row);
+        if !is_set && !text.trim().is_empty() {
+            self.starts.push((row as u32, self.text.len() as u32));
+            self.text.push_str(text.trim());
+            self.has_comma |= text.contains(',');
+        }
+    }
+
+    pub fn text(&self, row: usize) -> &str {
+        let found = self
+            .starts
+            .binary_search_by_key(&(row as u32), |(row, _)| *row);
+        found.map_or("", |index| self.filled_text(index))
+    }
+
+    fn filled_text(&self, index: usize) -> &str {
+        let next = self.starts.get(index + 1);
+        let end = next.map_or(self.text.len(), |(_, start)| *start as usize);
+        &self.text[self.starts[index].1 as usize..end]
+    }
+
+    /// Those that say anything.
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let texts = (0..self.starts.len()).map(|index| self.filled_text(index));
+        texts.filter(|text| !is_blank(text))
+    }
+
+    pub fn cell(&self, row: usize) -> Cell {
+        self.parse(self.text(row))
+    }
+
+    fn parse(&self, text: &str) -> Cell {
+        // Among decimal commas, the point in `1.200` may set off thousands.
+        let is_in_doubt = self.has_decimal_commas
+            && self.has_comma
+            && regex!(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$").is_match(text);
+        if is_in_doubt {
+            return Cell::Other;
+        }
+        Cell::parse(text, self.has_decimal_commas)
+    }
+
+    pub fn number(&self, text: &str) -> Option<f64> {
+        self.parse(text).number()
+    }
+
+    pub fn is_filled(&self) -> bool {
+        !self.starts.is_empty()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.texts().next().is_none()
+    }
+
+    /// Whether most of it is numbers, or true and false.
+    pub fn is_numeric(&self) -> bool {
+        let is_number = |text: &str| self.parse(text).is_result() || count(self, text).is_some();
+        let sample: Vec<_> = self.texts().take(100).map(is_number).collect();
+        2 * sample.iter().filter(|is_number| **is_number).count() > sample.len()
+    }
+
+    /// `None` unless every cell can be read, since a part would pass for the whole.
+    pub fn total(&self, read: fn(&Self, &str) -> Option<f64>) -> Option<f64> {
+        let total: Option<f64> = self.texts().map(|text| read(self, text)).sum();
+        total.filter(|_| !self.is_blank())
     }
 }
 
-impl Row<'_> {
-    pub fn text(&self, column: &Column) -> Cow<'_, str> {
-        let value = match &self.content {
-            Content::Cells(cells) => return cells.get(column.position).unwrap_or("").trim().into(),
-            Content::Member(key, _) if column.path == KEY => return (*key).into(),
-            Content::Member(_, value) if !value.is_object() => Some(*value),
-            Content::Record(record) | Content::Member(_, record) => {
-                path::find(record, &column.path)
-            }
-        };
-        match value {
-            None | Some(Value::Null) => "".into(),
-            Some(Value::String(text)) => text.trim().into(),
-            Some(other) => other.to_string().into(),
-        }
+/// A count has no fraction, so a mark before three digits sets off thousands.
+pub fn count(column: &Column, text: &str) -> Option<f64> {
+    if regex!(r"^[1-9][0-9]{0,2}([,.'’\s][0-9]{3})+$").is_match(text) {
+        return text.replace(|c: char| !c.is_ascii_digit(), "").parse().ok();
     }
+    column.number(text)
+}
 
-    pub fn first_of(&self, columns: &[Column]) -> String {
-        self.filled(columns).next().unwrap_or_default().into_owned()
-    }
-
-    pub fn all_of(&self, columns: &[Column]) -> String {
-        self.filled(columns).collect::<Vec<_>>().join(", ")
-    }
-
-    fn filled(&self, columns: &[Column]) -> impl Iterator<Item = Cow<'_, str>> {
-        let texts = columns.iter().map(|column| self.text(column));
-        texts.filter(|text| !text.is_empty())
-    }
+fn is_blank(text: &str) -> bool {
+    const BLANKS: [&str; 11] = [
+        "", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n",
+    ];
+    BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(text))
 }
 
 impl Cell {
     pub fn parse(text: &str, has_decimal_commas: bool) -> Self {
-        const BLANKS: [&str; 11] = [
-            "", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n",
-        ];
-        if BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(text)) {
+        if is_blank(text) {
             return Self::Empty;
         }
         match number(text, has_decimal_commas) {
@@ -166,12 +269,27 @@ fn number(text: &str, has_decimal_commas: bool) -> Option<f64> {
         Some(digits) => (digits.trim_end(), 100.0),
         None => (text, 1.0),
     };
-    let number: f64 = if !digits.contains([',', '−']) {
-        digits.parse().ok()?
-    } else if has_decimal_commas || !regex!(r"^[-−]?[1-9][0-9]{0,2},[0-9]{3}$").is_match(digits) {
-        digits.replace(',', ".").replace('−', "-").parse().ok()?
-    } else {
-        return None;
+    let number: f64 = match digits.parse() {
+        Ok(number) => number,
+        Err(_) => in_plain_digits(digits, has_decimal_commas)?.parse().ok()?,
     };
     number.is_finite().then_some(number / whole)
+}
+
+/// `None` for `1,250` where that could be either number.
+fn in_plain_digits(text: &str, has_decimal_commas: bool) -> Option<String> {
+    if !text.ends_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let text = text.replace('−', "-");
+    if regex!(r"^-?[1-9][0-9]{0,2},[0-9]{3}$").is_match(&text) {
+        return has_decimal_commas.then(|| text.replace(',', "."));
+    }
+    let grouped =
+        regex!(r"^-?[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:[^0-9][0-9]{3})*(?:[,.][0-9]+)?$");
+    let text = match grouped.captures(&text) {
+        Some(found) => text.replace(&found[1], ""),
+        None => text,
+    };
+    Some(text.replace(',', "."))
 }

@@ -1,6 +1,13 @@
 //! The field names that need no flag, as [`plain`] spells them. Earlier ones are preferred.
 
-use crate::eval::run::Fields;
+use crate::eval::formats::Named;
+
+/// The columns of the keys and of plain values, where an object has a member for each case.
+pub const KEY: &str = "case";
+pub const VALUE: &str = "result";
+
+/// The one nested place that needs no flag.
+pub const SCORES_WITHIN: &str = "scores.*";
 
 /// Whether some names include one for the case and one for its result.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +87,6 @@ pub const PASSES: &[&str] = &[
 pub const OUTCOMES: &[&str] = &["outcome", "verdict", "result", "testresult", "status"];
 
 pub const STATUS: &[&str] = &["status"];
-pub const ERRORS: &[&str] = &["error", "errormessage", "exception"];
 pub const INPUTS: &[&str] = &[
     "input",
     "inputs",
@@ -88,7 +94,6 @@ pub const INPUTS: &[&str] = &[
     "question",
     "query",
     "prompt",
-    "name",
 ];
 pub const SCOPES: &[&str] = &[
     "suite",
@@ -99,26 +104,17 @@ pub const SCOPES: &[&str] = &[
     "task",
     "file",
 ];
-pub const MODELS: &[&str] = &[
-    "model",
-    "modelname",
-    "modelid",
-    "providerlabel",
-    "providerid",
-];
-pub const VARIANTS: &[&str] = &["promptlabel", "promptname", "promptversion", "variant"];
 /// These name a variant only where one case has several of them.
 pub const POSSIBLE_VARIANTS: &[&str] = &[
     "provider",
+    "providerid",
     "prompt",
     "promptid",
     "systemprompt",
     "agent",
     "config",
+    "configuration",
 ];
-pub const TOKENS: &[&str] = &["totaltokens", "tokens"];
-pub const SECONDS: &[&str] = &["seconds", "durations", "latencys"];
-pub const COST: &[&str] = &["cost", "costusd", "totalcost"];
 
 const SCORES: &[&str] = &[
     "reward",
@@ -138,19 +134,43 @@ pub fn plain(name: &str) -> String {
 }
 
 pub fn is_id(path: &str) -> bool {
+    rank(path).is_some()
+}
+
+/// The place of a name among those of a case.
+pub fn rank(path: &str) -> Option<usize> {
     let plain = plain(path);
-    IDS.iter().any(|names| names.contains(&plain.as_str()))
+    IDS.iter()
+        .copied()
+        .flatten()
+        .position(|name| *name == plain)
+}
+
+/// A whole run may have an `id` or a `name` too, but hardly a `task_id`.
+pub fn is_only_of_a_case(path: &str) -> bool {
+    is_id(path) && rank(path) < rank("evalid")
+}
+
+/// What was asked or answered, and a row's number, are no scores even where they are numbers.
+pub fn is_of_the_sample(plain: &str) -> bool {
+    let names = [
+        "",
+        "unnamed0",
+        "index",
+        "response",
+        "answer",
+        "reference",
+        "groundtruth",
+        "target",
+        "docid",
+    ];
+    names.contains(&plain) || plain.ends_with("hash")
 }
 
 pub fn is_result(path: &str) -> bool {
     let plain = plain(path);
     let is_outcome = PASSES.contains(&plain.as_str()) || OUTCOMES.contains(&plain.as_str());
-    is_outcome || is_assertion(path) || scorer(path).is_some()
-}
-
-/// Whether a field is one of several checks that all have to hold.
-pub fn is_assertion(path: &str) -> bool {
-    path.starts_with("assertions.") && path.ends_with(".value")
+    is_outcome || scorer(path).is_some()
 }
 
 /// The scorer whose score a field holds: `score`, `tone_score`, `scores.tone`, `scores.tone.value`.
@@ -160,7 +180,7 @@ pub fn scorer(path: &str) -> Option<&str> {
         let is_score = plain.ends_with("score") && !BOUNDS.contains(&plain.as_str());
         return (is_score || SCORES.contains(&plain.as_str())).then_some(path);
     };
-    if !is_scores(group) {
+    if !["scores", "namedscores"].contains(&plain(group).as_str()) {
         return None;
     }
     match rest.rsplit_once('.') {
@@ -170,18 +190,22 @@ pub fn scorer(path: &str) -> Option<&str> {
     }
 }
 
-/// Whether a field holds several scores.
-pub fn is_scores(name: &str) -> bool {
-    ["scores", "namedscores", "metricsdata"].contains(&plain(name).as_str())
-}
-
-pub fn fit<'a>(mut paths: impl Iterator<Item = &'a str> + Clone, fields: &Fields) -> Fit {
-    let is_given =
+pub fn fit<'a>(mut paths: impl Iterator<Item = &'a str> + Clone, named: Named) -> Fit {
+    let is_among =
         |path: &str, given: &[String]| given.iter().any(|name| plain(name) == plain(path));
-    let has_id = paths
-        .clone()
-        .any(|path| is_id(path) || is_given(path, fields.id_field.as_slice()));
-    let has_result = paths.any(|path| is_result(path) || is_given(path, &fields.score_field));
+    let fields = [named.flags, named.usual];
+    let is_named_id = |path| {
+        fields
+            .iter()
+            .any(|fields| is_among(path, fields.id_field.as_slice()))
+    };
+    let is_named_score = |path| {
+        fields
+            .iter()
+            .any(|fields| is_among(path, &fields.score_field))
+    };
+    let has_id = paths.clone().any(|path| is_id(path) || is_named_id(path));
+    let has_result = paths.any(|path| is_result(path) || is_named_score(path));
     match (has_id, has_result) {
         (true, true) => Fit::Both,
         (false, false) => Fit::Neither,

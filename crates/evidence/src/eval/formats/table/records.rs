@@ -1,200 +1,282 @@
-//! The records of a JSON document, and their fields as dotted paths.
+//! The records of a JSON document, as a table. They are where a flag or a known layout says, or
+//! else at the top. Nothing is searched for.
 
-use hcl_base::error::{Error, Result};
+use hcl_base::error::Result;
 use hcl_base::json::Loose;
-use hcl_base::text;
-use rustc_hash::FxHashSet;
-use serde_json::{Map, Value};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
 
-use super::grid::{Column, Content, KEY, Row, Table};
-use super::names::{self, Fit};
-use super::path::item_name;
-use crate::eval::formats::word::Word;
+use super::grid::{Cell, Column, Table};
+use super::layout::{self, Layout};
+use super::names::{self, Fit, KEY, VALUE};
+use super::{ask, path};
+use crate::eval::formats::Named;
+use crate::eval::formats::document::{Document, Record};
 use crate::eval::run::Fields;
 
-/// How deep records, and the fields within them, are looked for.
-const DEPTH: usize = 3;
+/// How many records are parsed at a time.
+const BATCH: usize = 256;
 
-/// Records whose keys are data would else give a column each.
-const MOST_COLUMNS: usize = 500;
+/// How many records show which nested fields there are.
+const SAMPLE: usize = 20;
 
-/// The usual names of a list of results, as [`names::plain`] spells them.
-const LISTS: [&str; 6] = [
-    "results",
-    "cases",
-    "testcases",
-    "tests",
-    "samples",
-    "records",
-];
-
-/// A list or an object that may hold the records.
-struct Holder<'a> {
-    name: &'a str,
-    table: Table<'a>,
+pub struct Place {
+    pub layout: &'static Layout,
+    /// Such as `results.*`. The empty one is the document itself.
+    pub lists: Vec<String>,
 }
 
-pub fn of_lines<'a>(lines: impl Iterator<Item = (usize, &'a Value)>) -> Table<'a> {
-    Table {
-        format: "jsonl",
-        unit: "line",
-        ..table(lines.map(|(number, record)| (number, Content::Record(record))))
+impl Place {
+    /// `None` for a document in which nothing could be a result.
+    pub fn of(outline: &Value, named: Named) -> Result<Option<Self>> {
+        let flagged = list_of_id(outline, named.flags);
+        let known = layout::NESTED
+            .iter()
+            .find_map(|layout| known(outline, layout));
+        let agrees = |place: &Self| flagged.iter().all(|list| place.lists.contains(list));
+        if let Some(place) = known.filter(agrees) {
+            return Ok(Some(place));
+        }
+        let fields = named_in(outline, named);
+        let list = flagged
+            .or_else(|| list_of_id(outline, &fields))
+            .or_else(|| list_of_scores(outline, &fields))
+            .or_else(|| flat(outline, named));
+        let Some(list) = list else {
+            return ask::where_records_are(&leaves("", outline)).map_or(Ok(None), Err);
+        };
+        Ok(Some(Self {
+            layout: &layout::PLAIN,
+            lists: vec![list],
+        }))
     }
-}
 
-pub fn of_document<'a>(document: &'a Value, fields: &Fields) -> Result<Option<Table<'a>>> {
-    let mut holders = Vec::new();
-    collect("", document, DEPTH, &mut holders);
-    let is_listed = |holder: &Holder| LISTS.contains(&names::plain(holder.name).as_str());
-    let is_whole = |table: &Table| fit(table, fields) == Fit::Both;
-    if !holders
-        .iter()
-        .any(|holder| is_listed(holder) || is_whole(&holder.table))
-    {
-        // JSON Lines may have only one line.
-        let own = of_list([document]);
-        if is_whole(&own) {
-            return Ok(Some(own));
+    /// The fields as paths within a record.
+    pub fn within(&self, outline: &Value, fields: &Fields) -> Fields {
+        let within = |field: &String, own: &str| {
+            let full = path::with_stars(outline, field);
+            let mut lists = self.lists.iter().filter(|list| !list.is_empty());
+            match lists.find_map(|list| full.strip_prefix(list)) {
+                Some("") => own.to_owned(),
+                Some(rest) => rest.trim_start_matches('.').to_owned(),
+                None => field.clone(),
+            }
+        };
+        let scores = fields.score_field.iter();
+        Fields {
+            id_field: fields.id_field.as_ref().map(|id| within(id, KEY)),
+            score_field: scores.map(|score| within(score, VALUE)).collect(),
         }
     }
-    let rank = |holder: &Holder| (fit(&holder.table, fields), is_listed(holder));
-    let best = holders.iter().map(rank).max();
-    holders.retain(|holder| Some(rank(holder)) == best);
-    if holders.len() > 1 && is_whole(&holders[0].table) {
-        let lists = text::some_of(
-            holders.iter().map(|holder| format!("`{}`", holder.name)),
-            10,
-        );
-        let error = Error::new(format!("it holds several lists of results: {lists}"));
-        return Err(error.hint("save the one that you mean as a file of its own"));
+
+    /// It has a column for each field at the top of a record, and for each nested one that is named.
+    pub fn table(&self, document: &Document, named: Named) -> Result<Table> {
+        let mut patterns = self.layout.fields();
+        patterns.extend(named.flags.all().chain(named.usual.all()));
+        if self.layout.is_guessed() {
+            patterns.push(names::SCORES_WITHIN);
+        }
+        patterns.retain(|pattern| pattern.contains('.'));
+        patterns.insert(0, "*");
+        let mut table = if document.is_lines {
+            Table::new("jsonl", "line")
+        } else {
+            Table::new("json", "record")
+        };
+        let mut positions = FxHashMap::default();
+        for (index, list) in self.lists.iter().enumerate() {
+            let listed_as = self.layout.listed_as.get(index).copied();
+            let records = document.records(list)?;
+            for batch in records.chunks(BATCH) {
+                let cells = |record| cells(record, &patterns, listed_as);
+                let rows: Vec<_> = batch.par_iter().map(cells).collect();
+                for (record, cells) in batch.iter().zip(rows) {
+                    add_row(&mut table, &mut positions, record.number, cells?);
+                }
+            }
+            if self.layout.is_guessed() {
+                table.nested = nested(&records);
+            }
+        }
+        Ok(table)
     }
-    Ok(holders.into_iter().next().map(|holder| holder.table))
 }
 
-fn fit(table: &Table, fields: &Fields) -> Fit {
-    names::fit(
-        table.columns.iter().map(|column| column.path.as_str()),
-        fields,
-    )
-}
-
-fn collect<'a>(name: &'a str, value: &'a Value, depth: usize, holders: &mut Vec<Holder<'a>>) {
-    if value[0].is_object() {
-        let table = of_list(value.items());
-        return holders.push(Holder { name, table });
-    }
-    let Some(members) = value.as_object().filter(|_| depth > 0) else {
-        return;
+fn known(outline: &Value, layout: &'static Layout) -> Option<Place> {
+    let has = |value: &Value, field: &str| !path::find(value, field).is_empty();
+    let is_marked =
+        |record: &Value| layout.is_marked(|field| has(record, field) || has(outline, field));
+    let has_marked = |list: &&str| {
+        let records = path::find(outline, list);
+        records.iter().any(|(_, record)| is_marked(record))
     };
-    if let Some(table) = of_parts(value).or_else(|| of_members(members)) {
-        return holders.push(Holder { name, table });
-    }
-    // The scores of a single record are no list of cases.
-    let is_record = members.keys().any(|key| names::is_id(key));
-    for (name, member) in members
-        .iter()
-        .filter(|(name, _)| !(is_record && names::is_scores(name)))
-    {
-        collect(name, member, depth - 1, holders);
-    }
-}
-
-fn of_list<'a>(records: impl IntoIterator<Item = &'a Value>) -> Table<'a> {
-    table((1..).zip(records.into_iter().map(Content::Record)))
-}
-
-/// pydantic-evals keeps the cases that raised in a second list, and DeepEval the conversations.
-fn of_parts(report: &Value) -> Option<Table<'_>> {
-    let parts = if report["failures"][0].get("error_stacktrace").is_some() {
-        ["cases", "failures"]
-    } else if report["conversationalTestCases"][0].is_object() {
-        ["testCases", "conversationalTestCases"]
+    let lists: &[&str] = if layout.cases.iter().any(has_marked) {
+        layout.cases
+    } else if outline.is_array() {
+        is_marked(&outline[0]).then_some(&["*"])?
+    } else if layout.id.iter().any(|id| has(outline, id)) {
+        is_marked(outline).then_some(&[""])?
     } else {
-        return None;
+        is_marked(outline).then_some(&[])?
     };
-    Some(of_list(
-        parts.into_iter().flat_map(|part| report[part].items()),
-    ))
+    // One of its lists may lie within another, as promptfoo's do.
+    let is_outer = |list: &str| {
+        let mut inner = lists.iter().filter(|other| other.len() > list.len());
+        inner.any(|other| path::capture(list, other).is_some() && has(outline, other))
+    };
+    let lists = lists.iter().filter(|list| !is_outer(list));
+    Some(Place {
+        layout,
+        lists: lists.map(|list| (*list).to_owned()).collect(),
+    })
+}
+
+/// Each flag, and else its key in the config if the document has that field.
+fn named_in(outline: &Value, named: Named) -> Fields {
+    let has = |field: &String| !path::find(outline, &path::with_stars(outline, field)).is_empty();
+    let mut fields = named.flags.clone();
+    if fields.id_field.is_none() {
+        fields.id_field = named.usual.id_field.clone().filter(has);
+    }
+    if fields.score_field.is_empty() {
+        fields.score_field = named.usual.score_field.clone();
+        fields.score_field.retain(has);
+    }
+    fields
+}
+
+/// The innermost list that the path of the id goes through.
+fn list_of_id(outline: &Value, fields: &Fields) -> Option<String> {
+    let full = path::with_stars(outline, fields.id_field.as_ref()?);
+    Some(full[..=full.rfind('*')?].to_owned())
+}
+
+/// The outermost list that the path of a score goes through, unless the id lies outside it.
+fn list_of_scores(outline: &Value, fields: &Fields) -> Option<String> {
+    let is_outside = |id: &String| !path::find(outline, id).is_empty();
+    if fields.id_field.as_ref().is_some_and(is_outside) {
+        return None;
+    }
+    let full = path::with_stars(outline, fields.score_field.first()?);
+    let list = &full[..=full.find('*')?];
+    (!path::find(outline, list).is_empty()).then(|| list.to_owned())
+}
+
+/// A list of records, an object with one such list, an object of cases, or a single record.
+fn flat(outline: &Value, named: Named) -> Option<String> {
+    let Some(members) = outline.as_object() else {
+        return outline[0].is_object().then(|| "*".to_owned());
+    };
+    let has_flags = |record: &Value| {
+        let mut flags = named.flags.all();
+        !named.flags.is_empty() && flags.all(|flag| !path::find(record, flag).is_empty())
+    };
+    let fits = |record: &Value| {
+        let fields = leaves("", record);
+        let paths = fields.iter().map(|(path, _)| path.as_str());
+        names::fit(paths, named) == Fit::Both
+    };
+    let is_record = fits(outline) || has_flags(outline);
+    let names_a_case = members.keys().any(|key| names::is_only_of_a_case(key));
+    let lists = members.iter().filter(|(_, list)| list[0].is_object());
+    match lists.collect::<Vec<_>>()[..] {
+        [(_, list)] if has_flags(outline) && !has_flags(&list[0]) => Some(String::new()),
+        [(_, list)] if is_record && !fits(&list[0]) && !has_flags(&list[0]) => Some(String::new()),
+        [_] if is_record && names_a_case => has_flags(outline).then(String::new),
+        [(name, _)] => Some(format!("{name}.*")),
+        _ if has_flags(outline) => Some(String::new()),
+        _ if is_keyed(outline) => Some("*".to_owned()),
+        _ if is_record && (names_a_case || !has_records_within(outline)) => Some(String::new()),
+        _ => None,
+    }
+}
+
+/// Whether some list in it could hold the results.
+fn has_records_within(outline: &Value) -> bool {
+    let is_listed_result = |path: &str| path.contains('*') && names::is_result(path::last(path));
+    let leaves = leaves("", outline);
+    leaves.iter().any(|(path, _)| is_listed_result(path))
 }
 
 /// Such as `{"a": "pass"}` or `{"a": {"passed": true}}`.
-fn of_members(members: &Map<String, Value>) -> Option<Table<'_>> {
-    let has_result = |value: &Value| match value {
-        Value::Object(record) => record.keys().any(|key| names::is_result(key)),
-        _ => false,
+fn is_keyed(value: &Value) -> bool {
+    let Some(members) = value.as_object().filter(|members| !members.is_empty()) else {
+        return false;
     };
-    let is_word =
-        |value: &Value| value.is_boolean() || value.as_str().and_then(Word::parse).is_some();
-    let has_list = |value: &Value| LISTS.iter().any(|name| value[name].is_array());
-    let are_words = members.values().all(is_word);
-    let are_records = members
-        .values()
-        .all(|value| has_result(value) && !has_list(value));
-    if members.is_empty() || !are_words && !are_records {
-        return None;
-    }
-    let contents = members
-        .iter()
-        .map(|(key, value)| Content::Member(key, value));
-    let mut table = table((1..).zip(contents));
-    table.columns.retain(|column| column.path != KEY);
-    table.columns.push(Column::new(0, KEY));
-    if are_words {
-        table.columns.push(Column::new(0, "passed"));
-    }
-    Some(table)
+    let is_word = |member: &Value| matches!(cell(member), Cell::Word(_));
+    let is_record = |member: &Value| {
+        let mut keys = member
+            .as_object()
+            .into_iter()
+            .flat_map(|record| record.keys());
+        keys.any(|key| names::is_result(key)) && !has_records_within(member)
+    };
+    let are_fields = members.keys().any(|key| names::is_result(key));
+    !are_fields && (members.values().all(is_word) || members.values().all(is_record))
 }
 
-fn table<'a>(rows: impl Iterator<Item = (usize, Content<'a>)>) -> Table<'a> {
-    let rows: Vec<_> = rows
-        .map(|(number, content)| Row { number, content })
-        .collect();
-    let mut paths = Paths::default();
-    for row in &rows {
-        if let Content::Record(record) | Content::Member(_, record) = row.content {
-            paths.add_within(record, DEPTH);
+/// The path of each plain value in an outline.
+fn leaves(at: &str, value: &Value) -> Vec<(String, Cell)> {
+    let each = path::join(at, "*");
+    match value {
+        Value::Array(items) => Vec::from_iter(items.iter().flat_map(|item| leaves(&each, item))),
+        Value::Object(members) => {
+            let within = |(key, member): (&String, _)| leaves(&path::join(at, key), member);
+            members.iter().flat_map(within).collect()
         }
-    }
-    Table {
-        format: "json",
-        unit: "record",
-        columns: paths.columns,
-        rows,
-        has_decimal_commas: false,
+        _ => vec![(at.to_owned(), cell(value))],
     }
 }
 
-/// The fields of all the records, in the order in which they first occur.
-#[derive(Default)]
-struct Paths {
-    columns: Vec<Column>,
-    seen: FxHashSet<String>,
-    current: String,
+fn nested(records: &[Record]) -> Vec<(String, Cell)> {
+    let sample = records.iter().take(SAMPLE);
+    let leaves = sample.flat_map(|record| leaves("", &record.outline()));
+    let mut nested =
+        Vec::from_iter(leaves.filter(|(path, cell)| path.contains('.') && *cell != Cell::Empty));
+    nested.sort_by(|a, b| a.0.cmp(&b.0));
+    nested.dedup_by(|a, b| a.0 == b.0);
+    nested
 }
 
-impl Paths {
-    fn add_within(&mut self, value: &Value, depth: usize) {
-        for (key, member) in value.as_object().into_iter().flatten() {
-            self.add(key, member, depth);
-        }
-        for item in value.items() {
-            if let Some(name) = item_name(item) {
-                self.add(name, item, depth);
-            }
-        }
+fn cell(value: &Value) -> Cell {
+    match value {
+        Value::Array(_) | Value::Object(_) => Cell::Other,
+        _ => Cell::parse(value.text().trim(), false),
     }
+}
 
-    fn add(&mut self, key: &str, value: &Value, depth: usize) {
-        let length = self.current.len();
-        self.current.push_str(key);
-        if self.columns.len() < MOST_COLUMNS && !self.seen.contains(&self.current) {
-            self.seen.insert(self.current.clone());
-            self.columns.push(Column::new(0, &self.current));
-        }
-        if depth > 1 {
-            self.current.push('.');
-            self.add_within(value, depth - 1);
-        }
-        self.current.truncate(length);
+fn cells(
+    record: &Record,
+    patterns: &[&str],
+    listed_as: Option<&str>,
+) -> Result<Vec<(String, String)>> {
+    let value = record.parse()?;
+    let mut cells = Vec::from_iter(record.key.clone().map(|key| (KEY.to_owned(), key)));
+    if let Some(outcome) = listed_as {
+        cells.push((KEY.to_owned(), value.text()));
+        cells.push((VALUE.to_owned(), outcome.to_owned()));
+    } else if value.is_object() {
+        let found = patterns.iter().flat_map(|field| path::find(&value, field));
+        cells.extend(found.map(|(path, value)| (path, value.text())));
+    } else {
+        cells.push((VALUE.to_owned(), value.text()));
     }
+    Ok(cells)
+}
+
+fn add_row(
+    table: &mut Table,
+    positions: &mut FxHashMap<String, usize>,
+    number: usize,
+    cells: Vec<(String, String)>,
+) {
+    for (path, text) in cells {
+        let position = *positions.entry(path).or_insert_with_key(|path| {
+            table.columns.push(Column::new(path, false));
+            table.columns.len() - 1
+        });
+        table.columns[position].set(table.numbers.len(), &text);
+    }
+    table.numbers.push(number);
 }

@@ -7,9 +7,9 @@ use hcl_base::error::Result;
 use hcl_base::json::damaged;
 use hcl_base::text::{self, regex};
 
-use super::grid::{Cell, Column, Content, Row, Table};
+use super::grid::{Cell, Column, Table};
 use super::names::{self, Fit};
-use crate::eval::run::Fields;
+use crate::eval::formats::Named;
 
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 
@@ -28,9 +28,9 @@ struct Header {
 }
 
 /// `None` for text that has no columns.
-pub fn table(bytes: &[u8], fields: &Fields) -> Result<Option<Table<'static>>> {
+pub fn table(bytes: &[u8], named: Named) -> Result<Option<Table>> {
     let text = decode(bytes);
-    let Some(header) = header(&text, fields) else {
+    let Some(header) = header(&text, named) else {
         return Ok(None);
     };
     let headings = &header.line.cells;
@@ -44,24 +44,24 @@ pub fn table(bytes: &[u8], fields: &Fields) -> Result<Option<Table<'static>>> {
     while lines.last().is_some_and(is_footer) {
         lines.pop();
     }
-    let columns = headings.iter().enumerate();
-    let rows = lines.into_iter().map(|line| Row {
-        number: line.number,
-        content: Content::Cells(line.cells),
-    });
-    Ok(Some(Table {
-        format: if header.delimiter == b'\t' {
-            "tsv"
-        } else {
-            "csv"
-        },
-        unit: "line",
-        columns: columns
-            .map(|(position, name)| Column::new(position, name.trim()))
-            .collect(),
-        rows: rows.collect(),
-        has_decimal_commas: header.delimiter == b';',
-    }))
+    let format = if header.delimiter == b'\t' {
+        "tsv"
+    } else {
+        "csv"
+    };
+    let mut table = Table::new(format, "line");
+    for heading in headings {
+        table
+            .columns
+            .push(Column::new(heading.trim(), header.delimiter == b';'));
+    }
+    for line in lines {
+        for (column, text) in table.columns.iter_mut().zip(&line.cells) {
+            column.set(table.numbers.len(), text);
+        }
+        table.numbers.push(line.number);
+    }
+    Ok(Some(table))
 }
 
 /// Excel's plain "CSV" is in Windows-1252.
@@ -95,12 +95,12 @@ fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = SheetRow> {
 
 /// The delimiter is the one that gives the best header, so Excel's `sep=` line is not needed, and
 /// is passed over like any title above the header.
-fn header(text: &str, fields: &Fields) -> Option<Header> {
+fn header(text: &str, named: Named) -> Option<Header> {
     let headers = DELIMITERS.into_iter().filter_map(|delimiter| {
         let top: Vec<_> = lines(text, delimiter).take(TOP).collect();
-        let fit = |line: &SheetRow| names::fit(line.filled(), fields);
+        let fit = |line: &SheetRow| names::fit(line.filled(), named);
         let widest = top.iter().map(SheetRow::width).max()?;
-        let named = top
+        let fitting = top
             .iter()
             .position(|line| line.width() > 1 && fit(line) == Fit::Both);
         // The heading of an index is often empty.
@@ -108,7 +108,7 @@ fn header(text: &str, fields: &Fields) -> Option<Header> {
             top.iter()
                 .position(|line| line.width() > 1 && line.width() + 1 >= widest)
         };
-        let position = named.or_else(full)?;
+        let position = fitting.or_else(full)?;
         let line = top.into_iter().nth(position)?;
         Some(Header {
             delimiter,

@@ -1,0 +1,93 @@
+//! How files were read, so that a wrong reading can be seen.
+
+use std::collections::BTreeSet;
+
+use hcl_base::markdown::code;
+use hcl_base::text;
+use serde::Serialize;
+
+use super::run::Run;
+
+/// Only a table has fields.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Reading {
+    pub format: &'static str,
+    /// The producer whose layout it has.
+    pub layout: Option<&'static str>,
+    pub files: usize,
+    /// Where the records are in a JSON object.
+    pub records: BTreeSet<String>,
+    pub id: BTreeSet<String>,
+    pub outcome: BTreeSet<String>,
+    pub scores: BTreeSet<String>,
+    pub variant: BTreeSet<String>,
+    /// The fields that hold numbers, or true and false, and were not read.
+    pub left_out: BTreeSet<String>,
+    #[serde(skip)]
+    pub(super) role: Option<Role>,
+}
+
+/// What a file is, in a folder that its producer wrote.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Role {
+    /// Only totals.
+    Overview,
+    /// One attempt.
+    Trial,
+    /// All the attempts, also those that have a file of their own.
+    Whole,
+}
+
+impl Reading {
+    /// One for each kind of file.
+    pub(super) fn of(runs: &[Run]) -> Vec<Self> {
+        let mut readings: Vec<Self> = Vec::new();
+        for run in runs {
+            let own = Self {
+                format: run.format,
+                files: 1,
+                ..run.reading.clone()
+            };
+            match readings.iter_mut().find(|other| other.is_like(&own)) {
+                Some(other) => other.add(own),
+                None => readings.push(own),
+            }
+        }
+        readings
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        (self.format, self.layout, &self.id) == (other.format, other.layout, &other.id)
+    }
+
+    fn add(&mut self, other: Self) {
+        self.files += other.files;
+        self.records.extend(other.records);
+        self.outcome.extend(other.outcome);
+        self.scores.extend(other.scores);
+        self.variant.extend(other.variant);
+        self.left_out.extend(other.left_out);
+    }
+
+    pub(super) fn words(&self, side: &str) -> String {
+        let kind = self.layout.unwrap_or(self.format);
+        let mut parts = vec![match self.files {
+            1 => format!("read {side} as {kind}"),
+            files => format!("read {files} files of {side} as {kind}"),
+        }];
+        for (label, fields) in [
+            ("records in", &self.records),
+            ("case from", &self.id),
+            ("outcome from", &self.outcome),
+            ("scores from", &self.scores),
+            ("variant from", &self.variant),
+            ("left out", &self.left_out),
+        ] {
+            if !fields.is_empty() {
+                let fields = fields.iter().map(|field| code(&text::shorten(field, 60)));
+                parts.push(format!("{label} {}", text::some_of(fields, 30)));
+            }
+        }
+        parts.join("; ")
+    }
+}
