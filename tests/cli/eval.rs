@@ -47,7 +47,7 @@ fn equal_totals_hide_no_regression_and_a_deleted_failure_is_no_fix() {
     );
     assert_eq!(
         found["after"],
-        json!({"format": "junit", "passed": 1, "failed": 2, "skipped": 1, "total": 4})
+        json!({"format": "junit", "passed": 1, "failed": 2, "skipped": 1, "total": 4, "read": [{"format": "junit", "files": 1}]})
     );
     repo.log(
         "Swap",

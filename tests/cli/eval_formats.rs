@@ -281,3 +281,16 @@ fn a_total_is_whole_or_left_out() {
     assert_eq!(found["seconds"], Value::Null);
     assert_eq!(found["cost"], 1002.5);
 }
+
+#[test]
+fn among_other_letters_a_c_is_no_pass() {
+    let sample = |id, grade| json!({"id": id, "scores": {"judge": {"value": grade}}});
+    let mut log = inspect(json!([sample(1, "A"), sample(2, "C")]));
+    run(log.to_string(), "").exits(2).says("gives letters");
+    for position in 0..2 {
+        log["samples"][position]["scores"]["match"] = json!({"value": "I"});
+    }
+    let found = report(log.to_string(), "");
+    assert_eq!(counts(&found), [0, 2, 0, 2]);
+    assert_eq!(found["read"][0]["left_out"], json!(["judge"]));
+}

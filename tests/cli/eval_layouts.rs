@@ -176,7 +176,18 @@ fn lm_eval_has_one_attempt_for_each_document_of_each_task() {
 fn a_nested_file_is_refused_with_flags_that_read_it() {
     let rows = json!([{"id": "a", "passed": true}, {"id": "b", "passed": false}]);
     let keyed = json!({"a": {"passed": true}, "b": {"passed": false}});
+    let suite = |name, passed| json!({"name": name, "cases": [{"id": "a", "ok": passed}]});
     let files = [
+        (
+            json!({"suites": [suite("s", true), suite("t", false)]}),
+            "suites.*.cases.*.id",
+            "suites.*.cases.*.ok",
+        ),
+        (
+            json!({"name": "run", "score": 0.5, "tasks": keyed}),
+            "tasks.*",
+            "tasks.*.passed",
+        ),
         (
             json!({"data": {"rows": rows}}),
             "data.rows.*.id",

@@ -44,11 +44,13 @@ impl Case {
             .collect();
         scorers.sort_unstable();
         scorers.dedup();
+        scorers.shrink_to_fit();
         let mut sides = <[CaseCounts; 2]>::default();
         for (side, attempts) in sides.iter_mut().zip(attempts) {
             for attempt in attempts {
                 side.add(attempt, &scorers, all);
             }
+            side.scores.shrink_to_fit();
         }
         let was_never_tried = sides.iter().all(|side| !side.ran() && side.errors == 0);
         if was_never_tried {

@@ -101,6 +101,8 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
             attempts[side].push(attempt);
         }
     }
+    // With many small cases, these take more memory than the attempts do.
+    drop((positions, names));
     let cases = grouped.into_iter();
     let cases = cases.map(|(name, attempts)| Case::of(name, &attempts, scorers));
     Paired {

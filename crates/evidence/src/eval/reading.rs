@@ -8,20 +8,26 @@ use serde::Serialize;
 
 use super::run::Run;
 
-/// Only a table has fields.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Reading {
     pub format: &'static str,
     /// The producer whose layout it has.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<&'static str>,
     pub files: usize,
     /// Where the records are in a JSON object.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub records: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub id: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub outcome: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub scores: BTreeSet<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub variant: BTreeSet<String>,
-    /// The fields that hold numbers, or true and false, and were not read.
+    /// The fields that hold numbers or grades, and were not read.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub left_out: BTreeSet<String>,
     #[serde(skip)]
     pub(super) role: Option<Role>,

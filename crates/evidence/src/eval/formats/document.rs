@@ -1,9 +1,11 @@
 //! JSON or JSON Lines, kept as text. Parsed all at once, it would take many times its size.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use hcl_base::error::Result;
 use hcl_base::json::{self, damaged};
+use hcl_base::text;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -25,6 +27,8 @@ pub struct Record<'a> {
     pub number: usize,
     /// Its key, if it is the member of an object.
     pub key: Option<String>,
+    /// The name of the outer record, where the place has several `*`.
+    pub group: Option<Arc<str>>,
     text: &'a str,
 }
 
@@ -59,7 +63,13 @@ impl<'a> Document<'a> {
             steps.next();
             records = self.lines()?;
         }
+        let mut is_after_star = self.is_lines;
         for step in steps {
+            for record in records.iter_mut().filter(|_| is_after_star) {
+                let name = record.key.take().or_else(|| record.name());
+                record.group = name.map(|name| text::shorten(&name, 200).into());
+            }
+            is_after_star = step == "*";
             let within = records.iter().flat_map(|record| record.step(step));
             records = within.collect();
         }
@@ -89,7 +99,24 @@ impl<'a> Document<'a> {
 
 impl<'a> Record<'a> {
     fn new(number: usize, key: Option<String>, text: &'a str) -> Self {
-        Self { number, key, text }
+        Self {
+            number,
+            key,
+            group: None,
+            text,
+        }
+    }
+
+    fn inner(&self, key: Option<String>, text: &'a str) -> Self {
+        Self {
+            group: self.group.clone(),
+            ..Self::new(self.number, key, text)
+        }
+    }
+
+    fn name(&self) -> Option<String> {
+        let (_, name) = members(self.text).find(|(key, _)| key == "name")?;
+        serde_json::from_str(name).ok()
     }
 
     pub fn parse(&self) -> Result<Value> {
@@ -104,11 +131,11 @@ impl<'a> Record<'a> {
     fn step(&self, step: &str) -> Vec<Self> {
         if step == "*" && self.text.starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(self.text).unwrap_or_default();
-            let record = |item: &'a RawValue| Self::new(self.number, None, item.get());
+            let record = |item: &'a RawValue| self.inner(None, item.get());
             return items.into_iter().map(record).collect();
         }
         let wanted = members(self.text).filter(|(key, _)| step == "*" || step == key);
-        let records = wanted.map(|(key, text)| Self::new(self.number, Some(key), text));
+        let records = wanted.map(|(key, text)| self.inner(Some(key), text));
         records.collect()
     }
 }

@@ -31,7 +31,10 @@ struct Named<'a> {
 /// `None` for a file that does not look like results at all.
 pub fn read(bytes: &[u8], flags: &Fields, usual: &Fields) -> Result<Option<Run>> {
     if bytes.starts_with(b"PK") {
-        return without_fields(inspect::read_archive(bytes)?, flags);
+        return without_fields(
+            inspect::without_letters(inspect::read_archive(bytes)?)?,
+            flags,
+        );
     }
     let named = Named { flags, usual };
     let text = text::decode_lossy(bytes);
@@ -51,7 +54,7 @@ fn read_json(text: &str, named: Named) -> Result<Option<Run>> {
     if inspect::read(outline).is_some()
         && let Some(run) = inspect::read(&document.whole()?)
     {
-        return without_fields(run?, named.flags);
+        return without_fields(inspect::without_letters(run?)?, named.flags);
     }
     if named.flags.is_empty() {
         if document.is_lines && promptfoo::is_row(&outline[0]) {

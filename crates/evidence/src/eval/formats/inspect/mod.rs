@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 pub use archive::read as read_archive;
+pub use scores::without_letters;
 
 use crate::eval::run::{Attempt, Outcome, Reduced, Run, Score, total};
 use hcl_base::error::Result;

@@ -1,9 +1,15 @@
 //! The values that Inspect's scorers give.
 
+use std::collections::BTreeSet;
+
+use hcl_base::error::{Error, Result};
 use serde_json::Value;
 
 use crate::eval::formats::word::{self, Word};
-use crate::eval::run::Score;
+use crate::eval::run::{Run, Score};
+
+/// The value of a letter that is not Inspect's, until [`without_letters`] has seen the whole run.
+const LETTER: f64 = f64::NAN;
 
 /// One score for each scorer, and for each part of a dict or a list. A dict's key goes by its own
 /// name, as in Inspect's results, unless another scorer has that name too.
@@ -50,8 +56,33 @@ fn score(scorer: &str, value: &Value) -> Option<Score> {
         _ => match text.parse::<f64>() {
             Ok(number) => number.is_finite().then(|| word::number(scorer, number)),
             // Any other letter is a label, such as the answer to a choice.
-            Err(_) if text.len() == 1 => None,
+            Err(_) if text.len() == 1 => Some(word::number(scorer, LETTER)),
             Err(_) => Word::parse(text)?.score(scorer),
         },
     }
+}
+
+/// Leaves out each scorer that gives other letters than Inspect's own, since its C is no pass.
+pub fn without_letters(mut run: Run) -> Result<Run> {
+    let scores = run.attempts.iter().flat_map(|attempt| &attempt.scores);
+    let letters = scores.filter(|score| score.value.is_nan());
+    let lettered: BTreeSet<_> = letters.map(|score| score.scorer.clone()).collect();
+    let reduced = run
+        .reduced
+        .iter_mut()
+        .flat_map(|reduced| &mut reduced.attempts);
+    for attempt in run.attempts.iter_mut().chain(reduced) {
+        attempt
+            .scores
+            .retain(|score| !lettered.contains(&score.scorer));
+    }
+    let has_no_score = run.attempts.iter().all(|attempt| attempt.scores.is_empty());
+    if let Some(scorer) = lettered.first().filter(|_| has_no_score) {
+        let error = Error::new(format!(
+            "`{scorer}` gives letters, and hcl cannot tell which of them pass"
+        ));
+        return Err(error.hint("let the scorer return numbers, or only C, P and I"));
+    }
+    run.reading.left_out = lettered;
+    Ok(run)
 }

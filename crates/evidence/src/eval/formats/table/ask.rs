@@ -1,5 +1,7 @@
 //! Refusals that name the flags which would fit.
 
+use std::cmp::Reverse;
+
 use hcl_base::error::Error;
 use hcl_base::text;
 
@@ -15,11 +17,13 @@ pub fn where_records_are(fields: &[(String, Cell)]) -> Option<Error> {
         Vec::from_iter(results.filter(|field| is_named(field) || field.contains('*')));
     results.retain(|field| !names::is_id(path::last(field)));
     results.sort_by_key(|field| (!names::is_result(path::last(field)), !field.contains('*')));
-    let mut flags = Vec::new();
-    for result in &results {
-        if let Some((id, score)) = flags_for(result, fields)
-            && flags.iter().all(|(other, _)| *other != id)
-        {
+    let mut flags: Vec<(String, String)> = Vec::new();
+    for (id, score) in results
+        .iter()
+        .take(30)
+        .flat_map(|result| flags_for(result, fields))
+    {
+        if flags.iter().all(|(other, _)| *other != id) {
             flags.push((id, score));
         }
     }
@@ -38,16 +42,24 @@ pub fn where_records_are(fields: &[(String, Cell)]) -> Option<Error> {
     Some(Error::new(message).hint(hint))
 }
 
-/// The id is the nearest field that is named like one, or else a key on the way to the result.
-fn flags_for(result: &str, fields: &[(String, Cell)]) -> Option<(String, String)> {
+/// An id for each list on the way to the result, from the innermost.
+fn flags_for(result: &str, fields: &[(String, Cell)]) -> Vec<(String, String)> {
     let parent = |field: &str| field.len() - path::last(field).len();
     let list = |field: &str| field.rfind('*');
-    let ids = fields.iter().map(|(field, _)| field.as_str());
-    let ids = ids.filter(|id| names::is_id(path::last(id)) && list(id) == list(result));
-    let ids = ids.filter(|id| result.starts_with(&id[..list(id).unwrap_or(parent(id))]));
-    if let Some(id) = ids.min_by_key(|id| (parent(id), names::rank(path::last(id)))) {
-        return Some((id.to_owned(), result.to_owned()));
-    }
+    let is_on_the_way = |id: &str| match list(id) {
+        Some(star) => result.starts_with(&id[..=star]),
+        None => list(result).is_none() && result.starts_with(&id[..parent(id)]),
+    };
+    let mut ids = Vec::from_iter(fields.iter().map(|(field, _)| field.as_str()));
+    ids.retain(|id| names::is_id(path::last(id)) && is_on_the_way(id));
+    ids.sort_by_key(|id| (Reverse(list(id)), parent(id), names::rank(path::last(id))));
+    ids.dedup_by_key(|id| list(id));
+    let named = ids.into_iter().map(|id| (id.to_owned(), result.to_owned()));
+    by_key(result).into_iter().chain(named).collect()
+}
+
+/// The flags if a key on the way to the result names the case.
+fn by_key(result: &str) -> Option<(String, String)> {
     let steps: Vec<_> = result.split('.').collect();
     let has_field = names::is_result(path::last(result));
     let key = steps.len().checked_sub(1 + usize::from(has_field))?;

@@ -120,7 +120,7 @@ pub const NESTED: &[Layout] = &[
             "testRunData.testCases.*", "testRunData.conversationalTestCases.*", "testCases.*",
             "conversationalTestCases.*", "test_cases.*", "conversational_test_cases.*", "test_results.*",
         ],
-        id: &["name", "input"],
+        id: &["name"],
         input: &["input", "scenario"],
         outcome: &["success"],
         scores: &["metricsData.*.score", "metrics_data.*.score", "metricsMetadata.*.score"],

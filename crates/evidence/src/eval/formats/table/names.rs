@@ -6,6 +6,9 @@ use crate::eval::formats::Named;
 pub const KEY: &str = "case";
 pub const VALUE: &str = "result";
 
+/// The column of the group that a record is listed in.
+pub const GROUP: &str = "suite";
+
 /// The one nested place that needs no flag.
 pub const SCORES_WITHIN: &str = "scores.*";
 
@@ -80,6 +83,7 @@ pub const PASSES: &[&str] = &[
     "ispassed",
     "issuccess",
     "resolved",
+    "isresolved",
     "solved",
 ];
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::grid::{Cell, Column, Table};
 use super::layout::{self, Layout};
-use super::names::{self, Fit, KEY, VALUE};
+use super::names::{self, Fit, GROUP, KEY, VALUE};
 use super::{ask, path};
 use crate::eval::formats::Named;
 use crate::eval::formats::document::{Document, Record};
@@ -165,9 +165,6 @@ fn list_of_scores(outline: &Value, fields: &Fields) -> Option<String> {
 
 /// A list of records, an object with one such list, an object of cases, or a single record.
 fn flat(outline: &Value, named: Named) -> Option<String> {
-    let Some(members) = outline.as_object() else {
-        return outline[0].is_object().then(|| "*".to_owned());
-    };
     let has_flags = |record: &Value| {
         let mut flags = named.flags.all();
         !named.flags.is_empty() && flags.all(|flag| !path::find(record, flag).is_empty())
@@ -177,26 +174,49 @@ fn flat(outline: &Value, named: Named) -> Option<String> {
         let paths = fields.iter().map(|(path, _)| path.as_str());
         names::fit(paths, named) == Fit::Both
     };
-    let is_record = fits(outline) || has_flags(outline);
-    let names_a_case = members.keys().any(|key| names::is_only_of_a_case(key));
-    let lists = members.iter().filter(|(_, list)| list[0].is_object());
-    match lists.collect::<Vec<_>>()[..] {
-        [(_, list)] if has_flags(outline) && !has_flags(&list[0]) => Some(String::new()),
-        [(_, list)] if is_record && !fits(&list[0]) && !has_flags(&list[0]) => Some(String::new()),
-        [_] if is_record && names_a_case => has_flags(outline).then(String::new),
-        [(name, _)] => Some(format!("{name}.*")),
-        _ if has_flags(outline) => Some(String::new()),
-        _ if is_keyed(outline) => Some("*".to_owned()),
-        _ if is_record && (names_a_case || !has_records_within(outline)) => Some(String::new()),
-        _ => None,
+    let is_group = |record: &Value| {
+        named.flags.is_empty() && !fits(record) && lists(record).any(|(_, first)| fits(first))
+    };
+    let Some(members) = outline.as_object() else {
+        return (outline[0].is_object() && !is_group(&outline[0])).then(|| "*".to_owned());
+    };
+    let lists = Vec::from_iter(lists(outline));
+    let list_has_flags = matches!(lists[..], [(_, first)] if has_flags(first));
+    let list_fits = lists.iter().any(|(_, first)| fits(first));
+    let has_keyed_records = |member: &Value| {
+        is_keyed(member)
+            && leaves("", member)
+                .iter()
+                .all(|(path, _)| path.contains('.'))
+    };
+    let has_cases_within = has_records_within(outline) || members.values().any(has_keyed_records);
+    let is_case = fits(outline) && members.keys().any(|key| names::is_only_of_a_case(key));
+    let is_single = is_case && !list_fits || fits(outline) && !has_cases_within;
+    if has_flags(outline) && !list_has_flags || is_single {
+        return Some(String::new());
     }
+    match lists[..] {
+        [(name, first)] if !is_case && !is_group(first) => Some(format!("{name}.*")),
+        _ => is_keyed(outline).then(|| "*".to_owned()),
+    }
+}
+
+/// The name and the first record of each list of records at the top of an object.
+fn lists(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let members = value.as_object().into_iter().flatten();
+    let firsts = members.map(|(name, member)| (name, &member[0]));
+    firsts.filter(|(_, first)| first.is_object())
 }
 
 /// Whether some list in it could hold the results.
 fn has_records_within(outline: &Value) -> bool {
-    let is_listed_result = |path: &str| path.contains('*') && names::is_result(path::last(path));
+    let is_result = |path: &str, cell: &Cell| {
+        names::is_result(path::last(path)) || matches!(cell, Cell::Word(_))
+    };
     let leaves = leaves("", outline);
-    leaves.iter().any(|(path, _)| is_listed_result(path))
+    leaves
+        .iter()
+        .any(|(path, cell)| path.contains("*.") && is_result(path, cell))
 }
 
 /// Such as `{"a": "pass"}` or `{"a": {"passed": true}}`.
@@ -262,6 +282,12 @@ fn cells(
     } else {
         cells.push((VALUE.to_owned(), value.text()));
     }
+    cells.extend(
+        record
+            .group
+            .as_deref()
+            .map(|group| (GROUP.to_owned(), group.to_owned())),
+    );
     Ok(cells)
 }
 
