@@ -126,6 +126,9 @@ fn a_harbor_job_is_its_trials() {
     repo.hcl("eval job")
         .ok()
         .says("read 3 files of job as Harbor");
+    let mut limited = trial("d", json!({"rewards": {"reward": 0}}), Value::Null);
+    limited["reward_valid"] = json!(false);
+    expect("Harbor", limited, [0, 0, 1, 1]);
     repo.write("job/d/result.json", "{\"task_na");
     repo.hcl("eval job").exits(2).says("damaged");
 }

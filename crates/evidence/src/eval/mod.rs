@@ -1,6 +1,6 @@
 //! Results of eval runs.
 //!
-//! 1. [`formats`] reads each file into a [`Run`] of attempts.
+//! 1. [`formats`] reads each file into a [`Run`] of attempts, and [`reading`] says how.
 //! 2. [`scorers`] decides which scores mean pass or fail, and which way is better.
 //! 3. [`pairing`] groups the attempts of both sides by [`case`].
 //! 4. [`judgement`] reaches a verdict, with [`scores`] and the tests in [`exact`].

@@ -16,6 +16,7 @@ pub struct Columns<'a> {
     pub status: Vec<&'a Column>,
     pub error: Vec<&'a Column>,
     pub judge_error: Vec<&'a Column>,
+    pub valid: Vec<&'a Column>,
     pub scope: Vec<&'a Column>,
     pub model: Vec<&'a Column>,
     pub variant: Vec<&'a Column>,
@@ -47,6 +48,7 @@ impl<'a> Columns<'a> {
             status: Vec::new(),
             error: others(layout.error),
             judge_error: others(layout.judge_error),
+            valid: others(layout.valid),
             scope: Vec::new(),
             model: others(layout.model),
             variant: others(layout.variant),
@@ -179,6 +181,7 @@ impl<'a> Columns<'a> {
             &self.status,
             &self.error,
             &self.judge_error,
+            &self.valid,
             &self.scoring,
         ];
         let listed = of_case.into_iter().chain(of_result).flatten().copied();

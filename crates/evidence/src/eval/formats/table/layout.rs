@@ -27,6 +27,8 @@ pub struct Layout {
     pub error: Paths,
     /// With one of these it has no result, whatever else it has.
     pub judge_error: Paths,
+    /// False where the producer itself does not trust the scores, as after a rate limit.
+    pub valid: Paths,
     /// What an attempt without outcome, score and error counts as.
     pub blank: Outcome,
     pub model: Paths,
@@ -52,6 +54,7 @@ const NONE: Layout = Layout {
     good: &[],
     error: &[],
     judge_error: &[],
+    valid: &[],
     blank: Outcome::Skipped,
     model: &[],
     variant: &[],
@@ -135,6 +138,7 @@ pub const NESTED: &[Layout] = &[
         scores: &["verifier_result.rewards.*"],
         good: &["reward"],
         error: &["exception_info.exception_type"],
+        valid: &["reward_valid"],
         blank: Outcome::Error,
         model: &["agent_info.model_info.name"],
         variant: &["agent_info.name", "source"],

@@ -168,6 +168,7 @@ impl TableReader<'_> {
         Ok(match (self.stated(row)?, self.stop(row)) {
             (Some(Outcome::Passed), _) => Outcome::Passed,
             (_, Some(stop)) => stop,
+            _ if first_of(&self.columns.valid, row) == "false" => Outcome::Error,
             _ if is_guessed && has_error && is_outage(error) => Outcome::Error,
             (Some(outcome), _) => outcome,
             (None, _) if has_scores && !lacks_its_outcome => Outcome::Scored,
