@@ -66,7 +66,7 @@ pub fn run(
     let suite = Suite {
         command: &request.run,
         timeout: Duration::from_secs(request.timeout),
-        reader: eval::ResultReader::new(&workspace, &request.options)?,
+        reader: eval::ResultReader::new(workspace, &request.options)?,
     };
     let mut command = EvalCommand::new(workspace, prompt, &subjects, suite, progress)?;
     let cases = subjects
