@@ -8,6 +8,11 @@ fn capped(repo: &Repo, line: &str) -> Run {
         .sh(&format!("ulimit -d 100000; ulimit -t 20; exec hcl {line}"))
 }
 
+/// Results are parsed a record at a time, so only a single record can be too large.
+fn one_record(values: usize) -> String {
+    format!(r#"[{{"values": [{}0]}}]"#, "0,".repeat(values))
+}
+
 /// Takes no room on disk.
 fn grow(repo: &Repo, path: &str, bytes: u64) {
     let file = std::fs::File::options()
@@ -31,7 +36,7 @@ fn the_cap_stops_a_file_that_is_within_its_limit() {
 #[test]
 fn running_out_of_memory_is_an_error_and_never_blocks_an_agent() {
     let repo = Repo::logged();
-    repo.write("run.json", format!("[{}0]", "0,".repeat(3_000_000)));
+    repo.write("run.json", one_record(3_000_000));
     for command in ["trace show", "eval"] {
         capped(&repo, &format!("{command} run.json"))
             .exits(2)
@@ -45,7 +50,7 @@ fn running_out_of_memory_is_an_error_and_never_blocks_an_agent() {
 #[test]
 fn a_json_document_with_too_many_values() {
     let repo = Repo::logged();
-    repo.write("run.json", format!("[{}0]", "0,".repeat(16_000_000)));
+    repo.write("run.json", one_record(16_000_000));
     for command in ["trace show", "eval"] {
         capped(&repo, &format!("{command} run.json"))
             .exits(2)
