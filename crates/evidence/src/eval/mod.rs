@@ -1,6 +1,6 @@
 //! Results of eval runs.
 //!
-//! 1. [`formats`] reads each file into a [`Run`] of attempts.
+//! 1. [`formats`] reads each file into a [`Run`] of attempts, and [`reading`] says how.
 //! 2. [`scorers`] decides which scores mean pass or fail, and which way is better.
 //! 3. [`pairing`] groups the attempts of both sides by [`case`].
 //! 4. [`judgement`] reaches a verdict, with [`scores`] and the tests in [`exact`].
@@ -15,6 +15,7 @@ mod count;
 mod exact;
 mod formats;
 mod groups;
+mod how_read;
 mod judgement;
 mod pairing;
 mod results;
@@ -29,7 +30,7 @@ mod words;
 pub use compare::Comparison;
 pub use conventions::{Conventions, Missing};
 pub use count::{Count, Reading};
-pub use formats::read;
+pub use formats::{read, read_side};
 pub use groups::{Group, Tone};
 pub use judgement::Verdict;
 pub use results::{Results, have_fallen, own_name};

@@ -4,13 +4,12 @@
 use std::hash::Hash;
 
 use hcl_base::error::Result;
-use hcl_base::json::{self, Loose, damaged};
+use hcl_base::json::{Loose, damaged};
 use hcl_base::text;
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+use super::document::Document;
 use super::word;
 use crate::eval::run::{Attempt, Outcome, Run, Score, total};
 
@@ -28,78 +27,44 @@ struct Row {
     cost: Option<f64>,
 }
 
-/// A document, or the summary in it. Its `results` are the summary, or the rows.
-#[derive(Deserialize)]
-struct Level<'a> {
-    #[serde(borrow)]
-    results: &'a RawValue,
-    #[serde(default)]
-    stats: Value,
-}
-
-/// Reads a sound file row by row. `None` for any other text.
-pub fn read_text(text: &str) -> Option<Run> {
-    if !text.trim_start().starts_with('{') || !text.contains(r#""promptIdx""#) {
-        return None;
-    }
-    let lines = text.lines().filter(|line| !line.trim().is_empty());
-    read_summary(text).or_else(|| read_each(lines))
-}
-
-fn read_summary(text: &str) -> Option<Run> {
-    json::admit(text).ok()?;
-    let mut summary: Level = serde_json::from_str(text).ok()?;
-    if summary.results.get().starts_with('{') {
-        summary = serde_json::from_str(summary.results.get()).ok()?;
-    }
-    let rows: Vec<&RawValue> = serde_json::from_str(summary.results.get()).ok()?;
-    let run = read_each(rows.into_iter().map(RawValue::get))?;
-    Some(with_stats(run, &summary.stats))
-}
-
-fn read_each<'a>(texts: impl Iterator<Item = &'a str>) -> Option<Run> {
-    let mut rows = Vec::new();
-    for text in texts {
-        json::admit(text).ok()?;
-        let row = json::parse(text).ok().filter(is_row)?;
-        rows.push(Row::of(&row)?);
-    }
-    (!rows.is_empty()).then(|| run(rows))
-}
-
-pub fn read(document: &Value) -> Option<Result<Run>> {
-    if is_row(document) {
-        return Some(read_rows(std::slice::from_ref(document)));
-    }
-    let summary = [&document["results"], document]
-        .into_iter()
-        .find(|summary| {
-            let has_rows = summary["results"].items().iter().any(is_row);
-            has_rows || summary["results"].is_array() && summary["stats"]["tokenUsage"].is_object()
-        })?;
-    let run = read_rows(summary["results"].items());
-    Some(run.map(|run| with_stats(run, &summary["stats"])))
-}
-
-fn with_stats(run: Run, stats: &Value) -> Run {
-    Run {
+/// `None` for another producer's file.
+pub fn read(document: &Document) -> Option<Result<Run>> {
+    let outline = &document.outline;
+    let places = [
+        ("results.results.*", &outline["results"]),
+        ("results.*", outline),
+    ];
+    let (place, stats) = match places.into_iter().find(|(_, summary)| is_summary(summary)) {
+        Some((place, summary)) => (place, &summary["stats"]),
+        None if is_row(outline) => ("", &Value::Null),
+        None if is_row(&outline[0]) => ("*", &Value::Null),
+        None => return None,
+    };
+    let with_tokens = |run: Run| Run {
         tokens: stats["tokenUsage"]["total"].number().or(run.tokens),
         ..run
-    }
+    };
+    Some(rows(document, place).map(run).map(with_tokens))
 }
 
-pub fn is_row(row: &Value) -> bool {
+fn is_summary(summary: &Value) -> bool {
+    let has_stats = summary["stats"]["tokenUsage"].is_object();
+    is_row(&summary["results"][0]) || summary["results"].is_array() && has_stats
+}
+
+fn is_row(row: &Value) -> bool {
     let has = |key| row.get(key).is_some();
     has("promptIdx") && has("testIdx")
         || row["prompt"].is_object() && has("provider") && has("vars")
 }
 
-pub fn read_rows(rows: &[Value]) -> Result<Run> {
-    let read = |(number, row): (usize, &Value)| {
-        Row::of(row).ok_or_else(|| damaged(format!("result {number} has no `success`")))
-    };
-    let rows: Result<_> = (1..).zip(rows).map(read).collect();
-    rows.map(run)
+fn rows(document: &Document, place: &str) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for record in document.records(place)? {
+        let lacking = || damaged(format!("result {} has no `success`", record.number));
+        rows.push(Row::of(&record.parse()?).ok_or_else(lacking)?);
+    }
+    Ok(rows)
 }
 
 impl Row {

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use archive::read as read_archive;
+pub use scores::without_letters;
 
 use crate::eval::run::{Attempt, Outcome, Reduced, Run, Score, shared_name, total};
 use hcl_base::error::Result;
@@ -42,22 +43,17 @@ struct ReducedSample {
     value: Value,
 }
 
-/// Reads a sound log sample by sample. `None` for any other text.
-pub fn read_text(text: &str) -> Option<Result<Run>> {
-    if !text.trim_start().starts_with('{') || !text.contains(r#""eval""#) {
-        return None;
-    }
-    json::admit(text).ok()?;
-    let log: Log = json::parse_as(text).ok()?;
-    let is_log = log.eval.get("task").is_some() && !log.status.is_null();
-    is_log.then(|| log.run("inspect-json"))
+pub fn is_log(outline: &Value) -> bool {
+    let has_task = outline["eval"].get("task").is_some();
+    let has_log = outline["eval"].is_object() && outline.get("status").is_some();
+    has_log && (has_task || outline["samples"].is_array())
 }
 
-pub fn read(log: &Value) -> Option<Result<Run>> {
-    let has_task = log["eval"].get("task").is_some();
-    let has_log = log["eval"].is_object() && log.get("status").is_some();
-    let is_log = has_log && (has_task || log["samples"].is_array());
-    is_log.then(|| Log::deserialize(log).map_err(damaged)?.run("inspect-json"))
+/// It keeps little of each sample, so memory follows the file.
+pub fn read(text: &str) -> Result<Run> {
+    json::admit(text)?;
+    let log: Log = json::parse_as(text).map_err(damaged)?;
+    log.run("inspect-json")
 }
 
 impl Log {
