@@ -1,6 +1,7 @@
 //! `hcl audit`: looks at each current entry's claim again.
 
-mod evidence;
+mod cases;
+mod fall;
 mod traces;
 mod upkeep;
 
@@ -27,6 +28,9 @@ pub struct Request {
     /// Recent eval results: files, or folders of runs
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub results: Vec<String>,
+    /// For flaky pinned tests: one is an error only if it fails by more than chance
+    #[arg(long, requires = "results")]
+    pub confirmed: bool,
     /// Conversations from before and after the fixes: files, or folders of them
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub traces: Vec<String>,
@@ -84,7 +88,7 @@ pub fn run(workspace: &Workspace, request: &Request, reach: Reach) -> Result<Res
         let notes = &mut audit.response.notes;
         Some(eval::ResultReader::new(audit.workspace, &request.options)?.results(&sides, notes)?)
     };
-    audit.cases(&shipped, results.as_ref())?;
+    audit.cases(&shipped, results.as_ref(), request.confirmed)?;
     for path in &request.traces {
         reach.admit(workspace, path)?;
     }

@@ -61,6 +61,97 @@ fn a_claim_breaks_only_by_more_than_chance() {
         .says(&format!("m::a is a case of {A}"));
 }
 
+/// A table with these outcomes of each case, so many times each.
+fn table(rows: &[(&str, &str, usize)]) -> String {
+    let rows = rows
+        .iter()
+        .map(|(case, outcome, times)| format!("{case},{outcome}\n").repeat(*times));
+    format!("case,result\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn unproven_falls_share_one_warning_worst_first_and_noise_is_left_out() {
+    let repo = Repo::new();
+    for case in ["slight", "steady", "deep"] {
+        repo.log(case, &[&format!("--case={case}")]).ok();
+    }
+    let steady = [("steady", "pass", 19), ("steady", "fail", 1)];
+    repo.write("../steady.csv", table(&steady));
+    assert_eq!(audit(&repo, "--results ../steady.csv"), json!([]));
+    let others = [
+        ("slight", "pass", 3),
+        ("slight", "fail", 2),
+        ("deep", "fail", 2),
+    ];
+    repo.write("../others.csv", table(&others));
+    let results = "--results ../steady.csv ../others.csv";
+    assert_eq!(
+        audit(&repo, results),
+        json!([["claim-broken", "warning", C]])
+    );
+    repo.hcl(&format!("audit {results}"))
+        .says("rerun deep, slight six times")
+        .says("slight passes 3/5")
+        .never_says("steady");
+}
+
+#[test]
+fn attempts_without_a_result_cannot_uphold_a_claim() {
+    let repo = Repo::new();
+    repo.log("Fix", &["--case=a"]).ok();
+    let limited = "<testcase name='a'><failure message='RateLimitError: slow'/></testcase>";
+    let write = |passes, limits| {
+        let cases = "<testcase name='a'/>".repeat(passes) + &limited.repeat(limits);
+        repo.write("../run.xml", format!("<testsuite>{cases}</testsuite>"));
+    };
+    write(0, 1);
+    repo.hcl("audit --results ../run.xml")
+        .ok()
+        .says("rerun a")
+        .says("1 case whose attempts have no result")
+        .never_says("the results lack");
+    write(1, 12);
+    repo.hcl("audit --results ../run.xml")
+        .exits(1)
+        .says("a passes 1/1 (12 attempts missing: `RateLimitError: slow`)");
+    write(19, 1);
+    assert_eq!(audit(&repo, "--results ../run.xml"), json!([]));
+}
+
+#[test]
+fn confirmed_spares_a_pinned_test_until_chance_is_ruled_out() {
+    let repo = Repo::new();
+    repo.write("tests/test_brake.py", "def test_stops(): ...\n");
+    repo.log("Fix", &["--test=tests/test_brake.py::test_stops"])
+        .ok();
+    for (failures, severity) in [(1, "warning"), (5, "warning"), (6, "error")] {
+        repo.write(
+            "../run.xml",
+            junit(&vec!["tests.test_brake::test_stops!"; failures]),
+        );
+        assert_eq!(
+            audit(&repo, "--confirmed --results ../run.xml"),
+            json!([["claim-broken", severity, A]])
+        );
+    }
+}
+
+#[test]
+fn warnings_that_can_wait_take_one_line_and_json_keeps_each() {
+    let repo = Repo::new();
+    for title in ["One", "Two"] {
+        repo.log(title, &["--result=Not measured."]).ok();
+    }
+    repo.hcl("audit")
+        .ok()
+        .says("2 entries shipped unmeasured")
+        .never_says(A);
+    assert_eq!(
+        audit(&repo, ""),
+        json!([A, B].map(|id| json!(["unverified", "warning", id])))
+    );
+}
+
 #[test]
 fn a_pinned_test_must_stay_and_pass() {
     let repo = Repo::new();
@@ -201,7 +292,7 @@ mod ablate {
         assert_eq!(verdicts(&repo, ""), json!(["needed", "not-needed"]));
         assert_eq!(
             verdicts(&repo, "--all"),
-            json!(["not-needed", "needed", "not-needed"])
+            json!(["unnoticed", "needed", "not-needed"])
         );
         assert_eq!(repo.git("status --porcelain"), "");
         repo.hcl(&format!("prompt render {PROMPT} --without {B}"))
@@ -226,6 +317,85 @@ mod ablate {
             verdicts(&evals("schema|thank"), ""),
             json!(["unclear", "not-needed"])
         );
+    }
+
+    #[test]
+    fn a_cut_says_what_it_ruled_out_and_needs_a_named_case() {
+        let printed = evals("schema").hcl(&command("--all")).ok();
+        let printed = printed
+            .says("this suite does not notice it")
+            .says("a fall to 47% or below is ruled out on 1 case");
+        assert_eq!(printed.stdout.matches("hcl new 'Cut: ").count(), 1);
+    }
+
+    #[test]
+    fn a_rule_whose_case_does_better_without_it_is_harmful() {
+        let repo = evals("schema");
+        repo.replace(
+            "../evals.sh",
+            "sql=true || sql=false",
+            "sql=false || sql=true",
+        );
+        assert_eq!(verdicts(&repo, "")[0], "harmful");
+        repo.hcl(&command("")).ok().says("--result 'Harmful: ");
+    }
+
+    #[test]
+    fn what_is_missing_decides_nothing_unless_it_counts_as_failure() {
+        let row = r#"echo sql,true, >>"$HCL_RESULTS""#;
+        for (without_the_rule, why) in [
+            (
+                r#"echo sql,,step limit >>"$HCL_RESULTS""#.to_owned(),
+                "step limit",
+            ),
+            (format!("{row}; sleep 60"), "it timed out after 1s"),
+            (format!("{row}; kill -9 $$"), "it ended with signal"),
+            ("exit 3".to_owned(), "it ended with exit status: 3"),
+        ] {
+            let repo = evals("schema");
+            let script = format!(
+                "printf 'id,passed,error\\ngreeting,true,\\n' >\"$HCL_RESULTS\"\n\
+                 if grep -q schema \"$HCL_PROMPT\"; then {row}; else {without_the_rule}; fi"
+            );
+            repo.write("../evals.sh", script);
+            let options = format!("--timeout 1 {A}");
+            let found = repo.hcl(&command(&format!("--json {options}"))).ok().json();
+            let rule = &found["rules"][0];
+            assert_eq!(rule["verdict"], "unclear");
+            let said = rule["why"].as_str().unwrap();
+            assert!(
+                said.contains("3 missing after: ") && said.contains(why),
+                "{said}"
+            );
+            let config = repo.read(CONFIG);
+            repo.write(CONFIG, config + "\n[results]\nmissing = \"fail\"\n");
+            assert_eq!(verdicts(&repo, &options), json!(["needed"]));
+        }
+    }
+
+    #[test]
+    fn nothing_is_cut_if_the_whole_suite_never_gives_results() {
+        let repo = evals("schema");
+        let script = repo.read("../evals.sh");
+        repo.write(
+            "../evals.sh",
+            format!("[ -s \"$HCL_CASES\" ] || exit 3\n{script}"),
+        );
+        assert_eq!(verdicts(&repo, ""), json!(["needed", "unclear"]));
+    }
+
+    #[test]
+    fn ctrl_c_ends_the_whole_run_and_removes_its_private_files() {
+        let repo = evals("schema");
+        repo.write(
+            "../evals.sh",
+            "folder=$(dirname \"$HCL_PROMPT\"); echo $folder >../folder; ls -ld $folder >../mode\n\
+             (sleep 1; echo >../survived) & kill -INT $PPID; wait",
+        );
+        repo.hcl(&command("")).exits(2).says("stopped in run 1");
+        assert!(repo.read("../mode").starts_with("drwx------"));
+        repo.sh("sleep 2; test ! -e $(cat ../folder)").ok();
+        assert!(!repo.exists("../survived"));
     }
 
     #[test]

@@ -47,7 +47,7 @@ fn equal_totals_hide_no_regression_and_a_deleted_failure_is_no_fix() {
     );
     assert_eq!(
         found["after"],
-        json!({"format": "junit", "passed": 1, "failed": 2, "skipped": 1, "total": 4})
+        json!({"format": "junit", "passed": 1, "failed": 2, "skipped": 1, "total": 4, "read": [{"format": "junit", "files": 1}]})
     );
     repo.log(
         "Swap",
@@ -152,7 +152,7 @@ fn inspect_reads_the_same_from_json_and_from_an_archive() {
                 ["format", "passed", "failed", "skipped", "errors", "total"]
                     .map(|key| &found[run][key])
             ),
-            json!([format, 2, 1, 2, 1, 5])
+            json!([format, 2, 1, 2, 2, 5])
         );
     }
     repo.hcl("eval ../after").ok().says("status is `started`");

@@ -10,11 +10,16 @@ use crate::text::regex;
 /// Python writes `NaN` and `Infinity`, and JavaScript half of an emoji where it cut a string.
 /// Neither is damage.
 pub fn parse(text: &str) -> serde_json::Result<Value> {
+    parse_as(text)
+}
+
+/// As [`parse`], but what the type does not ask for takes no memory.
+pub fn parse_as<T: serde::de::DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&standardise(text)))
 }
 
 /// Strings are matched too, so that a `NaN` inside one stays as it is.
-fn standardise(text: &str) -> Cow<'_, str> {
+pub fn standardise(text: &str) -> Cow<'_, str> {
     let tokens = regex!(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#);
     tokens.replace_all(text, |token: &regex::Captures| {
         if token[0].starts_with('"') {

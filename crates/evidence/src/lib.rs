@@ -4,6 +4,7 @@
 //! This crate is internal to `hcl`, and changes with any release.
 
 pub mod ablation;
+mod archive;
 pub mod effect;
 pub mod eval;
 pub mod trace;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use hcl_base::error::Result;
 
-use super::case::CaseCounts;
-use super::conventions::{Conventions, Missing};
+use super::conventions::Conventions;
+use super::count::{Count, Reading};
 use super::exact::{self, ALPHA, Contingency, Test};
 use super::pairing;
 use super::run::Run;
@@ -15,8 +15,9 @@ use super::scorers::{Directions, Scorers};
 type Counts = (usize, usize);
 
 pub struct Results {
-    pub cases: Vec<(String, CaseCounts)>,
+    pub cases: Vec<(String, Count)>,
     pub models: Vec<String>,
+    pub readings: &'static [Reading],
     /// The positions of the cases, by each name that they go by.
     positions: HashMap<String, Vec<usize>>,
 }
@@ -25,12 +26,8 @@ impl Results {
     pub fn of(runs: &[Run], flags: &Directions, usual: &Conventions) -> Result<Self> {
         let scorers = Scorers::of([&[], runs], flags, &usual.directions)?;
         let mut cases = Vec::new();
-        for mut case in pairing::pair([&[], runs], &scorers).cases {
-            if usual.missing == Missing::Fail {
-                case.fail_the_missing(&scorers);
-            }
-            let [_, tally] = case.sides;
-            cases.push((case.name, tally));
+        for case in pairing::pair([&[], runs], &scorers).cases {
+            cases.push((case.name, Count::of(&case.sides[1])));
         }
         let mut positions: HashMap<_, Vec<_>> = HashMap::new();
         for (position, (name, _)) in cases.iter().enumerate() {
@@ -43,25 +40,21 @@ impl Results {
         }
         Ok(Self {
             models: pairing::models(runs),
+            readings: Reading::all(usual.missing),
             cases,
             positions,
         })
     }
 
     /// It finds a case also where its model or prompt has been swapped since it was named.
-    pub fn counts(&self, name: &str) -> Option<Counts> {
-        let positions = self
-            .positions
-            .get(name)
-            .or(self.positions.get(own_name(name)))?;
-        let mut passes = 0;
-        let mut attempts = 0;
-        for position in positions {
-            let (_, tally) = &self.cases[*position];
-            passes += tally.passed;
-            attempts += tally.attempts();
+    pub fn count(&self, name: &str) -> Option<Count> {
+        let positions = self.positions.get(name);
+        let mut sum = Count::default();
+        for position in positions.or(self.positions.get(own_name(name)))? {
+            let (_, count) = &self.cases[*position];
+            sum.add(count.clone());
         }
-        (attempts > 0).then_some((passes, attempts))
+        Some(sum)
     }
 }
 

@@ -1,7 +1,12 @@
 //! What every format is read into.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use super::how_read::HowRead;
 
 /// One file of results.
 #[derive(Debug, Default)]
@@ -20,6 +25,7 @@ pub struct Run {
     pub cost: Option<f64>,
     /// Why cases may be missing, such as "its status is `cancelled`".
     pub unfinished: Option<String>,
+    pub reading: HowRead,
 }
 
 #[derive(Debug)]
@@ -41,7 +47,8 @@ pub struct Attempt {
     pub task: String,
     pub model: String,
     pub prompt: String,
-    /// What the case asks. It pairs the cases whose names are only positions.
+    /// What the case asks. It tells apart cases of one name, and pairs those whose names are only
+    /// positions.
     pub input: String,
     pub outcome: Outcome,
     /// Why it has no result, in its producer's words. Empty where unknown.
@@ -87,7 +94,29 @@ pub struct Fields {
     pub score_field: Vec<String>,
 }
 
+impl Fields {
+    pub(super) fn all(&self) -> impl Iterator<Item = &str> {
+        self.id_field
+            .iter()
+            .chain(&self.score_field)
+            .map(String::as_str)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.all().next().is_none()
+    }
+}
+
 /// The sum of those that are recorded.
 pub fn total(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     figures.flatten().reduce(|a, b| a + b)
+}
+
+/// Bounds a name that a file states once and each attempt holds. Names that differ stay different.
+pub fn shared_name(name: &str) -> String {
+    const MOST_CHARACTERS: usize = 200;
+    match name.char_indices().nth(MOST_CHARACTERS) {
+        Some((cut, _)) => format!("{}… {:x}", &name[..cut], FxBuildHasher.hash_one(name)),
+        None => name.to_owned(),
+    }
 }
