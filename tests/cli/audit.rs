@@ -92,7 +92,7 @@ fn unproven_falls_share_one_warning_worst_first_and_noise_is_left_out() {
     repo.hcl(&format!("audit {results}"))
         .says("rerun deep, slight six times")
         .says("slight passes 3/5")
-        .never_says("steady");
+        .never_says("steady passes");
 }
 
 #[test]

@@ -6,8 +6,6 @@ use hcl_base::markdown::code;
 use hcl_base::text;
 use serde::Serialize;
 
-use super::run::Run;
-
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct HowRead {
     pub format: &'static str,
@@ -46,14 +44,9 @@ pub(super) enum Role {
 
 impl HowRead {
     /// One for each kind of file.
-    pub(super) fn of(runs: &[Run]) -> Vec<Self> {
+    pub(super) fn by_kind(files: impl Iterator<Item = Self>) -> Vec<Self> {
         let mut readings: Vec<Self> = Vec::new();
-        for run in runs {
-            let own = Self {
-                format: run.format,
-                files: 1,
-                ..run.reading.clone()
-            };
+        for own in files {
             match readings.iter_mut().find(|other| other.is_like(&own)) {
                 Some(other) => other.add(own),
                 None => readings.push(own),

@@ -94,6 +94,16 @@ pub struct Fields {
     pub score_field: Vec<String>,
 }
 
+impl Run {
+    pub(super) fn how_read(&self) -> HowRead {
+        HowRead {
+            format: self.format,
+            files: 1,
+            ..self.reading.clone()
+        }
+    }
+}
+
 impl Fields {
     pub(super) fn all(&self) -> impl Iterator<Item = &str> {
         self.id_field

@@ -75,7 +75,7 @@ impl Summary {
             seconds: sum(|run| run.seconds),
             cost: sum(|run| run.cost),
             unfinished: runs.iter().find_map(|run| run.unfinished.clone()),
-            read: HowRead::of(runs),
+            read: HowRead::by_kind(runs.iter().map(Run::how_read)),
             ..Self::default()
         };
         if runs.iter().any(|run| run.format != summary.format) {

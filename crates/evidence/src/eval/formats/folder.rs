@@ -47,7 +47,7 @@ pub fn read_side(
             "give JUnit XML, promptfoo's JSON, an Inspect log, a table of results as JSON or CSV, or a folder of them",
         ));
     }
-    for reading in HowRead::of(&runs) {
+    for reading in HowRead::by_kind(runs.iter().map(Run::how_read)) {
         notes.push(reading.words(side));
     }
     if !others.is_empty() {

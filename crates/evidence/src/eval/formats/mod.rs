@@ -5,6 +5,7 @@ mod document;
 mod folder;
 mod inspect;
 mod junit;
+mod named;
 mod outage;
 mod promptfoo;
 mod repeats;
@@ -17,16 +18,8 @@ use hcl_base::text;
 
 use self::document::Document;
 pub use self::folder::read_side;
+use self::named::Named;
 use super::run::{Fields, Run};
-
-/// The fields that the user has named.
-#[derive(Clone, Copy)]
-struct Named<'a> {
-    /// A file must have these.
-    flags: &'a Fields,
-    /// The config's, which count only where a file has them.
-    usual: &'a Fields,
-}
 
 /// `None` for a file that does not look like results at all.
 pub fn read(bytes: &[u8], flags: &Fields, usual: &Fields) -> Result<Option<Run>> {

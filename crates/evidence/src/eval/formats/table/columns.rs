@@ -4,8 +4,9 @@ use hcl_base::error::Result;
 
 use super::grid::{Cell, Column, Table};
 use super::layout::Layout;
+use super::scorer::Scorer;
 use super::{ask, guess, names, path};
-use crate::eval::formats::Named;
+use crate::eval::formats::named::Named;
 use crate::eval::how_read::HowRead;
 
 pub struct Columns<'a> {
@@ -24,13 +25,6 @@ pub struct Columns<'a> {
     pub scoring: Vec<&'a Column>,
     /// Those of tokens, seconds and cost.
     pub totals: [Option<&'a Column>; 3],
-}
-
-#[derive(Clone)]
-pub struct Scorer<'a> {
-    pub name: String,
-    pub column: &'a Column,
-    pub is_grade: bool,
 }
 
 impl<'a> Columns<'a> {
@@ -224,22 +218,6 @@ impl<'a> Columns<'a> {
             variant: paths(&[&self.model[..], &self.variant].concat()),
             left_out: left_out.map(str::to_owned).collect(),
             ..HowRead::default()
-        }
-    }
-}
-
-impl<'a> Scorer<'a> {
-    pub fn new(name: &str, column: &'a Column) -> Self {
-        // A heading's letter case may differ between two files.
-        let is_heading = name == column.path && !name.contains('.');
-        Self {
-            name: if is_heading {
-                name.to_lowercase()
-            } else {
-                name.to_owned()
-            },
-            column,
-            is_grade: names::PASSES.contains(&names::plain(path::last(&column.path)).as_str()),
         }
     }
 }

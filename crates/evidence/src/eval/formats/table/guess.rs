@@ -5,8 +5,8 @@ use hcl_base::error::Result;
 use hcl_base::text::regex;
 use rustc_hash::FxHashMap;
 
-use super::columns::Scorer;
 use super::grid::{Cell, Column, Table};
+use super::scorer::Scorer;
 use super::{ask, names};
 use crate::eval::run::Outcome;
 

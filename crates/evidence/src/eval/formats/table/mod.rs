@@ -12,18 +12,20 @@ mod layout;
 mod names;
 mod path;
 mod records;
+mod scorer;
 mod sheet;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use rustc_hash::FxHashMap;
 
-use self::columns::{Columns, Scorer};
+use self::columns::Columns;
 use self::grid::{Cell, Column, Table};
 use self::layout::Layout;
 use self::records::Place;
-use super::Named;
+use self::scorer::Scorer;
 use super::document::Document;
+use super::named::Named;
 use super::outage::is_outage;
 use super::word::{self, Word};
 use crate::eval::how_read::Role;

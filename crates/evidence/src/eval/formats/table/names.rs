@@ -1,6 +1,6 @@
 //! The field names that need no flag, as [`plain`] spells them. Earlier ones are preferred.
 
-use crate::eval::formats::Named;
+use crate::eval::formats::named::Named;
 
 /// The columns of the keys and of plain values, where an object has a member for each case.
 pub const KEY: &str = "case";

@@ -11,8 +11,8 @@ use super::grid::{Cell, Column, Table};
 use super::layout::{self, Layout};
 use super::names::{self, Fit, GROUP, KEY, VALUE};
 use super::{ask, path};
-use crate::eval::formats::Named;
 use crate::eval::formats::document::{Document, Record};
+use crate::eval::formats::named::Named;
 use crate::eval::run::Fields;
 
 /// How many records are parsed at a time.

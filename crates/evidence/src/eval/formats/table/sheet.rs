@@ -9,7 +9,7 @@ use hcl_base::text::{self, regex};
 
 use super::grid::{Cell, Column, Table};
 use super::names::{self, Fit};
-use crate::eval::formats::Named;
+use crate::eval::formats::named::Named;
 
 const DELIMITERS: [u8; 4] = *b"|,;\t";
 
