@@ -51,13 +51,18 @@ impl Audit<'_> {
         let is_dated = returns
             .iter()
             .all(|seen| seen.conversation.started.is_some());
+        let loops = returns.iter().filter(|seen| seen.loops).count();
         let what = format!(
-            "its failure is in {} of {} ({:.1}%){}, looping in {}: {failure}",
+            "its failure is in {} of {} ({:.1}%){}{}: {failure}",
             returns.len(),
             text::count(*later, "conversation"),
             100.0 * returns.len() as f64 / *later as f64,
             if is_dated { " since the fix" } else { "" },
-            returns.iter().filter(|seen| seen.loops).count(),
+            if loops > 0 {
+                format!(", looping in {loops}")
+            } else {
+                String::new()
+            },
         );
         let mut show = format!("hcl trace show {}", text::quote(&first.conversation.file));
         if let Some(id) = &first.conversation.shown_id {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::audit;
 use crate::changelog::Log;
 use crate::entry::EntryId;
-use crate::evidence::effect::FixEffect;
+use crate::evidence::effect::{CAVEAT, FixEffect};
 use crate::request::input::Reach;
 use crate::workspace::Workspace;
 
@@ -48,6 +48,9 @@ pub fn of(workspace: &Workspace, log: &Log, request: &audit::Request) -> Result<
         }
     };
     let summary = Some(response.summary());
+    // The page says that beside the comparisons.
+    let mut notes = response.notes;
+    notes.retain(|note| note != CAVEAT);
     let mut findings = Vec::new();
     for (entry, found) in response.findings {
         findings.push(finding(log, entry, found));
@@ -57,7 +60,7 @@ pub fn of(workspace: &Workspace, log: &Log, request: &audit::Request) -> Result<
         effects: response.effects,
         summary,
         has_evidence,
-        notes: response.notes,
+        notes,
     })
 }
 
