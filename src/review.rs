@@ -11,7 +11,7 @@ use hcl_prompt::{Lines, Size, rules};
 use crate::blame;
 use crate::changelog::{Log, read_entries};
 use crate::check::Checked;
-use crate::coverage::authors::Authors;
+use crate::coverage::authors::{self, Authors};
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::words::{Words, flatten};
@@ -242,7 +242,7 @@ fn lost_rules(workspace: &Workspace, log: &Log, prompts: &[TextDiff]) -> Result<
     if lost_of_each.iter().all(Vec::is_empty) {
         return Ok(Vec::new());
     }
-    let entries = blame::changes(workspace, log)?;
+    let entries = authors::changes(&workspace.tree, &workspace.layout, log)?;
     let authors = Authors::new(&entries);
     let mut explained = Vec::new();
     let mut unexplained = Vec::new();

@@ -7,9 +7,8 @@ use hcl_evidence::ablation;
 use hcl_evidence::eval::own_name;
 use hcl_prompt::{Prompt, rules};
 
-use crate::blame;
 use crate::changelog::Log;
-use crate::coverage::authors::Authors;
+use crate::coverage::authors::{self, Authors};
 use crate::entry::EntryId;
 use crate::workspace::Workspace;
 
@@ -29,7 +28,7 @@ pub fn subjects(
     all: bool,
 ) -> Result<Vec<Subject>> {
     let log = workspace.log()?;
-    let entries = blame::changes(workspace, &log)?;
+    let entries = authors::changes(&workspace.tree, &workspace.layout, &log)?;
     let authors = Authors::new(&entries);
     let claims = log.claims();
     let cases: HashMap<_, _> = claims

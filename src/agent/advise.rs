@@ -4,8 +4,10 @@ use hcl_base::diagnostic::Diagnostic;
 use hcl_base::error::Result;
 use hcl_base::text::{self, shorten};
 use hcl_base::tree::RepoPath;
+use hcl_prompt::source::Source;
 
 use super::watch::Touched;
+use crate::changelog::budgets;
 use crate::coverage::findings;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
@@ -88,8 +90,23 @@ pub fn history(workspace: &Workspace, path: &RepoPath) -> Result<String> {
             "`hcl query --current --file {file}` lists them all."
         ));
     }
+    lines.extend(room(workspace, path)?);
     lines.push("Verified changes to this file are logged with `hcl new`.".to_owned());
     Ok(lines.join("\n"))
+}
+
+/// How much of its budget a prompt file has used.
+fn room(workspace: &Workspace, path: &RepoPath) -> Result<Option<String>> {
+    let Workspace { tree, layout, .. } = workspace;
+    let path = path.clone();
+    let source = Source { path, name: None };
+    let Some(budget) = budgets::of(&workspace.config()?.budgets, &source, tree, layout) else {
+        return Ok(None);
+    };
+    let size = budgets::size(&source, tree)?;
+    Ok(Some(format!(
+        "It has {size} characters of a budget of {budget}. An addition that goes past that needs a cut."
+    )))
 }
 
 /// The method's checklist, if an edit adds a rule, a tool or a subagent.
@@ -142,8 +159,8 @@ pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<Str
                 text::some_of(unlogged, 5)
             ));
         }
-        // A change to the harness can make a new entry's quote untrue.
-        may_fail_check |= coverage.has_new_entries();
+        // A change to the harness can make a new entry's quote untrue, or break a budget.
+        may_fail_check |= coverage.has_new_entries() || !workspace.config()?.budgets.is_empty();
     }
     if !may_fail_check {
         return Ok(undone);

@@ -21,9 +21,8 @@ use hcl_base::text::count;
 use hcl_prompt::rules::{self, Rule};
 use serde::Serialize;
 
-use crate::changelog::{Log, read_entries};
-use crate::coverage::authors::Authors;
-use crate::coverage::logs_a_change;
+use crate::changelog::Log;
+use crate::coverage::authors::{self, Authors};
 use crate::entry::{Entry, EntryId};
 use crate::git::{Id, Repo};
 use crate::request::prompt::NamedPrompt;
@@ -73,7 +72,7 @@ pub struct BlamedRule {
 pub fn run(workspace: &Workspace, sources: &[(String, NamedPrompt)]) -> Result<Response> {
     let log = workspace.log()?;
     let project = workspace.project(&log)?;
-    let entries = changes(workspace, &log)?;
+    let entries = authors::changes(&workspace.tree, &workspace.layout, &log)?;
     let authors = Authors::new(&entries);
     let mut reasons = Reasons::new(workspace, &log, &authors);
     let mut response = Response::default();
@@ -112,16 +111,6 @@ pub fn run(workspace: &Workspace, sources: &[(String, NamedPrompt)]) -> Result<R
     let is_explained = |rule: &&BlamedRule| !rule.entries.is_empty();
     response.explained = response.rules.iter().filter(is_explained).count();
     Ok(response)
-}
-
-/// The entries that can have written a rule, oldest first. A correction stands for the entry that
-/// it corrects.
-pub fn changes(workspace: &Workspace, log: &Log) -> Result<Vec<Entry>> {
-    let heads = log
-        .entries()
-        .filter(|head| logs_a_change(head.kind, head.status) && !log.is_corrected(head));
-    let ids: Vec<_> = heads.map(|head| &head.id).collect();
-    read_entries(&workspace.tree, &workspace.layout, &ids)
 }
 
 /// The first line of a commit's message.

@@ -10,13 +10,13 @@ use serde::Serialize;
 
 use super::history::History;
 use super::reasons::{Explained, Reasons};
+use super::subject;
 use super::text::{Part, part_at};
 use super::trail::RuleWording;
 use super::version::{PromptVersion, RuleText};
-use super::{changes, subject};
 use crate::cache::Cache;
 use crate::changelog::{Log, read_entries};
-use crate::coverage::authors::Authors;
+use crate::coverage::authors::{self, Authors};
 use crate::coverage::{logs_a_change, replay};
 use crate::entry::{Entry, EntryId, Head, Section};
 use crate::git::Repo;
@@ -103,7 +103,7 @@ pub fn of_line(
     let is_quoted = snippets.any(|snippet| snippet.place.file == file);
     let part = part_at(&workspace.project(log)?, path, line.number, is_quoted);
     let entries = match part {
-        Some(_) => changes(workspace, log)?,
+        Some(_) => authors::changes(&workspace.tree, &workspace.layout, log)?,
         None => Vec::new(),
     };
     let authors = Authors::new(&entries);

@@ -12,6 +12,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::budgets::Budget;
 use super::{Globs, Layout};
 use crate::entry::{BuiltInPhenotype, Component, EntryId, Phenotype, is_null};
 
@@ -36,6 +37,7 @@ pub struct Config {
     pub neutral: Vec<String>,
     pub rules: Vec<RuleSetting>,
     pub results: Conventions,
+    pub budgets: Vec<Budget>,
     pub lines: Lines,
 }
 
@@ -117,6 +119,7 @@ impl Config {
             },
             rules: source.rules(file.rules)?,
             results: source.results(file.results)?,
+            budgets: source.budgets(file.budgets)?,
         })
     }
 }
@@ -208,6 +211,29 @@ impl ConfigText<'_> {
         Ok(components)
     }
 
+    fn budgets(&self, table: BTreeMap<Spanned<String>, toml::Value>) -> Result<Vec<Budget>> {
+        let mut budgets = Vec::new();
+        for (key, value) in table {
+            let offset = key.span().start;
+            let source = key.into_inner();
+            let Some(characters) = value.as_integer().and_then(|number| number.try_into().ok())
+            else {
+                let error = Error::new(format!(
+                    "the budget of `{source}` is no number of characters"
+                ));
+                let hint =
+                    "put the path in quotes, and the number without: `\"CLAUDE.md\" = 12000`";
+                return Err(self.error_at(offset, error.hint(hint)));
+            };
+            budgets.push(Budget {
+                source,
+                characters,
+                line: text::line_at(self.text, offset),
+            });
+        }
+        Ok(budgets)
+    }
+
     fn results(&self, table: ResultsTable) -> Result<Conventions> {
         Ok(Conventions {
             fields: Fields {
@@ -275,6 +301,7 @@ struct File {
     files: FilesTable,
     rules: BTreeMap<String, Spanned<String>>,
     results: ResultsTable,
+    budgets: BTreeMap<Spanned<String>, toml::Value>,
 }
 
 #[derive(Deserialize, Default)]

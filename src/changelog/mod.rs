@@ -1,5 +1,6 @@
 //! A whole log: where it lives, its settings, its entries and their chains, and the index table.
 
+pub mod budgets;
 pub mod claims;
 mod components;
 mod config;

@@ -9,7 +9,7 @@ use crate::changelog::Freeze;
 use crate::entry::{pointer, revision};
 use crate::gate::State;
 use crate::git::{Id, Repo, StoredTree};
-use crate::rules::{Citing, CitingBranch, Git, Progress, Rewrite};
+use crate::rules::{Citing, CitingBranch, Git, Merge, Progress, Rewrite};
 use crate::workspace::Workspace;
 
 pub struct Answers<'a> {
@@ -62,6 +62,20 @@ impl<'a> Answers<'a> {
             Some((commit, self.repo.tree_at(Some(commit)).ok()?))
         };
         self.fork.get_or_init(find).as_ref()
+    }
+
+    /// The parents of `HEAD`, if nothing but merges has been committed since `base`.
+    fn parents_of_merges(&self, base: Id) -> Result<Vec<Id>> {
+        let head = self.repo.head()?.unwrap_or(base);
+        let mut all = Vec::new();
+        for commit in self.repo.commits_after(base, head, true)? {
+            let (_, parents) = self.repo.tree_and_parents(commit)?;
+            if parents.len() < 2 {
+                return Ok(Vec::new());
+            }
+            all.push(parents);
+        }
+        Ok(all.into_iter().next().unwrap_or_default())
     }
 
     fn is_on_trunk(&self, path: &RepoPath) -> bool {
@@ -141,5 +155,26 @@ impl Git for Answers<'_> {
 
     fn would_ignore(&self, path: &RepoPath) -> bool {
         self.repo.would_ignore(path)
+    }
+
+    fn merge(&self, base: Id) -> Result<Option<Merge<'_>>> {
+        let repo = self.repo;
+        let is_on_trunk = self
+            .workspace
+            .trunk()
+            .is_ok_and(|trunk| trunk.is_checked_out(repo));
+        let mut parents = repo.merge_heads();
+        if !parents.is_empty() {
+            parents.extend(repo.head()?);
+        } else if is_on_trunk && !self.state.is_staged() {
+            // CI checks a pull request out as a merge too, and that must answer for its branch.
+            parents = self.parents_of_merges(base)?;
+        }
+        let parents = parents.into_iter().map(|parent| repo.tree_at(Some(parent)));
+        let parents = parents.collect::<Result<Vec<_>>>()?;
+        Ok((!parents.is_empty()).then_some(Merge {
+            parents,
+            is_on_trunk,
+        }))
     }
 }

@@ -246,6 +246,7 @@ impl<'a> Inspection<'a> {
 
         let coverage = self.coverage(changes, &new, &heads)?;
         let branch = Branch {
+            base: self.verdict.base,
             changes,
             coverage: coverage.as_ref(),
             needs_entries: scope == Scope::All && !changes.is_empty(),

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use hcl_base::error::Result;
 use hcl_base::secret::{self, Strength};
+use hcl_base::tree::Tree;
 use hcl_base::{markdown, text};
 use hcl_prompt::{Lines, rules};
 
+use super::contribution::logs_a_change;
 use super::finder::LineFinder;
 use super::rewording::{Vocabulary, closest};
 use super::rewrites::{words_before, written};
 use super::words::{DISTINCTIVE, QuotedLine, flatten};
+use crate::changelog::{Layout, Log, read_entries};
 use crate::entry::Entry;
 use crate::entry::snippet::GAP;
 
@@ -17,6 +21,16 @@ pub struct Authors<'a> {
     pub entries: &'a [Entry],
     /// Each line and each sentence that an entry added, as its words and the entry's position.
     pieces: LineFinder<usize>,
+}
+
+/// The entries that can have written a rule, oldest first. A correction stands for the entry that
+/// it corrects.
+pub fn changes(tree: &dyn Tree, layout: &Layout, log: &Log) -> Result<Vec<Entry>> {
+    let heads = log
+        .entries()
+        .filter(|head| logs_a_change(head.kind, head.status) && !log.is_corrected(head));
+    let ids: Vec<_> = heads.map(|head| &head.id).collect();
+    read_entries(tree, layout, &ids)
 }
 
 impl<'a> Authors<'a> {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
+use hcl_base::tree::Tree;
 
-use crate::changelog::{Config, Mapping};
+use crate::changelog::{Config, Layout, Mapping, budgets, sources};
 use crate::entry::Component;
 use crate::git::Id;
 
@@ -54,7 +55,13 @@ pub fn matches(config: &Config, files: &[String]) -> Result<BTreeMap<Component, 
     Ok(matches)
 }
 
-pub fn render(proposed: &Config, team: bool, baseline: Option<Id>) -> String {
+/// `sizes` has the size of each prompt today.
+pub fn render(
+    proposed: &Config,
+    sizes: &[(&String, usize)],
+    team: bool,
+    baseline: Option<Id>,
+) -> String {
     let array = |name: &str, globs: &[String]| {
         let globs: Vec<_> = globs
             .iter()
@@ -92,9 +99,41 @@ pub fn render(proposed: &Config, team: bool, baseline: Option<Id>) -> String {
         None => "# baseline = \"<commit>\"".to_owned(),
     };
     text.replace("{baseline}", &baseline)
+        .replace("{budgets}", &budgets(sizes))
         .replace("{prompts}", &prompts)
         .replace("{neutral}", &array("neutral", &proposed.neutral))
         .replace("{components}", &components.join("\n"))
+}
+
+/// Each prompt's size today, which is that of the largest file of a glob.
+pub fn sizes<'a>(
+    prompts: &'a [String],
+    tree: &dyn Tree,
+    layout: &Layout,
+) -> Vec<(&'a String, usize)> {
+    let measure = |written: &'a String| {
+        let files = sources::expand(std::slice::from_ref(written), tree, layout, None).ok()?;
+        let sizes = files
+            .iter()
+            .filter_map(|(_, source)| budgets::size(source, tree).ok());
+        Some((written, sizes.max()?))
+    };
+    prompts.iter().filter_map(measure).collect()
+}
+
+/// As comments: a budget is the team's choice.
+fn budgets(sizes: &[(&String, usize)]) -> String {
+    if sizes.is_empty() {
+        return "# [budgets]\n# \"CLAUDE.md\" = 12000".to_owned();
+    }
+    let mut lines = "# These are today's sizes.\n# [budgets]".to_owned();
+    for (source, characters) in sizes {
+        lines += &format!(
+            "\n# {} = {characters}",
+            serde_json::Value::from(source.as_str())
+        );
+    }
+    lines
 }
 
 /// An existing config with the settings of `--team`, and all else as it was.

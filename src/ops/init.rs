@@ -85,7 +85,8 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
                 ));
             }
             notes.extend(proposal.notes);
-            let text = config::render(&proposal.config, team, baseline);
+            let sizes = config::sizes(&proposal.config.prompts, tree, layout);
+            let text = config::render(&proposal.config, &sizes, team, baseline);
             plan.write(layout.config(), text);
             findings = first_look::findings(workspace, &proposal.leading);
             harness = Some(proposal.choice);

@@ -5,6 +5,7 @@ use hcl_prompt::source::Source;
 use serde::Serialize;
 
 use crate::blame::{self, sizes};
+use crate::changelog::budgets;
 use crate::request::prompt::{self, NamedPrompt};
 use crate::workspace::Workspace;
 
@@ -14,6 +15,8 @@ pub struct Blamed {
     #[serde(flatten)]
     blame: blame::Response,
     sizes: Vec<sizes::Point>,
+    /// In characters.
+    budget: Option<usize>,
     /// Why it could not be read.
     problem: Option<String>,
 }
@@ -38,6 +41,12 @@ fn read(workspace: &Workspace, name: &str, source: &Source) -> Result<Blamed> {
         source: name.to_owned(),
         blame: blame::run(workspace, &[(name.to_owned(), named)])?,
         sizes: sizes::of(workspace.repo()?, source, &now, workspace.world.today)?,
+        budget: budgets::of(
+            &workspace.config()?.budgets,
+            source,
+            &workspace.tree,
+            &workspace.layout,
+        ),
         problem: None,
     })
 }

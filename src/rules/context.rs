@@ -46,6 +46,8 @@ pub struct OnDisk<'a> {
 
 /// The change as a whole, which only `hcl check` judges.
 pub struct Branch<'a> {
+    /// What the change is counted from. `None` before there is a base.
+    pub base: Option<Id>,
     /// What differs from the base, outside the log.
     pub changes: &'a [Change],
     /// `None` where no entry is new and no harness file changed.

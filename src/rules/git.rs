@@ -1,9 +1,10 @@
 //! What a rule may ask of git.
 
+use hcl_base::error::Result;
 use hcl_base::text;
 use hcl_base::tree::RepoPath;
 
-use crate::git::Id;
+use crate::git::{Id, StoredTree};
 
 /// What git knows beyond the state being checked. Only findings ask, so the answers may be dear.
 pub trait Git {
@@ -23,10 +24,18 @@ pub trait Git {
 
     fn would_ignore(&self, path: &RepoPath) -> bool;
 
+    /// The merge that the change since `base` is, if it is one.
+    fn merge(&self, base: Id) -> Result<Option<Merge<'_>>>;
+
     /// A path as a word of a command.
     fn word(&self, path: &RepoPath) -> String {
         text::quote(&path.seen_from(self.here())).into_owned()
     }
+}
+
+pub struct Merge<'a> {
+    pub parents: Vec<StoredTree<'a>>,
+    pub is_on_trunk: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

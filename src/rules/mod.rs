@@ -5,6 +5,7 @@ pub mod broken_link;
 mod component_mismatch;
 mod conflict_markers;
 mod context;
+mod cuts;
 mod dead_glob;
 mod few_hypotheses;
 mod git;
@@ -17,9 +18,11 @@ mod mend;
 pub mod missing_section;
 mod missing_snippet;
 mod missing_trace;
+mod moves;
 pub mod multiple_components;
 pub mod no_files;
 pub mod no_signal;
+pub mod over_budget;
 pub mod pinned_test_missing;
 pub mod secret;
 pub mod silent_result;
@@ -35,7 +38,7 @@ mod weak_signal;
 mod weakened_config;
 
 pub use context::{Branch, Context, OnDisk, Reconfigured};
-pub use git::{Citing, CitingBranch, Git, Progress, Rewrite};
+pub use git::{Citing, CitingBranch, Git, Merge, Progress, Rewrite};
 pub use levels::Levels;
 
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
@@ -90,6 +93,7 @@ const RULES: &[(&Rule, Check)] = &[
     (&missing_trace::RULE, Check::Entry(missing_trace::check)),
     (&secret::RULE, Check::Always(secret::check)),
     (&stale_snippet::RULE, Check::Change(stale_snippet::check)),
+    (&over_budget::RULE, Check::Change(over_budget::check)),
     (&unread_entry::RULE, Check::Change(unread_entry::check)),
     (
         &conflict_markers::RULE,

@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule {
     name: "weakened-config",
     default: Severity::Warning,
     fires_when: "A change makes the config less strict than the base's: it lowers a rule's level, \
-        sets `freeze` to `\"merge\"`, sets or moves `baseline`, changes `trunk`, or stops watching \
-        a file. For this rule and for `secret`, the base's level applies if it is the stricter \
+        sets `freeze` to `\"merge\"`, sets or moves `baseline`, changes `trunk`, raises or removes a \
+        budget, or stops watching a file. For this rule and for `secret`, the base's level applies if it is the stricter \
         one.",
     reason: "A change is judged by its own config, so one line there can excuse the rest of it.",
     example: "A pull request adds `no-signal = \"off\"` beside an entry without a signal.",
@@ -30,6 +30,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     };
     let mut weakenings = lowered_rules(base);
     weakenings.extend(changed_keys(&base.config, context.config));
+    weakenings.extend(raised_budgets(&base.config, context.config));
     weakenings.extend(unwatched_files(context, base)?);
     let path = context.layout.config();
     let report = |weakening: Weakening| {
@@ -92,6 +93,25 @@ fn changed_keys(old: &Config, new: &Config) -> Vec<Weakening> {
         let from = old.trunk.as_deref();
         let to = new.trunk.as_deref();
         found.push(change("trunk", new.lines.trunk, from, to));
+    }
+    found
+}
+
+fn raised_budgets(old: &Config, new: &Config) -> Vec<Weakening> {
+    let mut found = Vec::new();
+    for was in &old.budgets {
+        let subject = format!("the budget of {} goes from {}", was.source, was.characters);
+        match new.budgets.iter().find(|now| now.source == was.source) {
+            Some(now) if now.characters <= was.characters => {}
+            Some(now) => found.push(Weakening {
+                line: now.line,
+                message: format!("{subject} to {}", now.characters),
+            }),
+            None => found.push(Weakening {
+                line: 1,
+                message: format!("{subject} to none"),
+            }),
+        }
     }
     found
 }

@@ -86,6 +86,7 @@ import { make, part } from "./dom.js";
  * @property {Rule[]} rules
  * @property {boolean} shallow
  * @property {{date: string, characters: number, tokens: number}[]} sizes
+ * @property {number | null} budget  In characters.
  * @property {string | null} problem
  *
  * @typedef {object} Excerpt

@@ -125,50 +125,58 @@ function ruleText(whole) {
 
 export function drawSizes() {
   const sizes = shownPrompt()?.sizes ?? [];
+  const budget = shownPrompt()?.budget ?? null;
   part("growth").hidden = sizes.length === 0;
   part("prompt").classList.toggle("wide", sizes.length === 0);
   if (sizes.length === 0) return;
   const first = sizes[0];
   const now = sizes[sizes.length - 1];
-  const size = make("b", { class: "large" }, figure(now.tokens));
+  const size = make("b", { class: "large" }, figure(now.characters));
+  const unit = budget === null ? " characters" : ` characters of a budget of ${figure(budget)}`;
   const place = part("sizes");
-  place.replaceChildren(make("p", { class: "soft" }, size, " tokens, estimated"));
+  place.replaceChildren(make("p", { class: "soft" }, size, `${unit}, about ${count(now.tokens, "token")}`));
   if (sizes.length === 1) {
     const advice = "Git has no earlier day of this prompt. A chart appears once it does.";
     place.append(emptyState("There is nothing to compare with yet.", advice));
     return;
   }
-  const gain = now.tokens - first.tokens;
+  const gain = now.characters - first.characters;
   const change = `${gain < 0 ? "−" : "+"}${figure(Math.abs(gain))} since ${first.date}`;
-  place.append(make("p", { class: "help" }, change), sizeChart(sizes, place.clientWidth));
+  place.append(make("p", { class: "help" }, change), sizeChart(sizes, budget, place.clientWidth));
 }
 
 /**
  * @param {Prompt["sizes"]} sizes  Of two days or more.
+ * @param {number | null} budget
  * @param {number} width
  */
-function sizeChart(sizes, width) {
+function sizeChart(sizes, budget, width) {
   const MOST_DOTS = 60;
   const height = 250;
-  const [left, right, top, foot] = [44, width - 6, 10, height - 22];
+  const [left, right, top, foot] = [54, width - 6, 10, height - 22];
   const times = sizes.map(({ date }) => Date.parse(date));
   const [start, end] = [times[0], times[times.length - 1]];
-  const most = roundedUp(Math.max(...sizes.map(({ tokens }) => tokens)));
+  const most = roundedUp(Math.max(budget ?? 0, ...sizes.map(({ characters }) => characters)));
   const x = (time = 0) => left + ((right - left) * (time - start)) / (end - start);
-  const y = (tokens = 0) => foot - ((foot - top) * tokens) / most;
-  const chart = make("svg:svg", { width, height, role: "img", "aria-label": "Tokens over time" });
-  for (const tokens of [0, most / 2, most]) {
-    const place = { x: left - 6, y: y(tokens) + 4, "text-anchor": "end" };
-    chart.append(make("svg:line", { x1: left, x2: right, y1: y(tokens), y2: y(tokens) }));
-    chart.append(make("svg:text", place, figure(tokens)));
+  const y = (size = 0) => foot - ((foot - top) * size) / most;
+  const chart = make("svg:svg", { width, height, role: "img", "aria-label": "Size over time" });
+  for (const size of [0, most / 2, most]) {
+    const place = { x: left - 6, y: y(size) + 4, "text-anchor": "end" };
+    chart.append(make("svg:line", { x1: left, x2: right, y1: y(size), y2: y(size) }));
+    chart.append(make("svg:text", place, figure(size)));
   }
-  const steps = sizes.map(({ tokens }, at) => `H${x(times[at])}V${y(tokens)}`).join("");
-  const line = `M${left} ${y(sizes[0].tokens)}${steps}`;
+  if (budget !== null) {
+    const level = y(budget);
+    chart.append(make("svg:line", { class: "budget", x1: left, x2: right, y1: level, y2: level }));
+    chart.append(make("svg:text", { x: left + 4, y: level + 14 }, "budget"));
+  }
+  const steps = sizes.map(({ characters }, at) => `H${x(times[at])}V${y(characters)}`).join("");
+  const line = `M${left} ${y(sizes[0].characters)}${steps}`;
   chart.append(make("svg:path", { class: "area", d: `${line}V${foot}H${left}Z` }));
   chart.append(make("svg:path", { class: "size", d: line }), ...dateAxis(start, end, x, height - 4));
   for (const [at, { date, tokens, characters }] of sizes.entries()) {
     const said = `${date}: ${count(characters, "character")}, about ${count(tokens, "token")}`;
-    const dot = { cx: x(times[at]), cy: y(tokens), r: sizes.length > MOST_DOTS ? 1 : 2.5 };
+    const dot = { cx: x(times[at]), cy: y(characters), r: sizes.length > MOST_DOTS ? 1 : 2.5 };
     chart.append(make("svg:circle", dot, make("svg:title", {}, said)));
   }
   return chart;

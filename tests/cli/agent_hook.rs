@@ -389,3 +389,18 @@ fn nothing_that_goes_wrong_blocks_the_agent() {
     }
     no_log.hcl("query --layer hook").exits(2);
 }
+
+#[test]
+fn an_agent_hears_of_a_budget_at_the_edit_and_of_its_breach_at_the_stop() {
+    let repo = Repo::new();
+    repo.write(PROMPT, "Be brief.\n");
+    let budgets = format!("[budgets]\n\"{PROMPT}\" = 20\n");
+    repo.write(CONFIG, repo.read(CONFIG) + &budgets);
+    repo.commit("Set a budget");
+    let conversation = started(&repo, "one");
+    let told = conversation.context(PROMPT).unwrap();
+    assert!(told.contains("9 characters of a budget of 20"), "{told}");
+    repo.write(PROMPT, "Be brief.\nNever promise a refund.\n");
+    let reminder = conversation.stop().unwrap();
+    assert!(reminder.contains("(over-budget)"), "{reminder}");
+}

@@ -8,6 +8,7 @@ mod at_once;
 mod audit;
 mod bad_input;
 mod blame;
+mod budgets;
 mod collisions;
 mod config_changes;
 mod coverage;
