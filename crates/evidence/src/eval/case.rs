@@ -1,5 +1,7 @@
 //! One case's attempts, counted. Every attempt is accounted for.
 
+use std::collections::BTreeSet;
+
 use hcl_base::markdown::code;
 use hcl_base::text;
 
@@ -12,8 +14,6 @@ pub struct Case {
     pub name: String,
     /// Before and after.
     pub sides: [CaseCounts; 2],
-    /// The positions of the scorers that each of its attempts should have.
-    scorers: Vec<usize>,
 }
 
 /// One case's attempts on one side.
@@ -34,33 +34,26 @@ pub struct CaseCounts {
 }
 
 impl Case {
-    pub(super) fn of(name: String, attempts: &[Vec<&Attempt>; 2], all: &Scorers) -> Self {
-        let scores = attempts
-            .iter()
-            .flatten()
-            .flat_map(|attempt| &attempt.scores);
-        let mut scorers: Vec<_> = scores
-            .filter_map(|score| all.shared(&score.scorer))
-            .collect();
-        scorers.sort_unstable();
-        scorers.dedup();
-        scorers.shrink_to_fit();
+    /// Each attempt comes with its side.
+    pub(super) fn of<'a>(
+        name: String,
+        attempts: impl Iterator<Item = (usize, &'a Attempt)> + Clone,
+        all: &Scorers,
+    ) -> Self {
+        let scores = attempts.clone().flat_map(|(_, attempt)| &attempt.scores);
+        let expected = all.shared(scores.filter_map(|score| all.position(&score.scorer)));
         let mut sides = <[CaseCounts; 2]>::default();
-        for (side, attempts) in sides.iter_mut().zip(attempts) {
-            for attempt in attempts {
-                side.add(attempt, &scorers, all);
-            }
-            side.scores.shrink_to_fit();
+        for (side, attempt) in attempts {
+            sides[side].add(attempt, &expected, all);
         }
+        sides
+            .iter_mut()
+            .for_each(|side| side.scores.shrink_to_fit());
         let was_never_tried = sides.iter().all(|side| !side.ran() && side.errors == 0);
         if was_never_tried {
             sides.iter_mut().for_each(|side| side.missing.clear());
         }
-        Self {
-            name,
-            sides,
-            scorers,
-        }
+        Self { name, sides }
     }
 
     pub(crate) fn ran_on_both_sides(&self) -> bool {
@@ -75,6 +68,8 @@ impl Case {
 
     /// Counts each missing result as a failure, and each missing score as the worst.
     pub(super) fn fail_the_missing(&mut self, all: &Scorers) {
+        let scores = self.sides.iter().flat_map(|side| &side.scores);
+        let expected = all.shared(scores.map(|(position, _)| *position));
         for side in self
             .sides
             .iter_mut()
@@ -82,7 +77,7 @@ impl Case {
         {
             side.failed += std::mem::take(&mut side.errors) + std::mem::take(&mut side.skipped);
             side.missing.clear();
-            for &scorer in &self.scorers {
+            for &scorer in &expected {
                 let lacking = (side.attempts() + side.scored).saturating_sub(side.of(scorer).len());
                 if let Some(worst) = all[scorer].worst() {
                     side.scores.extend(vec![(scorer, worst); lacking]);
@@ -119,7 +114,7 @@ impl CaseCounts {
         own.map(|(_, score)| *score).collect()
     }
 
-    fn add(&mut self, attempt: &Attempt, expected: &[usize], all: &Scorers) {
+    fn add(&mut self, attempt: &Attempt, expected: &BTreeSet<usize>, all: &Scorers) {
         let expected = expected.iter().map(|position| &all[*position]);
         let lacking: Vec<_> = expected
             .filter(|scorer| !scorer.has_scored(attempt))

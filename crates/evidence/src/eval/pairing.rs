@@ -1,5 +1,7 @@
 //! Groups the attempts of two sides by case. A side is any number of runs.
 
+use std::hash::Hash;
+
 use hcl_base::text::{self, regex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,9 +25,9 @@ struct Axis<'a> {
     is_shown: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct Key<'a> {
-    name: &'a str,
+/// What tells cases of one name apart. Many cases share one, so each is kept once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Setting<'a> {
     scope: &'a str,
     input: &'a str,
     variants: [&'a str; 3],
@@ -51,7 +53,7 @@ pub fn models(runs: &[Run]) -> Vec<String> {
     models.into_iter().map(str::to_owned).collect()
 }
 
-pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
+pub(crate) fn pair<'a>(sides: [&'a [Run]; 2], scorers: &Scorers) -> Paired {
     let always = sides
         .iter()
         .copied()
@@ -69,46 +71,57 @@ pub(crate) fn pair(sides: [&[Run]; 2], scorers: &Scorers) -> Paired {
     let by_input = positions_have_shifted(sides, &axes[0]);
     let ambiguous = ambiguous(sides);
     let namesakes = namesakes(sides);
-    let mut names = UniqueNames::default();
+    let setting_of = |attempt: &'a Attempt, side| {
+        let name = attempt.name.as_str();
+        let is_namesake = !by_input && namesakes.contains(name);
+        Setting {
+            scope: if ambiguous.contains(name) {
+                &attempt.scope
+            } else {
+                ""
+            },
+            input: if is_namesake { &attempt.input } else { "" },
+            variants: axes.each_ref().map(|axis| axis.value(attempt, side)),
+        }
+    };
+    let name_of = |attempt: &'a Attempt| {
+        if by_input {
+            &attempt.input
+        } else {
+            &attempt.name
+        }
+    };
+
+    let mut settings = FxHashMap::default();
     let mut positions = FxHashMap::default();
-    let mut grouped: Vec<(String, [Vec<&Attempt>; 2])> = Vec::new();
+    let mut placed = Vec::new();
     for side in [1, 0] {
         for attempt in attempts(sides[side]) {
-            let key = Key {
-                name: if by_input {
-                    &attempt.input
-                } else {
-                    &attempt.name
-                },
-                scope: if ambiguous.contains(attempt.name.as_str()) {
-                    &attempt.scope
-                } else {
-                    ""
-                },
-                input: if !by_input && namesakes.contains(attempt.name.as_str()) {
-                    &attempt.input
-                } else {
-                    ""
-                },
-                variants: axes.each_ref().map(|axis| axis.value(attempt, side)),
-            };
-            let position = *positions.entry(key).or_insert_with_key(|key| {
-                let name = names.unique(key.words(&axes, by_input));
-                grouped.push((name, Default::default()));
-                grouped.len() - 1
-            });
-            let (_, attempts) = &mut grouped[position];
-            attempts[side].push(attempt);
+            let setting = number(&mut settings, setting_of(attempt, side));
+            placed.push((
+                number(&mut positions, (name_of(attempt), setting)),
+                side,
+                attempt,
+            ));
         }
     }
-    // With many small cases, these take more memory than the attempts do.
-    drop((positions, names));
-    let cases = grouped.into_iter();
-    let cases = cases.map(|(name, attempts)| Case::of(name, &attempts, scorers));
-    Paired {
-        cases: cases.collect(),
-        by_input,
+    let mut cases = Vec::with_capacity(positions.len());
+    drop(positions);
+    placed.sort_by_key(|(position, ..)| *position);
+    for own in placed.chunk_by(|a, b| a.0 == b.0) {
+        let (_, side, first) = own[0];
+        let name = setting_of(first, side).words(name_of(first), &axes, by_input);
+        let own = own.iter().map(|(_, side, attempt)| (*side, *attempt));
+        cases.push(Case::of(name, own, scorers));
     }
+    number_equal_names(&mut cases);
+    Paired { cases, by_input }
+}
+
+/// A key's position among those that were met before it.
+fn number<Key: Eq + Hash>(known: &mut FxHashMap<Key, usize>, key: Key) -> usize {
+    let next = known.len();
+    *known.entry(key).or_insert(next)
 }
 
 impl<'a> Axis<'a> {
@@ -138,12 +151,12 @@ impl<'a> Axis<'a> {
     }
 }
 
-impl Key<'_> {
-    fn words(&self, axes: &[Axis; 3], by_input: bool) -> String {
+impl Setting<'_> {
+    fn words(&self, name: &str, axes: &[Axis; 3], by_input: bool) -> String {
         let mut words = if by_input {
-            text::shorten(self.name, 80)
+            text::shorten(name, 80)
         } else {
-            text::one_line(self.name)
+            text::one_line(name)
         };
         let [task, model, prompt] = [0, 1, 2].map(|axis| {
             Some(self.variants[axis]).filter(|value| axes[axis].is_shown && !value.is_empty())
@@ -167,19 +180,17 @@ impl Key<'_> {
     }
 }
 
-/// Numbers the names that shortening has made equal.
-#[derive(Default)]
-struct UniqueNames(FxHashMap<String, usize>);
-
-impl UniqueNames {
-    fn unique(&mut self, name: String) -> String {
-        let times = self.0.entry(name.clone()).or_default();
+/// Shortening can make names equal.
+fn number_equal_names(cases: &mut [Case]) {
+    let mut times: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut repeats = Vec::new();
+    for (position, case) in cases.iter().enumerate() {
+        let times = times.entry(&case.name).or_default();
         *times += 1;
-        if *times > 1 {
-            format!("{name} #{times}")
-        } else {
-            name
-        }
+        repeats.extend((*times > 1).then_some((position, *times)));
+    }
+    for (position, times) in repeats {
+        cases[position].name += &format!(" #{times}");
     }
 }
 

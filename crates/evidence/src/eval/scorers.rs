@@ -1,6 +1,6 @@
 //! Which scores mean pass or fail, and which way is better.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
@@ -163,15 +163,21 @@ impl Scorers {
         self.positions.get(name).copied()
     }
 
-    /// The position of a scorer that both sides have. A side without any score lacks none.
-    pub(super) fn shared(&self, name: &str) -> Option<usize> {
-        self.position(name)
-            .filter(|position| self.all[*position].sides == self.sides)
+    /// Those of some scorers that both sides have, each once.
+    pub(super) fn shared(&self, positions: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        positions
+            .filter(|position| self.is_shared(&self[*position]))
+            .collect()
+    }
+
+    /// A side without any score lacks none.
+    fn is_shared(&self, scorer: &Scorer) -> bool {
+        scorer.sides == self.sides
     }
 
     /// The scorers that only one side has. They decide nothing.
     pub(super) fn unshared(&self) -> Vec<String> {
-        let unshared = self.all.iter().filter(|scorer| scorer.sides != self.sides);
+        let unshared = self.all.iter().filter(|scorer| !self.is_shared(scorer));
         unshared.map(|scorer| scorer.name.clone()).collect()
     }
 
@@ -189,8 +195,12 @@ impl Scorers {
             return attempt.outcome;
         }
         let scores = attempt.scores.iter();
-        let passes =
-            scores.filter_map(|score| self.all[self.shared(&score.scorer)?].passes(score.value));
+        let passes = scores.filter_map(|score| {
+            let scorer = &self[self.position(&score.scorer)?];
+            scorer
+                .passes(score.value)
+                .filter(|_| self.is_shared(scorer))
+        });
         match passes.reduce(|a, b| a && b) {
             Some(true) => Outcome::Passed,
             Some(false) => Outcome::Failed,
