@@ -14,6 +14,7 @@ mod message;
 pub mod name;
 mod scrub;
 pub mod stored;
+mod time;
 
 use std::collections::BTreeSet;
 use std::fmt;

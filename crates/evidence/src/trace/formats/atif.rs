@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::reader::Recognized;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{arguments, plain, usage};
-use crate::trace::{Speaker, Usage};
+use crate::trace::{Speaker, Usage, time};
 
 pub fn read(document: &Value) -> Recognized {
     let version = document["schema_version"].as_str()?;
@@ -18,6 +18,7 @@ pub fn read(document: &Value) -> Recognized {
     };
     let mut builder = TraceBuilder::default();
     builder.trace.id = document.any(&["session_id", "trajectory_id"]).word();
+    builder.trace.started = steps.iter().find_map(time::of);
     builder.answered_by(document["agent"]["model_name"].word());
     for (index, step) in steps.iter().enumerate() {
         match step["source"].as_str() {

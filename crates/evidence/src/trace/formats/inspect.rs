@@ -11,7 +11,7 @@ use super::reader::{Recognized, typed};
 use crate::archive::Archive;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{is_from_model, plain};
-use crate::trace::{Speaker, Trace, Usage};
+use crate::trace::{Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
 struct Sample {
@@ -75,7 +75,8 @@ pub fn read(document: &Value) -> Recognized {
         return None;
     }
     let samples = document["samples"].items().iter().map(read_sample);
-    Some(samples.collect::<Result<_>>().and_then(require_samples))
+    let samples = samples.collect::<Result<_>>();
+    Some(samples.and_then(|samples| of_log(samples, document)))
 }
 
 fn is_sample(value: &Value) -> bool {
@@ -87,22 +88,26 @@ pub fn read_archive(bytes: &[u8]) -> Recognized {
         Ok(archive) => archive,
         Err(error) => return Some(Err(error)),
     };
-    let is_log = archive.has("header.json") || archive.has("_journal/start.json");
-    is_log.then(|| read_members(&mut archive).and_then(require_samples))
+    let headers = ["header.json", "_journal/start.json"];
+    let header = headers.into_iter().find(|name| archive.has(name))?;
+    Some(read_members(&mut archive, header))
 }
 
-fn read_members(archive: &mut Archive) -> Result<Vec<(u64, Trace)>> {
+fn read_members(archive: &mut Archive, header: &str) -> Result<Vec<Trace>> {
     let mut samples = Vec::new();
     for name in archive.documents_in("samples/") {
         samples.push(read_sample(&archive.document(&name)?)?);
     }
-    Ok(samples)
+    of_log(samples, &archive.document(header).unwrap_or_default())
 }
 
-fn require_samples(samples: Vec<(u64, Trace)>) -> Result<Vec<Trace>> {
+fn of_log(mut samples: Vec<(u64, Trace)>, header: &Value) -> Result<Vec<Trace>> {
     if samples.is_empty() {
         return Err(Error::new("it is an Inspect log without samples")
             .hint("run the eval again without `--no-log-samples`"));
+    }
+    for (_, trace) in &mut samples {
+        trace.started = trace.started.or_else(|| time::of(&header["eval"]));
     }
     Ok(name(samples))
 }
@@ -149,6 +154,8 @@ fn read_sample(record: &Value) -> Result<(u64, Trace)> {
         builder.trace.notes.push(note);
     }
     builder.trace.id = Some(sample.id.text());
+    builder.trace.started =
+        time::read(&record["started_at"]).or_else(|| time::of(&record["events"][0]));
     builder.has_error_flag = true;
     builder.stop = match sample.limit {
         Some(limit) => Some(format!("{} limit", limit.kind)),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::messages;
 use super::reader::typed;
-use crate::trace::{Trace, message};
+use crate::trace::{Trace, message, time};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -60,7 +60,16 @@ pub fn read(list: &[Value], holder: &Value) -> Result<Vec<Trace>> {
         translated.push(match open(value) {
             Some((role, fields)) => {
                 let message: Message = typed(fields, format_args!("message {number}"))?;
-                Cow::Owned(message.into_chat(role))
+                let holders = [
+                    value,
+                    fields,
+                    &message.response_metadata,
+                    &message.additional_kwargs,
+                ];
+                let sent = holders.into_iter().find_map(time::of);
+                let mut chat = message.into_chat(role);
+                chat["timestamp"] = json!(sent);
+                Cow::Owned(chat)
             }
             None => Cow::Borrowed(value),
         });

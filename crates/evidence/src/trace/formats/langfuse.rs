@@ -5,10 +5,10 @@ use hcl_base::json::{Loose, damaged};
 use serde_json::Value;
 
 use super::reader::{Recognized, Records};
-use super::spans::{self, Activity, Span, nanoseconds};
+use super::spans::{self, Activity, Span};
 use super::steps::Response;
 use crate::trace::message::{arguments, plain};
-use crate::trace::{Call, Trace, Usage};
+use crate::trace::{Call, Trace, Usage, time};
 
 const START: &[&str] = &["startTime", "start_time"];
 
@@ -61,7 +61,7 @@ fn add(record: &Value, spans: &mut Vec<Span>) -> Result<()> {
     let trace = record.get("trace").unwrap_or(record);
     for observation in observations(record) {
         let kind = kind(observation);
-        let start = nanoseconds(&observation.any(START).text());
+        let start = time::nanoseconds(observation.any(START));
         if start.is_none() && matches!(kind, Activity::Model(_) | Activity::Tool(_)) {
             let number = spans.len() + 1;
             return Err(damaged(format!("observation {number} has no start time")));
@@ -74,7 +74,7 @@ fn add(record: &Value, spans: &mut Vec<Span>) -> Result<()> {
             trace: observation.any(&["traceId", "trace_id"]).text(),
             conversation: trace.any(&["sessionId", "session_id"]).word(),
             start: start.unwrap_or_default(),
-            end: nanoseconds(&observation.any(&["endTime", "end_time"]).text()),
+            end: time::nanoseconds(observation.any(&["endTime", "end_time"])),
             kind,
         });
     }

@@ -12,12 +12,14 @@ use super::coverage::RAW;
 use super::langchain;
 use super::reader::{Recognized, Records};
 use crate::trace::Trace;
+use crate::trace::time::{self, Time};
 
 struct Checkpoint<'a> {
     thread: &'a Value,
     id: &'a str,
     parent: Option<&'a str>,
     is_of_subgraph: bool,
+    created: Option<Time>,
     messages: &'a [Value],
 }
 
@@ -45,12 +47,15 @@ impl<'a> Checkpoint<'a> {
         };
         let own = own.get("configurable").unwrap_or(own);
         let parent = parent.get("configurable").unwrap_or(parent);
+        // A snapshot has its time in its fifth field, and a saver's checkpoint under `ts`.
+        let times = [&record["created_at"], &record[4], &state["ts"]];
         let state = state.get("channel_values").unwrap_or(state);
         Some(Self {
             id: own["checkpoint_id"].as_str()?,
             thread: own.get("thread_id")?,
             parent: parent["checkpoint_id"].as_str(),
             is_of_subgraph: own["checkpoint_ns"].word().is_some(),
+            created: times.into_iter().find_map(time::read),
             messages: state["messages"].items(),
         })
     }
@@ -95,6 +100,10 @@ fn read_thread(id: Option<String>, mut checkpoints: Vec<Checkpoint>) -> Result<V
     checkpoints.sort_by_key(|one| one.id);
     let branch = latest_branch(&checkpoints);
     let mut traces = langchain::read(&messages_of(&branch), &json!({"thread_id": id}))?;
+    let created = branch.iter().find_map(|one| one.created);
+    for trace in &mut traces {
+        trace.started = created.or(trace.started);
+    }
     if branch.len() < all {
         let others = count(all - branch.len(), "checkpoint");
         let note = format!("the figures leave out {others} of subgraphs or of earlier branches");

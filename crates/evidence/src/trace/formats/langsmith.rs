@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::conversations::ById;
 use super::reader::{Recognized, Records, typed};
-use super::spans::{self, Activity, Span, nanoseconds};
+use super::spans::{self, Activity, Span};
 use super::steps::Response;
 use crate::trace::message::{arguments, plain, usage};
-use crate::trace::{Call, Trace, Usage};
+use crate::trace::{Call, Trace, Usage, time};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -89,13 +89,6 @@ fn collect(record: Value, runs: &mut ById<Value>) {
     }
 }
 
-fn time(value: &Value) -> Option<u64> {
-    match value.as_str() {
-        Some(text) => nanoseconds(text),
-        None => value.count()?.checked_mul(1_000_000),
-    }
-}
-
 impl Run {
     fn into_span(self, id: String) -> Result<Span> {
         let kind = match self.run_type.as_deref() {
@@ -103,7 +96,7 @@ impl Run {
             Some("tool") => Activity::Tool(self.call()),
             _ => Activity::Other,
         };
-        let start = time(&self.start_time);
+        let start = time::nanoseconds(&self.start_time);
         if start.is_none() && !matches!(kind, Activity::Other) {
             return Err(damaged(format!("the run {id} has no start time")));
         }
@@ -116,7 +109,7 @@ impl Run {
             parent: self.parent_run_id.unwrap_or_default(),
             trace: self.trace_id.unwrap_or_default(),
             start: start.unwrap_or_default(),
-            end: time(&self.end_time),
+            end: time::nanoseconds(&self.end_time),
             kind,
         })
     }

@@ -10,7 +10,7 @@ use super::conversations::ById;
 use super::coverage::Share;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{self, is_from_model, is_message, plain, speaker};
-use crate::trace::{Speaker, Trace};
+use crate::trace::{Speaker, Trace, time};
 
 const CONVERSATION: &[&str] = &[
     "conversation_id",
@@ -87,6 +87,8 @@ impl Chat {
             let system = plain(holder.any(&["system", "instructions"]));
             self.builder.say(Speaker::System, system);
         }
+        let trace = &mut self.builder.trace;
+        trace.started = trace.started.or_else(|| time::of(message));
         let opened = opened(message);
         let message = opened.as_ref().unwrap_or(message);
         if !is_legible(message) {
@@ -111,6 +113,7 @@ impl Chat {
     fn finish(self, id: Option<String>, holder: &Value) -> Result<Trace> {
         let mut builder = self.builder;
         builder.trace.id = id.or_else(|| id_of(holder));
+        builder.trace.started = builder.trace.started.or_else(|| time::of(holder));
         if builder.trace.model.is_none() {
             builder.answered_by(holder["model"].word());
         }

@@ -6,9 +6,9 @@ use hcl_base::text::regex;
 use serde_json::Value;
 
 use super::reader::{Recognized, Records};
-use crate::trace::Trace;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{is_from_model, plain};
+use crate::trace::{Trace, time};
 
 /// How the result of a command starts.
 const OBSERVATION: &str = "<returncode>";
@@ -59,6 +59,8 @@ fn is_observation(message: &Value) -> bool {
 
 fn add(message: &Value, builder: &mut TraceBuilder) {
     let response = &message["extra"]["response"];
+    let mut dated = [message, &message["extra"], response].into_iter();
+    builder.trace.started = builder.trace.started.or_else(|| dated.find_map(time::of));
     if message["object"] == "response" {
         return add_response(message, builder);
     }

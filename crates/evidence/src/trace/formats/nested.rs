@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::coverage::Share;
 use super::reader::{Recognized, Records};
 use super::{documents, langchain, messages, pydantic_ai};
-use crate::trace::{Trace, message};
+use crate::trace::{Trace, message, time};
 
 pub fn is_message(value: &Value) -> bool {
     value["role"].is_string() || langchain::is_message(value) || pydantic_ai::is_message(value)
@@ -71,10 +71,22 @@ impl<'a> Search<'a> {
         if !value.is_array() && !value.is_object() {
             return Ok(());
         }
-        if let Some(traces) = documents::read(value) {
-            self.traces.extend(traces?);
-            return Ok(());
+        let before = self.traces.len();
+        match documents::read(value) {
+            Some(traces) => self.traces.extend(traces?),
+            None => self.visit_inside(value, holder)?,
         }
+        // The time of a record around several conversations is that of the export.
+        if let [only] = &mut self.traces[before..] {
+            let around = [value, &value["response"]];
+            only.started = only
+                .started
+                .or_else(|| around.into_iter().find_map(time::of));
+        }
+        Ok(())
+    }
+
+    fn visit_inside(&mut self, value: &'a Value, holder: &Value) -> Result<()> {
         match value {
             Value::Array(list) if is_conversation(value) => {
                 self.read.extend(list);

@@ -9,7 +9,7 @@ use super::conversations::ById;
 use super::reader::{Recognized, Records, typed};
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::arguments;
-use crate::trace::{Speaker, Trace, Usage};
+use crate::trace::{Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
 struct Message {
@@ -109,6 +109,8 @@ fn read_messages(messages: &[Value]) -> Result<Vec<Trace>> {
             "assistant" => Speaker::Assistant,
             _ => Speaker::User,
         };
+        let created = &message["info"]["time"]["created"];
+        builder.trace.started = builder.trace.started.or_else(|| time::read(created));
         builder.end_turn();
         builder.answered_by(info.model_id);
         builder.stop = info.error.map(|error| error.name);
@@ -131,6 +133,7 @@ pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
     for record in records {
         let (line, record) = record?;
         let builder = sessions.entry(record["sessionID"].as_str());
+        builder.trace.started = builder.trace.started.or_else(|| time::of(&record));
         if let Some(part) = record.get("part") {
             let part: Part = typed(part, format_args!("line {line}"))?;
             part.add_to(builder, Speaker::Assistant);

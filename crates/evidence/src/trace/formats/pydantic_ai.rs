@@ -9,7 +9,7 @@ use super::conversations::ById;
 use super::reader::typed;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{arguments, plain};
-use crate::trace::{Speaker, Trace, Usage};
+use crate::trace::{Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
 struct Message {
@@ -81,9 +81,12 @@ struct Conversation {
 
 pub fn read(list: &[Value]) -> Result<Vec<Trace>> {
     let mut conversations = ById::<Conversation>::default();
-    for (number, message) in (1..).zip(list) {
-        let message: Message = typed(message, format_args!("message {number}"))?;
+    for (number, record) in (1..).zip(list) {
+        let message: Message = typed(record, format_args!("message {number}"))?;
         let conversation = conversations.entry(message.conversation_id.as_deref());
+        let mut dated = record["parts"].items().iter().chain([record]);
+        let trace = &mut conversation.builder.trace;
+        trace.started = trace.started.or_else(|| dated.find_map(time::of));
         conversation.add(message);
     }
     let traces = conversations.into_items().map(|(id, conversation)| {

@@ -7,7 +7,7 @@ use hcl_base::error::{Error, Result};
 
 use super::conversations::ById;
 use super::steps::{self, Response, Step};
-use crate::trace::{Call, Trace, Usage};
+use crate::trace::{Call, Trace, Usage, time};
 
 pub struct Span {
     pub id: String,
@@ -29,16 +29,6 @@ pub enum Activity {
     Other,
 }
 
-/// A time as RFC 3339 has it, in UTC if it names no zone.
-pub fn nanoseconds(time: &str) -> Option<u64> {
-    let time = time.replacen(' ', "T", 1);
-    let time = match time.parse::<chrono::DateTime<chrono::Utc>>() {
-        Ok(time) => time,
-        Err(_) => time.parse::<chrono::NaiveDateTime>().ok()?.and_utc(),
-    };
-    time.timestamp_nanos_opt()?.try_into().ok()
-}
-
 pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
     let mut tree = SpanTree::new(spans);
     tree.let_agents_stand_in();
@@ -53,16 +43,23 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
         }
     }
 
+    let mut starts = HashMap::new();
     let mut conversations = ById::<Conversation>::default();
     for ((span, id), caller) in tree.spans.into_iter().zip(&ids).zip(callers) {
+        if let Some(start) = time::read(&span.start.into()) {
+            starts.entry(id).or_insert(start);
+        }
         if matches!(span.kind, Activity::Model(_) | Activity::Tool(_)) {
             conversations.entry(id.as_deref()).add(span.kind, caller);
         }
     }
-    let traces: Vec<_> = conversations
+    let mut traces: Vec<_> = conversations
         .into_items()
         .filter_map(|(id, conversation)| conversation.finish(id, format))
         .collect();
+    for trace in &mut traces {
+        trace.started = starts.get(&trace.id).copied();
+    }
     if traces.is_empty() {
         let message = format!("it is {format}, but records no call of a model");
         return Err(Error::new(message)

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::messages;
 use super::reader::{Recognized, typed};
-use crate::trace::Trace;
+use crate::trace::{Trace, time};
 
 #[derive(Deserialize)]
 struct Run {
@@ -57,6 +57,9 @@ fn read_run(record: &Value) -> Result<Vec<Trace>> {
     let mut traces = messages::read(&seen, &Value::Null).map_err(|error| error.within(&id))?;
     for trace in &mut traces {
         trace.id = Some(id.clone());
+        trace.started = time::read(&record["start_time"])
+            .or(trace.started)
+            .or_else(|| time::of(record));
         trace.summary.stop_reason = run.termination_reason.clone();
     }
     Ok(traces)
