@@ -76,6 +76,7 @@ mod support;
 mod trace;
 mod trace_conversations;
 mod trace_formats;
+mod trace_producers;
 mod unread;
 #[cfg(unix)]
 mod ways_out;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use hcl_base::json::Loose;
 use serde_json::Value;
 
-use super::message::{arguments, is_call, is_result, plain, speaker, usage};
+use super::message::{self, arguments, is_call, is_result, plain, speaker, usage};
 use super::{Call, Said, Speaker, Summary, Trace, Turn, Usage, dialect, loops};
 
 #[derive(Default)]
@@ -160,7 +160,7 @@ impl TraceBuilder {
 
     /// Adds a message. The model's joins the open turn.
     pub fn message(&mut self, message: &Value) {
-        let content = message.any(&["content", "parts", "contents"]);
+        let content = message::content(message);
         let blocks = content
             .items()
             .iter()
@@ -228,7 +228,7 @@ impl TraceBuilder {
         match block["type"].as_str().unwrap_or_default() {
             _ if is_result(block) => {
                 let id = block
-                    .any(&["tool_use_id", "tool_call_id", "call_id", "id"])
+                    .any(&["tool_use_id", "tool_call_id", "call_id", "callId", "id"])
                     .text();
                 let text = plain(block.any(&["content", "output", "response", "result"]));
                 let failed = block["is_error"] == true || block["status"] == "error";
@@ -240,12 +240,26 @@ impl TraceBuilder {
                     self.result(&id, text, failed);
                 }
             }
-            kind if is_call(kind) => self.tool_call(block),
+            kind if is_call(kind) => {
+                self.tool_call(block);
+                if let Some((text, failed)) = message::own_result(block) {
+                    self.has_error_flag |= failed;
+                    self.result_within_turn(&message::call_id(block), text, failed);
+                }
+            }
+            // Vercel keeps all the responses of a run in one message.
+            "step-start" if self.turn().has_response() => self.end_turn(),
+            "step-start" => {}
             "thinking" | "reasoning" | "redacted_thinking" => self.say(
                 Speaker::Thinking,
                 plain(block.any(&["thinking", "summary", "reasoning", "content", "text"])),
             ),
-            _ => self.say(speaker, plain(block)),
+            kind => {
+                if !message::is_prose(kind) {
+                    message::note_unknown(&mut self.trace.notes, "part", kind);
+                }
+                self.say(speaker, plain(block));
+            }
         }
     }
 
@@ -260,7 +274,7 @@ impl TraceBuilder {
             .word()
             .unwrap_or_else(|| call["type"].text().trim_end_matches("_call").to_owned());
         self.call(
-            call.any(&["call_id", "toolCallId", "id"]).text(),
+            message::call_id(call),
             tool,
             arguments(details.any(&["arguments", "input", "args", "action", "parameters"])),
         );

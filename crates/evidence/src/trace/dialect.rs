@@ -6,8 +6,12 @@ use serde_json::{Value, json};
 /// `None` for a block that needs no translation.
 pub fn translate(block: &Value) -> Option<Value> {
     let kind = block["type"].as_str().unwrap_or_default();
-    if !kind.is_empty() && !kind.starts_with("tool-") {
+    if !kind.is_empty() && !kind.starts_with("tool-") && kind != "dynamic-tool" {
         return None;
+    }
+    let invocation = block.get("toolInvocation").unwrap_or(block);
+    if invocation["state"].is_string() && invocation["toolCallId"].is_string() {
+        return Some(answered_tool_use(invocation, kind));
     }
     // Vercel names a part in the block's type. The others put the part under a key.
     let call = match kind {
@@ -39,8 +43,33 @@ fn call_id(part: &Value) -> &Value {
 
 fn tool_use(call: &Value) -> Value {
     let name = call.any(&["name", "toolName"]);
-    let input = call.any(&["input", "args"]);
+    let input = call.any(&["input", "args", "rawInput"]);
     json!({"type": "tool_use", "id": call_id(call), "name": name, "input": input})
+}
+
+/// A part of Vercel's `UIMessage`, which is a call and its result in one.
+fn answered_tool_use(part: &Value, kind: &str) -> Value {
+    let mut call = tool_use(part);
+    if call["name"].is_null() {
+        call["name"] = kind.strip_prefix("tool-").into();
+    }
+    call["output"] = part.any(&["output", "result"]).clone();
+    call["error"] = match part["state"].as_str() {
+        Some("output-denied") => "the call was denied".into(),
+        _ => part["errorText"].clone(),
+    };
+    call
+}
+
+/// A list of blocks with each one translated, or any other content as it is.
+pub fn translate_all(content: &Value) -> Value {
+    match content {
+        Value::Array(blocks) => blocks
+            .iter()
+            .map(|block| translate(block).unwrap_or_else(|| block.clone()))
+            .collect(),
+        other => other.clone(),
+    }
 }
 
 fn tool_result(result: &Value) -> Value {
@@ -49,13 +78,6 @@ fn tool_result(result: &Value) -> Value {
         Value::Null => result.any(&["content", "response", "result", "output"]),
         value => value,
     };
-    let content = match content {
-        Value::Array(blocks) => blocks
-            .iter()
-            .map(|block| translate(block).unwrap_or_else(|| block.clone()))
-            .collect(),
-        other => other.clone(),
-    };
     let is_error = result["status"] == "error"
         || result["isError"] == true
         || output["type"].text().starts_with("error")
@@ -63,7 +85,7 @@ fn tool_result(result: &Value) -> Value {
     json!({
         "type": "tool_result",
         "tool_use_id": call_id(result),
-        "content": content,
+        "content": translate_all(content),
         "is_error": is_error,
     })
 }

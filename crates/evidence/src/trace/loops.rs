@@ -71,7 +71,7 @@ fn long_rounds(steps: &[PlacedCall]) -> Vec<Vec<usize>> {
             _ => 1,
         };
         latest.insert(key, (call, times));
-        if times >= SHORTEST && call.result.is_some() && !step.is_polling() {
+        if times >= SHORTEST && call.result.is_some() && call.is_captured() && !step.is_polling() {
             stale.push(position);
         }
     }
@@ -257,6 +257,9 @@ fn arguments(call: &Call) -> Option<serde_json::Map<String, Value>> {
 }
 
 fn is_same_call(a: &Call, b: &Call) -> bool {
+    if !a.is_captured() {
+        return false;
+    }
     let has_remark =
         || regex!(r#""(?:description|justification|explanation)""#).is_match(&a.arguments);
     let may_be_reordered = a.arguments.len() == b.arguments.len();

@@ -2,6 +2,7 @@
 //! Anthropic's blocks, and OpenTelemetry's parts.
 
 use hcl_base::json::Loose;
+use hcl_base::text;
 use serde_json::Value;
 
 use super::{Speaker, Usage, dialect};
@@ -48,14 +49,78 @@ pub fn is_message(value: &Value) -> bool {
         || kind == "reasoning"
         || kind.ends_with("_call")
         || kind.ends_with("_call_output")
+        || kind.ends_with("_call_result")
 }
 
 pub fn is_result(block: &Value) -> bool {
     block["type"].as_str().is_some_and(|kind| {
-        ["tool_result", "_call_output", "tool_call_response"]
-            .iter()
-            .any(|end| kind.ends_with(end))
+        [
+            "tool_result",
+            "_call_output",
+            "_call_result",
+            "tool_call_response",
+        ]
+        .iter()
+        .any(|end| kind.ends_with(end))
     })
+}
+
+/// Vercel's older messages repeat their text in `content`, and have their calls only in `parts`.
+pub fn content(message: &Value) -> &Value {
+    if message["parts"].items().is_empty() {
+        message.any(&["content", "parts", "contents"])
+    } else {
+        &message["parts"]
+    }
+}
+
+pub fn call_id(call: &Value) -> String {
+    call.any(&["call_id", "callId", "toolCallId", "id"]).text()
+}
+
+/// The result that a call holds itself, as when the provider ran it, and whether that is an error.
+pub fn own_result(call: &Value) -> Option<(String, bool)> {
+    let error = &call["error"];
+    let complaint = plain(
+        error
+            .get("message")
+            .or(error.get("content"))
+            .unwrap_or(error),
+    );
+    if !complaint.is_empty() && *error != false {
+        return Some((complaint, true));
+    }
+    // With a `call_id`, its output is an item of its own.
+    let failed = call["status"] == "failed" && call["call_id"].is_null();
+    match call.any(&["output", "outputs", "result", "results"]) {
+        Value::Null => failed.then(|| (String::new(), true)),
+        _ if call["type"] == "image_generation_call" => Some(("[image]".to_owned(), failed)),
+        output => Some((plain(output), failed)),
+    }
+}
+
+/// Whether a block of this kind is known to be neither a call nor a result.
+pub fn is_prose(kind: &str) -> bool {
+    const OTHERS: [&str; 6] = ["", "refusal", "uri", "source", "source-url", "data"];
+    kind.ends_with("text") || kind.starts_with("data-") || is_medium(kind) || OTHERS.contains(&kind)
+}
+
+fn is_medium(kind: &str) -> bool {
+    let media = ["image", "audio", "video", "document", "blob", "file"];
+    media.iter().any(|medium| kind.contains(medium))
+}
+
+/// Says so once for each kind, so that a producer's next version is not misread in silence.
+pub fn note_unknown(notes: &mut Vec<String>, noun: &str, kind: &str) {
+    const MOST_NOTES: usize = 10;
+    const LONGEST_KIND: usize = 60;
+    let kind = text::shorten(kind, LONGEST_KIND);
+    let note = format!(
+        "hcl does not know {noun}s of the kind `{kind}`, so the figures may miss something"
+    );
+    if notes.len() < MOST_NOTES && !notes.contains(&note) {
+        notes.push(note);
+    }
 }
 
 /// Arguments in one spelling, whether they came as an object or as a string of JSON.
@@ -78,13 +143,7 @@ pub fn plain(content: &Value) -> String {
         {
             blocks.iter().map(plain).collect::<Vec<_>>().join("\n")
         }
-        (_, Some(kind))
-            if ["image", "audio", "document", "blob", "file"]
-                .iter()
-                .any(|medium| kind.contains(medium)) =>
-        {
-            format!("[{kind}]")
-        }
+        (_, Some(kind)) if is_medium(kind) => format!("[{kind}]"),
         (_, Some(kind)) if kind.ends_with("text") => content.any(&["text", "content"]).text(),
         _ => content
             .get("message_content")

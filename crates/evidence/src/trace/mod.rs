@@ -120,6 +120,16 @@ pub struct Call {
     pub is_subagent: bool,
 }
 
+impl Call {
+    /// Stands for arguments or a result that the producer was told not to record.
+    const NOT_CAPTURED: &str = "[not captured]";
+
+    /// What is unknown equals nothing, not even another unknown.
+    fn is_captured(&self) -> bool {
+        self.arguments != Self::NOT_CAPTURED && self.result.as_deref() != Some(Self::NOT_CAPTURED)
+    }
+}
+
 /// Input counts cached tokens too.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub struct Usage {

@@ -124,21 +124,33 @@ fn name(samples: Vec<(u64, Trace)>) -> Vec<Trace> {
     named.collect()
 }
 
+/// A response in the sample's input is an example, which no model gave.
+fn is_response(message: &Value) -> bool {
+    let is_example = message["source"] == "input" && message["tool_calls"].is_null();
+    is_from_model(message) && !is_example
+}
+
 /// Its epoch, and its conversation.
 fn read_sample(record: &Value) -> Result<(u64, Trace)> {
     let place = format!("sample {}", record["id"].text());
     let sample: Sample = typed(record, &place)?;
     let mut outputs = Outputs::of(&sample.events, &place)?;
     let mut builder = TraceBuilder::default();
-    for message in record["messages"].items() {
-        if is_from_model(message) {
-            // A response in the sample's input is an example, which no model gave.
-            if message["source"] == "input" && message["tool_calls"].is_null() {
-                builder.say(Speaker::System, plain(&message["content"]));
-                continue;
-            }
+    let messages = record["messages"].items();
+    let responses: Vec<_> = messages
+        .iter()
+        .filter(|message| is_response(message))
+        .collect();
+    let mut taken = outputs.take(&responses).into_iter();
+    for message in messages {
+        if is_response(message) {
             builder.begin();
-            outputs.describe(message, &mut builder);
+            if let Some(output) = taken.next().flatten() {
+                output.describe(&mut builder);
+            }
+        } else if is_from_model(message) {
+            builder.say(Speaker::System, plain(&message["content"]));
+            continue;
         }
         builder.message(message);
     }
@@ -148,7 +160,7 @@ fn read_sample(record: &Value) -> Result<(u64, Trace)> {
             builder.mark_subagent(&event.id.text());
         }
     }
-    let left_out: usize = outputs.0.values().map(Vec::len).sum();
+    let left_out = outputs.0.iter().flatten().count();
     if left_out > 0 {
         let note = format!("responses of scorers, subagents and the like are left out: {left_out}");
         builder.trace.notes.push(note);
@@ -164,33 +176,72 @@ fn read_sample(record: &Value) -> Result<(u64, Trace)> {
     Ok((sample.epoch, builder.finish("inspect")))
 }
 
-/// What the `model` events record, by the id of the message. Older logs have no such ids.
-struct Outputs(HashMap<String, Vec<Output>>);
+/// What the `model` events record, in their order. Each is taken by the message that it gave.
+struct Outputs(Vec<Option<Output>>);
 
 impl Outputs {
     fn of(events: &[Event], place: &str) -> Result<Self> {
-        let mut outputs: HashMap<_, Vec<_>> = HashMap::new();
-        for event in events.iter().rev().filter(|event| event.event == "model") {
+        let mut outputs = Vec::new();
+        for event in events.iter().filter(|event| event.event == "model") {
             let output: Output = typed(&event.output, place)?;
-            if let Some(choice) = output.choices.first() {
-                let id = choice.message["id"].text();
-                outputs.entry(id).or_default().push(output);
+            if !output.choices.is_empty() {
+                outputs.push(Some(output));
             }
         }
         Ok(Self(outputs))
     }
 
-    fn describe(&mut self, message: &Value, builder: &mut TraceBuilder) {
-        let Some(output) = self.0.get_mut(&message["id"].text()).and_then(Vec::pop) else {
-            return;
-        };
-        builder.answered_by(output.model);
+    /// The output of each response, by its id. Older logs have no ids, and go by order.
+    fn take(&mut self, responses: &[&Value]) -> Vec<Option<Output>> {
+        let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
+        for (position, output) in self.0.iter().enumerate().rev() {
+            let id = output.as_ref().map(|output| output.message()["id"].text());
+            by_id.entry(id).or_default().push(position);
+        }
+        let mut taken = Vec::new();
+        for response in responses {
+            let position = by_id
+                .get_mut(&Some(response["id"].text()))
+                .and_then(Vec::pop);
+            taken.push((position, position.and_then(|at| self.0[at].take())));
+        }
+        // From the end, since a subagent submits before its parent does.
+        let mut end = self.0.len();
+        for (response, (position, output)) in responses.iter().zip(&mut taken).rev() {
+            if position.is_none() {
+                *position = self.rewritten_as(response, end);
+                *output = position.and_then(|at| self.0[at].take());
+            }
+            end = position.unwrap_or(end);
+        }
+        taken.into_iter().map(|(_, output)| output).collect()
+    }
+
+    /// The react agent puts the answer in place of the call that submits it, under a new id. The
+    /// original is among the outputs before `end` that follow the last one taken.
+    fn rewritten_as(&self, response: &Value, end: usize) -> Option<usize> {
+        let calls = |message: &Value| message["tool_calls"].items().len();
+        let mut free = (0..end)
+            .rev()
+            .map_while(|at| Some((at, self.0[at].as_ref()?)));
+        let (position, _) = free.find(|(_, output)| calls(output.message()) > calls(response))?;
+        Some(position)
+    }
+}
+
+impl Output {
+    fn message(&self) -> &Value {
+        &self.choices[0].message
+    }
+
+    fn describe(self, builder: &mut TraceBuilder) {
+        builder.answered_by(self.model);
         let turn = builder.turn();
-        turn.stop = output
+        turn.stop = self
             .choices
             .into_iter()
             .find_map(|choice| choice.stop_reason);
-        if let Some(tokens) = output.usage {
+        if let Some(tokens) = self.usage {
             let inputs = [
                 tokens.input_tokens,
                 tokens.input_tokens_cache_read,

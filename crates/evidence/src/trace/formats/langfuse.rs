@@ -76,6 +76,7 @@ fn add(record: &Value, spans: &mut Vec<Span>) -> Result<()> {
             start: start.unwrap_or_default(),
             end: time::nanoseconds(observation.any(&["endTime", "end_time"])),
             kind,
+            unknown_events: Vec::new(),
         });
     }
     Ok(())
@@ -90,6 +91,7 @@ fn kind(observation: &Value) -> Activity {
             output: observation["output"].text(),
             usage: usage(observation),
             stop: None,
+            failed: observation["level"] == "ERROR",
         }),
         "TOOL" => Activity::Tool(call(observation)),
         // A node of a graph is typed as an agent if its name has that word.

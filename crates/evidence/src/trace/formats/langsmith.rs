@@ -111,6 +111,7 @@ impl Run {
             start: start.unwrap_or_default(),
             end: time::nanoseconds(&self.end_time),
             kind,
+            unknown_events: Vec::new(),
         })
     }
 
@@ -136,10 +137,8 @@ impl Run {
             input: self.inputs.text(),
             output: self.outputs.text(),
             usage: usages.into_iter().find(is_recorded).unwrap_or_default(),
-            stop: match &self.error {
-                Some(error) if !error.is_empty() => Some("error".to_owned()),
-                _ => self.outputs["choices"][0]["finish_reason"].word(),
-            },
+            stop: self.outputs["choices"][0]["finish_reason"].word(),
+            failed: self.error.as_ref().is_some_and(|error| !error.is_empty()),
         }
     }
 

@@ -21,6 +21,16 @@ const CONVERSATION: &[&str] = &[
     "threadId",
 ];
 
+/// Items of the Responses API that list tools, approve a call or stand for earlier items.
+const IGNORED: &[&str] = &[
+    "additional_tools",
+    "mcp_list_tools",
+    "mcp_approval_request",
+    "mcp_approval_response",
+    "compaction",
+    "compaction_trigger",
+];
+
 /// The id of the conversation that an object holds.
 pub fn id_of(holder: &Value) -> Option<String> {
     let ids = [
@@ -91,7 +101,14 @@ impl Chat {
         trace.started = trace.started.or_else(|| time::of(message));
         let opened = opened(message);
         let message = opened.as_ref().unwrap_or(message);
+        let kind = message["type"].as_str();
+        if kind.is_some_and(|kind| IGNORED.contains(&kind)) {
+            return;
+        }
         if !is_legible(message) {
+            if let Some(kind) = kind {
+                message::note_unknown(&mut self.builder.trace.notes, "item", kind);
+            }
             self.unread += 1;
             self.builder.say(Speaker::System, message.to_string());
             return;
@@ -185,7 +202,7 @@ fn unread_calls(message: &Value, has_no_call: bool) -> usize {
         let name = name.to_lowercase();
         name.contains("tool") || name.contains("function_call") || name.starts_with("action")
     };
-    let blocks = message.any(&["content", "parts"]).items().iter();
+    let blocks = message::content(message).items().iter();
     let blocks = blocks.filter(|block| {
         block["type"].as_str().is_some_and(is_named) && !message::is_tool_block(block)
     });

@@ -8,10 +8,11 @@ use serde_json::Value;
 use super::reader::{Recognized, Records};
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{is_from_model, plain};
-use crate::trace::{Trace, time};
+use crate::trace::{Speaker, Trace, time};
 
 /// How the result of a command starts.
 const OBSERVATION: &str = "<returncode>";
+const TOOL: &str = "bash";
 
 pub fn read(document: &Value) -> Recognized {
     let format = document["trajectory_format"].as_str();
@@ -26,9 +27,7 @@ pub fn read(document: &Value) -> Recognized {
     builder.trace.id = document["instance_id"].word();
     builder.stop = document["info"]["exit_status"].word();
     builder.answered_by(document["info"]["config"]["model"]["model_name"].word());
-    for message in messages {
-        add(message, &mut builder);
-    }
+    add_all(messages, &mut builder);
     Some(Ok(vec![builder.finish("mini-swe-agent")]))
 }
 
@@ -45,9 +44,8 @@ pub fn is_line(record: &Value, text: &str) -> bool {
 
 pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
     let mut builder = TraceBuilder::default();
-    for record in records {
-        add(&record?.1, &mut builder);
-    }
+    let messages: Vec<_> = records.map(|record| Ok(record?.1)).collect::<Result<_>>()?;
+    add_all(&messages, &mut builder);
     Ok(vec![builder.finish("mini-swe-agent")])
 }
 
@@ -57,28 +55,63 @@ fn is_observation(message: &Value) -> bool {
     message["role"] == "user" && text.is_some_and(|text| text.trim_start().starts_with(OBSERVATION))
 }
 
-fn add(message: &Value, builder: &mut TraceBuilder) {
-    let response = &message["extra"]["response"];
-    let mut dated = [message, &message["extra"], response].into_iter();
-    builder.trace.started = builder.trace.started.or_else(|| dated.find_map(time::of));
-    if message["object"] == "response" {
-        return add_response(message, builder);
-    }
-    if is_from_model(message) {
-        builder.begin();
-        builder.message(message);
-        builder.response(response);
-        if builder.turn().calls.is_empty() {
-            for command in commands(message) {
-                builder.call(String::new(), "bash".to_owned(), command);
+fn add_all(messages: &[Value], builder: &mut TraceBuilder) {
+    builder.trace.started = messages.iter().find_map(|message| {
+        let extra = &message["extra"];
+        [message, extra, &extra["response"]]
+            .into_iter()
+            .find_map(time::of)
+    });
+    let mut messages = messages.iter().peekable();
+    while let Some(message) = messages.next() {
+        let extra = &message["extra"];
+        if message["object"] == "response" {
+            add_response(message, builder);
+        } else if is_from_model(message) {
+            builder.begin();
+            builder.message(message);
+            builder.response(&extra["response"]);
+            if !builder.turn().calls.is_empty() {
+                continue;
             }
+            let commands = commands(message);
+            match messages.next_if(|next| commands.len() != 1 && is_complaint(next)) {
+                Some(complaint) => refuse(complaint, builder),
+                None => {
+                    for command in commands {
+                        builder.call(String::new(), TOOL.to_owned(), command);
+                    }
+                }
+            }
+        } else if extra["interrupt_type"] == "FormatError" || extra["response"].is_object() {
+            // From version 2 on, a response in the wrong format is kept only inside the complaint.
+            add_response(&extra["response"], builder);
+            builder.say(Speaker::Assistant, extra["model_response"].text());
+            refuse(message, builder);
+        } else {
+            add_reply(message, builder);
         }
-        return;
     }
-    // A response in the wrong format is kept only inside the complaint about it.
-    let is_complaint = response.is_object();
-    if is_complaint {
-        add_response(response, builder);
+}
+
+/// Version 1 marks a complaint about the format by nothing but its words.
+fn is_complaint(message: &Value) -> bool {
+    let is_unmarked = message["role"] == "user" && message["extra"].is_null();
+    let subject = regex!(r"(?i-u)\b(?:action|format)");
+    is_unmarked && !is_observation(message) && subject.is_match(&plain(&message["content"]))
+}
+
+/// A response that was refused ran nothing. It counts as one call that failed.
+fn refuse(complaint: &Value, builder: &mut TraceBuilder) {
+    if !builder.awaits_result() {
+        builder.call(String::new(), TOOL.to_owned(), String::new());
+    }
+    builder.result("", plain(&complaint["content"]), true);
+}
+
+fn add_reply(message: &Value, builder: &mut TraceBuilder) {
+    if let Some(status) = message["extra"]["exit_status"].word() {
+        builder.stop = Some(status);
     }
     let is_result = message["role"] == "tool"
         || message["type"] == "function_call_output"
@@ -86,7 +119,7 @@ fn add(message: &Value, builder: &mut TraceBuilder) {
     if is_result {
         let id = message.any(&["tool_call_id", "call_id"]).text();
         let text = plain(message.any(&["content", "output"]));
-        let failed = is_complaint || exit_code(message, &text).is_some_and(|code| code != 0);
+        let failed = exit_code(message, &text).is_some_and(|code| code != 0);
         builder.result(&id, text, failed);
     } else {
         builder.message(message);

@@ -22,6 +22,7 @@ mod otlp;
 mod pydantic_ai;
 mod reader;
 mod series;
+mod span_events;
 mod spans;
 mod steps;
 mod swe_agent;

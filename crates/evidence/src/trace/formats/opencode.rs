@@ -8,13 +8,12 @@ use serde_json::Value;
 use super::conversations::ById;
 use super::reader::{Recognized, Records, typed};
 use crate::trace::builder::TraceBuilder;
-use crate::trace::message::arguments;
-use crate::trace::{Speaker, Trace, Usage, time};
+use crate::trace::message::{arguments, note_unknown};
+use crate::trace::{Call, Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
 struct Message {
     info: Info,
-    parts: Vec<Part>,
 }
 
 #[derive(Deserialize)]
@@ -61,8 +60,17 @@ enum Part {
         reason: Option<String>,
         tokens: Tokens,
     },
+    /// These track files and retries, or announce what a later part records.
+    #[serde(
+        alias = "patch",
+        alias = "retry",
+        alias = "agent",
+        alias = "subtask",
+        alias = "compaction"
+    )]
+    Snapshot,
     #[serde(other)]
-    Other,
+    Unknown,
 }
 
 #[derive(Deserialize)]
@@ -103,7 +111,8 @@ pub fn read(document: &Value) -> Recognized {
 fn read_messages(messages: &[Value]) -> Result<Vec<Trace>> {
     let mut sessions = ById::<TraceBuilder>::default();
     for (number, message) in (1..).zip(messages) {
-        let Message { info, parts } = typed(message, format_args!("message {number}"))?;
+        let place = format!("message {number}");
+        let Message { info } = typed(message, &place)?;
         let builder = sessions.entry(Some(&info.session_id));
         let speaker = match info.role.as_str() {
             "assistant" => Speaker::Assistant,
@@ -113,13 +122,13 @@ fn read_messages(messages: &[Value]) -> Result<Vec<Trace>> {
         builder.trace.started = builder.trace.started.or_else(|| time::read(created));
         builder.end_turn();
         builder.answered_by(info.model_id);
-        builder.stop = info.error.map(|error| error.name);
         if let Some(folders) = info.path {
             builder.trace.folder = Some(folders.cwd);
         }
-        for part in parts {
-            part.add_to(builder, speaker);
+        for part in message["parts"].items() {
+            add_part(builder, part, speaker, &place)?;
         }
+        builder.stop = info.error.map(|error| error.name);
     }
     Ok(finish(sessions))
 }
@@ -135,10 +144,11 @@ pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
         let builder = sessions.entry(record["sessionID"].as_str());
         builder.trace.started = builder.trace.started.or_else(|| time::of(&record));
         if let Some(part) = record.get("part") {
-            let part: Part = typed(part, format_args!("line {line}"))?;
-            part.add_to(builder, Speaker::Assistant);
+            add_part(builder, part, Speaker::Assistant, &format!("line {line}"))?;
         } else if record["type"] == "error" {
-            builder.stop = record["error"]["name"].word();
+            builder.stop = record["error"]["name"].word().or(Some("error".to_owned()));
+        } else {
+            note_unknown(&mut builder.trace.notes, "event", &record["type"].text());
         }
     }
     Ok(finish(sessions))
@@ -153,35 +163,43 @@ fn finish(sessions: ById<TraceBuilder>) -> Vec<Trace> {
     traces.collect()
 }
 
-impl Part {
-    fn add_to(self, builder: &mut TraceBuilder, speaker: Speaker) {
-        match self {
-            Self::Text { text } => builder.say(speaker, text),
-            Self::Reasoning { text } => builder.say(Speaker::Thinking, text),
-            Self::File { mime } => builder.say(speaker, format!("[{mime}]")),
-            Self::Tool {
-                tool,
-                call_id,
-                state,
-            } => add_call(builder, tool, &call_id, *state),
-            Self::StepStart => {
-                builder.begin();
-            }
-            Self::StepFinish { reason, tokens } => {
-                let cached = tokens.cache.read.saturating_add(tokens.cache.write);
-                let turn = builder.turn();
-                turn.stop = reason;
-                turn.usage = Usage {
-                    input: Some(tokens.input.saturating_add(cached)),
-                    output: Some(tokens.output.saturating_add(tokens.reasoning)),
-                };
-            }
-            Self::Other => {}
+fn add_part(builder: &mut TraceBuilder, part: &Value, speaker: Speaker, place: &str) -> Result<()> {
+    match typed(part, place)? {
+        Part::Text { text } => builder.say(speaker, text),
+        Part::Reasoning { text } => builder.say(Speaker::Thinking, text),
+        Part::File { mime } => builder.say(speaker, format!("[{mime}]")),
+        Part::Tool {
+            tool,
+            call_id,
+            state,
+        } => add_call(builder, tool, &call_id, *state),
+        Part::StepStart => {
+            builder.begin();
+            builder.stop = None;
         }
+        Part::StepFinish { reason, tokens } => {
+            let cached = tokens.cache.read.saturating_add(tokens.cache.write);
+            let turn = builder.turn();
+            turn.stop = reason;
+            turn.usage = Usage {
+                input: Some(tokens.input.saturating_add(cached)),
+                output: Some(tokens.output.saturating_add(tokens.reasoning)),
+            };
+        }
+        Part::Snapshot => {}
+        Part::Unknown => note_unknown(&mut builder.trace.notes, "part", &part["type"].text()),
     }
+    Ok(())
 }
 
 fn add_call(builder: &mut TraceBuilder, tool: String, id: &str, state: State) {
+    // OpenCode turns a call that it cannot run into one of `invalid`, without its arguments.
+    if tool == "invalid" {
+        let meant = state.input["tool"].word().unwrap_or(tool);
+        let error = state.input["error"].word().or(state.output);
+        builder.call(id.to_owned(), meant, Call::NOT_CAPTURED.to_owned());
+        return builder.result_within_turn(id, error.unwrap_or_default(), true);
+    }
     let is_subagent = tool == "task";
     builder.call(id.to_owned(), tool, arguments(&state.input));
     if is_subagent {

@@ -7,10 +7,11 @@ use hcl_base::json::{Loose, damaged};
 use serde_json::{Map, Value, json};
 
 use super::reader::Records;
+use super::span_events::{Events, INPUT, OUTPUT};
 use super::spans::{self, Activity, Span};
 use super::steps::Response;
 use crate::trace::message::{arguments, plain};
-use crate::trace::{Call, Trace, Usage};
+use crate::trace::{Call, Trace, Usage, dialect};
 
 const RESOURCES: &[&str] = &["resourceSpans", "resource_spans", "batches"];
 const SCOPES: &[&str] = &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
@@ -92,7 +93,16 @@ pub fn read(documents: Records) -> Result<Vec<Trace>> {
 }
 
 fn read_span(span: &Value) -> Result<Span> {
-    let attributes = object(&span["attributes"]);
+    let mut events = Events::default();
+    for event in span["events"].items() {
+        events.add(&event["name"].text(), object(&event["attributes"]));
+    }
+    let mut attributes = object(&span["attributes"]);
+    for (key, value) in events.attributes {
+        if attributes[&key].is_null() {
+            attributes[key] = value;
+        }
+    }
     let kind = kind(span, &attributes);
     let start = span
         .any(&["startTimeUnixNano", "start_time_unix_nano"])
@@ -109,6 +119,7 @@ fn read_span(span: &Value) -> Result<Span> {
         start: start.unwrap_or_default(),
         end: span.any(&["endTimeUnixNano", "end_time_unix_nano"]).count(),
         kind,
+        unknown_events: events.unknown,
     })
 }
 
@@ -119,19 +130,21 @@ fn kind(span: &Value, attributes: &Value) -> Activity {
         output: attributes.any(OUTPUT_TOKENS).count(),
     };
     match attributes.any(KIND).text().to_lowercase().as_str() {
+        // Google's ADK adds a span that sums up the parallel calls of one response.
+        _ if attributes.any(TOOL) == "(merged tools)" => Activity::Other,
         "tool" | "execute_tool" => Activity::Tool(call(span, attributes, TOOL)),
         // OpenInference types any span as an agent if its name has that word: tools and nodes too.
         "agent" | "" if names_tool => Activity::Tool(call(span, attributes, TOOL)),
         "agent" if is_graph_node(span, attributes) => Activity::Other,
         "agent" | "invoke_agent" => {
-            let response = (usage != Usage::default()).then(|| response(attributes, usage));
+            let response = (usage != Usage::default()).then(|| response(span, attributes, usage));
             Activity::Agent(call(span, attributes, AGENT), response)
         }
         "llm" | "chat" | "text_completion" | "generate_content" => {
-            Activity::Model(response(attributes, usage))
+            Activity::Model(response(span, attributes, usage))
         }
         kind if kind.starts_with("embedding") || usage == Usage::default() => Activity::Other,
-        _ => Activity::Model(response(attributes, usage)),
+        _ => Activity::Model(response(span, attributes, usage)),
     }
 }
 
@@ -141,24 +154,46 @@ fn is_graph_node(span: &Value, attributes: &Value) -> bool {
 }
 
 fn call(span: &Value, attributes: &Value, name: &[&str]) -> Call {
-    let status = &span["status"];
+    let given = match attributes.any(ARGUMENTS) {
+        Value::Null => in_messages(&attributes[INPUT], "arguments"),
+        given => given.clone(),
+    };
+    let result = match attributes.any(RESULT) {
+        Value::Null => in_messages(&attributes[OUTPUT], "response"),
+        result => result.clone(),
+    };
     Call {
         id: attributes.any(CALL_ID).text(),
         tool: attributes
             .any(name)
             .word()
             .unwrap_or_else(|| span["name"].text()),
-        arguments: arguments(attributes.any(ARGUMENTS)),
-        result: match attributes.any(RESULT) {
-            Value::Null => status["message"].word(),
-            result => Some(plain(result)),
+        arguments: arguments(&given),
+        result: match result {
+            Value::Null => span["status"]["message"]
+                .word()
+                .or_else(|| attributes["exception.message"].word()),
+            result => Some(plain(&result)),
         },
-        failed: status["code"] == 2 || status["code"].text().ends_with("ERROR"),
+        failed: has_failed(span),
         is_subagent: false,
     }
 }
 
-fn response(attributes: &Value, usage: Usage) -> Response {
+/// A tool's span may have its arguments or its result as a message, in this field of its one part.
+fn in_messages(messages: &Value, field: &str) -> Value {
+    let messages = messages.unwrapped();
+    let message = messages.items().last().unwrap_or(&Value::Null);
+    let content = message["parts"][0].get(field);
+    dialect::translate_all(content.unwrap_or(&message["content"]))
+}
+
+fn has_failed(span: &Value) -> bool {
+    let code = &span["status"]["code"];
+    *code == 2 || code.text().ends_with("ERROR")
+}
+
+fn response(span: &Value, attributes: &Value, usage: Usage) -> Response {
     let stop = attributes.any(STOP).unwrapped();
     Response {
         id: attributes["gen_ai.response.id"].word(),
@@ -167,11 +202,12 @@ fn response(attributes: &Value, usage: Usage) -> Response {
         output: output(attributes).text(),
         usage,
         stop: stop.word().or_else(|| stop[0].word()),
+        failed: has_failed(span),
     }
 }
 
 fn input(attributes: &Value) -> Value {
-    let whole = ["gen_ai.input.messages", "ai.prompt.messages"];
+    let whole = [INPUT, "ai.prompt.messages"];
     let input = messages(
         attributes,
         &whole,
@@ -190,7 +226,7 @@ fn input(attributes: &Value) -> Value {
 }
 
 fn output(attributes: &Value) -> Value {
-    let whole = ["gen_ai.output.messages", "ai.response.text"];
+    let whole = [OUTPUT, "ai.response.text"];
     match messages(
         attributes,
         &whole,

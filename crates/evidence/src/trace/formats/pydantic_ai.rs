@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::conversations::ById;
 use super::reader::typed;
 use crate::trace::builder::TraceBuilder;
-use crate::trace::message::{arguments, plain};
+use crate::trace::message::{arguments, note_unknown, plain};
 use crate::trace::{Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
@@ -19,6 +19,7 @@ struct Message {
     instructions: Option<String>,
     model_name: Option<String>,
     finish_reason: Option<String>,
+    state: Option<String>,
     usage: Option<Tokens>,
 }
 
@@ -64,8 +65,18 @@ enum PartKind {
     BuiltinToolReturn,
     RetryPrompt,
     RetryFeedback,
-    #[serde(other)]
-    Other,
+    /// These track the instructions, tools and settings on offer, or stand for earlier messages.
+    #[serde(
+        alias = "instruction-baseline",
+        alias = "instruction-delta",
+        alias = "instruction-digest",
+        alias = "tool-availability-delta",
+        alias = "capability-load-delta",
+        alias = "model-settings-delta"
+    )]
+    Compaction,
+    #[serde(untagged)]
+    Unknown(String),
 }
 
 pub fn is_message(value: &Value) -> bool {
@@ -104,7 +115,8 @@ impl Conversation {
             self.builder.begin();
             self.builder.answered_by(message.model_name);
             let turn = self.builder.turn();
-            turn.stop = message.finish_reason;
+            let cut_short = message.state.filter(|state| state != "complete");
+            turn.stop = message.finish_reason.or(cut_short);
             if let Some(tokens) = message.usage {
                 turn.usage = Usage {
                     input: tokens.input_tokens,
@@ -148,7 +160,8 @@ impl Part {
             PartKind::RetryPrompt if self.tool_name.is_some() => builder.result(&id, text, true),
             PartKind::UserPrompt => builder.say(Speaker::User, text),
             PartKind::RetryPrompt | PartKind::RetryFeedback => builder.say(Speaker::System, text),
-            PartKind::Other => {}
+            PartKind::Compaction => {}
+            PartKind::Unknown(kind) => note_unknown(&mut builder.trace.notes, "part", &kind),
         }
     }
 }

@@ -7,7 +7,7 @@ use hcl_base::error::{Error, Result};
 
 use super::conversations::ById;
 use super::steps::{self, Response, Step};
-use crate::trace::{Call, Trace, Usage, time};
+use crate::trace::{Call, Trace, Usage, message, time};
 
 pub struct Span {
     pub id: String,
@@ -18,6 +18,8 @@ pub struct Span {
     pub start: u64,
     pub end: Option<u64>,
     pub kind: Activity,
+    /// The names of its events that were not read.
+    pub unknown_events: Vec<String>,
 }
 
 pub enum Activity {
@@ -50,7 +52,7 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
             starts.entry(id).or_insert(start);
         }
         if matches!(span.kind, Activity::Model(_) | Activity::Tool(_)) {
-            conversations.entry(id.as_deref()).add(span.kind, caller);
+            conversations.entry(id.as_deref()).add(span, caller);
         }
     }
     let mut traces: Vec<_> = conversations
@@ -72,11 +74,15 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
 struct Conversation {
     steps: Vec<Step>,
     subagent_turns: usize,
+    notes: Vec<String>,
 }
 
 impl Conversation {
-    fn add(&mut self, kind: Activity, caller: Option<usize>) {
-        match (kind, caller) {
+    fn add(&mut self, span: Span, caller: Option<usize>) {
+        for name in &span.unknown_events {
+            message::note_unknown(&mut self.notes, "span event", name);
+        }
+        match (span.kind, caller) {
             (Activity::Model(_), Some(_)) => self.subagent_turns += 1,
             (Activity::Model(response), None) => self.steps.push(Step::Model(response)),
             (Activity::Tool(call), None) => self.steps.push(Step::Tool(call)),
@@ -90,6 +96,7 @@ impl Conversation {
         }
         let mut builder = steps::assemble(self.steps);
         builder.trace.id = id;
+        builder.trace.notes.extend(self.notes);
         builder.note_subagent_turns(self.subagent_turns);
         Some(builder.finish(format))
     }

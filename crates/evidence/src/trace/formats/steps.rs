@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::langchain;
 use crate::trace::builder::TraceBuilder;
-use crate::trace::message::{is_message, is_response, plain};
+use crate::trace::message::{self, is_message, is_response, plain};
 use crate::trace::{Call, Said, Speaker, Usage};
 
 pub enum Step {
@@ -26,6 +26,8 @@ pub struct Response {
     pub output: String,
     pub usage: Usage,
     pub stop: Option<String>,
+    /// The request ended in an error.
+    pub failed: bool,
 }
 
 /// The messages of a request before the first response in it.
@@ -60,6 +62,7 @@ pub fn assemble(steps: Vec<Step>) -> TraceBuilder {
         }
     }
     assembly.end_turn();
+    assembly.builder.calls().for_each(mark_uncaptured);
     assembly.builder.has_error_flag = true;
     assembly.builder
 }
@@ -81,10 +84,21 @@ struct Assembly {
 impl Assembly {
     fn respond(&mut self, response: Response) {
         self.tell(&messages(&response.input, "user"));
+        self.builder.stop = response.failed.then(|| "error".to_owned());
+        let output = messages(&response.output, "assistant");
+        let has_tokens = response
+            .usage
+            .recorded()
+            .iter()
+            .any(|(_, count)| *count > 0);
+        // The model never answered, so this is no turn.
+        if response.failed && !has_tokens && output.iter().all(is_blank) {
+            return;
+        }
         self.end_turn();
         let position = self.builder.begin();
-        for message in messages(&response.output, "assistant") {
-            self.builder.message(&message);
+        for message in &output {
+            self.builder.message(message);
         }
         self.builder.answered_by(response.model);
         let turn = &mut self.builder.trace.turns[position];
@@ -153,14 +167,44 @@ impl Assembly {
         if let Some(position) = calls.iter().position(|call| has_same_id(call, run)) {
             return Some(position);
         }
-        let alike = || (0..self.requested).filter(|at| has_same_tool(&calls[*at], run));
         let is_open = |at: &usize| !self.ran.contains(at);
+        if is_handoff(run) {
+            let open = || (0..self.requested).filter(is_open);
+            let named = open().find(|at| calls[*at].tool.starts_with("transfer_to_"));
+            return named.or_else(|| open().next_back());
+        }
+        let alike = || (0..self.requested).filter(|at| has_same_tool(&calls[*at], run));
         let is_equal = |at: &usize| calls[*at].arguments == run.arguments;
         alike()
             .filter(is_open)
             .find(is_equal)
             .or_else(|| alike().find(is_open))
             .or_else(|| alike().find(is_equal))
+    }
+}
+
+/// OpenInference names this span after the next agent, and not after the tool that was called.
+fn is_handoff(run: &Call) -> bool {
+    run.tool.starts_with("handoff to ")
+}
+
+fn is_blank(message: &Value) -> bool {
+    let said = message.any(&["tool_calls", "parts", "content"]);
+    message["role"].is_string() && matches!(plain(said).as_str(), "" | "{}")
+}
+
+/// With capture off, a producer leaves content out, or writes a mark or an empty object for it.
+fn mark_uncaptured(call: &mut Call) {
+    let is_mark = |text: &str| matches!(text, "__REDACTED__" | "[REDACTED]");
+    let is_hollow = |text: &str| matches!(text, "" | "{}");
+    let result = call.result.as_deref();
+    let is_all_hollow = is_hollow(&call.arguments) && result.is_some_and(is_hollow);
+    if is_all_hollow || result.is_some_and(is_mark) {
+        // A failure without a message is already like no other.
+        call.result = (!call.failed).then(|| Call::NOT_CAPTURED.to_owned());
+    }
+    if is_all_hollow || call.arguments.is_empty() || is_mark(&call.arguments) {
+        Call::NOT_CAPTURED.clone_into(&mut call.arguments);
     }
 }
 
@@ -179,10 +223,12 @@ pub fn has_same_tool(one: &Call, other: &Call) -> bool {
 
 /// Fills in what a second record of a call knows and the first does not.
 pub fn merge(call: &mut Call, other: Call) {
+    // A handoff's input is the name of the agent that hands off.
+    let has_arguments = !other.arguments.is_empty() && !is_handoff(&other);
     if call.id.is_empty() {
         call.id = other.id;
     }
-    if matches!(call.arguments.as_str(), "" | "{}") && !other.arguments.is_empty() {
+    if matches!(call.arguments.as_str(), "" | "{}") && has_arguments {
         call.arguments = other.arguments;
     }
     if call.result.as_deref().is_none_or(str::is_empty) {
@@ -195,7 +241,7 @@ pub fn merge(call: &mut Call, other: Call) {
 fn is_result(message: &Value) -> bool {
     let is_named = |value: &Value| {
         let kind = value["type"].as_str().unwrap_or_default();
-        kind.starts_with("tool") || kind.ends_with("_call_output")
+        kind.starts_with("tool") || message::is_result(value)
     };
     let parts = message.any(&["parts", "content"]).items();
     message["role"] == "tool" || is_named(message) || parts.iter().any(is_named)
