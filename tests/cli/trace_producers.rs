@@ -121,6 +121,7 @@ fn a_time_is_read_in_every_spelling_and_a_duration_is_none() {
         at(time).says(&format!("started: {TIME}"));
     }
     at(json!("2026-03-14")).says("started: 2026-03-14T00:00:00Z");
+    at(json!("03/04/2026")).says("`time` is not read as a time");
     for other in [
         json!(12.5),
         json!(0),
@@ -217,7 +218,7 @@ fn messages_in_span_events_are_read() {
     .says("result    | 42")
     .says("turn 2 assistant | Done.")
     .says("stop reason: stop")
-    .never_says("note:");
+    .never_says("of the kind");
 }
 
 #[test]
@@ -245,7 +246,7 @@ fn a_kind_that_is_neither_read_nor_ignored_draws_a_note() {
         "patch",
         "instruction-delta",
     ]) {
-        show(content).never_says("note:");
+        show(content).never_says("of the kind");
     }
 }
 

@@ -6,6 +6,8 @@ use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use hcl_base::json::Loose;
 use serde_json::Value;
 
+use super::Trace;
+
 pub type Time = DateTime<Utc>;
 
 /// Those that name a beginning come first.
@@ -24,6 +26,21 @@ const KEYS: &[&str] = &[
 
 /// Any other is a duration, a counter or the zero that stands for no time.
 const YEARS: Range<i32> = 2001..2200;
+
+/// Starts a conversation that has no time yet at that of a record, which anyone may have written.
+pub fn start_at(record: &Value, trace: &mut Trace) {
+    trace.started = trace.started.or_else(|| of(record));
+    if trace.started.is_some() {
+        return;
+    }
+    let is_spelled_out = |value: &Value| value.word().is_some() && value.number().is_none();
+    if let Some(key) = KEYS.iter().find(|key| is_spelled_out(&record[key])) {
+        let note = format!("`{key}` is not read as a time: write it like 2026-03-14T10:00:00Z");
+        if !trace.notes.contains(&note) {
+            trace.notes.push(note);
+        }
+    }
+}
 
 /// The time that a record gives for itself.
 pub fn of(record: &Value) -> Option<Time> {

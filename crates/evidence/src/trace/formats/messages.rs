@@ -97,8 +97,7 @@ impl Chat {
             let system = plain(holder.any(&["system", "instructions"]));
             self.builder.say(Speaker::System, system);
         }
-        let trace = &mut self.builder.trace;
-        trace.started = trace.started.or_else(|| time::of(message));
+        time::start_at(message, &mut self.builder.trace);
         let opened = opened(message);
         let message = opened.as_ref().unwrap_or(message);
         let kind = message["type"].as_str();
@@ -130,7 +129,7 @@ impl Chat {
     fn finish(self, id: Option<String>, holder: &Value) -> Result<Trace> {
         let mut builder = self.builder;
         builder.trace.id = id.or_else(|| id_of(holder));
-        builder.trace.started = builder.trace.started.or_else(|| time::of(holder));
+        time::start_at(holder, &mut builder.trace);
         if builder.trace.model.is_none() {
             builder.answered_by(holder["model"].word());
         }

@@ -78,10 +78,8 @@ impl<'a> Search<'a> {
         }
         // The time of a record around several conversations is that of the export.
         if let [only] = &mut self.traces[before..] {
-            let around = [value, &value["response"]];
-            only.started = only
-                .started
-                .or_else(|| around.into_iter().find_map(time::of));
+            time::start_at(value, only);
+            time::start_at(&value["response"], only);
         }
         Ok(())
     }

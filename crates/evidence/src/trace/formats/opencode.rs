@@ -142,7 +142,7 @@ pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
     for record in records {
         let (line, record) = record?;
         let builder = sessions.entry(record["sessionID"].as_str());
-        builder.trace.started = builder.trace.started.or_else(|| time::of(&record));
+        time::start_at(&record, &mut builder.trace);
         if let Some(part) = record.get("part") {
             add_part(builder, part, Speaker::Assistant, &format!("line {line}"))?;
         } else if record["type"] == "error" {
