@@ -7,7 +7,7 @@ use hcl_base::error::{Error, Result};
 
 use super::conversations::ById;
 use super::steps::{self, Response, Step};
-use crate::trace::{Call, Trace, Usage};
+use crate::trace::{Call, Trace, Usage, message, time};
 
 pub struct Span {
     pub id: String,
@@ -18,6 +18,8 @@ pub struct Span {
     pub start: u64,
     pub end: Option<u64>,
     pub kind: Activity,
+    /// The names of its events that were not read.
+    pub unknown_events: Vec<String>,
 }
 
 pub enum Activity {
@@ -27,16 +29,6 @@ pub enum Activity {
     /// for responses that have no spans.
     Agent(Call, Option<Response>),
     Other,
-}
-
-/// A time as RFC 3339 has it, in UTC if it names no zone.
-pub fn nanoseconds(time: &str) -> Option<u64> {
-    let time = time.replacen(' ', "T", 1);
-    let time = match time.parse::<chrono::DateTime<chrono::Utc>>() {
-        Ok(time) => time,
-        Err(_) => time.parse::<chrono::NaiveDateTime>().ok()?.and_utc(),
-    };
-    time.timestamp_nanos_opt()?.try_into().ok()
 }
 
 pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
@@ -53,16 +45,23 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
         }
     }
 
+    let mut starts = HashMap::new();
     let mut conversations = ById::<Conversation>::default();
     for ((span, id), caller) in tree.spans.into_iter().zip(&ids).zip(callers) {
+        if let Some(start) = time::read(&span.start.into()) {
+            starts.entry(id).or_insert(start);
+        }
         if matches!(span.kind, Activity::Model(_) | Activity::Tool(_)) {
-            conversations.entry(id.as_deref()).add(span.kind, caller);
+            conversations.entry(id.as_deref()).add(span, caller);
         }
     }
-    let traces: Vec<_> = conversations
+    let mut traces: Vec<_> = conversations
         .into_items()
         .filter_map(|(id, conversation)| conversation.finish(id, format))
         .collect();
+    for trace in &mut traces {
+        trace.started = starts.get(&trace.id).copied();
+    }
     if traces.is_empty() {
         let message = format!("it is {format}, but records no call of a model");
         return Err(Error::new(message)
@@ -75,11 +74,15 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
 struct Conversation {
     steps: Vec<Step>,
     subagent_turns: usize,
+    notes: Vec<String>,
 }
 
 impl Conversation {
-    fn add(&mut self, kind: Activity, caller: Option<usize>) {
-        match (kind, caller) {
+    fn add(&mut self, span: Span, caller: Option<usize>) {
+        for name in &span.unknown_events {
+            message::note_unknown(&mut self.notes, "span event", name);
+        }
+        match (span.kind, caller) {
             (Activity::Model(_), Some(_)) => self.subagent_turns += 1,
             (Activity::Model(response), None) => self.steps.push(Step::Model(response)),
             (Activity::Tool(call), None) => self.steps.push(Step::Tool(call)),
@@ -93,6 +96,7 @@ impl Conversation {
         }
         let mut builder = steps::assemble(self.steps);
         builder.trace.id = id;
+        builder.trace.notes.extend(self.notes);
         builder.note_subagent_turns(self.subagent_turns);
         Some(builder.finish(format))
     }
