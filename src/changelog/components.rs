@@ -183,11 +183,7 @@ impl Mapping {
                     names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same);
                 names_it && (inside || is_guess)
             };
-            // Evals are tests, so that a file looks like a test says nothing against their globs.
-            let may_be_eval = is_guess && self.is_test(path);
-            hits.retain(|(name, hit)| {
-                on_purpose(hit.pattern) || (may_be_eval && **name == Component::EvalHarness)
-            });
+            hits.retain(|(_, hit)| on_purpose(hit.pattern));
         }
         hits.sort_by_key(|(name, hit)| {
             Reverse((

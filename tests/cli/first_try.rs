@@ -78,8 +78,7 @@ fn several_changes_of_model_are_not_recorded_as_one() {
 fn a_components_glob_beats_a_guess_that_a_file_is_neutral() {
     let repo = Repo::new();
     for (file, component) in [
-        ("tests/evals/run.py", json!("eval-harness")),
-        ("tests/evals/test_answers.py", json!("eval-harness")),
+        ("tests/evals/run.py", json!(null)),
         ("docs/CLAUDE.md", json!("system-prompt")),
         ("tests/AGENTS.md", json!("system-prompt")),
         ("skills/sql/reference/README.md", json!("skill-pack")),
