@@ -29,6 +29,7 @@ pub fn answer(world: &World, agent: Agent, event: &[u8]) -> Option<Value> {
             folder: world.folder.join(&event.folder),
             ..world.clone()
         };
+        world.hide_secrets();
         let answer = match &event.moment {
             Moment::Start => at_start(world, &event),
             Moment::NewContext => forget_what_was_told(world, &event),

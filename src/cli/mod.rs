@@ -109,6 +109,8 @@ fn run() -> Exit {
     let cli = match parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
+            // The message may repeat an argument, and a world hides its secrets.
+            let _ = world(".".into(), env.clone());
             Terminal::new(None, &env).aside(&usage.render().ansi().to_string());
             return Exit::Failed;
         }

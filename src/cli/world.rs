@@ -12,7 +12,9 @@ pub fn world(folder: PathBuf, env: Env) -> Result<World> {
         Some(date) => hcl_base::date::parse(date).map_err(|error| error.within("HCL_TODAY"))?,
         None => chrono::Local::now().date_naive(),
     };
-    Ok(World { folder, today, env })
+    let world = World { folder, today, env };
+    world.hide_secrets();
+    Ok(world)
 }
 
 /// An empty variable counts as unset: CI systems define many that way.

@@ -182,6 +182,20 @@ impl Repo {
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
+    /// The files whose names fit a pattern, even ignored ones, but none in an ignored folder.
+    pub fn files_named(&self, patterns: &[&str]) -> Result<Vec<RepoPath>> {
+        let mut options = Vec::new();
+        for pattern in patterns {
+            options.push(format!("--exclude=!{pattern}"));
+            // A folder of that name is a virtual environment.
+            options.push(format!("--exclude={pattern}/"));
+            options.push(format!(":(glob)**/{pattern}"));
+        }
+        let mut args = vec!["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        args.extend(options.iter().map(String::as_str));
+        Ok(fields(&self.run(&args)?).map(RepoPath::from_git).collect())
+    }
+
     /// The files at or below `path` that git ignores and does not track.
     pub fn ignored(&self, path: &RepoPath) -> Result<Vec<RepoPath>> {
         let listed = self.run(&[

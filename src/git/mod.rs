@@ -14,6 +14,7 @@ mod stored;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -140,13 +141,20 @@ impl Repo {
         ])
     }
 
-    /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
-    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
-        self.start(args)?()
+    /// Whether a tracked file has this line of text in it, as the file is staged. The text goes
+    /// through a pipe, since other users can see a command's arguments.
+    pub fn tracks_text(&self, text: &str) -> bool {
+        let ask = || {
+            let mut grep = self.command(&["grep", "--cached", "-qF", "-f", "-"]);
+            let mut child = grep.stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+            let pipe = child.stdin.as_mut().expect("it is piped");
+            let written = pipe.write_all(text.as_bytes());
+            written.and(child.wait())
+        };
+        ask().is_ok_and(|status| status.success())
     }
 
-    /// Starts `git`, and returns the way to wait for its output.
-    fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
+    fn command(&self, args: &[&str]) -> Command {
         let mut git = Command::new("git");
         git.args([
             "--no-optional-locks",
@@ -161,8 +169,18 @@ impl Repo {
             .env("GIT_DIR", self.git_dir())
             .env("GIT_WORK_TREE", ".")
             .env_remove("GIT_LITERAL_PATHSPECS");
+        git
+    }
+
+    /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        self.start(args)?()
+    }
+
+    /// Starts `git`, and returns the way to wait for its output.
+    fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
         let failed = |cause| Error::new(format!("cannot run git: {cause}")).hint("install git");
-        let child = git
+        let child = self.command(args)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -210,7 +210,7 @@ fn status_of(statuses: &[&str], has_successor: bool) -> StatedStatus {
         _ if has_successor => StatedStatus::Known(Status::Superseded),
         ([status], _) => StatedStatus::Known(*status),
         (_, []) => StatedStatus::Unstated,
-        _ => StatedStatus::Unclear(text::shorten(&statuses.join("; "), 80)),
+        _ => StatedStatus::Unclear(text::shorten_title(&statuses.join("; "), 80)),
     }
 }
 

@@ -109,7 +109,7 @@ fn table_row(table: &Table, cells: &[String], dated: usize, dateline: Dateline) 
         lines: line..line + 1,
         header: table.header,
         dateline,
-        title: text::shorten(&cells[title], LONGEST_TITLE),
+        title: text::shorten_title(&cells[title], LONGEST_TITLE),
         text: as_list(table, cells),
         number: Number::opening(name),
         id: piece::id_in(name),
@@ -222,7 +222,7 @@ impl<'a> FirstLine<'a> {
             text: page.text(lines.clone()),
             number: Number::opening(&title),
             id: piece::id_in(&title),
-            title: text::shorten(&title, LONGEST_TITLE),
+            title: text::shorten_title(&title, LONGEST_TITLE),
             facts: facts::read(page, std::slice::from_ref(&lines)),
             lines,
         })

@@ -79,7 +79,7 @@ pub fn first_words(text: &str) -> Option<String> {
         None => line.contains(char::is_alphanumeric).then_some(line),
     })?;
     let words = line.trim_start_matches(['-', '*', '+', '>', ' ']);
-    Some(text::shorten(&words.replace("**", ""), 80))
+    Some(text::shorten_title(&words.replace("**", ""), 80))
 }
 
 /// A text's words in lower case, with a space around each, so that `contains` finds whole words.

@@ -2,6 +2,7 @@
 
 pub mod deleted;
 pub mod renames;
+mod variables;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};

@@ -43,6 +43,7 @@ mod insight;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loops;
+mod known_values;
 mod masking;
 #[cfg(feature = "mcp")]
 mod mcp;

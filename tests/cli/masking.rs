@@ -92,7 +92,7 @@ fn a_trace_is_masked_eagerly_and_counted_by_kind() {
     assert_eq!(run.json()["masked"], 2);
     assert_eq!(
         run.json()["masked_by_kind"],
-        json!({"credentials": 2, "emails": 3, "cards": 1, "ibans": 0, "phones": 1})
+        json!({"credentials": 2, "emails": 3, "cards": 1, "ibans": 0, "phones": 1, "personal": 0})
     );
     let stored = repo.read(&trace_path(run.json()["name"].as_str().unwrap()));
     for kept in [

@@ -184,7 +184,7 @@ impl Wizard<'_> {
         draft.body.set(Section::Change, change);
         if draft.body.title.trim().is_empty() || draft.fields.part_of.is_some() {
             let sentence = first_sentence(change);
-            let title = text::shorten(sentence.trim_end_matches('.'), LONGEST_TITLE);
+            let title = text::shorten_title(sentence.trim_end_matches('.'), LONGEST_TITLE);
             draft.body.title = text::one_line(&title);
         }
         self.keep()

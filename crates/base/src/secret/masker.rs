@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::personal::{self, PersonalData};
-use super::{MaskCounts, Strength, mask_but, replace};
+use super::{MaskCounts, Strength, mask_with_known, replace};
 use crate::text::regex;
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Masker {
     }
 
     fn mask_credentials(&mut self, text: &mut String) {
-        if let (Cow::Owned(masked), count) = mask_but(text, Strength::Eager, &self.ids) {
+        if let (Cow::Owned(masked), count) = mask_with_known(text, Strength::Eager, &self.ids) {
             self.tally.credentials += count;
             *text = masked;
         }
@@ -66,7 +66,7 @@ impl Masker {
 
     /// A text that was masked before has marks, whose numbers must not go to somebody else.
     fn reserve_marks(&mut self, text: &str) {
-        for mark in regex!(r"\[(EMAIL|CARD|IBAN|PHONE)-([0-9]{1,6})\]").captures_iter(text) {
+        for mark in regex!(r"\[(EMAIL|CARD|IBAN|PHONE|PERSONAL)-([0-9]{1,6})\]").captures_iter(text) {
             let highest = self.highest.entry(mark[1].to_owned()).or_default();
             *highest = mark[2].parse().unwrap_or(0).max(*highest);
         }

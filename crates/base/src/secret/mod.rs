@@ -2,7 +2,10 @@
 //! entry cannot be edited.
 
 mod around;
+mod colour;
+pub mod dotenv;
 mod found;
+mod known;
 mod masker;
 mod name;
 mod named;
@@ -13,6 +16,7 @@ mod prefixed;
 mod private_key;
 mod random;
 mod shapes;
+mod table;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -22,7 +26,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use colour::Uncoloured;
 pub use found::Secret;
+pub use known::{Source, learn_from};
 pub use masker::Masker;
 pub use output::{shown, shown_json, shown_value};
 pub use tally::MaskCounts;
@@ -44,7 +50,7 @@ pub enum Strength {
 
 /// Every credential in a text, in order and without overlap.
 pub fn find(text: &str, strength: Strength) -> Vec<Secret> {
-    find_but(text, strength, &HashSet::new())
+    merged(by_patterns(text, strength, &HashSet::new()))
 }
 
 /// The text with each credential replaced.
@@ -53,11 +59,30 @@ pub fn mask(text: &str, strength: Strength) -> Cow<'_, str> {
 }
 
 pub fn mask_and_count(text: &str, strength: Strength) -> (Cow<'_, str>, usize) {
-    mask_but(text, strength, &HashSet::new())
+    mask_all(text, |text| find(text, strength))
+}
+
+/// For traces and output. It also masks the known values, which differ from one machine to the next
+/// and so must have no say in what is quoted or compared.
+fn mask_with_known<'a>(text: &'a str, strength: Strength, ids: &HashSet<String>) -> (Cow<'a, str>, usize) {
+    let in_plain = |text: &str| {
+        let mut found = by_patterns(text, strength, ids);
+        found.extend(known::find(text));
+        found
+    };
+    mask_all(text, |text| {
+        let mut found = in_plain(text);
+        if let Some(plain) = Uncoloured::of(text) {
+            for secret in in_plain(&plain.text) {
+                found.push(Secret::new(plain.original(&secret.span), secret.kind));
+            }
+        }
+        merged(found)
+    })
 }
 
 /// `ids` are known to be no credentials, however much they look like one.
-fn find_but(text: &str, strength: Strength, ids: &HashSet<String>) -> Vec<Secret> {
+fn by_patterns(text: &str, strength: Strength, ids: &HashSet<String>) -> Vec<Secret> {
     let mut found = private_key::find(text);
     // Compiling the patterns takes longer than searching an entry.
     if random::may_be_in(text) {
@@ -76,7 +101,7 @@ fn find_but(text: &str, strength: Strength, ids: &HashSet<String>) -> Vec<Secret
         let tokens = prefixed::find(text).into_iter();
         found.extend(tokens.filter(|token| !ids.contains(&text[token.span.clone()])));
     }
-    merged(found)
+    found
 }
 
 fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
@@ -92,13 +117,13 @@ fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found
 }
 
-fn mask_but<'a>(text: &'a str, strength: Strength, ids: &HashSet<String>) -> (Cow<'a, str>, usize) {
+fn mask_all(text: &str, find: impl Fn(&str) -> Vec<Secret>) -> (Cow<'_, str>, usize) {
     // A mark can lay bare a credential next to it. The limit keeps the time linear for any text.
     const MOST_PASSES: usize = 8;
     let mut text = Cow::Borrowed(text);
     let mut count = 0;
     for _ in 0..MOST_PASSES {
-        let found = find_but(&text, strength, ids);
+        let found = find(&text);
         if found.is_empty() {
             break;
         }

@@ -50,7 +50,7 @@ impl Name<'_> {
 
 /// The names in a text that a credential could have.
 pub fn all(text: &str) -> Vec<Name<'_>> {
-    let keyword = regex!(r"(?i-u)key|token|secret|pass|pw|cred|auth|pat\b|pin\b");
+    let keyword = regex!(r"(?i-u)key|token|secret|pass|pw|cred|auth|pat\b|pin\b|psk\b|salt\b");
     let mut names = Vec::new();
     let mut from = 0;
     while let Some(found) = keyword.find_at(text, from) {
@@ -85,7 +85,24 @@ pub fn words(name: &str) -> Vec<String> {
     words.map(str::to_ascii_lowercase).collect()
 }
 
-fn classify(name: &str) -> Option<Class> {
+/// Whether a variable's name says that it holds a secret, as `ACME_KEY` and `API_KEY_STAGE` do and
+/// `API_KEY_HEADER` does not.
+pub fn is_of_secret_variable(name: &str) -> bool {
+    const TELLING: &str = "secret secrets password passwd token apikey webhook dsn";
+    const ABOUT: &str = "id name file path dir url uri endpoint host header type region arn \
+        model user username";
+    // Git passes its settings on in these.
+    if name.starts_with("GIT_CONFIG_KEY_") {
+        return false;
+    }
+    let words = words(name);
+    let has = |list| words.iter().any(|word| is_among(word, list));
+    let has_strong_key = words.windows(2).any(|pair| is_among(&pair[0], STRONG) && pair[1] == "key");
+    let is_about = words.last().is_some_and(|word| is_among(word, ABOUT)) && !has("webhook");
+    classify(name).is_some() || ((has(TELLING) || has_strong_key) && !is_about)
+}
+
+pub fn classify(name: &str) -> Option<Class> {
     let mut words = words(name);
     while words.last().is_some_and(|word| is_among(word, QUALIFIERS)) {
         words.pop();
@@ -93,13 +110,13 @@ fn classify(name: &str) -> Option<Class> {
     let last = words.pop()?;
     let previous = words.last().map_or("", String::as_str);
     let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
-    if ends(&["password", "passwd", "passphrase", "passcode"]) {
+    if ends(&["password", "passwd", "passphrase", "passcode", "passwort"]) {
         return Some(Class::Password);
     }
     match last.as_str() {
         "pass" | "pwd" | "pw" => of_short_password(name, previous),
-        "sshpass" | "storepass" | "keypass" | "requirepass" => Some(Class::Password),
-        "auth" | "pat" | "pin" | "cred" | "creds" | "credential" | "credentials" => {
+        "sshpass" | "storepass" | "keypass" | "requirepass" | "psk" => Some(Class::Password),
+        "auth" | "pat" | "pin" | "salt" | "cred" | "creds" | "credential" | "credentials" => {
             Some(Class::Weak)
         }
         "keys" | "tokens" | "secrets" if previous == "api" => Some(Class::Weak),
@@ -134,7 +151,18 @@ fn of_key(previous: &str) -> Option<Class> {
 pub fn is_id_before(text: &str, offset: usize) -> bool {
     const OF_IDS: &str = "id ids uuid hash sha digest checksum integrity etag cursor nonce \
         fingerprint revision commit version timestamp ts time seed";
-    let name = regex!(r#"(?-u)([\w-]+)[\\"']*[:=][ \\"'\[]*$"#).captures(before(text, offset, 48));
-    let last = name.and_then(|name| words(&name[1]).pop());
+    let last = words_before(text, offset).pop();
     last.is_some_and(|word| is_among(&word, OF_IDS))
+}
+
+/// Whether the value at an offset has a name such as `nextPageToken` or `public_key`.
+pub fn is_harmless_before(text: &str, offset: usize) -> bool {
+    let words = words_before(text, offset);
+    let is_harmless = |word: &String| is_among(word, HARMLESS) || is_among(word, "signature data");
+    words.iter().any(is_harmless)
+}
+
+fn words_before(text: &str, offset: usize) -> Vec<String> {
+    let name = regex!(r#"(?-u)([\w-]+)[\\"']*[:=][ \\"'\[]*$"#).captures(before(text, offset, 48));
+    name.map(|name| words(&name[1])).unwrap_or_default()
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::around::{after, before};
 use super::name::{self, Class, Name};
 use super::random::{is_hex, is_random, is_uuid};
-use super::{Secret, value};
+use super::value::is_like_a_password;
+use super::{Secret, table, value};
 use crate::text::regex;
 
 /// A value is judged by its start, which keeps this linear where names follow without a space.
@@ -53,16 +54,33 @@ fn was_known(name: &str) -> bool {
 
 pub fn eager(text: &str) -> Vec<Secret> {
     let values = pairs(text, is_likely).into_iter();
-    let secrets = values.map(|(_, value)| Secret::new(value, "secret value"));
-    secrets.collect()
+    let values = values.map(|(_, value)| value).chain(in_tables(text));
+    values.map(|value| Secret::new(value, "secret value")).collect()
+}
+
+fn in_tables(text: &str) -> Vec<Range<usize>> {
+    let is_credential = |heading: &str| {
+        matches!(name::classify(heading), Some(Class::Password | Class::Strong))
+    };
+    if !regex!(r"(?i-u)pass|secret|key|token").is_match(text) {
+        return Vec::new();
+    }
+    let mut cells = table::cells_under(text, is_credential);
+    cells.retain(|cell| {
+        let cell = &text[cell.clone()];
+        let is_made_up = is_random(cell, 12) || is_like_a_password(cell) || is_word_with_number(cell);
+        is_made_up && !cell.contains([' ', '"']) && !value::is_placeholder(cell)
+    });
+    cells
 }
 
 /// The names whose values `fits` takes for credentials, each with the span of its value.
 fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<usize>)> {
     let mut found = Vec::new();
     let mut done = 0;
-    for name in name::all(text) {
-        if name.span.end < done || is_in_arn(text, &name) {
+    let mut names = name::all(text).into_iter();
+    while let Some(name) = names.next() {
+        if name.span.end < done || is_crowded(text, &name, names.as_slice()) || is_in_arn(text, &name) {
             continue;
         }
         let near = &text[..text.floor_char_boundary(name.span.end + JUDGED)];
@@ -78,6 +96,17 @@ fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<us
         found.push((name, span));
     }
     found
+}
+
+/// Whether what follows a name is only more names, as in `key=key=key=…`. To judge the rest of such
+/// a run for each of them would take seconds.
+fn is_crowded(text: &str, name: &Name, later: &[Name]) -> bool {
+    const CROWD: usize = 4;
+    let Some(last) = later.get(CROWD) else {
+        return false;
+    };
+    let between = text.get(name.span.end..last.span.start).unwrap_or_default();
+    between.len() < JUDGED && !regex!(r#"[\s"'`&;,\\]"#).is_match(between)
 }
 
 /// `arn:aws:…:secret:prod/db` says where a secret is kept.
@@ -156,16 +185,6 @@ fn is_count(text: &str) -> bool {
     text.len() <= 10 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Small letters with digits, and capitals or symbols too, as rules for passwords demand.
-fn is_like_a_password(text: &str) -> bool {
-    let has_symbol = text.contains(['!', '@', '#', '$', '%', '^', '&', '*']);
-    let is_one_word = !text.contains(['-', '_', '.', ':', '/']);
-    text.len() >= 8
-        && text.contains(char::is_lowercase)
-        && text.contains(char::is_numeric)
-        && (has_symbol || (is_one_word && text.contains(char::is_uppercase)))
-}
-
 /// As people make up a password. The name of an algorithm or an encoding has that look too.
 fn is_word_with_number(text: &str) -> bool {
     let standard = regex!(r"(?i-u)(?:sha|base|utf|aes|rsa|iso|rfc|int)-?[0-9]");
@@ -182,6 +201,7 @@ fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
             (?<pair> (?:[\s"',]|\\[rn]?){1,40}
                 (?: (?i:type|kind|permissions)[\\"']*\ ?:[\ \\"']*\w+ (?:[\s"',]|\\[rn]?){1,40} )?
                 (?:turn\ \d+\ +\|\ +)? (?:Parameter)?[Vv]alue[\\"']*\ ?[:=]\ * )
+          | (?<block> \\*"\ \{ (?u:[^{}]){0,160}? default\ +=\ )
           | (?<option> \ --(?:body|value|secret-string)[\ =] )
           | (?:\\*["']\]?|\*\*|`)? [\ \t]* (?: :\ ?&?[A-Za-z\[\]]{3,16}\ ?= | := | => | = | :(?:\*\*)? ) [\ \t]*
           | (?<tag> > | </\w+>(?:\s|\\[rn]){0,40}<(?:value|string)> ) | (?<space> \ + ) | (?<item> \\*["'],\ ? ) )"#
@@ -204,7 +224,7 @@ fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
     if value.text.starts_with("--") {
         return None;
     }
-    let is_marked_as_value = sign.name("pair").is_some() || sign.name("option").is_some();
+    let is_marked_as_value = ["pair", "block", "option"].iter().any(|form| sign.name(form).is_some());
     let is_assigned = match &sign[0] {
         "=" => name.is_variable() || is_option || !is_argument(text, name, &value),
         ": " | " = " => is_setting(text, name, &value),
@@ -244,7 +264,7 @@ fn is_setting(text: &str, name: &Name, value: &Value) -> bool {
 fn beside<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
     let gap = regex!(
         r#"(?xi-u)^(?: :\ ?[|>]?-?(?:\r?\n|\\n)\ + | [\ \t"'`\\,:=>()\]|*] | \?\?
-          | (?:\x1b|\\u001b|\\x1b)\[[0-9;]*[mk] | (?:for|of)\ (?:the\ )?[\w.@-]+(?:\ is\b|:) | [0-9]{1,2}:\x20
+          | (?:for|of)\ (?:the\ )?[\w.@-]+(?:\ is\b|:) | [0-9]{1,2}:\x20
           | (?:default|secretstr|is|was|now|to|set|or|value|string|provided|generated|here)\b ){1,24}"#
     );
     let gap = gap.find(&text[name.span.end..])?;

@@ -4,24 +4,28 @@
 //! since a credential in pieces can no longer be found.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::Value;
 
 use super::private_key::NARROWEST_LINE;
 use super::shapes::SHORTEST_KEY;
-use super::{Strength, mask, replace};
+use super::{Strength, known, mask_with_known, replace};
 
 pub fn shown(text: &str) -> Cow<'_, str> {
     // Most strings of a listing are a field's name, an id, a hash or a path. One such word leaves no
     // room for a name beside a value.
     let is_of_word =
         |byte| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' | b'.' | b'/');
-    match text.len() {
-        ..SHORTEST_KEY if text.bytes().all(is_of_word) => text.into(),
-        ..NARROWEST_LINE if text.bytes().all(is_of_word) => mask(text, Strength::Sure),
-        _ => mask(text, Strength::Shown),
-    }
+    let strength = match text.len() {
+        ..SHORTEST_KEY if text.bytes().all(is_of_word) && known::find(text).is_empty() => {
+            return text.into();
+        }
+        ..NARROWEST_LINE if text.bytes().all(is_of_word) => Strength::Sure,
+        _ => Strength::Shown,
+    };
+    mask_with_known(text, strength, &HashSet::new()).0
 }
 
 /// Each string is masked by itself and unescaped, so the result is JSON of the same shape.

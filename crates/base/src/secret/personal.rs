@@ -1,9 +1,11 @@
-//! E-mail addresses, card numbers, IBANs and international phone numbers.
+//! E-mail addresses, card numbers, IBANs, international phone numbers, and what a label such as
+//! `ssn` gives away.
 
 use std::ops::Range;
 
 use super::around::{after, before, is_among, past_escape};
-use super::name;
+use super::colour::Uncoloured;
+use super::{name, table};
 use crate::text::regex;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -12,6 +14,7 @@ pub enum PersonalData {
     Card,
     Iban,
     Phone,
+    Labelled,
 }
 
 impl PersonalData {
@@ -21,6 +24,7 @@ impl PersonalData {
             Self::Card => "CARD",
             Self::Iban => "IBAN",
             Self::Phone => "PHONE",
+            Self::Labelled => "PERSONAL",
         }
     }
 
@@ -28,21 +32,66 @@ impl PersonalData {
     pub fn plain(self, value: &str) -> String {
         match self {
             Self::Email => value.to_lowercase().replace("%40", "@"),
-            _ => alphanumerics(&value.replace("(0)", "")),
+            _ => alphanumerics(&value.replace("(0)", "")).to_uppercase(),
         }
     }
 }
 
 /// In order and without overlap.
 pub fn find(text: &str) -> Vec<(Range<usize>, PersonalData)> {
+    let Some(plain) = Uncoloured::of(text) else {
+        return in_plain(text);
+    };
+    let found = in_plain(&plain.text).into_iter();
+    found.map(|(span, kind)| (plain.original(&span), kind)).collect()
+}
+
+fn in_plain(text: &str) -> Vec<(Range<usize>, PersonalData)> {
     let mut found = Vec::new();
     found.extend(emails(text).map(|span| (span, PersonalData::Email)));
     found.extend(ibans(text).map(|span| (span, PersonalData::Iban)));
     found.extend(phones(text).map(|span| (span, PersonalData::Phone)));
     found.extend(cards(text).map(|span| (span, PersonalData::Card)));
+    found.extend(labelled(text).map(|span| (span, PersonalData::Labelled)));
     found.sort_by_key(|(span, _)| span.start);
     found.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
     found
+}
+
+const LABEL: &str = r"(?xi-u: ssn | dob | cv[vc]2? | nino | birthday | birth[_\ -]?date
+    | date[_\ -]?of[_\ -]?birth | (?:national|tax)[_\ -]?id
+    | (?:social[_\ -]?security | passport | driver'?s?[_\ -]?licen[cs]e | phone) (?:[_\ -]?(?:number|num|no))?
+    | (?:card|account|routing|insurance)[_\ -]?number )";
+
+/// Dates and numbers under a personal label. A type or a variable there has too few digits.
+fn labelled(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut found = Vec::new();
+    if regex!(LABEL).is_match(text) {
+        let value = regex!(
+            r#"(?x-u)^[\\"'*\]]{0,6} (?:\ ?(?:=>|[:=>]) | \ is) [\ \\"'*]{0,8}
+              ( (?:[0-9]{1,2}\ )?[A-Z][a-z]{2,8}\ (?:[0-9]{1,2}(?:st|nd|rd|th)?,?\ )?[0-9]{4}
+              | (?:\([0-9]{2,4}\)\ ?)?[A-Z]{0,4}[0-9][0-9A-Z]*(?:[\ ./-][0-9][0-9A-Z]*)* )"#
+        );
+        let labels = regex!(LABEL).find_iter(text);
+        for label in labels.filter(|label| starts_word(text, label.start())) {
+            let parts = value.captures(after(text, label.end(), 64));
+            let span = parts.and_then(|parts| parts.get(1)).map(|value| value.range());
+            found.extend(span.map(|span| label.end() + span.start..label.end() + span.end));
+        }
+        let is_label = |heading: &str| regex!(format!("(?:^|[_ ]){LABEL}$")).is_match(heading);
+        let cells = table::cells_under(text, is_label).into_iter();
+        found.extend(cells.filter(|cell| !text[cell.clone()].contains(['[', '"'])));
+    }
+    let has_digits = |span: &Range<usize>| text[span.clone()].matches(char::is_numeric).count() >= 3;
+    found.into_iter().filter(has_digits)
+}
+
+/// Also within a name, as in `user_ssn` and `userSsn`.
+fn starts_word(text: &str, offset: usize) -> bool {
+    let opening = before(text, offset, 2);
+    !opening.ends_with(char::is_alphabetic)
+        || opening.starts_with('\\')
+        || (opening.ends_with(char::is_lowercase) && text[offset..].starts_with(char::is_uppercase))
 }
 
 fn emails(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -86,7 +135,14 @@ fn cards(text: &str) -> impl Iterator<Item = Range<usize>> {
             && passes_luhn(&digits)
             && stands_alone(text, span)
             && !name::is_id_before(text, span.start)
+            && !is_in_drawing(text, span)
     })
+}
+
+/// In an SVG path, coordinates follow a command of one letter.
+fn is_in_drawing(text: &str, span: &Range<usize>) -> bool {
+    let command = regex!(r#"(?:^|[\s"']|\\n)[MLQCST] (?:-?[0-9.]+ )*$"#);
+    text[span.clone()].contains(' ') && command.is_match(before(text, span.start, 48))
 }
 
 /// Times and most long ids start with other digits, or have another length.
@@ -105,7 +161,7 @@ fn passes_luhn(digits: &str) -> bool {
 }
 
 fn ibans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let pattern = regex!(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?");
+    let pattern = regex!(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?|(?-u:\b)[a-z]{2}[0-9]{2}(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?");
     let mut from = 0;
     std::iter::from_fn(move || {
         while let Some(found) = pattern.find_at(text, from) {
@@ -128,8 +184,9 @@ fn iban_length(text: &str) -> Option<usize> {
         IE22 IL23 IQ23 IS26 IT27 JO30 KW30 KZ20 LB28 LC32 LI21 LT20 LU20 LV21 MC27 MD24 ME22 MK19 \
         MR27 MT31 MU30 NL18 NO15 PK24 PL28 PS29 PT25 QA29 RO24 RS22 RU33 SA24 SC31 SE24 SI19 SK24 \
         SM27 SV28 TN24 TR26 UA29 VA22 VG24 XK20";
+    let code = text[..2].to_ascii_uppercase();
     let mut countries = LENGTHS.split(' ');
-    let length = countries.find_map(|country| country.strip_prefix(&text[..2]))?;
+    let length = countries.find_map(|country| country.strip_prefix(&code))?;
     let mut places = text.match_indices(char::is_alphanumeric);
     let (last, _) = places.nth(length.parse::<usize>().ok()? - 1)?;
     passes_mod_97(&alphanumerics(&text[..=last])).then_some(last + 1)

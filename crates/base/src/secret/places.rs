@@ -3,7 +3,7 @@
 use regex::{Match, Regex};
 
 use super::random::is_random;
-use super::{Secret, value};
+use super::{Secret, name, value};
 use crate::text::regex;
 
 /// Random values in places that hold nothing but credentials.
@@ -28,6 +28,7 @@ pub fn eager(text: &str) -> Vec<Secret> {
     found.in_cookies();
     found.in_urls();
     found.in_commands();
+    found.in_answers();
     found.in_code();
     found.in_files();
     found.in_kubernetes_secrets();
@@ -45,6 +46,16 @@ fn any(_: &str) -> bool {
 
 fn is_no_word(value: &str) -> bool {
     value::is_more_than_words(value) || is_random(value, 12)
+}
+
+/// Whether it was drawn at random, or chosen to pass the rules for a password.
+fn is_made_up(value: &str) -> bool {
+    let has_symbol = value.contains(['!', '#', '%', '^', '*']);
+    let is_password = has_symbol && value::is_like_a_password(value);
+    (is_password || is_random(value, 12))
+        && !value.starts_with('-')
+        && !value::is_path(value)
+        && !value::is_placeholder(value)
 }
 
 impl<'a> Secrets<'a> {
@@ -147,9 +158,9 @@ impl<'a> Secrets<'a> {
             );
             self.add(login, "password in a URL", any);
         }
-        if self.has(&["ig=", "ignature=", "code=", "hmac="]) {
+        if self.has(&["ig=", "ignature=", "code=", "hmac=", "appid="]) {
             let signed = regex!(
-                r"(?i-u)(?:[?&;]|\\u0026|, ?)(?:sig|(?:x-[a-z]+-|oauth_)?signature|code|hmac)=([\w%+/=~.-]{16,})"
+                r"(?i-u)(?:[?&;]|\\u0026|, ?)(?:sig|(?:x-[a-z]+-|oauth_)?signature|code|hmac|appid)=([\w%+/=~.-]{16,})"
             );
             self.add(signed, "signature", |value| is_random(value, 16));
         }
@@ -185,6 +196,13 @@ impl<'a> Secrets<'a> {
             );
             self.add(option, "password", |value| !is_ports_or_ids(value));
         }
+        if self.has(&["login", "add_user ", "net user ", "SecureString ", "smbclient "]) {
+            let argument = regex!(
+                r#"(?x)(?: [\ .]login[\ =] | (?:add_user|net\ user)\ \S+\ | ConvertTo-SecureString\ (?:-String\ )?
+                  | \ -U\ [^\s%]+% ) [\\"']*([^\s"'\\]{8,})"#
+            );
+            self.add(argument, "password", is_made_up);
+        }
         if self.has(&["sqlplus ", "sqlldr ", "expdp ", "impdp ", "rman "]) {
             let login = regex!(
                 r#"(?x)(?:sqlplus|sqlldr|expdp|impdp|rman\ target)\ (?:-[A-Za-z]+\ )*(?:userid=)?
@@ -192,17 +210,44 @@ impl<'a> Secrets<'a> {
             );
             self.add(login, "password", any);
         }
-        if self.has(&["pass:", "htpasswd", "chpasswd", "-stdin", "sudo -S"]) {
+        if self.has(&["pass:", "htpasswd", "chpasswd", "-stdin", "-token", "sudo -S"]) {
             let given = regex!(
                 r#"(?x) -pass(?:in|out)?\ pass:([^\s"'\\]+)
                   | htpasswd\ -[a-zA-Z]*b[a-zA-Z]*\ \S+\ \S+\ [\\"']*([^\s"'\\]+)
-                  | echo\ (?:-n\ )?[\\"']*(?:[a-z]+:)?([^\s"'\\]+)[\\"']*\ ?\|\ ?(?:(?:sudo\ )?chpasswd|sudo\ -S|[^\n|]{0,120}--password-stdin)"#
+                  | echo\ (?:-n\ )?[\\"']*(?:[a-z]+:)?([^\s"'\\]+)[\\"']*\ ?\|\ ?(?:(?:sudo\ )?chpasswd|sudo\ -S|[^\n|]{0,120}--(?:password-stdin|with-token))"#
             );
             self.add(given, "password", any);
         }
     }
 
+    /// What a shell printed when it was asked for a secret variable or file.
+    fn in_answers(&mut self) {
+        if !self.has(&["echo ", "printenv ", "cat "]) {
+            return;
+        }
+        let asked = regex!(
+            r#"(?:echo [\\"]*\$\{?|printenv |cat [~A-Za-z0-9_./-]*?)([A-Za-z0-9_.-]+)[}\\"]*(?:\r?\n|\\n)([^\s"'\\]{8,})"#
+        );
+        for parts in asked.captures_iter(self.text) {
+            let answer = parts.get(2).expect("the group is not optional");
+            if name::classify(&parts[1]).is_some() && is_made_up(answer.as_str()) {
+                self.secrets.push(Secret::new(answer.range(), "secret value"));
+            }
+        }
+    }
+
     fn in_code(&mut self) {
+        if self.has(&["("]) {
+            let call = regex!(
+                r#"(?i-u:client|connect(?:ion)?|login|auth|credentials?|sign|hmac(?:\.new)?|jwt\.\w+)\([^()\n]*"#
+            );
+            if call.is_match(self.text) {
+                let argument = regex!(r#"[(,] ?b?\\*["']([^\s"'\\]{8,})"#);
+                for call in call.find_iter(self.text) {
+                    self.add_within(call, argument, "secret value", is_made_up);
+                }
+            }
+        }
         if regex!(r"(?i-u)identified |password ").is_match(self.text) {
             let sql = regex!(
                 r#"(?i-u:identified (?:with \w+ )?by|(?:with|encrypted|login|user \w+|role \w+) password) +\\*["']([^"'\\\n]+)|IDENTIFIED BY ([^\s;"'\\]{4,})"#

@@ -1,4 +1,4 @@
-//! Tokens of any provider: a short prefix, then a long random part.
+//! Tokens of any provider: a short prefix, then a long random part, or only a very long one.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
     for word in regex!(r"(?-u)[[:alnum:]][\w.-]{20,}[\w-]").find_iter(text) {
         let span = past_escape(text, word.start())..word.end();
-        if is_token(text, span.clone()) || is_fused(text, span.clone()) {
+        if is_token(text, span.clone()) {
             found.push(Secret::new(with_padding(text, span), "token"));
         }
     }
@@ -32,9 +32,7 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 fn is_token(text: &str, span: Range<usize>) -> bool {
     let word = &text[span.clone()];
-    let Some((prefix, body)) = split(word) else {
-        return false;
-    };
+    let (prefix, body) = split(word).unwrap_or(("", word));
     let has_extension = regex!(r"\.[a-z][a-z0-9]{0,4}$").is_match(body);
     if has_extension || value::is_example(word) || !is_random(body, 20) {
         return false;
@@ -52,18 +50,33 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
         return true;
     }
     let is_in_path = before(text, span.start, 1) == "/" || after(text, span.end, 1) == "/";
+    if prefix.is_empty() {
+        return !is_in_path && is_bare_token(text, span);
+    }
     !has(OF_IDS) && !is_in_path && is_too_random_for_an_id(&prefix, body)
 }
 
-/// Twilio's, Square's, Meta's and Discord's tokens have no sign after their prefix. The same
-/// letters turn up in base64 and in names, so they make no sure credential.
-fn is_fused(text: &str, span: Range<usize>) -> bool {
-    let shape =
-        regex!(r"(?-u)^(?:SK[0-9a-f]{32}|EAA[\w-]{57,}|[MNO][\w-]{22,27}\.[\w-]{6}\.[\w-]{27,})$");
+/// With no prefix to go by, a token must be no hash, and no piece of encoded data.
+fn is_bare_token(text: &str, span: Range<usize>) -> bool {
     let word = &text[span.clone()];
-    let neighbours = [before(text, span.start, 1), after(text, span.end, 1)];
-    let is_in_base64 = neighbours.iter().any(|sign| matches!(*sign, "+" | "/"));
-    shape.is_match(word) && !is_in_base64 && is_random(word, 20) && !value::is_example(word)
+    if !(32..=400).contains(&word.len()) {
+        return false;
+    }
+    let runs = word.split(['_', '-', '.']);
+    let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
+    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    let is_varied = word.contains(char::is_numeric) && (has_both_cases || longest.len() >= 40);
+    let is_hash = is_hex(longest.trim_start_matches("0x"));
+    let is_time = regex!("^[0-9]{8}T[0-9]{6}").is_match(word);
+    let data_before = regex!(r"(?:[+%]|base64,|ssh-[a-z0-9]+ |[A-Za-z0-9+/]{40}(?:\r?\n|\\n) *)$");
+    let data_after = regex!(r"^(?:[+%(]|(?:\r?\n|\\n) *[A-Za-z0-9+/]{40})");
+    is_varied
+        && !is_hash
+        && !is_time
+        && is_random(longest, 14)
+        && !data_before.is_match(before(text, span.start, 56))
+        && !data_after.is_match(after(text, span.end, 56))
+        && !name::is_harmless_before(text, span.start)
 }
 
 fn split(word: &str) -> Option<(&str, &str)> {
@@ -89,7 +102,7 @@ fn is_too_random_for_an_id(prefix: &str, body: &str) -> bool {
     let longest = parts.filter(|part| !is_hex(part)).map(str::len).max();
     let is_ulid = body.len() == 26 && body.starts_with('0');
     match longest {
-        Some(longest) if has_both_cases => body.len() >= 22 && longest >= 14,
+        Some(longest) if has_both_cases => longest >= 14,
         Some(longest) => longest >= 24 && !is_ulid,
         None => false,
     }

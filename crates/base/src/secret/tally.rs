@@ -15,6 +15,8 @@ pub struct MaskCounts {
     pub cards: usize,
     pub ibans: usize,
     pub phones: usize,
+    /// Values under a personal label.
+    pub personal: usize,
 }
 
 impl MaskCounts {
@@ -24,6 +26,7 @@ impl MaskCounts {
             PersonalData::Card => self.cards += 1,
             PersonalData::Iban => self.ibans += 1,
             PersonalData::Phone => self.phones += 1,
+            PersonalData::Labelled => self.personal += 1,
         }
     }
 }
@@ -37,6 +40,7 @@ impl fmt::Display for MaskCounts {
             (self.cards, "card number", "card numbers"),
             (self.ibans, "IBAN", "IBANs"),
             (self.phones, "phone number", "phone numbers"),
+            (self.personal, "personal value", "personal values"),
         ];
         for (count, one, several) in personal {
             match count {

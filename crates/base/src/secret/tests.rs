@@ -278,3 +278,49 @@ fn a_person_keeps_one_mark_however_it_is_written() {
         assert_eq!(mask(text), masked);
     }
 }
+
+#[test]
+fn a_value_is_masked_by_what_stands_around_it() {
+    for (before, after) in [
+        ("variable \"db_password\" {\n  type = string\n  default = \"", "\"\n}"),
+        ("psk=\"", "\""),
+        ("| user | password |\n|---|---|\n| admin | ", " |"),
+        (r#"{"out": "user,api_key\nada,"#, r#"\n"}"#),
+        ("$ echo $DEPLOY_TOKEN\n", "\n"),
+        ("wandb login ", ""),
+        ("https://a.example/b?q=c&appid=", ""),
+        ("jwt.sign(payload, \"", "\")"),
+        ("connect('db', 'root', '", "')"),
+    ] {
+        assert_eq!(
+            mask(&format!("{before}{}{after}", filler(16))),
+            format!("{before}[REDACTED]{after}")
+        );
+    }
+    assert_eq!(mask(&format!("got oak_{}", filler(20))), "got [REDACTED]");
+    assert_eq!(mask(&format!("got {}", filler(32))), "got [REDACTED]");
+}
+
+#[test]
+fn a_value_under_a_personal_label_is_masked() {
+    for (before, value, after) in [
+        (r#"{"ssn": ""#, "912-48-7731", "\"}"),
+        (r#"{\"dateOfBirth\": \""#, "1984-03-02", r#"\"}"#),
+        ("My date of birth is ", "March 2, 1984", "."),
+        ("user_passport_no=", "X1234567", "&a=b"),
+        ("<cvv>", "837", "</cvv>"),
+        ("name,dob\nAda,", "02/03/1984", "\n"),
+    ] {
+        assert_eq!(
+            mask(&format!("{before}{value}{after}")),
+            format!("{before}[PERSONAL-1]{after}")
+        );
+    }
+    assert_eq!(mask("to nl91abna0417164300 or NL91ABNA0417164300"), "to [IBAN-1] or [IBAN-1]");
+    for harmless in [
+        "ssn: str, dob = row[2], issn: 2049-3630, date_of_birth: YYYY-MM-DD",
+        "<path d=\"M 10 20\nQ 2531 2678 2651 2914 \nz\"/>",
+    ] {
+        assert_eq!(mask(harmless), harmless);
+    }
+}

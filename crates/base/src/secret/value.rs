@@ -77,3 +77,13 @@ pub fn is_prose(value: &str) -> bool {
 pub fn is_more_than_words(value: &str) -> bool {
     value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+~".contains(c))
 }
+
+/// Small letters with digits, and capitals or symbols too, as rules for passwords demand.
+pub fn is_like_a_password(text: &str) -> bool {
+    let has_symbol = text.contains(['!', '@', '#', '$', '%', '^', '&', '*']);
+    let is_one_word = !text.contains(['-', '_', '.', ':', '/']);
+    text.len() >= 8
+        && text.contains(char::is_lowercase)
+        && text.contains(char::is_numeric)
+        && (has_symbol || (is_one_word && text.contains(char::is_uppercase)))
+}

@@ -12,6 +12,7 @@ pub use names::{choose, nearest, unknown};
 pub use pattern::Pattern;
 pub use words::Platform;
 
+use crate::secret::{self, Strength};
 pub use crate::{regex, vocabulary};
 
 pub fn one_line(text: &str) -> String {
@@ -21,7 +22,16 @@ pub fn one_line(text: &str) -> String {
 /// One line of at most `limit` characters. It is masked first, since half a key would pass for
 /// none.
 pub fn shorten(text: &str, limit: usize) -> String {
-    let line = one_line(&crate::secret::shown(text));
+    cut(&secret::shown(text), limit)
+}
+
+/// As [`shorten`], for an author's words that go into an entry. The environment has no say in them.
+pub fn shorten_title(text: &str, limit: usize) -> String {
+    cut(&secret::mask(text, Strength::Shown), limit)
+}
+
+fn cut(text: &str, limit: usize) -> String {
+    let line = one_line(text);
     match line.char_indices().nth(limit.saturating_sub(1)) {
         Some((cut, _)) if line[cut..].chars().count() > 1 => format!("{}…", line[..cut].trim_end()),
         _ => line,
@@ -85,7 +95,7 @@ pub fn slug(title: &str) -> String {
         .filter(|word| !word.is_empty())
         .take(6);
     let hyphenated = words.collect::<Vec<_>>().join("-").to_lowercase();
-    let slug = shorten(&hyphenated, 48).replace('…', "");
+    let slug = shorten_title(&hyphenated, 48).replace('…', "");
     if slug.is_empty() {
         "draft".to_owned()
     } else {
