@@ -191,7 +191,13 @@ impl Repo {
             options.push(format!("--exclude={pattern}/"));
             options.push(format!(":(glob)**/{pattern}"));
         }
-        let mut args = vec!["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        let mut args = vec![
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ];
         args.extend(options.iter().map(String::as_str));
         Ok(fields(&self.run(&args)?).map(RepoPath::from_git).collect())
     }

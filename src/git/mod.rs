@@ -180,7 +180,8 @@ impl Repo {
     /// Starts `git`, and returns the way to wait for its output.
     fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
         let failed = |cause| Error::new(format!("cannot run git: {cause}")).hint("install git");
-        let child = self.command(args)
+        let child = self
+            .command(args)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -35,7 +35,10 @@ impl Variables {
     }
 
     fn files_of_folder(&self) -> Vec<PathBuf> {
-        let all = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let all = std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten();
         let named = all.filter(|file| dotenv::is_name(&file.file_name().to_string_lossy()));
         named.map(|file| file.path()).collect()
     }
@@ -44,7 +47,9 @@ impl Variables {
 impl secret::Source for Variables {
     fn variables(&self) -> Vec<(String, String)> {
         let mut variables: Vec<_> = self.env.clone().into_iter().collect();
-        let files = self.files_of_repo().unwrap_or_else(|| self.files_of_folder());
+        let files = self
+            .files_of_repo()
+            .unwrap_or_else(|| self.files_of_folder());
         // A password manager may serve the file through a pipe, which would block.
         for file in files.iter().filter(|file| file.is_file()) {
             if let Ok(bytes) = read_file(file, ".env", Limit::ENTRY) {

@@ -28,10 +28,16 @@ fn a_value_of_the_environment_is_in_no_trace_and_in_nothing_drafted_from_one() {
     let value = r#"tulip "mead\ow" lantern"#;
     let repo = Repo::new().env("ACME_TOKEN", value);
     // The cut of a long error falls into the second one.
-    write_trace(&repo, &format!("Error: {value} {}{value}", "is bad ".repeat(29)));
+    write_trace(
+        &repo,
+        &format!("Error: {value} {}{value}", "is bad ".repeat(29)),
+    );
     for options in ["", "--raw"] {
         let text = stored(&repo, options);
-        assert!(text.contains("Error: [REDACTED] is bad") && !text.contains("tulip"), "{text}");
+        assert!(
+            text.contains("Error: [REDACTED] is bad") && !text.contains("tulip"),
+            "{text}"
+        );
     }
     for command in ["trace show ../run.json", "trace scan ../run.json"] {
         repo.hcl(command).says("REDACTED").never_says("tulip");
@@ -39,7 +45,10 @@ fn a_value_of_the_environment_is_in_no_trace_and_in_nothing_drafted_from_one() {
     repo.write(PROMPT, "Deploy once.\n");
     repo.new_entry("Once", &["--trace", "../run.json"]).ok();
     let entry = repo.read(&path_of(A));
-    assert!(entry.contains("Error: [REDACTED]") && !entry.contains("tulip"), "{entry}");
+    assert!(
+        entry.contains("Error: [REDACTED]") && !entry.contains("tulip"),
+        "{entry}"
+    );
 }
 
 #[test]
@@ -99,12 +108,20 @@ fn an_entry_keeps_its_words_and_its_verdict_but_nothing_prints_the_value() {
     let entry = repo.read(&path_of(A));
     assert!(entry.contains(&format!("Greet with {PHRASE}.")) && !entry.contains("REDACTED"));
     assert_eq!(repo.errors(""), plain.errors(""));
-    for command in [&format!("show {A}"), "query --format json", "report", PHRASE] {
+    for command in [
+        &format!("show {A}"),
+        "query --format json",
+        "report",
+        PHRASE,
+    ] {
         repo.hcl(command).says("REDACTED").never_says(PHRASE);
     }
     let call = json!({"name": "show", "arguments": {"id": A}});
     let answer = crate::mcp::ask(&repo, "tools/call", call).to_string();
-    assert!(answer.contains("REDACTED") && !answer.contains(PHRASE), "{answer}");
+    assert!(
+        answer.contains("REDACTED") && !answer.contains(PHRASE),
+        "{answer}"
+    );
     let event = json!({
         "hook_event_name": "PreToolUse", "session_id": "1", "cwd": repo.folder,
         "tool_name": "Edit", "tool_input": {"file_path": PROMPT},

@@ -40,10 +40,10 @@ mod ids;
 mod import;
 mod init;
 mod insight;
+mod known_values;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loops;
-mod known_values;
 mod masking;
 #[cfg(feature = "mcp")]
 mod mcp;

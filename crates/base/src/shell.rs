@@ -85,7 +85,10 @@ fn capture(
     }
     stderr.rewind()?;
     let complaint = read_text(&mut stderr).unwrap_or_default();
-    let complaint = text::shorten(&secret::mask(&secret::shown(&complaint), Strength::Eager), 200);
+    let complaint = text::shorten(
+        &secret::mask(&secret::shown(&complaint), Strength::Eager),
+        200,
+    );
     let why = format!("it ended with {status}. {complaint}");
     if has_died(status) {
         return Ok(Err(stop(&mut child, why)));

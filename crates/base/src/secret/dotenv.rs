@@ -50,5 +50,7 @@ fn unescaped(value: &str) -> String {
         "n" | "r" => "\n".to_owned(),
         sign => sign.to_owned(),
     };
-    regex!(r#"\\([nr"\\$])"#).replace_all(value, meant).into_owned()
+    regex!(r#"\\([nr"\\$])"#)
+        .replace_all(value, meant)
+        .into_owned()
 }

@@ -53,7 +53,9 @@ pub fn find(text: &str) -> Vec<Secret> {
 impl Known {
     fn new(source: Box<dyn Source>) -> Self {
         let variables = source.variables();
-        let secrets = variables.iter().flat_map(|(name, value)| secrets_in(name, value));
+        let secrets = variables
+            .iter()
+            .flat_map(|(name, value)| secrets_in(name, value));
         let secrets: BTreeSet<_> = secrets.collect();
         let mut all = Vec::new();
         let mut owners = Vec::new();
@@ -104,7 +106,9 @@ fn secrets_in<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
 }
 
 fn could_be_secret(value: &str) -> bool {
-    let is_number = value.chars().all(|c| c.is_ascii_digit() || ".-+".contains(c));
+    let is_number = value
+        .chars()
+        .all(|c| c.is_ascii_digit() || ".-+".contains(c));
     let is_edge_of_key = value.starts_with("-----");
     value.chars().count() >= SHORTEST
         && !is_number

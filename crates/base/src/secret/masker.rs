@@ -66,7 +66,8 @@ impl Masker {
 
     /// A text that was masked before has marks, whose numbers must not go to somebody else.
     fn reserve_marks(&mut self, text: &str) {
-        for mark in regex!(r"\[(EMAIL|CARD|IBAN|PHONE|PERSONAL)-([0-9]{1,6})\]").captures_iter(text) {
+        for mark in regex!(r"\[(EMAIL|CARD|IBAN|PHONE|PERSONAL)-([0-9]{1,6})\]").captures_iter(text)
+        {
             let highest = self.highest.entry(mark[1].to_owned()).or_default();
             *highest = mark[2].parse().unwrap_or(0).max(*highest);
         }

@@ -64,7 +64,11 @@ pub fn mask_and_count(text: &str, strength: Strength) -> (Cow<'_, str>, usize) {
 
 /// For traces and output. It also masks the known values, which differ from one machine to the next
 /// and so must have no say in what is quoted or compared.
-fn mask_with_known<'a>(text: &'a str, strength: Strength, ids: &HashSet<String>) -> (Cow<'a, str>, usize) {
+fn mask_with_known<'a>(
+    text: &'a str,
+    strength: Strength,
+    ids: &HashSet<String>,
+) -> (Cow<'a, str>, usize) {
     let in_plain = |text: &str| {
         let mut found = by_patterns(text, strength, ids);
         found.extend(known::find(text));

@@ -97,7 +97,9 @@ pub fn is_of_secret_variable(name: &str) -> bool {
     }
     let words = words(name);
     let has = |list| words.iter().any(|word| is_among(word, list));
-    let has_strong_key = words.windows(2).any(|pair| is_among(&pair[0], STRONG) && pair[1] == "key");
+    let has_strong_key = words
+        .windows(2)
+        .any(|pair| is_among(&pair[0], STRONG) && pair[1] == "key");
     let is_about = words.last().is_some_and(|word| is_among(word, ABOUT)) && !has("webhook");
     classify(name).is_some() || ((has(TELLING) || has_strong_key) && !is_about)
 }

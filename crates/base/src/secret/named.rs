@@ -55,12 +55,17 @@ fn was_known(name: &str) -> bool {
 pub fn eager(text: &str) -> Vec<Secret> {
     let values = pairs(text, is_likely).into_iter();
     let values = values.map(|(_, value)| value).chain(in_tables(text));
-    values.map(|value| Secret::new(value, "secret value")).collect()
+    values
+        .map(|value| Secret::new(value, "secret value"))
+        .collect()
 }
 
 fn in_tables(text: &str) -> Vec<Range<usize>> {
     let is_credential = |heading: &str| {
-        matches!(name::classify(heading), Some(Class::Password | Class::Strong))
+        matches!(
+            name::classify(heading),
+            Some(Class::Password | Class::Strong)
+        )
     };
     if !regex!(r"(?i-u)pass|secret|key|token").is_match(text) {
         return Vec::new();
@@ -68,7 +73,8 @@ fn in_tables(text: &str) -> Vec<Range<usize>> {
     let mut cells = table::cells_under(text, is_credential);
     cells.retain(|cell| {
         let cell = &text[cell.clone()];
-        let is_made_up = is_random(cell, 12) || is_like_a_password(cell) || is_word_with_number(cell);
+        let is_made_up =
+            is_random(cell, 12) || is_like_a_password(cell) || is_word_with_number(cell);
         is_made_up && !cell.contains([' ', '"']) && !value::is_placeholder(cell)
     });
     cells
@@ -80,7 +86,10 @@ fn pairs(text: &str, fits: fn(&Name, &Value) -> bool) -> Vec<(Name<'_>, Range<us
     let mut done = 0;
     let mut names = name::all(text).into_iter();
     while let Some(name) = names.next() {
-        if name.span.end < done || is_crowded(text, &name, names.as_slice()) || is_in_arn(text, &name) {
+        if name.span.end < done
+            || is_crowded(text, &name, names.as_slice())
+            || is_in_arn(text, &name)
+        {
             continue;
         }
         let near = &text[..text.floor_char_boundary(name.span.end + JUDGED)];
@@ -224,7 +233,9 @@ fn tied<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
     if value.text.starts_with("--") {
         return None;
     }
-    let is_marked_as_value = ["pair", "block", "option"].iter().any(|form| sign.name(form).is_some());
+    let is_marked_as_value = ["pair", "block", "option"]
+        .iter()
+        .any(|form| sign.name(form).is_some());
     let is_assigned = match &sign[0] {
         "=" => name.is_variable() || is_option || !is_argument(text, name, &value),
         ": " | " = " => is_setting(text, name, &value),
@@ -263,11 +274,15 @@ fn is_setting(text: &str, name: &Name, value: &Value) -> bool {
 
 fn beside<'a>(text: &'a str, name: &Name) -> Option<Value<'a>> {
     let gap = regex!(
-        r#"(?xi-u)^(?: :\ ?[|>]?-?(?:\r?\n|\\n)\ + | [\ \t"'`\\,:=>()\]|*] | \?\?
+        r#"(?xi-u)^(?: :\ ?[|>]?-?(?:\r?\n|\\n)\ + | \\t | [\ \t"'`\\,:=>()\]|*] | \?\?
           | (?:for|of)\ (?:the\ )?[\w.@-]+(?:\ is\b|:) | [0-9]{1,2}:\x20
           | (?:default|secretstr|is|was|now|to|set|or|value|string|provided|generated|here)\b ){1,24}"#
     );
     let gap = gap.find(&text[name.span.end..])?;
+    // The letter of an escape such as `\n` starts no value, and a mark in its place would break JSON.
+    if gap.as_str().ends_with('\\') {
+        return None;
+    }
     let mut value = value_at(text, name.span.end + gap.len())?;
     value.tie = Tie::Beside;
     Some(value)

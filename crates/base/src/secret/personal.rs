@@ -43,7 +43,9 @@ pub fn find(text: &str) -> Vec<(Range<usize>, PersonalData)> {
         return in_plain(text);
     };
     let found = in_plain(&plain.text).into_iter();
-    found.map(|(span, kind)| (plain.original(&span), kind)).collect()
+    found
+        .map(|(span, kind)| (plain.original(&span), kind))
+        .collect()
 }
 
 fn in_plain(text: &str) -> Vec<(Range<usize>, PersonalData)> {
@@ -75,14 +77,17 @@ fn labelled(text: &str) -> impl Iterator<Item = Range<usize>> {
         let labels = regex!(LABEL).find_iter(text);
         for label in labels.filter(|label| starts_word(text, label.start())) {
             let parts = value.captures(after(text, label.end(), 64));
-            let span = parts.and_then(|parts| parts.get(1)).map(|value| value.range());
+            let span = parts
+                .and_then(|parts| parts.get(1))
+                .map(|value| value.range());
             found.extend(span.map(|span| label.end() + span.start..label.end() + span.end));
         }
         let is_label = |heading: &str| regex!(format!("(?:^|[_ ]){LABEL}$")).is_match(heading);
         let cells = table::cells_under(text, is_label).into_iter();
         found.extend(cells.filter(|cell| !text[cell.clone()].contains(['[', '"'])));
     }
-    let has_digits = |span: &Range<usize>| text[span.clone()].matches(char::is_numeric).count() >= 3;
+    let has_digits =
+        |span: &Range<usize>| text[span.clone()].matches(char::is_numeric).count() >= 3;
     found.into_iter().filter(has_digits)
 }
 
@@ -161,7 +166,9 @@ fn passes_luhn(digits: &str) -> bool {
 }
 
 fn ibans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let pattern = regex!(r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?|(?-u:\b)[a-z]{2}[0-9]{2}(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?");
+    let pattern = regex!(
+        r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?|(?-u:\b)[a-z]{2}[0-9]{2}(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?"
+    );
     let mut from = 0;
     std::iter::from_fn(move || {
         while let Some(found) = pattern.find_at(text, from) {

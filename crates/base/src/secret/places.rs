@@ -196,7 +196,13 @@ impl<'a> Secrets<'a> {
             );
             self.add(option, "password", |value| !is_ports_or_ids(value));
         }
-        if self.has(&["login", "add_user ", "net user ", "SecureString ", "smbclient "]) {
+        if self.has(&[
+            "login",
+            "add_user ",
+            "net user ",
+            "SecureString ",
+            "smbclient ",
+        ]) {
             let argument = regex!(
                 r#"(?x)(?: [\ .]login[\ =] | (?:add_user|net\ user)\ \S+\ | ConvertTo-SecureString\ (?:-String\ )?
                   | \ -U\ [^\s%]+% ) [\\"']*([^\s"'\\]{8,})"#
@@ -210,7 +216,9 @@ impl<'a> Secrets<'a> {
             );
             self.add(login, "password", any);
         }
-        if self.has(&["pass:", "htpasswd", "chpasswd", "-stdin", "-token", "sudo -S"]) {
+        if self.has(&[
+            "pass:", "htpasswd", "chpasswd", "-stdin", "-token", "sudo -S",
+        ]) {
             let given = regex!(
                 r#"(?x) -pass(?:in|out)?\ pass:([^\s"'\\]+)
                   | htpasswd\ -[a-zA-Z]*b[a-zA-Z]*\ \S+\ \S+\ [\\"']*([^\s"'\\]+)
@@ -231,7 +239,8 @@ impl<'a> Secrets<'a> {
         for parts in asked.captures_iter(self.text) {
             let answer = parts.get(2).expect("the group is not optional");
             if name::classify(&parts[1]).is_some() && is_made_up(answer.as_str()) {
-                self.secrets.push(Secret::new(answer.range(), "secret value"));
+                self.secrets
+                    .push(Secret::new(answer.range(), "secret value"));
             }
         }
     }

@@ -68,11 +68,14 @@ fn is_bare_token(text: &str, span: Range<usize>) -> bool {
     let is_varied = word.contains(char::is_numeric) && (has_both_cases || longest.len() >= 40);
     let is_hash = is_hex(longest.trim_start_matches("0x"));
     let is_time = regex!("^[0-9]{8}T[0-9]{6}").is_match(word);
-    let data_before = regex!(r"(?:[+%]|base64,|ssh-[a-z0-9]+ |[A-Za-z0-9+/]{40}(?:\r?\n|\\n) *)$");
+    let is_alphabet = word.to_ascii_lowercase().contains("abcdefgh");
+    let data_before =
+        regex!(r"(?:[+%]|base64,| h1:|ssh-[a-z0-9]+ |[A-Za-z0-9+/]{40}(?:\r?\n|\\n) *)$");
     let data_after = regex!(r"^(?:[+%(]|(?:\r?\n|\\n) *[A-Za-z0-9+/]{40})");
     is_varied
         && !is_hash
         && !is_time
+        && !is_alphabet
         && is_random(longest, 14)
         && !data_before.is_match(before(text, span.start, 56))
         && !data_after.is_match(after(text, span.end, 56))

@@ -55,7 +55,9 @@ impl Heading {
             return None;
         }
         let columns: Vec<_> = names.map(fits).collect();
-        columns.contains(&true).then_some(Self { separator, columns })
+        columns
+            .contains(&true)
+            .then_some(Self { separator, columns })
     }
 
     fn is_above(&self, row: &str) -> bool {
@@ -66,7 +68,9 @@ impl Heading {
 /// Lines also end at an escaped line break, and with the JSON string that holds them.
 fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = regex!(r#"\r?\n|(?:\\{1,2}r)?\\{1,2}n|": ?"|"(?:\}|, ")|$"#).find_iter(text);
-    ends.scan(0, |start, end| Some(std::mem::replace(start, end.end())..end.start()))
+    ends.scan(0, |start, end| {
+        Some(std::mem::replace(start, end.end())..end.start())
+    })
 }
 
 fn bare(cell: &str) -> &str {

@@ -223,6 +223,7 @@ fn hashes_ids_and_code_survive() {
         r"react@18.2.0 logo@2x.png ssh ada@build.example.com ada@a.example.com:/srv \n@pytest.fixture",
         "key: linux-cargo-3ea751c087f32b16e039a2233dd6eefecef325d5 arn:aws:sm:eu:1:secret:a/db-AbC123",
         "password: !Ref DatabasePassword\nsecret = base64.b64decode(raw)",
+        "a.example/b v1.2.3 h1:Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4Qz7Lm2Xv9Kp4Qz7Lm2X= abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789",
         "kind: ConfigMap\ndata:\n  REGION: EuWest01\n",
         "The password is base64-encoded. ['password', 'address_line1'], password pbkdf2_sha256",
         r#"add_argument("--password", help="x"), ["--token", "--verbose"], sqlplus /nolog"#,
@@ -282,7 +283,10 @@ fn a_person_keeps_one_mark_however_it_is_written() {
 #[test]
 fn a_value_is_masked_by_what_stands_around_it() {
     for (before, after) in [
-        ("variable \"db_password\" {\n  type = string\n  default = \"", "\"\n}"),
+        (
+            "variable \"db_password\" {\n  type = string\n  default = \"",
+            "\"\n}",
+        ),
         ("psk=\"", "\""),
         ("| user | password |\n|---|---|\n| admin | ", " |"),
         (r#"{"out": "user,api_key\nada,"#, r#"\n"}"#),
@@ -316,7 +320,10 @@ fn a_value_under_a_personal_label_is_masked() {
             format!("{before}[PERSONAL-1]{after}")
         );
     }
-    assert_eq!(mask("to nl91abna0417164300 or NL91ABNA0417164300"), "to [IBAN-1] or [IBAN-1]");
+    assert_eq!(
+        mask("to nl91abna0417164300 or NL91ABNA0417164300"),
+        "to [IBAN-1] or [IBAN-1]"
+    );
     for harmless in [
         "ssn: str, dob = row[2], issn: 2049-3630, date_of_birth: YYYY-MM-DD",
         "<path d=\"M 10 20\nQ 2531 2678 2651 2914 \nz\"/>",
