@@ -40,6 +40,7 @@ mod ids;
 mod import;
 mod init;
 mod insight;
+mod known_values;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loops;
