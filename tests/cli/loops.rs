@@ -290,3 +290,153 @@ fn scan_groups_failures_names_their_entries_and_compares_rates() {
         .exits(2)
         .says("there is no nowhere");
 }
+
+/// The errors of the groups that a scan finds in these steps.
+fn errors(steps: &[Step]) -> Vec<String> {
+    let repo = Repo::folder();
+    repo.write("run", conversation(steps));
+    let found = repo.hcl("trace scan run --json").ok().json();
+    let failures = found["failures"].as_array().unwrap().iter();
+    failures
+        .map(|failure| failure["error"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+fn shell(command: impl ToString, result: impl ToString) -> Step {
+    step("bash", json!({"command": command.to_string()}), result)
+}
+
+#[test]
+fn an_exit_code_that_says_no_is_no_failure() {
+    let as_words = json!({"command": ["bash", "-lc", "cd src && rg 'a|b'"]});
+    let answers = [
+        shell(
+            "grep -r old src",
+            "<returncode>1</returncode>\n<output>\n</output>",
+        ),
+        shell("make 2>&1 | /bin/grep 'a; b'", "Exit code 1"),
+        shell("find . | xargs grep -l old", "Exit code 123"),
+        shell("cd src && LC_ALL=C diff a b", "Exit code 1\n1c1\n< a\n> b"),
+        shell(
+            "git diff --quiet",
+            "[The command completed with exit code 1.]",
+        ),
+        shell(
+            "[ -f a ]",
+            "Exit code: 1\nWall time: 0.1 seconds\nOutput:\n",
+        ),
+        step(
+            "shell",
+            as_words,
+            r#"{"output":"","metadata":{"exit_code":1}}"#,
+        ),
+    ];
+    assert_eq!(errors(&answers), [""; 0]);
+    for (command, result, error) in [
+        (
+            "grep '(' a",
+            "Exit code 2\ngrep: Unmatched (",
+            "grep: Unmatched (",
+        ),
+        ("pytest && grep a b", "Exit code 1\nF.", "F."),
+        (
+            "cd x && grep a b",
+            "Exit code 1\ncd: x: No such file or directory",
+            "cd: x: No such file or directory",
+        ),
+        (
+            "grep a b; ./check",
+            "<returncode>1</returncode>",
+            "exit code 1, and no output",
+        ),
+    ] {
+        assert_eq!(errors(&[shell(command, result)]), [error]);
+    }
+}
+
+#[test]
+fn a_stack_trace_is_a_failure_where_the_calls_own_program_died_of_it() {
+    let traceback =
+        "Traceback (most recent call last):\n  File \"r.py\", line 3\n    x[k]\nKeyError: 7";
+    let died = format!("loading\n{traceback}");
+    for result in [
+        died.clone(),
+        died.replace('\n', "\r\n"),
+        format!("{died}\n[Current working directory: /w]"),
+    ] {
+        assert_eq!(
+            errors(&[shell("python r.py | tail", result)]),
+            ["KeyError: 7"]
+        );
+    }
+    let in_node = "loading\nTypeError: no\n    at run (/w/r.js:3:9)";
+    assert_eq!(errors(&[shell("node r.js", in_node)]).len(), 1);
+    let others = [
+        shell("python r.py", format!("{died}\nretrying\nsaved")),
+        shell("python r.py", format!("Exit code: 0\n{died}")),
+        shell("cd logs && cat app.log | tail -n 9", &died),
+        shell("docker compose logs web", traceback),
+        step("read_file", json!({"path": "app.log"}), traceback),
+    ];
+    assert_eq!(errors(&others), [""; 0]);
+}
+
+#[test]
+fn quoted_text_does_not_split_a_group() {
+    let long = "x = f('a')\nlog(\"error: no\")\n".repeat(20);
+    let texts = ["total", "def total(rows):\n    return `rows`", &long];
+    let groups = |error: fn(&str) -> String| {
+        errors(&texts.map(|text| step("edit", json!({}), error(text)))).len()
+    };
+    assert_eq!(
+        groups(|text| format!("ERROR:\nNo edit was made, old_str `{text}` is not in a.py.")),
+        1
+    );
+    assert_eq!(
+        groups(|text| format!("Error: String to replace not found.\nString: {text}")),
+        1
+    );
+    assert_eq!(
+        groups(|text| format!("Error: 400 {}", json!({"message": format!("no {text}")}))),
+        3
+    );
+}
+
+#[test]
+fn one_error_that_keeps_returning_in_a_longer_cycle_is_a_loop() {
+    let rounds = |count: usize, error: fn(usize) -> String| {
+        let round = |n: usize| {
+            let others = (0..5).map(move |m| step("think", json!({"of": [n, m]}), m));
+            std::iter::once(step("sql", json!({"try": n}), error(n))).chain(others)
+        };
+        loops(conversation(
+            &(1..=count).flat_map(round).collect::<Vec<_>>(),
+        ))
+    };
+    let same = |n| format!("Error: no column 'total' after {n} ms");
+    assert_eq!(
+        rounds(4, same),
+        json!([{"tool": "sql", "from": 1, "to": 19}])
+    );
+    assert_eq!(rounds(3, same), json!([]));
+    assert_eq!(rounds(4, |n| sql(n).2), json!([]));
+}
+
+#[test]
+fn a_step_that_succeeds_alike_while_the_work_moves_on_is_no_loop() {
+    let edit = |path: String, n| step("edit", json!({"path": path, "new": n}), n);
+    let same_file = |n| edit("a.py".to_owned(), n);
+    let run = || shell("make", "wrote out");
+    assert!(!is_loop(|n| vec![same_file(n), run(), shell("cat out", n)]));
+    assert!(!is_loop(|n| vec![edit(format!("{n}.py"), n), run()]));
+    assert!(!is_loop(|n| vec![
+        same_file(n),
+        shell("pytest", "4 passed")
+    ]));
+    assert!(is_loop(|n| vec![same_file(n), run(), shell("cat out", 0)]));
+    assert!(is_loop(|n| vec![
+        same_file(n),
+        shell("pytest", "1 failed, 3 passed")
+    ]));
+    assert!(is_loop(|_| vec![shell("pytest", "4 passed")]));
+}

@@ -94,10 +94,20 @@ pub trait Loose {
     fn unwrapped(&self) -> Value;
 }
 
+/// Most objects have so few keys that comparing them all is faster than hashing one.
+fn field<'a>(object: &'a serde_json::Map<String, Value>, key: &str) -> Option<&'a Value> {
+    const FEW: usize = 16;
+    if object.len() > FEW {
+        return object.get(key);
+    }
+    let (_, value) = object.iter().find(|(own, _)| *own == key)?;
+    Some(value)
+}
+
 impl Loose for Value {
     fn any(&self, keys: &[&str]) -> &Value {
         keys.iter()
-            .map(|key| &self[key])
+            .filter_map(|key| field(self.as_object()?, key))
             .find(|value| !value.is_null())
             .unwrap_or(&Value::Null)
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::{DateTime, Utc};
 
 use super::choice::shown_ids;
-use super::failure::kind_of;
+use super::identity::kind_of;
 use super::{Identity, Trace, Turns};
 
 /// A tool, and [`kind_of`] its error.

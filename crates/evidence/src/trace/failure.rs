@@ -1,4 +1,4 @@
-//! Which calls failed, with what error, and when two errors are the same one.
+//! Which calls failed, and with what error.
 
 use std::borrow::Cow;
 
@@ -6,54 +6,92 @@ use hcl_base::json::Loose;
 use hcl_base::text::{self, regex};
 use serde_json::Value;
 
+use super::shell::Script;
 use super::{Call, mcp};
 
 /// An envelope or an exit code is looked for only so near to either end of a result.
 const EDGE: usize = 400;
 const LONGEST_ERROR: usize = 240;
-const LONGEST_KIND: usize = 120;
+const TRACEBACK: &str = "Traceback (most recent call last)";
 
 impl Call {
     /// By the format's flag, else by an exit code or an envelope, else by how the result reads.
     pub fn has_failed(&self) -> bool {
         let result = self.result.as_deref().unwrap_or_default().trim();
-        if self.failed {
-            return true;
-        }
-        match mcp::open(result) {
-            Some(answer) => answer.is_error || tells_of_failure(&answer.text),
-            None => tells_of_failure(result),
+        let answer = mcp::open(result);
+        let result = answer.as_ref().map_or(result, |answer| &answer.text);
+        let is_flagged = self.failed || answer.as_ref().is_some_and(|answer| answer.is_error);
+        match is_flagged
+            .then_some(true)
+            .or_else(|| stated_failure(result))
+        {
+            Some(true) => !self.is_answered_no(result),
+            Some(false) => false,
+            None => self.reads_like_failure(result),
         }
     }
 
-    /// What a failed call said, without the wrapping that every failure of its tool has.
-    pub(super) fn complaint(&self) -> Cow<'_, str> {
+    /// Whether its exit code only says "no", as that of a `grep` without a match.
+    fn is_answered_no(&self, result: &str) -> bool {
+        let Some(script) = Script::of(self).filter(Script::ends_in_question) else {
+            return false;
+        };
+        let output = output(result);
+        let is_silent = is_silent(&output);
+        match exit_code(result) {
+            // `xargs` turns an exit code of 1 into 123.
+            None | Some(1 | 123) if is_silent => true,
+            Some(1) => !script.may_stop_in_work() && !self.reads_like_failure(&output),
+            _ => false,
+        }
+    }
+
+    fn reads_like_failure(&self, output: &str) -> bool {
+        if output.starts_with(TRACEBACK) || ends_in_stack_trace(output) {
+            return !self.only_shows(output);
+        }
+        opens_like_an_error(output) || is_refusal(output)
+    }
+
+    /// Whether a stack trace in its output is that of a file or a log which it has read.
+    fn only_shows(&self, output: &str) -> bool {
+        if let Some(script) = Script::of(self) {
+            return script.only_shows();
+        }
+        let reader = regex!(
+            r"(?i-u)(?:^|[_.-])(?:(?:read|view|open|cat|tail)(?:_?(?:text_)?files?)?|grep|logs?)$"
+        );
+        let cannot_read =
+            regex!(r"^(?:FileNotFound|Permission|(?:Is|Not)ADirectory|UnicodeDecode)Error");
+        let is_own = output.starts_with(TRACEBACK)
+            && exception(output).is_some_and(|line| cannot_read.is_match(line));
+        reader.is_match(&self.tool) && !is_own
+    }
+
+    /// Its result, without the wrapping that every result of its tool has.
+    pub(super) fn output(&self) -> String {
         let result = self.result.as_deref().unwrap_or_default().trim();
         let answer = mcp::open(result);
-        let result = answer.as_ref().map_or(result, |answer| &answer.text);
-        let unwrapped = match envelope(result).and_then(|envelope| message_of(&envelope)) {
-            Some(message) => Cow::Owned(message),
-            None => Cow::Borrowed(result),
-        };
-        let wrapping = regex!(
-            r"(?mi-u)</?(?:tool_use_error|output|error)>|<returncode>-?[0-9]+</returncode>|^OBSERVATION:|^(?:(?:process )?exit(?:ed with)? code:? -?[0-9]+|wall time:[ -~]*|chunk id:[ -~]*|original token count:[ -~]*|output:)$"
-        );
-        let bare = wrapping.replace_all(&unwrapped, "");
-        Cow::Owned(exception(&bare).unwrap_or(&bare).trim().to_owned())
+        output(answer.as_ref().map_or(result, |answer| &answer.text))
+    }
+
+    /// What a failed call said.
+    pub(super) fn complaint(&self) -> String {
+        let output = self.output();
+        exception(&output).unwrap_or(&output).trim().to_owned()
     }
 
     /// The line that says most about a failure.
     pub fn error(&self) -> String {
+        let result = self.result.as_deref().unwrap_or_default();
+        if let Some(error) = silent_exit(result.trim()) {
+            return error;
+        }
         let complaint = self.complaint();
-        let telling =
-            regex!(r"(?i-u)(?:error|exception|fatal|failed)[: ] ?[a-z]|not found|no such|denied");
         let line = match complaint.len() {
-            0 => self.result.as_deref().unwrap_or_default(),
+            0 => result,
             1..=LONGEST_ERROR => &complaint,
-            _ => complaint
-                .lines()
-                .find(|line| telling.is_match(line))
-                .unwrap_or(&complaint),
+            _ => telling_line(&complaint).unwrap_or(&complaint),
         };
         let opening = &line[..line.floor_char_boundary(4 * LONGEST_ERROR)];
         let shortened = text::shorten(opening, LONGEST_ERROR);
@@ -64,44 +102,46 @@ impl Call {
     }
 }
 
-/// An error without the ids, numbers, times and quoted names that differ from one occurrence to the
-/// next.
-pub(super) fn likeness(error: &str) -> String {
-    let quoted = regex!(
-        r#"(?-u:\B)(?:'[^'\n]{1,200}'|"[^"\n]{1,200}"|`[^`\n]{1,200}`|‘[^’\n]{1,200}’|“[^”\n]{1,200}”)(?-u:\B)"#
-    );
-    let mut words = String::new();
-    // Where the whole message is in quotes, as in JSON, those hold no name.
-    let blank = |found: &regex::Captures| match found[0].split(' ').count() {
-        ..=3 => "#".to_owned(),
-        _ => found[0].to_owned(),
+/// The first line that names an error, outside any code that the complaint quotes.
+fn telling_line(complaint: &str) -> Option<&str> {
+    let telling =
+        regex!(r"(?i-u)(?:error|exception|fatal|failed)[: ] ?[a-z]|not found|no such|denied");
+    let quote = regex!(r" `[^`\n]*\n[^`]*`(?:[ .,]|$)").find(complaint);
+    let quote = quote.filter(|_| opens_like_an_error(complaint));
+    let own = &complaint[..quote.map_or(complaint.len(), |quote| quote.start())];
+    let found = telling.find(own)?;
+    let start = own[..found.start()].rfind('\n').map_or(0, |end| end + 1);
+    complaint[start..].lines().next()
+}
+
+fn output(result: &str) -> String {
+    let unwrapped = match envelope(result).and_then(|envelope| message_of(&envelope)) {
+        Some(message) => Cow::Owned(message),
+        None => Cow::Borrowed(result),
     };
-    for word in quoted.replace_all(error, blank).split_whitespace() {
-        words += &regex!(r"[A-Za-z0-9_#.:+-]*[0-9][A-Za-z0-9_#.:+-]*")
-            .replace_all(word, blank_unless_code);
-        words.push(' ');
-    }
-    words
+    let wrapping = regex!(
+        r"(?mi-u)</?(?:tool_use_error|output|error)>|<returncode>-?[0-9]+</returncode>|^OBSERVATION:|^(?:(?:process )?exit(?:ed with)? code:? -?[0-9]+|wall time:[ -~]*|chunk id:[ -~]*|original token count:[ -~]*|output:)$"
+    );
+    wrapping.replace_all(&unwrapped, "").trim().to_owned()
 }
 
-/// The name of an exception, or a code such as `E0308`, says which error it is.
-fn blank_unless_code(found: &regex::Captures) -> String {
-    let is_name =
-        regex!(r"^[A-Za-z0-9_.]*(?:Error|Exception):?$|^(?:E|TS)[0-9]{3,4}:?$").is_match(&found[0]);
-    if is_name { &found[0] } else { "#" }.to_owned()
+/// Whether it holds only what a harness says about a command that printed nothing.
+pub(super) fn is_silent(output: &str) -> bool {
+    let remarks = regex!(
+        r"(?xi-u) ^(?: \s | (?:output:\ )?\((?:empty|no\ output)\) | output:
+        | (?:process\ |command\ )?exit(?:ed\ with)?\ code:?\ [0-9]+ | wall\ time:\ [0-9.]+\ \w+
+        | (?:chunk\ id|original\ token\ count|process\ group\ pgid):\ \w+
+        | \[(?:the\ command|command|current\ working|python\ interpreter)[\ -\\]*\]
+        | your\ command\ ran\ successfully\ and\ did\ not\ produce\ any\ output\. )*$"
+    );
+    let is_bare = |envelope: Value| envelope_exit_code(&envelope).is_some();
+    remarks.is_match(output) || envelope(output).is_some_and(is_bare)
 }
 
-/// What the errors of one group share. Here paths do not count either, nor does anything that
-/// masking may replace.
-pub fn kind_of(error: &str) -> String {
-    let particular = regex!(r"[^\s(\[]*[/\\@][^\s)\]]+|\[[A-Z]+(?:-[0-9]+)?\]");
-    let mut kind = likeness(&particular.replace_all(error, "#")).to_lowercase();
-    kind.truncate(kind.floor_char_boundary(LONGEST_KIND));
-    kind
-}
-
-fn tells_of_failure(result: &str) -> bool {
-    stated_failure(result).unwrap_or_else(|| opens_like_an_error(result) || is_refusal(result))
+/// The error of a command that left nothing but its exit code.
+pub(super) fn silent_exit(result: &str) -> Option<String> {
+    let code = exit_code(result).filter(|_| is_silent(&output(result)))?;
+    Some(format!("exit code {code}, and no output"))
 }
 
 /// Whether the whole result is one short line that ends in bad news: "Password is incorrect."
@@ -125,27 +165,43 @@ fn is_refusal(result: &str) -> bool {
 
 /// What an exit code or an envelope says, if the result has one.
 fn stated_failure(result: &str) -> Option<bool> {
+    if !result.starts_with('{') {
+        // A shell that is still busy with its command reports -1.
+        return exit_code(result).map(|code| !matches!(code, 0 | -1));
+    }
+    let key = regex!(
+        r#"(?i-u)["'](?:ok|success|is_?error|errors?|status|exit_?code|return_?code)["']\s*:"#
+    );
+    if !edges(result).iter().any(|edge| key.is_match(edge)) {
+        return None;
+    }
+    Some(envelope_reports_failure(&envelope(result)?))
+}
+
+fn edges(result: &str) -> [&str; 2] {
     let start = &result[..result.floor_char_boundary(EDGE)];
     let end = &result[result.floor_char_boundary(result.len().saturating_sub(EDGE))..];
+    [start, end]
+}
+
+fn exit_code(result: &str) -> Option<i64> {
     if result.starts_with('{') {
-        let key = regex!(
-            r#"(?i-u)["'](?:ok|success|is_?error|errors?|status|exit_?code|return_?code)["']\s*:"#
-        );
-        if !key.is_match(start) && !key.is_match(end) {
-            return None;
-        }
-        return Some(envelope_reports_failure(&envelope(result)?));
+        return envelope_exit_code(&envelope(result)?);
     }
+    // Tried on each line, it gives up at the first letter. One search would read every byte.
     let exit = regex!(
-        r"(?mi-u)^\[?(?:<returncode>|(?:process |the command |command )?(?:exit(?:ed with)?|finished with exit|completed with exit) (?:code|status):? )(-?[0-9]+)"
+        r"(?i-u)^\[?(?:<returncode>|(?:process |the command |command )?(?:exit(?:ed with)?|finished with exit|completed with exit) (?:code|status):? )(-?[0-9]+)"
     );
-    let code = exit.captures(start).or_else(|| exit.captures(end))?;
-    // A shell that is still busy with its command reports -1.
-    Some(!matches!(&code[1], "0" | "-1"))
+    let mut lines = edges(result).into_iter().flat_map(str::lines);
+    let line = lines.find(|line| exit.is_match(line))?;
+    exit.captures(line)?[1].parse().ok()
 }
 
 /// A JSON object, also as Python prints one.
 fn envelope(result: &str) -> Option<Value> {
+    if !result.starts_with('{') {
+        return None;
+    }
     if !result.starts_with("{'") {
         return serde_json::from_str(result).ok().filter(Value::is_object);
     }
@@ -153,13 +209,14 @@ fn envelope(result: &str) -> Option<Value> {
     serde_yaml::from_str(result).ok().filter(Value::is_object)
 }
 
+fn envelope_exit_code(envelope: &Value) -> Option<i64> {
+    let keys = ["exit_code", "exitCode", "returncode", "return_code"];
+    let code = |holder: &Value| holder.any(&keys).as_i64();
+    code(envelope).or(code(&envelope["metadata"]))
+}
+
 fn envelope_reports_failure(envelope: &Value) -> bool {
-    let code = |holder: &Value| {
-        holder
-            .any(&["exit_code", "exitCode", "returncode", "return_code"])
-            .as_i64()
-    };
-    if let Some(code) = code(envelope).or(code(&envelope["metadata"])) {
+    if let Some(code) = envelope_exit_code(envelope) {
         return code != 0;
     }
     if let Some(is_ok) = envelope.any(&["ok", "success"]).as_bool() {
@@ -202,9 +259,39 @@ pub(super) fn opens_like_an_error(result: &str) -> bool {
     opening.is_match(result)
 }
 
+/// Whether a program died. One that prints a stack trace and goes on has dealt with it.
+fn ends_in_stack_trace(output: &str) -> bool {
+    let output = without_closing_remarks(output);
+    let Some((_, last)) = output.rsplit_once('\n') else {
+        return false;
+    };
+    // Node, Java, Rust and Python's unittest.
+    let closing = regex!(
+        r"(?x-u) ^(?: \s+at\ [\ -~]+:[0-9]+:[0-9]+\)?$ | \tat\ [!-~]+\( | \t\.\.\.\ [0-9]+\ more$
+        | Node\.js\ v[0-9] | note:\ run\ with\ `RUST_BACKTRACE | FAILED\ \((?:errors|failures)= )"
+    );
+    // Python's last frame and its exception, whose message goes on indented or after a colon.
+    let python = regex!(
+        r"(?x) ^.* (?:\n\ .*)* \n [A-Za-z_][A-Za-z0-9_.]*
+        (?: (?::\ .*)?:[\ \r]*\n(?s:.*) | (?::\ .*)? (?:\n(?:[\ \t\r].*)?)* ) $"
+    );
+    let last_frame = regex!(r#"\n  File ""#).find_iter(output).last();
+    closing.is_match(last)
+        || last_frame.is_some_and(|frame| python.is_match(&output[frame.end()..]))
+}
+
+pub(super) fn without_closing_remarks(mut output: &str) -> &str {
+    while let Some((rest, last)) = output.rsplit_once('\n')
+        && is_silent(last)
+    {
+        output = rest;
+    }
+    output.trim_end()
+}
+
 /// The last exception of a Python traceback.
 fn exception(text: &str) -> Option<&str> {
-    let after = &text[text.rfind("Traceback (most recent call last)")?..];
+    let after = &text[text.rfind(TRACEBACK)?..];
     after
         .lines()
         .skip(1)

@@ -1,11 +1,16 @@
-//! When two failures are the same one. A scan groups more loosely, by [`kind_of`].
+//! When two errors are of one kind, as a scan groups them, and when they are the same one.
+
+use std::borrow::Cow;
 
 use hcl_base::text::regex;
 
-use super::failure::kind_of;
+use super::failure::silent_exit;
 
+const LONGEST_KIND: usize = 120;
+/// So many words say what went wrong. What is quoted after them is the agent's input.
+const STATEMENT: usize = 4;
 /// An error is cut at a fixed length, so where it ends depends on the ids before that.
-const MOST_NAMES: usize = 4;
+const WORDS_BEFORE_CUT: usize = 16;
 
 /// Equal for two errors of one tool that differ only in numbers and ids, and name the same files,
 /// columns and attributes.
@@ -13,50 +18,131 @@ const MOST_NAMES: usize = 4;
 pub struct Identity {
     tool: String,
     kind: String,
-    names: Vec<String>,
+    words: Vec<String>,
 }
 
 impl Identity {
     pub fn of(tool: &str, error: &str) -> Self {
+        // An older entry has the wrapping of a command that printed nothing.
+        let error = silent_exit(error).map_or(Cow::Borrowed(error), Cow::Owned);
         Self {
             tool: tool.to_owned(),
-            kind: kind_of(error),
-            names: names(error),
+            kind: kind_of(&error),
+            words: words(&error),
         }
     }
 }
 
-/// The names that a kind leaves out: quoted words, paths, and words with a digit.
-fn names(error: &str) -> Vec<String> {
-    let masked = regex!(r"\[[A-Z]+(?:-[0-9]+)?\]|[\w.+-]+@[\w.-]+");
-    let uuid = regex!(r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
-    let error = masked.replace_all(error, "0");
-    let error = uuid.replace_all(&error, "0");
-    let name = regex!(r#"['"`‘“]([^\s'"`’”]+)['"`’”]|([\w.~:\\/-]*[0-9\\/][\w.\\/-]*)"#);
-    let found = name
-        .captures_iter(&error)
-        .map(|found| found.extract::<1>().1[0]);
-    found.filter_map(without_ids).take(MOST_NAMES).collect()
+/// What the errors of one group share. Paths and quoted text do not count, nor does anything that
+/// masking may replace.
+pub fn kind_of(error: &str) -> String {
+    let particular = regex!(r#"[^\s(\['"`]*[/\\@~][^\s)\]'"`]*|\[[A-Z]+(?:-[0-9]+)?\]"#);
+    let statement = particular.replace_all(before_input(error), "#");
+    let statement = without_quotes(&statement);
+    let statement = without_numbers(&statement);
+    // One mask may stand for several words, as those of a phone number.
+    let mut kind = regex!(r"#[ #().,-]*")
+        .replace_all(&statement, "# ")
+        .to_lowercase();
+    kind.truncate(kind.floor_char_boundary(LONGEST_KIND));
+    kind
+}
+
+/// An error without the ids, numbers, times and quoted names that differ from one try to the next.
+pub(super) fn likeness(error: &str) -> String {
+    let blank_name = |found: &regex::Captures| match found[0].split(' ').count() {
+        ..=3 => "#".to_owned(),
+        _ => found[0].to_owned(),
+    };
+    let quoted = regex!(
+        r#"(?-u:\B)(?:'[^'\n]{1,200}'|"[^"\n]{1,200}"|`[^`\n]{1,200}`|‘[^’\n]{1,200}’|“[^”\n]{1,200}”)(?-u:\B)"#
+    );
+    without_numbers(&quoted.replace_all(error, blank_name))
+}
+
+/// An error up to where it repeats the agent's code, which may hold any quote and may be cut.
+fn before_input(error: &str) -> &str {
+    let openings = regex!(r" `| String: ").find_iter(error);
+    let mut heads = openings.map(|opening| &error[..opening.start()]);
+    let is_outside_quote = |head: &str| head.matches('`').count().is_multiple_of(2);
+    heads
+        .find(|head| is_statement(head) && is_outside_quote(head))
+        .unwrap_or(error)
+}
+
+fn is_statement(text: &str) -> bool {
+    text.split_whitespace().nth(STATEMENT - 1).is_some()
+}
+
+fn without_quotes(error: &str) -> Cow<'_, str> {
+    // An apostrophe within a word closes nothing, and the cut closes everything.
+    let quoted = regex!(
+        r#"(?x) (?-u:\B) (?: '(?:[^']|'[a-z])*(?:'|…$) | "[^"]*(?:"|…$) | `[^`]*(?:`|…$)
+        | ‘[^’]*(?:’|…$) | “[^”]*(?:”|…$) )"#
+    );
+    quoted.replace_all(error, |found: &regex::Captures| {
+        let before = &error[..found.get_match().start()];
+        let is_json_value = regex!(r#"(?-u)['"]: ?\[?$"#).is_match(before);
+        let stands_for_message = before.is_empty()
+            || !is_statement(before) && before.trim_end().ends_with([':', '(', '[']);
+        let is_message = (is_json_value || stands_for_message) && found[0].contains(' ');
+        if is_message { &found[0] } else { "#" }.to_owned()
+    })
+}
+
+fn without_numbers(error: &str) -> String {
+    let number = regex!(r"[A-Za-z0-9_#.:+-]*[0-9][A-Za-z0-9_#.:+-]*");
+    let blanked = number.replace_all(error, blank_unless_code);
+    blanked.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The name of an exception, or a code such as `E0308`, says which error it is.
+fn blank_unless_code(found: &regex::Captures) -> String {
+    let is_name =
+        regex!(r"^[A-Za-z0-9_.]*(?:Error|Exception):?$|^(?:E|TS)[0-9]{3,4}:?$").is_match(&found[0]);
+    if is_name { &found[0] } else { "#" }.to_owned()
+}
+
+/// The words of an error, without numbers, ids and what masking or scrubbing may replace.
+fn words(error: &str) -> Vec<String> {
+    let passing = regex!(
+        r"(?x-u) \[[A-Z]+(?:-[0-9]+)?\] | [\w.+-]+@[\w.-]+ | \btmp[a-z0-9_]{8}\b
+        | [[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}"
+    );
+    let home = regex!(r"(?-u)\B/(?:(?:home|Users)/[\w.-]+|root\b)|\b[A-Za-z]:\\+Users\\+[\w.-]+");
+    let error = passing.replace_all(error, "0");
+    let error = home.replace_all(&error, "~");
+    let words = error.split(|c: char| c.is_whitespace() || "'\"`‘’“”()[]{}<>,=".contains(c));
+    let mut words: Vec<_> = words.filter_map(without_ids).collect();
+    if error.ends_with('…') {
+        words.pop();
+        words.truncate(WORDS_BEFORE_CUT);
+    }
+    words
 }
 
 /// `None` for a word that is only a number or an id.
 fn without_ids(word: &str) -> Option<String> {
     // The folders of an absolute path belong to the machine, and to the run.
-    let is_absolute = regex!(r"^(?:[~\\/]|[A-Za-z]:[\\/])").is_match(word);
+    let is_absolute = regex!(r"^(?:[~\\/]|[A-Za-z]:[\\/]|file://)").is_match(word);
+    let word = word.trim_end_matches(['/', '\\', '.', ':']);
     let word = match word.rsplit_once(['/', '\\']) {
         Some((_, file)) if is_absolute => file,
-        _ => word.trim_start_matches("./"),
+        _ => word,
     };
     let mut pieces: Vec<_> = word.split(|c: char| !c.is_alphanumeric()).collect();
     pieces.retain(|piece| !piece.is_empty() && !is_id(piece));
     (!pieces.is_empty()).then(|| pieces.join(" ").to_lowercase())
 }
 
-/// `q3` and `utf8` are names, and `30s`, `a41f09` and `Xk2mPq9Lw` are not.
+/// `q3` and `utf8` are names, and `30s`, `a41f09`, `ZFA04Y` and `Xk2mPq9Lw` are not.
 fn is_id(piece: &str) -> bool {
-    let name = regex!(r"^\p{L}+(?:[0-9]{1,2}\p{L}*)?$");
-    let is_hash = regex!(r"(?i-u)^[0-9a-f]{6,}$").is_match(piece);
-    piece.contains(|c: char| c.is_ascii_digit()) && (is_hash || !name.is_match(piece))
+    if !piece.contains(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let name = regex!(r"^[^0-9]+[0-9]{1,2}[^0-9]*$");
+    let code = regex!(r"^(?:[0-9a-f]{6,}|[0-9A-Z]{6,})$");
+    code.is_match(piece) || !name.is_match(piece)
 }
 
 #[cfg(test)]
@@ -81,6 +167,27 @@ mod tests {
                 "cannot open /tmp/run1/app.py:12",
                 "cannot open ~/work/app.py:340",
             ),
+            (
+                "reservation ZFA04Y not found",
+                "reservation 4WQ150 not found",
+            ),
+            (
+                "cannot run /tmp/tmpab_x9kqz.py",
+                "cannot run /tmp/tmpqwertyui.py",
+            ),
+            ("~ is a directory", "/home/ann is a directory"),
+            (
+                "cannot call [PHONE-1] now",
+                "cannot call +1 415 555 0132 now",
+            ),
+            (
+                "<returncode>1</returncode> <output> </output>",
+                "exit code 1, and no output",
+            ),
+            (
+                "Exit code: 1 Wall time: 0.2 seconds Output:",
+                "exit code 1, and no output",
+            ),
             ("no account for [EMAIL-1]", "no account for a@example.com"),
         ] {
             assert!(are_same(one, other), "{one}");
@@ -95,6 +202,9 @@ mod tests {
                 "'Cart' object has no attribute 'size'",
             ),
             ("no such column: q3_total", "no such column: q4_total"),
+            ("no column 'Order Date'", "no column 'Ship Date'"),
+            ("cannot list /srv/in/", "cannot list /srv/out/"),
+            ("'a' 'b' 'c' 'd' lack 'e'", "'a' 'b' 'c' 'd' lack 'f'"),
             ("no such column: region", "no such column: city"),
             ("cannot open src/a/index.ts", "cannot open src/b/index.ts"),
             ("cannot open /srv/a.csv", "cannot open /srv/b.csv"),

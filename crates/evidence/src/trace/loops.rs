@@ -6,13 +6,21 @@ use std::collections::{BTreeSet, HashMap};
 use hcl_base::text::regex;
 use serde_json::Value;
 
-use super::failure::{likeness, opens_like_an_error};
-use super::{Call, Loop, Speaker, Turn};
+use super::failure::{is_silent, opens_like_an_error, without_closing_remarks};
+use super::identity::likeness;
+use super::{Call, Identity, Loop, Speaker, Turn};
 
-/// In how many turns a call must be repeated.
-const SHORTEST: usize = 3;
-/// How many other calls may lie between two repeats.
-const GAP: usize = 2;
+/// How often a call must come, and how near.
+#[derive(Clone, Copy)]
+struct Cycle {
+    turns: usize,
+    /// How many other calls may lie between two repeats.
+    gap: usize,
+}
+
+const SHORT: Cycle = Cycle { turns: 3, gap: 2 };
+/// More lies between its repeats, so it takes one more, and the very same error.
+const LONG: Cycle = Cycle { turns: 4, gap: 7 };
 /// How many calls in a row must be made for the third time, where their repeats lie further apart.
 const LONG_ROUND: usize = 8;
 /// How many lines say which error it is.
@@ -28,24 +36,27 @@ struct PlacedCall<'a> {
     request: &'a str,
     failed: bool,
     likeness: OnceCell<String>,
+    identity: OnceCell<Identity>,
 }
 
 /// One tool failing in the same way, or the same call giving the same result, in three turns.
 pub fn find(turns: &[Turn]) -> Vec<Loop> {
     let steps = steps(turns);
-    let mut chains = chains(&steps);
-    chains.retain(|chain| {
-        has_turns(&steps, chain)
-            && !steps[chain[0]].is_polling()
-            && !is_troubleshooting(&steps, chain)
-    });
-    // What goes round between the calls of a loop is a part of that loop. Failures name it best.
-    chains.sort_by_key(|chain| !steps[chain[0]].failed);
+    let (failing, mut succeeding): (Vec<_>, Vec<_>) = chains(&steps, SHORT, PlacedCall::repeats)
+        .into_iter()
+        .partition(|chain| steps[chain[0]].failed);
+    succeeding.retain(|chain| !moves_on(&steps, chain));
+    let returning = chains(&steps, LONG, PlacedCall::has_error_of);
     let mut taken = vec![false; steps.len()];
     let mut loops = Vec::new();
-    for chain in chains {
+    for chain in joined(failing, returning) {
+        taken[chain[0]..=chain[chain.len() - 1]].fill(true);
+        loops.push(describe(&steps, &chain));
+    }
+    // What goes round between the calls of a loop is a part of that loop. Failures name it best.
+    for chain in succeeding {
         let span = chain[0]..=chain[chain.len() - 1];
-        if steps[chain[0]].failed || !taken[span.clone()].contains(&true) {
+        if !taken[span.clone()].contains(&true) {
             taken[span].fill(true);
             loops.push(describe(&steps, &chain));
         }
@@ -57,6 +68,19 @@ pub fn find(turns: &[Turn]) -> Vec<Loop> {
     }
     loops.sort_by_key(|found| found.from);
     loops
+}
+
+/// Chains that share a call are one loop.
+fn joined(short: Vec<Vec<usize>>, long: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+    let mut chains: Vec<BTreeSet<usize>> = short.into_iter().map(BTreeSet::from_iter).collect();
+    for chain in long {
+        let mut chain = BTreeSet::from_iter(chain);
+        let shared = chains.extract_if(.., |other| !other.is_disjoint(&chain));
+        let shared: Vec<_> = shared.flatten().collect();
+        chain.extend(shared);
+        chains.push(chain);
+    }
+    chains.into_iter().map(Vec::from_iter).collect()
 }
 
 /// The stretches in which every call has given the same result twice before.
@@ -71,19 +95,20 @@ fn long_rounds(steps: &[PlacedCall]) -> Vec<Vec<usize>> {
             _ => 1,
         };
         latest.insert(key, (call, times));
-        if times >= SHORTEST && call.result.is_some() && !step.is_polling() {
+        if times >= SHORT.turns && call.result.is_some() && !step.is_polling() {
             stale.push(position);
         }
     }
     let stretches = stale.chunk_by(|a, b| a + 1 == *b);
-    let rounds = stretches.filter(|round| round.len() >= LONG_ROUND && has_turns(steps, round));
+    let rounds = stretches
+        .filter(|round| round.len() >= LONG_ROUND && count_turns(steps, round) >= SHORT.turns);
     rounds.map(<[usize]>::to_vec).collect()
 }
 
 /// Calls that one response makes side by side are no repeats of each other.
-fn has_turns(steps: &[PlacedCall], positions: &[usize]) -> bool {
+fn count_turns(steps: &[PlacedCall], positions: &[usize]) -> usize {
     let turns = positions.chunk_by(|a, b| steps[*a].turn == steps[*b].turn);
-    turns.count() >= SHORTEST
+    turns.count()
 }
 
 fn steps(turns: &[Turn]) -> Vec<PlacedCall<'_>> {
@@ -106,6 +131,7 @@ fn steps(turns: &[Turn]) -> Vec<PlacedCall<'_>> {
             request,
             failed: call.has_failed(),
             likeness: OnceCell::new(),
+            identity: OnceCell::new(),
         }));
     }
     steps
@@ -116,31 +142,76 @@ fn is_injected(text: &str) -> bool {
     text.trim_start().starts_with("<system")
 }
 
-/// The positions of the steps, each in one list with the nearest earlier step that it repeats.
-fn chains(steps: &[PlacedCall]) -> Vec<Vec<usize>> {
+/// The positions of the steps that go round in a cycle, each after the nearest that it repeats.
+fn chains<'a>(
+    steps: &[PlacedCall<'a>],
+    cycle: Cycle,
+    repeats: fn(&PlacedCall<'a>, &PlacedCall<'a>) -> bool,
+) -> Vec<Vec<usize>> {
     let mut chains: Vec<Vec<usize>> = Vec::new();
-    let mut chain_of = Vec::new();
+    let mut chain_of = vec![None; steps.len()];
     for (position, step) in steps.iter().enumerate() {
-        let mut near = (position.saturating_sub(GAP + 1)..position).rev();
-        let repeated = near.find(|earlier| step.repeats(&steps[*earlier]));
-        let chain = repeated.map_or(chains.len(), |earlier| chain_of[earlier]);
+        let mut near = (position.saturating_sub(cycle.gap + 1)..position).rev();
+        let Some(earlier) = near.find(|earlier| repeats(step, &steps[*earlier])) else {
+            continue;
+        };
+        let chain = *chain_of[earlier].get_or_insert(chains.len());
         if chain == chains.len() {
-            chains.push(Vec::new());
+            chains.push(vec![earlier]);
         }
         chains[chain].push(position);
-        chain_of.push(chain);
+        chain_of[position] = Some(chain);
     }
+    chains
+        .retain(|chain| count_turns(steps, chain) >= cycle.turns && !steps[chain[0]].is_polling());
     chains
 }
 
-/// Whether a check without arguments follows another kind of remedy each time.
-fn is_troubleshooting(steps: &[PlacedCall], chain: &[usize]) -> bool {
-    let first = &steps[chain[0]];
-    let remedies = chain.windows(2).filter(|pair| pair[1] > pair[0] + 1);
-    let remedies: BTreeSet<_> = remedies.map(|pair| &steps[pair[1] - 1].call.tool).collect();
-    !first.failed
-        && remedies.len() == chain.len() - 1
-        && matches!(first.call.arguments.as_str(), "" | "{}")
+/// Whether the work gets somewhere around a step that succeeds alike each time.
+fn moves_on(steps: &[PlacedCall], chain: &[usize]) -> bool {
+    let step = steps[chain[0]].call;
+    let output = step.output();
+    let is_routine = is_silent(&output) || is_good_news(&output);
+    let is_bare_check = matches!(step.arguments.as_str(), "" | "{}");
+    // The less the step itself tells of a problem, the less it takes to be new work.
+    let work = |call: &Call| match (is_routine, is_bare_check) {
+        (true, _) => BTreeSet::from([format!("{} {}", call.tool, call.arguments)]),
+        (false, true) => BTreeSet::from([call.tool.clone()]),
+        (false, false) => targets(call),
+    };
+    let mut done = BTreeSet::new();
+    let has_new_work = |pair: &[usize]| {
+        let before = done.len();
+        let between = &steps[pair[0] + 1..pair[1]];
+        done.extend(between.iter().flat_map(|other| work(other.call)));
+        done.len() > before
+    };
+    chain.windows(2).all(has_new_work) || leads_to_news(steps, chain)
+}
+
+/// Whether the last line says that all is well, as that of a build or of tests.
+fn is_good_news(output: &str) -> bool {
+    let last = without_closing_remarks(output)
+        .lines()
+        .last()
+        .unwrap_or_default();
+    let good = regex!(r"(?i-u)\b(?:passed|succeeded|success(?:ful(?:ly)?)?|ok)\b");
+    let bad = regex!(r"(?i-u)\b(?:not|[1-9][0-9]* (?:failed|errors?))\b");
+    good.is_match(last) && !bad.is_match(last)
+}
+
+/// Whether one and the same call follows each repeat, and gives another result each time.
+fn leads_to_news(steps: &[PlacedCall], chain: &[usize]) -> bool {
+    let differs = |pair: &[usize], distance: usize| {
+        let Some(later) = steps.get(pair[1] + distance) else {
+            return false;
+        };
+        let earlier = steps[pair[0] + distance].call;
+        earlier.tool == later.call.tool
+            && is_same_call(earlier, later.call)
+            && !is_same_result(earlier, later.call)
+    };
+    (1..=SHORT.gap).any(|distance| chain.windows(2).all(|pair| differs(pair, distance)))
 }
 
 fn describe(steps: &[PlacedCall], chain: &[usize]) -> Loop {
@@ -188,6 +259,16 @@ impl PlacedCall<'_> {
         !self.likeness().is_empty()
             && !is_other_work(self.call, earlier.call)
             && !self.is_dictated(earlier)
+    }
+
+    /// Whether it repeats a failure, down to the names in the error.
+    fn has_error_of(&self, earlier: &Self) -> bool {
+        self.failed && self.repeats(earlier) && self.identity() == earlier.identity()
+    }
+
+    fn identity(&self) -> &Identity {
+        self.identity
+            .get_or_init(|| Identity::of(&self.call.tool, &self.call.error()))
     }
 
     /// Whether the user has since given the very values in which it differs from an earlier call.
@@ -259,7 +340,9 @@ fn arguments(call: &Call) -> Option<serde_json::Map<String, Value>> {
 fn is_same_call(a: &Call, b: &Call) -> bool {
     let has_remark =
         || regex!(r#""(?:description|justification|explanation)""#).is_match(&a.arguments);
-    let may_be_reordered = a.arguments.len() == b.arguments.len();
+    // Far cheaper than parsing both, and no order of the keys changes it.
+    let sum = |call: &Call| call.arguments.bytes().map(u64::from).sum::<u64>();
+    let may_be_reordered = a.arguments.len() == b.arguments.len() && sum(a) == sum(b);
     a.arguments == b.arguments
         || (may_be_reordered || has_remark())
             && arguments(a).is_some_and(|own| Some(own) == arguments(b))

@@ -13,6 +13,7 @@ mod mcp;
 mod message;
 pub mod name;
 mod scrub;
+mod shell;
 pub mod stored;
 
 use std::collections::BTreeSet;
@@ -23,9 +24,8 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 pub use choice::{choose, harmless_id, shown_ids};
-pub use failure::kind_of;
 pub use formats::read;
-pub use identity::Identity;
+pub use identity::{Identity, kind_of};
 pub use scrub::Scrubber;
 
 use hcl_base::error::{Error, Result};
