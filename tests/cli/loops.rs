@@ -383,7 +383,7 @@ fn a_stack_trace_is_a_failure_where_the_calls_own_program_died_of_it() {
 
 #[test]
 fn quoted_text_does_not_split_a_group() {
-    let long = "x = f('a')\nlog(\"error: no\")\n".repeat(20);
+    let long = "x = f()\n# `x` is new\nlog(\"error: no\")\n".repeat(20);
     let texts = ["total", "def total(rows):\n    return `rows`", &long];
     let groups = |error: fn(&str) -> String| {
         errors(&texts.map(|text| step("edit", json!({}), error(text)))).len()
@@ -439,4 +439,8 @@ fn a_step_that_succeeds_alike_while_the_work_moves_on_is_no_loop() {
         shell("pytest", "1 failed, 3 passed")
     ]));
     assert!(is_loop(|_| vec![shell("pytest", "4 passed")]));
+    assert!(is_loop(|n| vec![
+        same_file(n),
+        shell("./try", "no heading\nbuild succeeded")
+    ]));
 }

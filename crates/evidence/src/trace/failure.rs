@@ -106,7 +106,7 @@ impl Call {
 fn telling_line(complaint: &str) -> Option<&str> {
     let telling =
         regex!(r"(?i-u)(?:error|exception|fatal|failed)[: ] ?[a-z]|not found|no such|denied");
-    let quote = regex!(r" `[^`\n]*\n[^`]*`(?:[ .,]|$)").find(complaint);
+    let quote = regex!(r" `[^`\n]*\n").find(complaint);
     let quote = quote.filter(|_| opens_like_an_error(complaint));
     let own = &complaint[..quote.map_or(complaint.len(), |quote| quote.start())];
     let found = telling.find(own)?;
@@ -192,8 +192,8 @@ fn exit_code(result: &str) -> Option<i64> {
     let exit = regex!(
         r"(?i-u)^\[?(?:<returncode>|(?:process |the command |command )?(?:exit(?:ed with)?|finished with exit|completed with exit) (?:code|status):? )(-?[0-9]+)"
     );
-    let mut lines = edges(result).into_iter().flat_map(str::lines);
-    let line = lines.find(|line| exit.is_match(line))?;
+    let mut lines = edges(result).into_iter().flat_map(text::lines_at);
+    let (_, line) = lines.find(|(_, line)| exit.is_match(line))?;
     exit.captures(line)?[1].parse().ok()
 }
 
@@ -262,7 +262,7 @@ pub(super) fn opens_like_an_error(result: &str) -> bool {
 /// Whether a program died. One that prints a stack trace and goes on has dealt with it.
 fn ends_in_stack_trace(output: &str) -> bool {
     let output = without_closing_remarks(output);
-    let Some((_, last)) = output.rsplit_once('\n') else {
+    let Some((_, last)) = split_last_line(output) else {
         return false;
     };
     // Node, Java, Rust and Python's unittest.
@@ -281,12 +281,17 @@ fn ends_in_stack_trace(output: &str) -> bool {
 }
 
 pub(super) fn without_closing_remarks(mut output: &str) -> &str {
-    while let Some((rest, last)) = output.rsplit_once('\n')
+    while let Some((rest, last)) = split_last_line(output)
         && is_silent(last)
     {
         output = rest;
     }
     output.trim_end()
+}
+
+fn split_last_line(text: &str) -> Option<(&str, &str)> {
+    let end = memchr::memrchr(b'\n', text.as_bytes())?;
+    Some((&text[..end], &text[end + 1..]))
 }
 
 /// The last exception of a Python traceback.

@@ -39,7 +39,7 @@ struct PlacedCall<'a> {
     identity: OnceCell<Identity>,
 }
 
-/// One tool failing in the same way, or the same call giving the same result, in three turns.
+/// One tool failing in the same way, or the same call giving the same result, again and again.
 pub fn find(turns: &[Turn]) -> Vec<Loop> {
     let steps = steps(turns);
     let (failing, mut succeeding): (Vec<_>, Vec<_>) = chains(&steps, SHORT, PlacedCall::repeats)
@@ -49,7 +49,7 @@ pub fn find(turns: &[Turn]) -> Vec<Loop> {
     let returning = chains(&steps, LONG, PlacedCall::has_error_of);
     let mut taken = vec![false; steps.len()];
     let mut loops = Vec::new();
-    for chain in joined(failing, returning) {
+    for chain in joined(returning.into_iter().chain(failing)) {
         taken[chain[0]..=chain[chain.len() - 1]].fill(true);
         loops.push(describe(&steps, &chain));
     }
@@ -71,16 +71,24 @@ pub fn find(turns: &[Turn]) -> Vec<Loop> {
 }
 
 /// Chains that share a call are one loop.
-fn joined(short: Vec<Vec<usize>>, long: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
-    let mut chains: Vec<BTreeSet<usize>> = short.into_iter().map(BTreeSet::from_iter).collect();
-    for chain in long {
-        let mut chain = BTreeSet::from_iter(chain);
-        let shared = chains.extract_if(.., |other| !other.is_disjoint(&chain));
-        let shared: Vec<_> = shared.flatten().collect();
-        chain.extend(shared);
-        chains.push(chain);
+fn joined(chains: impl Iterator<Item = Vec<usize>>) -> Vec<Vec<usize>> {
+    let mut loops: Vec<BTreeSet<usize>> = Vec::new();
+    let mut loop_of = HashMap::new();
+    for mut chain in chains {
+        let met = chain.iter().filter_map(|position| loop_of.get(position));
+        let mut met: BTreeSet<usize> = met.copied().collect();
+        let own = met.pop_first().unwrap_or(loops.len());
+        if own == loops.len() {
+            loops.push(BTreeSet::new());
+        }
+        for other in met {
+            chain.extend(std::mem::take(&mut loops[other]));
+        }
+        loop_of.extend(chain.iter().map(|position| (*position, own)));
+        loops[own].extend(chain);
     }
-    chains.into_iter().map(Vec::from_iter).collect()
+    loops.retain(|positions| !positions.is_empty());
+    loops.into_iter().map(Vec::from_iter).collect()
 }
 
 /// The stretches in which every call has given the same result twice before.
@@ -189,15 +197,13 @@ fn moves_on(steps: &[PlacedCall], chain: &[usize]) -> bool {
     chain.windows(2).all(has_new_work) || leads_to_news(steps, chain)
 }
 
-/// Whether the last line says that all is well, as that of a build or of tests.
+/// Whether it ends in tests that passed, or is one line that says that all is well.
 fn is_good_news(output: &str) -> bool {
-    let last = without_closing_remarks(output)
-        .lines()
-        .last()
-        .unwrap_or_default();
-    let good = regex!(r"(?i-u)\b(?:passed|succeeded|success(?:ful(?:ly)?)?|ok)\b");
+    let output = without_closing_remarks(output);
+    let good = regex!(r"(?i)^.*(?:succeeded|success).*$|passed.*$|(?:^|\n)OK$");
     let bad = regex!(r"(?i-u)\b(?:not|[1-9][0-9]* (?:failed|errors?))\b");
-    good.is_match(last) && !bad.is_match(last)
+    let last = output.lines().next_back().unwrap_or_default();
+    good.is_match(output) && !bad.is_match(last)
 }
 
 /// Whether one and the same call follows each repeat, and gives another result each time.
