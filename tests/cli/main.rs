@@ -41,6 +41,7 @@ mod ids;
 mod import;
 mod init;
 mod insight;
+mod known_values;
 #[cfg(target_os = "linux")]
 mod limits;
 mod loops;
@@ -77,6 +78,7 @@ mod support;
 mod trace;
 mod trace_conversations;
 mod trace_formats;
+mod trace_producers;
 mod unread;
 #[cfg(unix)]
 mod ways_out;

@@ -13,7 +13,9 @@ mod mcp;
 mod message;
 pub mod name;
 mod scrub;
+mod shell;
 pub mod stored;
+mod time;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -23,9 +25,8 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 pub use choice::{choose, harmless_id, shown_ids};
-pub use failure::kind_of;
 pub use formats::read;
-pub use identity::Identity;
+pub use identity::{Identity, kind_of};
 pub use scrub::Scrubber;
 
 use hcl_base::error::{Error, Result};
@@ -117,6 +118,16 @@ pub struct Call {
     pub failed: bool,
     /// The format shows that the call ran a subagent.
     pub is_subagent: bool,
+}
+
+impl Call {
+    /// Stands for arguments or a result that the producer was told not to record.
+    const NOT_CAPTURED: &str = "[not captured]";
+
+    /// What is unknown equals nothing, not even another unknown.
+    fn is_captured(&self) -> bool {
+        self.arguments != Self::NOT_CAPTURED && self.result.as_deref() != Some(Self::NOT_CAPTURED)
+    }
 }
 
 /// Input counts cached tokens too.

@@ -10,7 +10,7 @@ use super::conversations::ById;
 use super::coverage::Share;
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{self, is_from_model, is_message, plain, speaker};
-use crate::trace::{Speaker, Trace};
+use crate::trace::{Speaker, Trace, time};
 
 const CONVERSATION: &[&str] = &[
     "conversation_id",
@@ -19,6 +19,16 @@ const CONVERSATION: &[&str] = &[
     "conversationId",
     "sessionId",
     "threadId",
+];
+
+/// Items of the Responses API that list tools, approve a call or stand for earlier items.
+const IGNORED: &[&str] = &[
+    "additional_tools",
+    "mcp_list_tools",
+    "mcp_approval_request",
+    "mcp_approval_response",
+    "compaction",
+    "compaction_trigger",
 ];
 
 /// The id of the conversation that an object holds.
@@ -87,9 +97,17 @@ impl Chat {
             let system = plain(holder.any(&["system", "instructions"]));
             self.builder.say(Speaker::System, system);
         }
+        time::start_at(message, &mut self.builder.trace);
         let opened = opened(message);
         let message = opened.as_ref().unwrap_or(message);
+        let kind = message["type"].as_str();
+        if kind.is_some_and(|kind| IGNORED.contains(&kind)) {
+            return;
+        }
         if !is_legible(message) {
+            if let Some(kind) = kind {
+                message::note_unknown(&mut self.builder.trace.notes, "item", kind);
+            }
             self.unread += 1;
             self.builder.say(Speaker::System, message.to_string());
             return;
@@ -111,6 +129,7 @@ impl Chat {
     fn finish(self, id: Option<String>, holder: &Value) -> Result<Trace> {
         let mut builder = self.builder;
         builder.trace.id = id.or_else(|| id_of(holder));
+        time::start_at(holder, &mut builder.trace);
         if builder.trace.model.is_none() {
             builder.answered_by(holder["model"].word());
         }
@@ -182,7 +201,7 @@ fn unread_calls(message: &Value, has_no_call: bool) -> usize {
         let name = name.to_lowercase();
         name.contains("tool") || name.contains("function_call") || name.starts_with("action")
     };
-    let blocks = message.any(&["content", "parts"]).items().iter();
+    let blocks = message::content(message).items().iter();
     let blocks = blocks.filter(|block| {
         block["type"].as_str().is_some_and(is_named) && !message::is_tool_block(block)
     });
