@@ -21,6 +21,7 @@ impl Audit<'_> {
         let conversations = Conversations::read(&self.workspace.world, traces, &|_, _| {})?;
         self.looked_at(conversations.all.len(), "conversation");
         self.skipped(conversations.unreadable.len(), "unreadable trace", "");
+        self.response.notes.extend(conversations.notes());
         let timeline = Timeline::of(self.workspace, self.log, &conversations)?;
         let mut unmeasured = 0;
         for (fix, failure) in fixes {

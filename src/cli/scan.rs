@@ -31,6 +31,7 @@ impl Args {
         let response = scan::run(world, &self.paths, &self.before, &progress)?;
         for read in std::iter::once(&response.read).chain(&response.before) {
             terminal.notes(&unreadable(read));
+            terminal.notes(&read.notes);
         }
         if self.output.is_json() {
             return terminal.json(&response);

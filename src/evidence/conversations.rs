@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hcl_base::error::{Error, Result};
+use hcl_base::text::count;
 use hcl_base::tree::Limit;
-use hcl_evidence::trace::census::{Conversation, Occurrence};
+use hcl_evidence::trace::census::{self, Conversation, Occurrence, Reading};
 use hcl_evidence::trace::{self, Identity, Turns};
 use rayon::prelude::*;
 
@@ -14,10 +15,11 @@ use crate::workspace::World;
 
 const HINT: &str = "give trace files, or folders of them";
 
-#[derive(Default)]
 pub struct Conversations {
     /// In the order of their files' names.
     pub all: Vec<Conversation>,
+    /// How many more only replay these.
+    pub replays: usize,
     /// Each file with its reason.
     pub unreadable: Vec<(String, String)>,
 }
@@ -55,14 +57,39 @@ impl Conversations {
             found
         };
         let readings: Vec<_> = files.par_iter().map(read).collect();
-        let mut conversations = Self::default();
+        let mut found = Vec::new();
+        let mut unreadable = Vec::new();
         for (file, reading) in files.into_iter().zip(readings) {
             match reading {
-                Ok(found) => conversations.all.extend(found),
-                Err(error) => conversations.unreadable.push((file, error.message)),
+                Ok(readings) => found.extend(readings),
+                Err(error) => unreadable.push((file, error.message)),
             }
         }
-        Ok(conversations)
+        let with_replays = found.len();
+        let all = census::count_once(found);
+        Ok(Self {
+            replays: with_replays - all.len(),
+            all,
+            unreadable,
+        })
+    }
+
+    /// What the figures leave out, besides unreadable files.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        let mut with_gaps = self.all.iter().filter(|one| one.has_gaps);
+        if let Some(first) = with_gaps.next() {
+            notes.push(format!(
+                "damaged or unknown records were left out of {}, as in {}",
+                count(1 + with_gaps.count(), "conversation"),
+                first.file
+            ));
+        }
+        if self.replays > 0 {
+            let replays = count(self.replays, "replay");
+            notes.push(format!("passed over {replays} of other conversations"));
+        }
+        notes
     }
 
     /// Where each error occurs, once for a conversation.
@@ -99,8 +126,8 @@ impl<'a> Sighting<'a> {
     }
 }
 
-fn read_file(world: &World, file: &str) -> Result<Vec<Conversation>> {
+fn read_file(world: &World, file: &str) -> Result<Vec<Reading>> {
     let traces = trace::read(&input::read(world, file, Limit::EVIDENCE)?)?;
     let traces = traces.ok_or_else(|| Error::new("it is in no trace format that hcl knows"))?;
-    Ok(Conversation::all_of(file, &traces))
+    Ok(Reading::all_of(file, &traces))
 }

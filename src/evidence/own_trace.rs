@@ -52,7 +52,7 @@ impl OwnTrace {
 
     /// A stored time has only whole seconds.
     fn may_start_with(&self, other: &Conversation) -> bool {
-        let both = self.trace.started.zip(other.started);
+        let both = self.trace.started.zip(other.started_in_file);
         both.is_none_or(|(own, other)| own.timestamp() == other.timestamp())
     }
 

@@ -31,6 +31,8 @@ pub struct Read {
     /// One for each of those.
     #[serde(skip)]
     pub reasons: Vec<String>,
+    #[serde(skip)]
+    pub notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -152,11 +154,13 @@ fn dealt_with(workspace: &Workspace) -> Result<HashMap<Identity, Vec<EntryId>>> 
 
 impl Read {
     fn of(conversations: Conversations) -> Self {
+        let notes = conversations.notes();
         let (unreadable, reasons) = conversations.unreadable.into_iter().unzip();
         Self {
             conversations: conversations.all.len(),
             unreadable,
             reasons,
+            notes,
         }
     }
 }

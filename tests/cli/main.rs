@@ -75,6 +75,7 @@ mod supersede;
 mod support;
 mod trace;
 mod trace_conversations;
+mod trace_counts;
 mod trace_formats;
 mod unread;
 #[cfg(unix)]

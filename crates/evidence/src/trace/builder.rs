@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
+use chrono::{DateTime, Utc};
 use hcl_base::json::Loose;
 use serde_json::Value;
 
+use super::branches::{self, Place};
 use super::message::{arguments, is_call, is_result, plain, speaker, usage};
-use super::{Call, Said, Speaker, Summary, Trace, Turn, Usage, dialect, loops};
+use super::{Call, Said, Speaker, Summary, Trace, Turn, Usage, dialect, loops, replay};
 
 #[derive(Default)]
 pub struct TraceBuilder {
@@ -17,6 +20,16 @@ pub struct TraceBuilder {
     /// The run's own figures, which outrank the sum of its turns.
     pub total: Usage,
     pub stop: Option<String>,
+    /// The stretches that the user went back from.
+    pub abandoned: Vec<Range<Place>>,
+    /// The error that ended the run, unless a response follows.
+    death: Option<String>,
+    /// When the latest record was written.
+    now: Option<DateTime<Utc>>,
+    /// When the user first spoke since the last response.
+    asked: Option<DateTime<Utc>>,
+    /// What is said here is no repeat, since what came before it may be abandoned.
+    latest_place: Place,
     /// The turn that more of the model's output would join.
     open: Option<usize>,
     /// The calls that have no result yet, by id.
@@ -26,13 +39,60 @@ pub struct TraceBuilder {
 impl TraceBuilder {
     /// Starts a turn, and returns its position.
     pub fn begin(&mut self) -> usize {
+        self.death = None;
         let Trace { turns, closing, .. } = &mut self.trace;
         turns.push(Turn {
             number: turns.len() + 1,
+            time: self.asked.take().or(self.now),
             said: std::mem::take(closing),
             ..Turn::default()
         });
         *self.open.insert(turns.len() - 1)
+    }
+
+    /// Takes the time of the record that is read next. The first is the conversation's start.
+    pub fn written_at(&mut self, timestamp: &str) {
+        let time = DateTime::parse_from_rfc3339(timestamp).ok();
+        self.now = time.map(|time| time.to_utc());
+        self.trace.started = self.trace.started.or(self.now);
+    }
+
+    /// Names the open turn by the id that its provider gave it, and by the time of its record.
+    pub fn identify(&mut self, id: &str) {
+        let id = replay::unique(id, self.now);
+        let turn = self.turn();
+        turn.id = turn.id.or(id);
+    }
+
+    /// As [`Self::identify`], for a producer that gives replayed records a new time.
+    pub fn identify_without_time(&mut self, id: &str) {
+        let turn = self.turn();
+        turn.id = turn.id.or(replay::unique(id, None));
+    }
+
+    /// The run ended with an error of the API or of the client, unless the model answers again.
+    pub fn died_of(&mut self, cause: &str) {
+        self.death = Some(format!("error: {cause}"));
+    }
+
+    fn end(&self) -> Place {
+        Place {
+            turns: self.trace.turns.len(),
+            said: self.trace.closing.len(),
+        }
+    }
+
+    /// Where the next thing will be added.
+    pub fn place(&mut self) -> Place {
+        self.latest_place = self.end();
+        self.latest_place
+    }
+
+    /// The user went back to this place.
+    pub fn rewind(&mut self, to: Place) {
+        let end = self.place();
+        self.abandoned.push(to..end);
+        self.open = None;
     }
 
     /// Goes on with an earlier turn, for a response that is spread over several records.
@@ -51,6 +111,10 @@ impl TraceBuilder {
     }
 
     pub fn say(&mut self, speaker: Speaker, text: String) {
+        if speaker == Speaker::User {
+            self.asked = self.asked.or(self.now);
+        }
+        let is_fresh = !speaker.is_model() && self.latest_place == self.end();
         let said = if speaker.is_model() {
             &mut self.turn().said
         } else {
@@ -60,7 +124,7 @@ impl TraceBuilder {
         let is_repeat = said
             .last()
             .is_some_and(|last| last.speaker == speaker && last.text == text);
-        if !text.trim().is_empty() && !is_repeat {
+        if !text.trim().is_empty() && (is_fresh || !is_repeat) {
             push(said, Said { speaker, text });
         }
     }
@@ -270,6 +334,7 @@ impl TraceBuilder {
         let Self {
             mut trace, total, ..
         } = self;
+        branches::prune(&mut trace, &self.abandoned);
         let calls = || trace.turns.iter().flat_map(|turn| &turn.calls);
         let sum: Usage = trace.turns.iter().map(|turn| turn.usage).sum();
         trace.summary = Summary {
@@ -281,7 +346,10 @@ impl TraceBuilder {
                 .then(|| calls().filter(|call| call.failed).count()),
             input_tokens: total.input.or(sum.input),
             output_tokens: total.output.or(sum.output),
-            stop_reason: self.stop.or_else(|| trace.turns.last()?.stop.clone()),
+            stop_reason: self
+                .death
+                .or(self.stop)
+                .or_else(|| trace.turns.last()?.stop.clone()),
             loops: loops::find(&trace.turns),
         };
         if trace.turns.is_empty() {

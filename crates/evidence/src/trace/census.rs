@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::choice::shown_ids;
 use super::failure::kind_of;
+use super::replay::{self, History};
 use super::{Identity, Trace, Turns};
 
 /// A tool, and [`kind_of`] its error.
@@ -17,8 +18,13 @@ pub struct Conversation {
     pub id: Option<String>,
     /// What chooses it, in a file that holds several.
     pub shown_id: Option<String>,
+    /// After any history that it replays from another.
     pub started: Option<DateTime<Utc>>,
+    /// As its file alone tells it.
+    pub started_in_file: Option<DateTime<Utc>>,
     pub model_turns: usize,
+    /// Whether some of its records could not be read.
+    pub has_gaps: bool,
     pub failures: Vec<Occurrence>,
 }
 
@@ -34,29 +40,73 @@ pub struct Occurrence {
     pub variants: HashMap<Identity, usize>,
 }
 
-impl Conversation {
+/// A conversation as its file has it, with any history that it replays.
+pub struct Reading {
+    conversation: Conversation,
+    history: History,
+    failed: Vec<FailedCall>,
+}
+
+struct FailedCall {
+    turn: usize,
+    kind: FailureKind,
+    identity: Identity,
+    error: String,
+    /// The loop that starts with it.
+    starts: Option<Turns>,
+}
+
+impl Reading {
     /// The conversations of one file.
     pub fn all_of(file: &str, traces: &[Trace]) -> Vec<Self> {
         let ids = (traces.len() > 1).then(|| shown_ids(traces));
-        let count = |(position, trace): (usize, &Trace)| Self {
-            file: file.to_owned(),
-            id: trace.id.clone(),
-            shown_id: ids.as_ref().map(|ids| ids[position].clone()),
-            started: trace.started,
-            model_turns: trace.summary.model_turns,
-            failures: trace
+        let read = |(position, trace): (usize, &Trace)| Self {
+            conversation: Conversation {
+                file: file.to_owned(),
+                id: trace.id.clone(),
+                shown_id: ids.as_ref().map(|ids| ids[position].clone()),
+                started: trace.started,
+                started_in_file: trace.started,
+                model_turns: trace.summary.model_turns,
+                has_gaps: trace.has_gaps,
+                failures: Vec::new(),
+            },
+            history: History::of(trace),
+            failed: trace
                 .span()
-                .map(|all| failures(trace, all))
+                .map(|all| failed_calls(trace, all))
                 .unwrap_or_default(),
         };
-        traces.iter().enumerate().map(count).collect()
+        traces.iter().enumerate().map(read).collect()
     }
+}
+
+/// The conversations that have something of their own, each with only that.
+pub fn count_once(readings: Vec<Reading>) -> Vec<Conversation> {
+    let histories: Vec<_> = readings.iter().map(|reading| &reading.history).collect();
+    let parts = replay::own_parts(&histories);
+    let mut conversations = Vec::new();
+    for (mut reading, own) in readings.into_iter().zip(parts) {
+        let Some(own) = own else { continue };
+        reading
+            .failed
+            .retain(|call| !own.replayed.contains(&call.turn));
+        conversations.push(Conversation {
+            started: own.started,
+            failures: by_kind(reading.failed),
+            ..reading.conversation
+        });
+    }
+    conversations
 }
 
 /// The kinds of failure in some turns, in order of their first calls.
 pub fn failures(trace: &Trace, within: Turns) -> Vec<Occurrence> {
-    let mut found: Vec<Occurrence> = Vec::new();
-    let mut positions = HashMap::new();
+    by_kind(failed_calls(trace, within))
+}
+
+fn failed_calls(trace: &Trace, within: Turns) -> Vec<FailedCall> {
+    let mut failed = Vec::new();
     // A loop's error is the one that its first turn has.
     let starts: HashMap<_, _> = trace
         .summary
@@ -73,31 +123,49 @@ pub fn failures(trace: &Trace, within: Turns) -> Vec<Occurrence> {
             let error = call.error();
             let kind = (call.tool.clone(), kind_of(&error));
             let identity = Identity::of(&call.tool, &error);
-            let position = *positions.entry(kind.clone()).or_insert(found.len());
-            if position == found.len() {
-                let turns = Turns {
-                    from: turn.number,
-                    to: turn.number,
-                };
-                found.push(Occurrence {
-                    kind,
-                    error,
-                    turns,
-                    loops: false,
-                    times: 0,
-                    variants: HashMap::new(),
-                });
-            }
-            let occurrence = &mut found[position];
-            occurrence.times += 1;
-            occurrence.variants.entry(identity).or_insert(turn.number);
-            if !occurrence.loops
-                && let Some(turns) = starts.get(&(turn.number, &call.tool))
-                && turns.contains(turn.number)
-            {
-                occurrence.turns = *turns;
-                occurrence.loops = true;
-            }
+            let starts = starts.get(&(turn.number, &call.tool)).copied();
+            failed.push(FailedCall {
+                turn: turn.number,
+                kind,
+                identity,
+                error,
+                starts: starts.filter(|turns| turns.contains(turn.number)),
+            });
+        }
+    }
+    failed
+}
+
+fn by_kind(failed: Vec<FailedCall>) -> Vec<Occurrence> {
+    let mut found: Vec<Occurrence> = Vec::new();
+    let mut positions = HashMap::new();
+    for call in failed {
+        let position = *positions.entry(call.kind.clone()).or_insert(found.len());
+        if position == found.len() {
+            let turns = Turns {
+                from: call.turn,
+                to: call.turn,
+            };
+            found.push(Occurrence {
+                kind: call.kind,
+                error: call.error,
+                turns,
+                loops: false,
+                times: 0,
+                variants: HashMap::new(),
+            });
+        }
+        let occurrence = &mut found[position];
+        occurrence.times += 1;
+        occurrence
+            .variants
+            .entry(call.identity)
+            .or_insert(call.turn);
+        if !occurrence.loops
+            && let Some(turns) = call.starts
+        {
+            occurrence.turns = turns;
+            occurrence.loops = true;
         }
     }
     found

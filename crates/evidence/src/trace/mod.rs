@@ -1,5 +1,6 @@
 //! Traces of an agent's runs. Every format is read into the same [`Trace`].
 
+mod branches;
 mod builder;
 pub mod census;
 mod choice;
@@ -12,6 +13,7 @@ mod loops;
 mod mcp;
 mod message;
 pub mod name;
+mod replay;
 mod scrub;
 pub mod stored;
 
@@ -34,7 +36,9 @@ use hcl_base::error::{Error, Result};
 pub struct Trace {
     /// The conversation's id.
     pub id: Option<String>,
-    /// When it began, where the file records that.
+    /// The id of the conversation that it was forked or resumed from.
+    pub origin: Option<String>,
+    /// When it began, where the file records that. A fork begins after the history that it replays.
     pub started: Option<DateTime<Utc>>,
     /// The model that answered, where the file records it.
     pub model: Option<String>,
@@ -45,6 +49,8 @@ pub struct Trace {
     pub closing: Vec<Said>,
     /// What the reader wants the user to know, such as a cut-off line.
     pub notes: Vec<String>,
+    /// Whether one of the notes is about records that could not be read.
+    pub has_gaps: bool,
     /// The folder in which the agent ran.
     pub folder: Option<String>,
 }
@@ -76,6 +82,10 @@ pub struct Loop {
 #[derive(Debug, Default)]
 pub struct Turn {
     pub number: usize,
+    /// The same in every file that replays it, and in no other.
+    id: Option<u64>,
+    /// When the user asked for it, or else when it was written.
+    time: Option<DateTime<Utc>>,
     /// What the model was told since its last response, then what it thought and said.
     pub said: Vec<Said>,
     pub calls: Vec<Call>,
@@ -211,6 +221,11 @@ impl Loop {
 }
 
 impl Trace {
+    fn note_gap(&mut self, note: String) {
+        self.notes.push(note);
+        self.has_gaps = true;
+    }
+
     /// The turns that it holds.
     pub fn span(&self) -> Option<Turns> {
         Some(Turns {

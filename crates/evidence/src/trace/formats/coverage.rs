@@ -70,7 +70,7 @@ impl Share {
         }
         for trace in traces {
             let note = format!("the figures leave out {} of {all}", self.unread);
-            trace.notes.push(note);
+            trace.note_gap(note);
         }
         Ok(())
     }

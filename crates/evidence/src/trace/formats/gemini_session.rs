@@ -1,6 +1,7 @@
 //! Gemini CLI's saved sessions: one JSON document, or lines that each add or replace a message.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use hcl_base::error::Result;
 use hcl_base::json::Loose;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::codex_items::with_exit_code;
 use super::conversations::ById;
-use super::reader::{Records, typed};
+use super::reader::{Kind, Records, typed};
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::{arguments, plain};
 use crate::trace::{Speaker, Trace, Usage};
@@ -19,6 +20,7 @@ use crate::trace::{Speaker, Trace, Usage};
 #[serde(rename_all = "camelCase")]
 struct Message {
     id: String,
+    timestamp: Option<String>,
     #[serde(rename = "type")]
     kind: Sender,
     /// A string, a part, or a list of them.
@@ -40,6 +42,8 @@ enum Sender {
     /// What the client told the user.
     #[serde(rename = "info", alias = "warning", alias = "error")]
     Notice,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,19 +78,50 @@ pub fn is_header(record: &Value) -> bool {
     record["sessionId"].is_string() && record["projectHash"].is_string()
 }
 
+pub fn kind(record: &Value) -> Kind<'_> {
+    let first_key = record.as_object().and_then(|fields| fields.keys().next());
+    match first_key.map(String::as_str) {
+        Some("$set" | "$patch" | "$rewindTo") => Kind::Known,
+        Some(operation) if operation.starts_with('$') => Kind::Unknown(operation),
+        _ if is_header(record) => Kind::Known,
+        _ if !record["id"].is_string() => Kind::Foreign,
+        _ => Kind::named(
+            &record["type"],
+            &["user", "gemini", "info", "warning", "error"],
+            &[],
+        ),
+    }
+}
+
 pub fn read(records: Records) -> Result<Vec<Trace>> {
     let mut sessions = ById::<Session>::default();
     for record in records {
         let (line, record) = record?;
         let session = sessions.entry(record["sessionId"].as_str());
+        session.started = session.started.take().or(record["startTime"].word());
         let listed = record.get("$set").unwrap_or(&record)["messages"].as_array();
         if let Some(messages) = listed {
-            session.keep(0);
+            let known = session.messages.len();
             for (number, message) in (1..).zip(messages) {
-                session.put(typed(message, format_args!("message {number}"))?);
+                let message: Message = typed(message, format_args!("message {number}"))?;
+                if session
+                    .positions
+                    .get(&message.id)
+                    .is_none_or(|position| *position >= known)
+                {
+                    session.put(message);
+                }
             }
+            session.drop_copies(known);
+        } else if let Some(removed) = record["$patch"]["removeIds"].as_array() {
+            let positions = removed
+                .iter()
+                .filter_map(|id| session.positions.get(id.as_str()?));
+            session.drop_copies(positions.max().map_or(0, |last| last + 1));
         } else if let Some(id) = record["$rewindTo"].as_str() {
-            session.keep(session.positions.get(id).copied().unwrap_or(0));
+            let to = session.positions.get(id).copied().unwrap_or(0);
+            session.rewinds.push(to..session.messages.len());
+            session.positions.retain(|_, position| *position < to);
         } else if record.get("type").is_some() {
             session.put(typed(&record, format_args!("line {line}"))?);
         }
@@ -99,8 +134,11 @@ pub fn read(records: Records) -> Result<Vec<Trace>> {
 
 #[derive(Default)]
 struct Session {
+    started: Option<String>,
     messages: Vec<Message>,
     positions: HashMap<String, usize>,
+    /// The messages that the user went back from.
+    rewinds: Vec<Range<usize>>,
 }
 
 impl Session {
@@ -115,9 +153,25 @@ impl Session {
         }
     }
 
-    fn keep(&mut self, count: usize) {
-        for message in self.messages.drain(count..) {
-            self.positions.remove(&message.id);
+    /// Compression changes what the model sees, and not what happened. It writes the messages that
+    /// it keeps again, after the originals, under new ids and without their model or tokens.
+    fn drop_copies(&mut self, originals: usize) {
+        if originals == 0 {
+            return;
+        }
+        let (originals, later) = self.messages.split_at_mut(originals);
+        for message in later {
+            let is_copy = match message.kind {
+                Sender::Gemini => {
+                    message.model.is_none()
+                        && message.tokens.is_none()
+                        && message.tool_calls.is_empty()
+                }
+                _ => originals.iter().any(|one| one.content == message.content),
+            };
+            if is_copy {
+                message.kind = Sender::Other;
+            }
         }
     }
 
@@ -125,15 +179,32 @@ impl Session {
         let mut builder = TraceBuilder::default();
         builder.trace.id = id;
         builder.has_error_flag = true;
+        builder.written_at(&self.started.unwrap_or_default());
+        let mut places = vec![builder.place()];
         for message in self.messages {
+            builder.written_at(message.timestamp.as_deref().unwrap_or_default());
             match message.kind {
                 Sender::Gemini => add_response(message, &mut builder),
                 Sender::User => add_request(&message.content, &mut builder),
-                Sender::Notice => builder.say(Speaker::System, plain(&message.content)),
+                Sender::Notice => add_notice(plain(&message.content), &mut builder),
+                Sender::Other => {}
             }
+            places.push(builder.place());
+        }
+        for rewind in self.rewinds {
+            builder
+                .abandoned
+                .push(places[rewind.start]..places[rewind.end]);
         }
         builder.finish("gemini-cli")
     }
+}
+
+fn add_notice(text: String, builder: &mut TraceBuilder) {
+    if text.starts_with("[API Error") {
+        builder.died_of("api");
+    }
+    builder.say(Speaker::System, text);
 }
 
 fn parts(content: &Value) -> &[Value] {
@@ -160,6 +231,7 @@ fn add_request(content: &Value, builder: &mut TraceBuilder) {
 
 fn add_response(message: Message, builder: &mut TraceBuilder) {
     builder.begin();
+    builder.identify(&message.id);
     builder.answered_by(message.model);
     if let Some(tokens) = message.tokens {
         let outputs = [tokens.output, tokens.thoughts].into_iter().flatten();

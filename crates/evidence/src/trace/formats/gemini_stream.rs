@@ -5,8 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::conversations::ById;
-use super::coverage::Share;
-use super::reader::{Records, typed};
+use super::reader::{Kind, Records, typed};
 use crate::trace::builder::TraceBuilder;
 use crate::trace::message::arguments;
 use crate::trace::{Speaker, Trace, Usage};
@@ -36,6 +35,7 @@ enum Event {
     Error(Fault),
     Result {
         status: String,
+        error: Option<Fault>,
         stats: Option<Stats>,
     },
     #[serde(other)]
@@ -51,6 +51,8 @@ enum Status {
 
 #[derive(Deserialize)]
 struct Fault {
+    #[serde(rename = "type")]
+    kind: Option<String>,
     message: String,
 }
 
@@ -70,6 +72,18 @@ impl Stats {
     }
 }
 
+pub fn kind(record: &Value) -> Kind<'_> {
+    let read = [
+        "init",
+        "message",
+        "tool_use",
+        "tool_result",
+        "error",
+        "result",
+    ];
+    Kind::named(&record["type"], &read, &[])
+}
+
 pub fn is_event(record: &Value) -> bool {
     match record["type"].as_str() {
         Some("init") => record["session_id"].is_string() && record["model"].is_string(),
@@ -87,12 +101,17 @@ struct Session {
 
 pub fn read(records: Records) -> Result<Vec<Trace>> {
     let mut sessions = ById::<Session>::default();
-    let mut share = Share::of("event");
     for record in records {
         let (line, record) = record?;
         let event = typed(&record, format_args!("line {line}"))?;
-        share.count(!matches!(event, Event::Other));
-        sessions.entry(record["session_id"].as_str()).add(event);
+        if matches!(event, Event::Other) {
+            continue;
+        }
+        let session = sessions.entry(record["session_id"].as_str());
+        if let Some(timestamp) = record["timestamp"].as_str() {
+            session.builder.written_at(timestamp);
+        }
+        session.add(event);
     }
     let traces = sessions.into_items().map(|(id, mut session)| {
         session.end_text();
@@ -100,9 +119,7 @@ pub fn read(records: Records) -> Result<Vec<Trace>> {
         session.builder.has_error_flag = true;
         session.builder.finish("gemini-cli")
     });
-    let mut traces: Vec<_> = traces.collect();
-    share.judge(&mut traces)?;
-    Ok(traces)
+    Ok(traces.collect())
 }
 
 impl Session {
@@ -135,7 +152,15 @@ impl Session {
                 builder.result(&tool_id, text.unwrap_or_default(), status == Status::Error);
             }
             Event::Error(fault) => builder.say(Speaker::System, fault.message),
-            Event::Result { status, stats } => {
+            Event::Result {
+                status,
+                error,
+                stats,
+            } => {
+                if let Some(fault) = error {
+                    builder.died_of(fault.kind.as_deref().unwrap_or("other"));
+                    builder.say(Speaker::System, fault.message);
+                }
                 builder.stop = Some(status);
                 if let Some(stats) = stats {
                     let usage = Usage {

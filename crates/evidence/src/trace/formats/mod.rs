@@ -7,6 +7,7 @@ mod codex_items;
 mod conversations;
 mod coverage;
 mod documents;
+mod gaps;
 mod gemini_session;
 mod gemini_stream;
 mod inspect;
@@ -33,7 +34,8 @@ use hcl_base::text::{self, regex};
 use serde_json::Value;
 
 use super::{Trace, stored};
-use reader::{LinesReader, Recognized};
+use gaps::lines;
+use reader::Recognized;
 
 const RECORDS_SNIFFED: usize = 200;
 
@@ -61,12 +63,6 @@ pub fn read(bytes: &[u8]) -> Result<Option<Vec<Trace>>> {
     coverage::require_content(&traces)?;
     conversations::name_each(&mut traces);
     Ok(Some(traces))
-}
-
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..)
-        .zip(text::lines_at(text).map(|(_, line)| line))
-        .filter(|(_, line)| !line.trim().is_empty())
 }
 
 fn is_lines(text: &str) -> bool {
@@ -108,7 +104,7 @@ fn read_whole(text: &str) -> Recognized {
         Value::Array(records) => records,
         record => vec![record],
     };
-    Some((format.read)(&mut (1..).zip(records).map(Ok)))
+    Some(gaps::read_list(format, records))
 }
 
 fn read_lines(text: &str) -> Recognized {
@@ -119,35 +115,7 @@ fn read_lines(text: &str) -> Recognized {
         let cause = json::parse(lines(text).next()?.1).err()?;
         return looks_known(text).then(|| Err(damaged(cause)));
     };
-    Some(feed(format.read, text))
-}
-
-fn feed(reader: LinesReader, text: &str) -> Result<Vec<Trace>> {
-    let mut lines = lines(text).peekable();
-    let mut cut_off = None;
-    let mut records = std::iter::from_fn(|| {
-        let (number, line) = lines.next()?;
-        match json::parse(line) {
-            Ok(record) => Some(Ok((number, record))),
-            // The agent may still be writing this file.
-            Err(cause) if cause.is_eof() && lines.peek().is_none() => {
-                cut_off = Some(number);
-                None
-            }
-            Err(cause) => Some(Err(damaged(format!(
-                "line {number}, column {}, is not JSON",
-                cause.column()
-            )))),
-        }
-    });
-    let mut traces = reader(&mut records)?;
-    if let Some(number) = cut_off
-        && let Some(last) = traces.last_mut()
-    {
-        let note = format!("the last line, {number}, is cut off and was left out");
-        last.notes.push(note);
-    }
-    Ok(traces)
+    Some(gaps::read_lines(format, text))
 }
 
 fn looks_known(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::reader::LinesReader;
+use super::reader::{Kind, LinesReader};
 use super::{
     claude_code, codex, gemini_session, gemini_stream, langfuse, langgraph, langsmith,
     mini_swe_agent, nested, opencode, otlp,
@@ -15,7 +15,14 @@ pub struct Format {
     )]
     name: &'static str,
     mark: Mark,
+    pub kind: fn(&Value) -> Kind<'_>,
     pub read: LinesReader,
+}
+
+impl Format {
+    pub fn has_keys_of(&self, record: &Value) -> bool {
+        matches!(self.mark, Mark::Record(fits) if fits(record))
+    }
 }
 
 /// What gives a format away.
@@ -32,74 +39,93 @@ static FORMATS: &[Format] = &[
     Format {
         name: "claude-code",
         mark: Mark::Record(claude_code::is_record),
+        kind: claude_code::kind,
         read: claude_code::read,
     },
     Format {
         name: "codex",
         mark: Mark::Record(codex::is_record),
+        kind: codex::kind,
         read: codex::read,
     },
     Format {
         name: "gemini-session",
         mark: Mark::Record(gemini_session::is_header),
+        kind: gemini_session::kind,
         read: gemini_session::read,
     },
     Format {
         name: "gemini-stream",
         mark: Mark::Record(gemini_stream::is_event),
+        kind: gemini_stream::kind,
         read: gemini_stream::read,
     },
     Format {
         name: "opencode",
         mark: Mark::Record(opencode::is_event),
+        kind: |record| Kind::known_if(record["sessionID"].is_string()),
         read: opencode::read_lines,
     },
     Format {
         name: "otlp",
         mark: Mark::Record(otlp::is_document),
+        kind: |record| Kind::known_if(otlp::is_document(record)),
         read: otlp::read,
     },
     Format {
         name: "langsmith",
         mark: Mark::Record(langsmith::is_run),
+        kind: any_object,
         read: langsmith::read_lines,
     },
     Format {
         name: "langfuse",
         mark: Mark::Record(langfuse::is_record),
+        kind: any_object,
         read: langfuse::read_lines,
     },
     // Its records are messages too.
     Format {
         name: "mini-swe-agent",
         mark: Mark::Line(mini_swe_agent::is_line),
+        kind: any_message,
         read: mini_swe_agent::read_lines,
     },
     // A checkpoint also holds a conversation.
     Format {
         name: "langgraph",
         mark: Mark::Line(|record, _| langgraph::is_checkpoint(record)),
+        kind: |record| Kind::known_if(langgraph::is_checkpoint(record)),
         read: langgraph::read_lines,
     },
     Format {
         name: "messages",
         mark: Mark::Line(|record, _| nested::is_message(record)),
+        kind: any_message,
         read: nested::read_message_lines,
     },
     // Anything with a conversation somewhere inside it.
     Format {
         name: "documents",
         mark: Mark::Line(|record, _| nested::read(record).is_some()),
+        kind: |_| Kind::Known,
         read: nested::read_document_lines,
     },
 ];
 
+fn any_object(record: &Value) -> Kind<'_> {
+    Kind::known_if(record.is_object())
+}
+
+/// The readers of messages judge unknown roles and types themselves.
+fn any_message(record: &Value) -> Kind<'_> {
+    let has_label = record["role"].is_string() || record["type"].is_string();
+    Kind::known_if(has_label || nested::is_message(record))
+}
+
 /// The format of a JSON document that is this record, or a list with it.
 pub fn of_record(record: &Value) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| match format.mark {
-        Mark::Record(fits) => fits(record),
-        Mark::Line(_) => false,
-    })
+    FORMATS.iter().find(|format| format.has_keys_of(record))
 }
 
 /// The format of a text that has this record on one of its lines.
