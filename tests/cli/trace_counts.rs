@@ -243,7 +243,7 @@ fn parallel_calls_and_compaction_are_no_branches() {
         attempt("c", "cut", 1),
     ];
     let content = session("s", records.concat());
-    show(&content).ok().never_says("note");
+    show(&content).ok().never_says("branches");
     assert_eq!(figures(content, &COUNTS), json!([2, 3, 3]));
 }
 
@@ -274,7 +274,7 @@ fn a_bad_line_is_left_out_and_named() {
         }
     }
     let glued = show(&format!("{}{second}", first.trim_end())).ok();
-    glued.says("tool errors: 2").never_says("note");
+    glued.says("tool errors: 2").never_says("left out");
     show(&format!("{first}oops\noops\n"))
         .exits(2)
         .says("lines 4, 5 cannot be read");
@@ -334,6 +334,13 @@ fn a_codex_fork_has_only_its_own_tokens_and_a_compaction_ends_a_turn() {
         figures(content, &["model_turns", "input_tokens"]),
         json!([2, 3000])
     );
+}
+
+#[test]
+fn early_codex_reports_a_total_before_its_response() {
+    let records = vec![codex_total(1000), codex_says("assistant", "Done")];
+    let content = rollout(json!({"id": "s"}), &[records]);
+    assert_eq!(figures(content, &["input_tokens"]), json!([1000]));
 }
 
 #[test]

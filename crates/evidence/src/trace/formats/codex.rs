@@ -220,10 +220,9 @@ impl Session {
             return;
         }
         let before = self.total.replace(total);
-        let Some(turn) = self.builder.trace.turns.last() else {
-            return;
-        };
-        if before == Some(total) || total.input == Some(0) {
+        let recorded = self.builder.trace.turns.last().map(|turn| turn.usage);
+        let is_inherited = before.is_none() && recorded.is_none();
+        if is_inherited || before == Some(total) || total.input == Some(0) {
             return;
         }
         let growth = before
@@ -236,7 +235,10 @@ impl Session {
                     output: since(total.output, before.output),
                 }
             });
-        let own_figures = [message::usage(&info["last_token_usage"]), turn.usage];
+        let own_figures = [
+            message::usage(&info["last_token_usage"]),
+            recorded.unwrap_or_default(),
+        ];
         let own = own_figures
             .into_iter()
             .find(|usage| *usage != Usage::default());
