@@ -1,6 +1,6 @@
 //! Finds the turns that one conversation only repeats from another, as forks and resumed files do.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hasher};
 
 use chrono::{DateTime, Utc};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
@@ -65,17 +65,24 @@ impl History {
     }
 }
 
+/// Only turns of conversations that are known to be related are compared, so the length and the
+/// end of each text tell them apart.
 fn content(turn: &Turn) -> u64 {
+    const SAMPLED_BYTES: usize = 64;
     let mut hasher = FxHasher::default();
-    for said in turn
-        .said
-        .iter()
-        .filter(|said| said.speaker != Speaker::System)
-    {
-        said.text.hash(&mut hasher);
+    let mut add = |text: &str| {
+        hasher.write_usize(text.len());
+        hasher.write(&text.as_bytes()[text.len().saturating_sub(SAMPLED_BYTES)..]);
+    };
+    for said in &turn.said {
+        if said.speaker != Speaker::System {
+            add(&said.text);
+        }
     }
     for call in &turn.calls {
-        (&call.id, &call.tool, &call.arguments, &call.result).hash(&mut hasher);
+        add(&call.id);
+        add(&call.arguments);
+        add(call.result.as_deref().unwrap_or_default());
     }
     hasher.finish()
 }

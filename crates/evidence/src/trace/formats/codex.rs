@@ -147,12 +147,16 @@ impl Session {
 
     fn is_replay(&mut self, record: &Value, payload: &Value) -> bool {
         // Ordinal 0 is the header of the next rollout.
-        let ordinal = record["ordinal"].as_u64();
-        if ordinal.is_some_and(|ordinal| (1..self.first_own).contains(&ordinal)) {
+        if self.first_own > 0
+            && let Some(ordinal) = record["ordinal"].as_u64()
+            && (1..self.first_own).contains(&ordinal)
+        {
             return true;
         }
+        if record["type"] != "response_item" {
+            return false;
+        }
         let id = payload.any(&["call_id", "id"]).as_str();
-        let id = id.filter(|_| record["type"] == "response_item");
         id.and_then(|id| replay::unique(id, None))
             .is_some_and(|id| !self.items.insert((id, payload["type"].text())))
     }
