@@ -29,6 +29,12 @@ const IGNORED: &[&str] = &[
     "auth_status", "prompt_suggestion", "control_request", "control_response", "keep_alive",
 ];
 
+#[rustfmt::skip]
+pub const UNREAD: &[&str] = &[
+    "toolUseResult", "data", "snapshot", "attachment", "userType", "version", "gitBranch", "slug",
+    "requestId", "sourceToolAssistantUUID", "toolUseID", "parentToolUseID",
+];
+
 pub fn kind(record: &Value) -> Kind<'_> {
     Kind::named(&record["type"], &["user", "assistant", "result"], IGNORED)
 }

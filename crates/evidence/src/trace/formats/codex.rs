@@ -46,6 +46,12 @@ const IGNORED_EVENTS: &[&str] = &[
     "collab_waiting_end", "collab_close_end", "collab_resume_end",
 ];
 
+#[rustfmt::skip]
+pub const UNREAD: &[&str] = &[
+    "encrypted_content", "rate_limits", "replacement_history", "base_instructions",
+    "user_instructions", "sandbox_policy", "approval_policy",
+];
+
 pub fn kind(record: &Value) -> Kind<'_> {
     let payload = record.get("payload").unwrap_or(record);
     match record["type"].as_str() {

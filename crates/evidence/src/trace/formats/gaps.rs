@@ -7,6 +7,7 @@ use hcl_base::json::{self, damaged};
 use hcl_base::text::{self, regex};
 use serde_json::Value;
 
+use super::lean;
 use super::reader::Kind;
 use super::series::Format;
 use crate::trace::Trace;
@@ -84,7 +85,7 @@ impl Gaps {
                         let next = lines.next();
                         current = next.map(|(number, _)| number);
                         let (number, line) = next?;
-                        match json::parse(line) {
+                        match lean::parse(line, format.unread) {
                             Ok(record) => record,
                             Err(cause) if cause.is_eof() && lines.peek().is_none() => {
                                 self.cut_off = Some(number);

@@ -15,6 +15,7 @@ mod langchain;
 mod langfuse;
 mod langgraph;
 mod langsmith;
+mod lean;
 mod messages;
 mod mini_swe_agent;
 mod nested;

@@ -16,6 +16,8 @@ pub struct Format {
     name: &'static str,
     mark: Mark,
     pub kind: fn(&Value) -> Kind<'_>,
+    /// Fields that its reader never asks for.
+    pub unread: &'static [&'static str],
     pub read: LinesReader,
 }
 
@@ -40,48 +42,56 @@ static FORMATS: &[Format] = &[
         name: "claude-code",
         mark: Mark::Record(claude_code::is_record),
         kind: claude_code::kind,
+        unread: claude_code::UNREAD,
         read: claude_code::read,
     },
     Format {
         name: "codex",
         mark: Mark::Record(codex::is_record),
         kind: codex::kind,
+        unread: codex::UNREAD,
         read: codex::read,
     },
     Format {
         name: "gemini-session",
         mark: Mark::Record(gemini_session::is_header),
         kind: gemini_session::kind,
+        unread: &[],
         read: gemini_session::read,
     },
     Format {
         name: "gemini-stream",
         mark: Mark::Record(gemini_stream::is_event),
         kind: gemini_stream::kind,
+        unread: &[],
         read: gemini_stream::read,
     },
     Format {
         name: "opencode",
         mark: Mark::Record(opencode::is_event),
         kind: |record| Kind::known_if(record["sessionID"].is_string()),
+        unread: &[],
         read: opencode::read_lines,
     },
     Format {
         name: "otlp",
         mark: Mark::Record(otlp::is_document),
         kind: |record| Kind::known_if(otlp::is_document(record)),
+        unread: &[],
         read: otlp::read,
     },
     Format {
         name: "langsmith",
         mark: Mark::Record(langsmith::is_run),
         kind: any_object,
+        unread: &[],
         read: langsmith::read_lines,
     },
     Format {
         name: "langfuse",
         mark: Mark::Record(langfuse::is_record),
         kind: any_object,
+        unread: &[],
         read: langfuse::read_lines,
     },
     // Its records are messages too.
@@ -89,6 +99,7 @@ static FORMATS: &[Format] = &[
         name: "mini-swe-agent",
         mark: Mark::Line(mini_swe_agent::is_line),
         kind: any_message,
+        unread: &[],
         read: mini_swe_agent::read_lines,
     },
     // A checkpoint also holds a conversation.
@@ -96,12 +107,14 @@ static FORMATS: &[Format] = &[
         name: "langgraph",
         mark: Mark::Line(|record, _| langgraph::is_checkpoint(record)),
         kind: |record| Kind::known_if(langgraph::is_checkpoint(record)),
+        unread: &[],
         read: langgraph::read_lines,
     },
     Format {
         name: "messages",
         mark: Mark::Line(|record, _| nested::is_message(record)),
         kind: any_message,
+        unread: &[],
         read: nested::read_message_lines,
     },
     // Anything with a conversation somewhere inside it.
@@ -109,6 +122,7 @@ static FORMATS: &[Format] = &[
         name: "documents",
         mark: Mark::Line(|record, _| nested::read(record).is_some()),
         kind: |_| Kind::Known,
+        unread: &[],
         read: nested::read_document_lines,
     },
 ];
