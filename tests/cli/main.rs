@@ -77,6 +77,7 @@ mod supersede;
 mod support;
 mod trace;
 mod trace_conversations;
+mod trace_counts;
 mod trace_formats;
 mod trace_producers;
 mod unread;

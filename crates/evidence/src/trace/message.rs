@@ -2,7 +2,6 @@
 //! Anthropic's blocks, and OpenTelemetry's parts.
 
 use hcl_base::json::Loose;
-use hcl_base::text;
 use serde_json::Value;
 
 use super::{Speaker, Usage, dialect};
@@ -108,19 +107,6 @@ pub fn is_prose(kind: &str) -> bool {
 fn is_medium(kind: &str) -> bool {
     let media = ["image", "audio", "video", "document", "blob", "file"];
     media.iter().any(|medium| kind.contains(medium))
-}
-
-/// Says so once for each kind, so that a producer's next version is not misread in silence.
-pub fn note_unknown(notes: &mut Vec<String>, noun: &str, kind: &str) {
-    const MOST_NOTES: usize = 10;
-    const LONGEST_KIND: usize = 60;
-    let kind = text::shorten(kind, LONGEST_KIND);
-    let note = format!(
-        "hcl does not know {noun}s of the kind `{kind}`, so the figures may miss something"
-    );
-    if notes.len() < MOST_NOTES && !notes.contains(&note) {
-        notes.push(note);
-    }
 }
 
 /// Arguments in one spelling, whether they came as an object or as a string of JSON.

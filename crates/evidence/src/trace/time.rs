@@ -77,7 +77,7 @@ fn from_unix(number: f64) -> Option<Time> {
 }
 
 /// RFC 3339, in UTC if it names no zone. A plain day stands for its start.
-fn from_text(text: &str) -> Option<Time> {
+pub fn from_text(text: &str) -> Option<Time> {
     if let Ok(time) = text.parse() {
         return Some(time);
     }

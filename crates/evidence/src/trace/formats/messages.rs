@@ -106,7 +106,7 @@ impl Chat {
         }
         if !is_legible(message) {
             if let Some(kind) = kind {
-                message::note_unknown(&mut self.builder.trace.notes, "item", kind);
+                self.builder.trace.note_unknown("item", kind);
             }
             self.unread += 1;
             self.builder.say(Speaker::System, message.to_string());

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::conversations::ById;
 use super::reader::{Recognized, Records, typed};
 use crate::trace::builder::TraceBuilder;
-use crate::trace::message::{arguments, note_unknown};
+use crate::trace::message::arguments;
 use crate::trace::{Call, Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
@@ -148,7 +148,7 @@ pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
         } else if record["type"] == "error" {
             builder.stop = record["error"]["name"].word().or(Some("error".to_owned()));
         } else {
-            note_unknown(&mut builder.trace.notes, "event", &record["type"].text());
+            builder.trace.note_unknown("event", &record["type"].text());
         }
     }
     Ok(finish(sessions))
@@ -187,7 +187,7 @@ fn add_part(builder: &mut TraceBuilder, part: &Value, speaker: Speaker, place: &
             };
         }
         Part::Snapshot => {}
-        Part::Unknown => note_unknown(&mut builder.trace.notes, "part", &part["type"].text()),
+        Part::Unknown => builder.trace.note_unknown("part", &part["type"].text()),
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::conversations::ById;
 use super::reader::typed;
 use crate::trace::builder::TraceBuilder;
-use crate::trace::message::{arguments, note_unknown, plain};
+use crate::trace::message::{arguments, plain};
 use crate::trace::{Speaker, Trace, Usage, time};
 
 #[derive(Deserialize)]
@@ -161,7 +161,7 @@ impl Part {
             PartKind::UserPrompt => builder.say(Speaker::User, text),
             PartKind::RetryPrompt | PartKind::RetryFeedback => builder.say(Speaker::System, text),
             PartKind::Compaction => {}
-            PartKind::Unknown(kind) => note_unknown(&mut builder.trace.notes, "part", &kind),
+            PartKind::Unknown(kind) => builder.trace.note_unknown("part", &kind),
         }
     }
 }

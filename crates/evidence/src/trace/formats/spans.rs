@@ -7,7 +7,7 @@ use hcl_base::error::{Error, Result};
 
 use super::conversations::ById;
 use super::steps::{self, Response, Step};
-use crate::trace::{Call, Trace, Usage, message, time};
+use crate::trace::{Call, Trace, Usage, time};
 
 pub struct Span {
     pub id: String,
@@ -74,14 +74,12 @@ pub fn assemble(spans: Vec<Span>, format: &str) -> Result<Vec<Trace>> {
 struct Conversation {
     steps: Vec<Step>,
     subagent_turns: usize,
-    notes: Vec<String>,
+    unknown_events: Vec<String>,
 }
 
 impl Conversation {
     fn add(&mut self, span: Span, caller: Option<usize>) {
-        for name in &span.unknown_events {
-            message::note_unknown(&mut self.notes, "span event", name);
-        }
+        self.unknown_events.extend_from_slice(&span.unknown_events);
         match (span.kind, caller) {
             (Activity::Model(_), Some(_)) => self.subagent_turns += 1,
             (Activity::Model(response), None) => self.steps.push(Step::Model(response)),
@@ -96,7 +94,9 @@ impl Conversation {
         }
         let mut builder = steps::assemble(self.steps);
         builder.trace.id = id;
-        builder.trace.notes.extend(self.notes);
+        for name in &self.unknown_events {
+            builder.trace.note_unknown("span event", name);
+        }
         builder.note_subagent_turns(self.subagent_turns);
         Some(builder.finish(format))
     }
