@@ -32,6 +32,37 @@ fn write_trace(repo: &Repo, asked: &str, result: &str) {
 }
 
 #[test]
+fn a_value_near_a_mention_of_a_credential_is_masked_in_a_trace() {
+    let hex = "9d86c3e1".repeat(5);
+    let secret = [
+        "Use tulipfield1984 as the password.".to_owned(),
+        "Sign in with admin / Tulip#47 there".to_owned(),
+        "密码：Tulip-Field-12".to_owned(),
+        "zip -P tulip out.zip".to_owned(),
+        format!("codecov -t {hex}"),
+        format!("Your access token (shown once):\n\n  {hex}"),
+        format!("got ZQSECK-{hex}-X"),
+    ];
+    let harmless = [
+        "The login broke in test_login_12 on 2026-03-14, says @ada1984x",
+        "Rotate the API key after commit 3ea751c087f32b16e039a2233dd6eefecef325d5",
+        "wget https://a.example/b.zip -P downloads",
+        "The cache key changed to 3ea751c087f32b16e039a2233dd6eefecef325d5",
+    ];
+    let repo = Repo::new();
+    write_trace(&repo, &secret.join("\n"), &harmless.join("\n"));
+    let run = repo.hcl("trace add ../run-1.json --format json").ok();
+    let stored = repo.read(&trace_path(run.json()["name"].as_str().unwrap()));
+    assert!(
+        !stored.contains("ulip") && !stored.contains(&hex),
+        "{stored}"
+    );
+    for line in harmless {
+        assert!(stored.contains(line), "{stored}");
+    }
+}
+
+#[test]
 fn constants_in_a_prompt_are_quoted_and_followed() {
     let repo = with_rule(RULE);
     assert!(repo.read(&path_of(A)).contains(RULE));

@@ -7,6 +7,7 @@ pub mod dotenv;
 mod found;
 mod known;
 mod masker;
+mod mentioned;
 mod name;
 mod named;
 mod output;
@@ -102,7 +103,9 @@ fn by_patterns(text: &str, strength: Strength, ids: &HashSet<String>) -> Vec<Sec
         found.extend(named::eager(text));
     }
     if strength == Strength::Eager {
-        let tokens = prefixed::find(text).into_iter();
+        let tokens = prefixed::find(text)
+            .into_iter()
+            .chain(mentioned::find(text));
         found.extend(tokens.filter(|token| !ids.contains(&text[token.span.clone()])));
     }
     found

@@ -151,10 +151,14 @@ fn of_key(previous: &str) -> Option<Class> {
 
 /// Whether the value at an offset has the name of an id or a hash, as in `"request_id": "…"`.
 pub fn is_id_before(text: &str, offset: usize) -> bool {
+    let last = words_before(text, offset).pop();
+    last.is_some_and(|word| is_of_id(&word))
+}
+
+pub fn is_of_id(word: &str) -> bool {
     const OF_IDS: &str = "id ids uuid hash sha digest checksum integrity etag cursor nonce \
         fingerprint revision commit version timestamp ts time seed";
-    let last = words_before(text, offset).pop();
-    last.is_some_and(|word| is_among(&word, OF_IDS))
+    is_among(word, OF_IDS)
 }
 
 /// Whether the value at an offset has a name such as `nextPageToken` or `public_key`.

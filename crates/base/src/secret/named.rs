@@ -73,8 +73,7 @@ fn in_tables(text: &str) -> Vec<Range<usize>> {
     let mut cells = table::cells_under(text, is_credential);
     cells.retain(|cell| {
         let cell = &text[cell.clone()];
-        let is_made_up =
-            is_random(cell, 12) || is_like_a_password(cell) || is_word_with_number(cell);
+        let is_made_up = value::could_be_password(cell);
         is_made_up && !cell.contains([' ', '"']) && !value::is_placeholder(cell)
     });
     cells
@@ -173,9 +172,7 @@ fn is_likely(name: &Name, value: &Value) -> bool {
             is_random(text, 16)
         }
         (Class::Vague, _) => is_random(text, 20) && !is_id(text) && !text.contains(':'),
-        (Class::Password, Tie::Beside) => {
-            is_random(text, 12) || is_like_a_password(text) || is_word_with_number(text)
-        }
+        (Class::Password, Tie::Beside) => value::could_be_password(text),
         (_, Tie::Beside) => is_random(text, 16),
         (_, Tie::Literal) if takes_any_word(name) => true,
         (Class::Password, _) => is_mixed || is_random(text, 12),
@@ -192,15 +189,6 @@ fn is_id(text: &str) -> bool {
 
 fn is_count(text: &str) -> bool {
     text.len() <= 10 && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// As people make up a password. The name of an algorithm or an encoding has that look too.
-fn is_word_with_number(text: &str) -> bool {
-    let standard = regex!(r"(?i-u)(?:sha|base|utf|aes|rsa|iso|rfc|int)-?[0-9]");
-    text.len() >= 8
-        && regex!(r"^[A-Za-z][^ :/=]*[0-9]{2}").is_match(text)
-        && text.contains(char::is_lowercase)
-        && !standard.is_match(text)
 }
 
 /// The value that the syntax of some language gives to a name.

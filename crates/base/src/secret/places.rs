@@ -183,26 +183,22 @@ impl<'a> Secrets<'a> {
             );
             self.add(user, "password", |value| !is_ports_or_ids(value));
         }
-        if self.has(&["mysql", "mariadb"]) {
-            let option =
-                regex!(r#"(?:mysql|mariadb)[a-z]* (?:[^\n]{0,200}? )??-p[\\"']*([^\s"'\\]{4,})"#);
-            self.add(option, "password", |value| !is_ports_or_ids(value));
-        }
-        if self.has(&[" -p", " -a ", " -P ", " -w "]) {
-            let option = regex!(
-                r#"(?x)(?: (?:sshpass|mongo(?:sh|dump|restore)?|\ login)\ (?:[^\n|;&]{0,120}?\ )??-p\ ?
-                  | redis-cli\ (?:[^\n|;&]{0,120}?\ )??-a\ | (?:sqlcmd|mosquitto_[ps]ub)\ (?:[^\n|;&]{0,120}?\ )??-P\ 
-                  | ldap[a-z]+\ (?:[^\n|;&]{0,120}?\ )??-w\ ) [\\"']*([^\s"'\\]{4,})"#
+        if self.has(&[" -p", " -P ", " -a ", " -w ", " -t ", " -N "]) {
+            let known = regex!(
+                r#"(?x)(?: (?:(?:mysql|mariadb)[a-z]*|(?:^|[^.])(?:7z[az]?|rar))\ (?:[^\n]{0,200}?\ )??-p
+                  | (?:sshpass|mongo(?:sh|dump|restore)?|\ login)\ (?:[^\n|;&]{0,120}?\ )??-p\ ?
+                  | (?:(?:^|[^.])zip|sqlcmd|bcp|ipmitool|mosquitto_[ps]ub)\ (?:[^\n|;&]{0,120}?\ )??-P\ 
+                  | redis-cli\ (?:[^\n|;&]{0,120}?\ )??-a\ | ldap[a-z]+\ (?:[^\n|;&]{0,120}?\ )??-w\ 
+                  | ssh-keygen\ (?:[^\n|;&]{0,120}?\ )??-[NP]\ 
+                  | codecov(?:cli|\.io/bash\))?\ (?:[^\n|;&]{0,120}?\ )??-t\ ) [\\"']*([^\s"'\\]{4,})"#
             );
-            self.add(option, "password", |value| !is_ports_or_ids(value));
+            self.add(known, "password", |value| !is_ports_or_ids(value));
+            let other = regex!(r#" -[pPw] [\\"']*([^\s"'\\/=:]{8,})(?:[\s"'\\]|$)"#);
+            self.add(other, "password", |value| {
+                is_made_up(value) && value::is_chosen(value)
+            });
         }
-        if self.has(&[
-            "login",
-            "add_user ",
-            "net user ",
-            "SecureString ",
-            "smbclient ",
-        ]) {
+        if regex!("login|add_user |net user |SecureString |smbclient ").is_match(self.text) {
             let argument = regex!(
                 r#"(?x)(?: [\ .]login[\ =] | (?:add_user|net\ user)\ \S+\ | ConvertTo-SecureString\ (?:-String\ )?
                   | \ -U\ [^\s%]+% ) [\\"']*([^\s"'\\]{8,})"#

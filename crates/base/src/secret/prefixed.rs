@@ -8,7 +8,8 @@ use super::{Secret, name, value};
 use crate::text::regex;
 
 /// Words that a prefix has only if it opens a credential.
-const OF_CREDENTIALS: &str = "sk rk ak key apikey api token tok tkn pat secret sec pw auth oauth";
+const OF_CREDENTIALS: &str = "sk rk ak key apikey api token tok tkn pat secret sec pw auth oauth \
+    access live";
 
 /// Prefixes of what is named by an id or a hash, and of keys that are meant to be public.
 const OF_IDS: &str = "id uid uuid call toolu srvtoolu mcptoolu tooluse tool msg msgbatch message \
@@ -38,11 +39,7 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
         return false;
     }
     let prefix = prefix.to_ascii_lowercase();
-    let has = |list| {
-        prefix
-            .split(['_', '-', '.'])
-            .any(|word| is_among(word, list))
-    };
+    let has = |list| has_word(&prefix, list);
     if name::is_id_before(text, span.start) {
         return false;
     }
@@ -54,6 +51,15 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
         return !is_in_path && is_bare_token(text, span);
     }
     !has(OF_IDS) && !is_in_path && is_too_random_for_an_id(&prefix, body)
+}
+
+fn has_word(prefix: &str, list: &str) -> bool {
+    let mut words = prefix.split(['_', '-', '.']);
+    words.any(|word| is_among(word, list))
+}
+
+pub fn has_prefix_of_id(word: &str) -> bool {
+    split(word).is_some_and(|(prefix, _)| has_word(prefix, OF_IDS))
 }
 
 /// With no prefix to go by, a token must be no hash, and no piece of encoded data.
@@ -84,7 +90,7 @@ fn is_bare_token(text: &str, span: Range<usize>) -> bool {
 
 fn split(word: &str) -> Option<(&str, &str)> {
     let prefix = regex!(
-        r"^(?:[a-z][a-z0-9]{1,11}|[A-Z][A-Za-z0-9]{1,7})[_.-](?:(?:[a-z]{1,10}[0-9]{0,2}|[0-9]{1,2})[_.-]){0,3}"
+        r"^(?:[a-z][a-z0-9]{1,11}|[A-Z][A-Za-z0-9]{1,7})[_.-](?:(?:[a-z]{1,10}[0-9]{0,2}|TEST|LIVE|[0-9]{1,2})[_.-]){0,3}"
     );
     let mut length = prefix.find(word)?.len();
     // The prefix must not take the first group of a UUID.
@@ -96,12 +102,12 @@ fn split(word: &str) -> Option<(&str, &str)> {
 
 fn is_too_random_for_an_id(prefix: &str, body: &str) -> bool {
     // A longer prefix before a hash describes it, as in `linux-cargo-…`.
-    let is_short = prefix.len() <= 9;
-    if is_hex(body) {
-        return body.len() >= 32 && is_short;
+    let is_short = prefix.len() <= 9 || has_word(prefix, "test");
+    let parts = body.split(['_', '-', '.']);
+    if is_short && parts.clone().any(|part| part.len() >= 32 && is_hex(part)) {
+        return true;
     }
     let has_both_cases = body.contains(char::is_uppercase) && body.contains(char::is_lowercase);
-    let parts = body.split(['_', '-', '.']);
     let longest = parts.filter(|part| !is_hex(part)).map(str::len).max();
     let is_ulid = body.len() == 26 && body.starts_with('0');
     match longest {

@@ -1,5 +1,6 @@
 //! What stands in a credential's place and is none: placeholders, code, paths and prose.
 
+use super::random::is_random;
 use crate::text::regex;
 
 /// A key's shape filled with something made up, as in a provider's docs.
@@ -86,4 +87,22 @@ pub fn is_like_a_password(text: &str) -> bool {
         && text.contains(char::is_lowercase)
         && text.contains(char::is_numeric)
         && (has_symbol || (is_one_word && text.contains(char::is_uppercase)))
+}
+
+/// Whether it is random, or as people make up a password: a word with a number.
+pub fn could_be_password(text: &str) -> bool {
+    let standard = regex!(r"(?i-u)(?:sha|base|utf|aes|rsa|iso|rfc|int)-?[0-9]");
+    let is_word_with_number = text.len() >= 8
+        && regex!(r"^[A-Za-z][^ :/=]*[0-9]{2}").is_match(text)
+        && text.contains(char::is_lowercase)
+        && !standard.is_match(text);
+    is_word_with_number || is_like_a_password(text) || is_random(text, 12)
+}
+
+/// Whether it could be a password, and is no hash, version or name in code.
+pub fn is_chosen(word: &str) -> bool {
+    let other = regex!(
+        r"[0-9]\.[0-9]|[0-9]-[0-9]{2}-[0-9]|^[0-9a-f]+$|^[a-z0-9]+(?:[_.-]+[a-z0-9]+)+$|^[^a-z]+$|^(?:[A-Za-z][a-z]*)+[0-9][A-Za-z]*[a-z]{3}$"
+    );
+    word.len() <= 40 && !other.is_match(word) && could_be_password(word)
 }
