@@ -38,6 +38,7 @@ fn a_value_near_a_mention_of_a_credential_is_masked_in_a_trace() {
         "Use tulipfield1984 as the password.".to_owned(),
         "Sign in with admin / Tulip#47 there".to_owned(),
         "密码：Tulip-Field-12".to_owned(),
+        "The Acme token, it's 3tulip9no1se4ab".to_owned(),
         "zip -P tulip out.zip".to_owned(),
         format!("codecov -t {hex}"),
         format!("Your access token (shown once):\n\n  {hex}"),

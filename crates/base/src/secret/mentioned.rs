@@ -20,9 +20,8 @@ pub fn find(text: &str) -> Vec<Secret> {
     }
     if mentions_key(text) {
         // The first form passes over the name in `name=value`.
-        let words = regex!(r"(?-u)[A-Za-z_.-]+[0-9]?=|[[:alnum:]][\w.~+/=-]{18,}[\w=]");
-        let is_key = |word: &str| word.contains(char::is_numeric) && is_random(word, 20);
-        found.extend(near(text, words, is_key, mentions_key));
+        let words = regex!(r"(?-u)[A-Za-z_.-]+[0-9]?=|[[:alnum:]][\w.~+/=-]{13,}[\w=]");
+        found.extend(near(text, words, could_be_key, mentions_key));
     }
     found
 }
@@ -42,6 +41,13 @@ fn near(
         .collect()
 }
 
+/// Small letters can happen to read like words, but then digits keep breaking them up.
+fn could_be_key(word: &str) -> bool {
+    let is_scrambled = regex!(r"^[a-z]*(?:[0-9]+[a-z]+){3,}[0-9]*$").is_match(word);
+    let is_in_groups = regex!(r"^[A-Z0-9]+(?:-[A-Z0-9]{4,}){4,}$").is_match(word);
+    word.contains(char::is_numeric) && (is_scrambled || is_in_groups || is_random(word, 20))
+}
+
 fn mentions_password(text: &str) -> bool {
     regex!(
         r"(?x)(?i-u: pass(?:w(?:or)?[dt]|phrase|code) | \b(?:pwd?|creds|credentials|(?:log|sign)(?:ged|ed)?\ ?[io]n)\b
@@ -51,9 +57,10 @@ fn mentions_password(text: &str) -> bool {
     .is_match(text)
 }
 
-/// As a sentence does, with a word before it. "The cache key" is no mention.
+/// As a sentence or a variable's name does. "The cache key" is no mention.
 fn mentions_key(text: &str) -> bool {
-    let mut mentions = regex!(r"(?i-u)\w+ (?:key|token|secret)\b").find_iter(text);
+    let mut mentions =
+        regex!(r"(?-u)\w+(?: (?i:key|token|secret)|_KEY|_TOKEN|_SECRET)\b").find_iter(text);
     mentions.any(|mention| name::classify(mention.as_str()).is_some())
 }
 
