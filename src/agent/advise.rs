@@ -12,6 +12,7 @@ use crate::coverage::findings;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
 use crate::ops::check;
+use crate::rules::dead_path;
 use crate::workspace::{Workspace, deleted};
 
 /// With this many, and each of their lines cut short, the advice stays within about 800 tokens.
@@ -138,12 +139,40 @@ fn summary(entry: &Entry) -> Vec<String> {
     lines
 }
 
+/// Quotes and paths may be in any file, and not only in those that were touched.
+fn whole(touched: &Touched) -> Result<Workspace> {
+    deleted::find(Workspace::nearest(&touched.workspace.world)?, None)
+}
+
+/// The lines of prompts that name what was removed.
+pub fn dead_paths(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Option<String>> {
+    if touched.removed.is_empty() {
+        return Ok(None);
+    }
+    let workspace = &whole(touched)?;
+    let mut found = check::of_log(workspace, &workspace.log()?, uncommitted)?.diagnostics;
+    found.retain(|found| found.rule == dead_path::RULE.name);
+    if found.is_empty() {
+        return Ok(None);
+    }
+    let lines: Vec<_> = found
+        .iter()
+        .take(MOST_ENTRIES)
+        .map(|found| found.message.as_str())
+        .collect();
+    Ok(Some(format!(
+        "{}. Correct or remove each such line; `hcl check` lists them all (dead-path).",
+        lines.join("; ")
+    )))
+}
+
 /// What is left undone in a log: the touched files that need an entry, and what this work did to
 /// the gate.
 pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<String>> {
-    // The quotes of new entries may be of any file, and not only of those that were touched.
-    let workspace = &Workspace::nearest(&touched.workspace.world)
-        .and_then(|found| deleted::find(found, None))?;
+    if touched.harness.is_empty() && touched.own.is_empty() {
+        return Ok(Vec::new());
+    }
+    let workspace = &whole(touched)?;
     let mut undone = Vec::new();
     let mut may_fail_check = !touched.own.is_empty();
     let log = workspace.log()?;

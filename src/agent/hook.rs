@@ -157,7 +157,9 @@ fn new_checklist(event: &HookEvent, file: &Located, memory: &Memory) -> Option<S
 fn at_stop(world: &World, event: &HookEvent) -> Option<Answer> {
     let here = Workspace::nearest(world).ok()?;
     let memory = Memory::of(here.repo().ok()?, &event.conversation);
-    if memory.has(&Fact::Reminded) {
+    let may_remind = !memory.has(&Fact::Reminded);
+    let may_tell_of_paths = !memory.has(&Fact::ToldOfDeadPaths);
+    if !may_remind && !may_tell_of_paths {
         return None;
     }
     let now = Snapshot::take(&here).ok()?;
@@ -169,6 +171,7 @@ fn at_stop(world: &World, event: &HookEvent) -> Option<Answer> {
         return None;
     }
     let mut undone = Vec::new();
+    let mut dead = Vec::new();
     for log in with_earlier_edits(world, changes, &memory) {
         // An edit may have been to another work tree, of which the snapshot knows nothing.
         let uncommitted = if log.workspace.tree.top() == here.tree.top() {
@@ -177,14 +180,21 @@ fn at_stop(world: &World, event: &HookEvent) -> Option<Answer> {
             let repo = log.workspace.repo();
             repo.and_then(Repo::uncommitted).unwrap_or_default()
         };
-        undone.extend(advise::unfinished(&log, &uncommitted).unwrap_or_default());
+        if may_remind {
+            undone.extend(advise::unfinished(&log, &uncommitted).unwrap_or_default());
+        }
+        if may_tell_of_paths {
+            dead.extend(advise::dead_paths(&log, &uncommitted).unwrap_or_default());
+        }
     }
-    if undone.is_empty() {
-        return None;
+    let mut news = Vec::new();
+    for (fact, lines) in [(Fact::Reminded, undone), (Fact::ToldOfDeadPaths, dead)] {
+        if !lines.is_empty() && memory.add(&fact) {
+            news.extend(lines);
+        }
     }
-    let is_first_time = memory.add(&Fact::Reminded);
-    let reason = undone.join("\n") + " This is said only once.";
-    is_first_time.then_some(Answer::Remind(reason))
+    let reason = news.join("\n") + " This is said only once.";
+    (!news.is_empty()).then_some(Answer::Remind(reason))
 }
 
 /// One item for each log, with all the harness files that the conversation has changed. A turn can
@@ -206,6 +216,7 @@ fn with_earlier_edits(world: &World, mut changes: Vec<Touched>, memory: &Memory)
                 workspace,
                 harness: vec![path],
                 own: Vec::new(),
+                removed: Vec::new(),
             });
         }
     }
@@ -215,6 +226,7 @@ fn with_earlier_edits(world: &World, mut changes: Vec<Touched>, memory: &Memory)
         if let Some(known) = logs.get_mut(&home) {
             known.harness.extend(log.harness);
             known.own.extend(log.own);
+            known.removed.extend(log.removed);
         } else {
             logs.insert(home, log);
         }

@@ -37,6 +37,8 @@ pub enum Fact {
     },
     /// It was reminded of unfinished work when it stopped.
     Reminded,
+    /// It was told of the paths that it removed and a prompt still names.
+    ToldOfDeadPaths,
 }
 
 impl Fact {

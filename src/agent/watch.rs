@@ -27,6 +27,8 @@ pub struct Touched {
     pub harness: Vec<RepoPath>,
     /// Those of the log itself.
     pub own: Vec<RepoPath>,
+    /// Those that are gone, of any kind, since a prompt may name them.
+    pub removed: Vec<RepoPath>,
 }
 
 impl Snapshot {
@@ -35,7 +37,7 @@ impl Snapshot {
         let repo = here.repo()?;
         let mut files = BTreeMap::new();
         for log in by_log(here, repo.uncommitted()?) {
-            for path in log.harness.into_iter().chain(log.own) {
+            for path in log.harness.into_iter().chain(log.own).chain(log.removed) {
                 let content = content_digest(here, &path);
                 files.insert(path, content);
             }
@@ -93,6 +95,7 @@ fn logs_only(mut touched: Vec<Touched>) -> Vec<Touched> {
     touched.retain(|log| !log.own.is_empty());
     for log in &mut touched {
         log.harness.clear();
+        log.removed.clear();
     }
     touched
 }
@@ -112,7 +115,7 @@ fn by_log(here: &Workspace, paths: impl IntoIterator<Item = RepoPath>) -> Vec<To
     let mut touched = Vec::new();
     for (home, paths) in by_home {
         if let Ok(log) = Touched::among(here, &home, paths)
-            && !(log.harness.is_empty() && log.own.is_empty())
+            && !(log.harness.is_empty() && log.own.is_empty() && log.removed.is_empty())
         {
             touched.push(log);
         }
@@ -136,6 +139,8 @@ impl Touched {
         let mut harness = Vec::new();
         let outside_log = paths.iter().filter(|path| !workspace.layout.owns(path));
         let outside_log: Vec<_> = outside_log.cloned().collect();
+        let mut removed = outside_log.clone();
+        removed.retain(|path| !here.tree.exists(path));
         let mut own = Vec::new();
         for path in paths {
             if workspace.layout.owns(&path) {
@@ -152,6 +157,7 @@ impl Touched {
             workspace,
             harness,
             own,
+            removed,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! `hcl audit`: looks at each current entry's claim again.
 
 mod cases;
+pub mod dead_paths;
 mod fall;
 mod traces;
 mod upkeep;
@@ -44,8 +45,8 @@ pub struct Request {
 
 #[derive(Default)]
 pub struct Response {
-    /// Errors first, then oldest entry first.
-    pub findings: Vec<(EntryId, Diagnostic)>,
+    /// Errors first, then oldest entry first. A dead path belongs to no entry.
+    pub findings: Vec<(Option<EntryId>, Diagnostic)>,
     /// Of each fix with a recorded failure, given dated conversations.
     pub effects: Vec<FixEffect>,
     pub checked: Vec<String>,
@@ -95,6 +96,7 @@ pub fn run(workspace: &Workspace, request: &Request, reach: Reach) -> Result<Res
     audit.failures(&shipped, &request.traces)?;
     audit.pins(&shipped)?;
     audit.drift()?;
+    audit.paths()?;
     let model = request.model.clone().or(results.and_then(only_model));
     audit.models(&shipped, model)?;
     audit.loose_ends(&claims)?;
@@ -123,7 +125,7 @@ impl Audit<'_> {
             if !is_proven {
                 found.severity = Severity::Warning;
             }
-            self.response.findings.push((head.id.clone(), found));
+            self.response.findings.push((Some(head.id.clone()), found));
         }
         Ok(())
     }

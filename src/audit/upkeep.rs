@@ -4,7 +4,7 @@ use hcl_base::diagnostic::short_diff;
 use hcl_base::error::Result;
 use hcl_base::text;
 
-use super::{Audit, verify};
+use super::{Audit, dead_paths, verify};
 use crate::blame::{self, drift};
 use crate::changelog::claims::{Claim, Tests};
 use crate::changelog::read_entries;
@@ -51,6 +51,22 @@ impl Audit<'_> {
                 );
                 self.report(head, found.hint(hint), true)?;
             }
+        }
+        Ok(())
+    }
+
+    pub(super) fn paths(&mut self) -> Result<()> {
+        let workspace = self.workspace;
+        let Ok(repo) = workspace.repo() else {
+            return Ok(());
+        };
+        if !repo.shallow_boundary().is_empty() {
+            let unseen = "the paths that were removed before this shallow clone starts";
+            self.response.not_checked.push(unseen.to_owned());
+        }
+        let found = dead_paths::find(&workspace.project(self.log)?, repo)?;
+        for found in workspace.levels()?.apply(found) {
+            self.response.findings.push((None, found));
         }
         Ok(())
     }

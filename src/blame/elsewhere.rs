@@ -207,7 +207,7 @@ impl<'r> Search<'r> {
             return Ok(Vec::new());
         }
         if self.deleted.is_none() {
-            let mut deleted = self.repo.deletions()?;
+            let mut deleted = self.repo.deletions(&[])?;
             deleted.retain(|one| may_hold(one.path.name()) && !one.path.parts().any(is_copy));
             deleted.sort_by_cached_key(|one| {
                 let file = one.path.as_str();

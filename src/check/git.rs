@@ -153,6 +153,10 @@ impl Git for Answers<'_> {
         sources.min_by_key(|source| source.citing)
     }
 
+    fn files(&self) -> Result<Vec<RepoPath>> {
+        self.repo.files(&RepoPath::top())
+    }
+
     fn would_ignore(&self, path: &RepoPath) -> bool {
         self.repo.would_ignore(path)
     }

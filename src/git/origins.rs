@@ -19,6 +19,7 @@ pub type Graph = Vec<(Id, Vec<Id>)>;
 pub struct Deletion {
     /// When that was committed, in seconds.
     pub time: i64,
+    pub commit: Id,
     /// The last commit that has the file.
     pub parent: Id,
     pub path: RepoPath,
@@ -45,6 +46,14 @@ impl Blame {
 fn unquoted(path: &str) -> RepoPath {
     let name = serde_json::from_str::<String>(path);
     RepoPath::top().child(name.as_deref().unwrap_or(path))
+}
+
+/// Reads `%ct %H %P`.
+fn time_and_ids(header: &str) -> Option<(i64, Id, Id)> {
+    let [time, commit, parent] = header.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some((time.parse().ok()?, Id::parse(commit)?, Id::parse(parent)?))
 }
 
 impl Repo {
@@ -88,10 +97,23 @@ impl Repo {
         })
     }
 
-    /// All that the history of HEAD has deleted or renamed, the latest first.
-    pub fn deletions(&self) -> Result<Vec<Deletion>> {
-        let mut args = vec!["log", "--diff-filter=D", "--no-renames", "--format=%ct %P"];
-        args.extend(["--raw", "--no-abbrev", "--no-color", "-z", "HEAD", "--"]);
+    /// All that the history of HEAD has deleted or renamed, the latest first. With `paths`, it may
+    /// leave out what is not at or below one of them.
+    pub fn deletions(&self, paths: &[RepoPath]) -> Result<Vec<Deletion>> {
+        // The shortest limit on a command line is that of Windows.
+        const MOST_BYTES: usize = 30_000;
+        let paths: Vec<_> = paths.iter().map(literal).collect();
+        let mut args = vec![
+            "log",
+            "--diff-filter=D",
+            "--no-renames",
+            "--format=%ct %H %P",
+        ];
+        args.extend(["--raw", "--no-abbrev", "--no-color", "-z"]);
+        args.extend(["--full-history", "--no-follow", "HEAD", "--"]);
+        if paths.join(" ").len() < MOST_BYTES {
+            args.extend(paths.iter().map(String::as_str));
+        }
         let listed = self.start(&args)?()?;
         let listed = String::from_utf8_lossy(&listed);
         let mut fields = listed.split('\0');
@@ -99,15 +121,15 @@ impl Repo {
         let mut deletions = Vec::new();
         while let Some(field) = fields.next() {
             let Some(change) = field.trim_start().strip_prefix(':') else {
-                let read = |(time, parent): (&str, &str)| time.parse().ok().zip(Id::parse(parent));
-                commit = field.trim().split_once(' ').and_then(read);
+                commit = time_and_ids(field);
                 continue;
             };
             let path = RepoPath::top().child(fields.next().unwrap_or_default());
             let blob = change.split(' ').nth(2).and_then(Id::parse);
-            if let Some(((time, parent), blob)) = commit.zip(blob) {
+            if let Some(((time, commit, parent), blob)) = commit.zip(blob) {
                 deletions.push(Deletion {
                     time,
+                    commit,
                     parent,
                     path,
                     blob,

@@ -89,6 +89,8 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             let text = config::render(&proposal.config, &sizes, team, baseline);
             plan.write(layout.config(), text);
             findings = first_look::findings(workspace, &proposal.leading);
+            let dead = first_look::dead_paths(workspace, &proposal.config, &log);
+            findings.extend(dead.unwrap_or_default());
             harness = Some(proposal.choice);
             proposal.config
         }

@@ -25,7 +25,7 @@ pub struct Attention {
 
 #[derive(Serialize)]
 struct Finding {
-    entry: EntryId,
+    entry: Option<EntryId>,
     rule: &'static str,
     severity: Severity,
     message: String,
@@ -64,9 +64,10 @@ pub fn of(workspace: &Workspace, log: &Log, request: &audit::Request) -> Result<
     })
 }
 
-fn finding(log: &Log, entry: EntryId, found: Diagnostic) -> Finding {
+fn finding(log: &Log, entry: Option<EntryId>, found: Diagnostic) -> Finding {
     // The page shows the entry as a link, so the message need not name it again.
-    let subject = log.get(&entry).map(audit::subject).unwrap_or_default();
+    let head = entry.as_ref().and_then(|entry| log.get(entry));
+    let subject = head.map(audit::subject).unwrap_or_default();
     let message = found.message.strip_prefix(&subject);
     Finding {
         message: message.unwrap_or(&found.message).to_owned(),

@@ -22,6 +22,9 @@ pub trait Git {
     /// A branch that has the `missing` file. One that also has `citing` as it is here comes first.
     fn source(&self, missing: &RepoPath, citing: &RepoPath) -> Option<CitingBranch>;
 
+    /// All that git tracks or would track.
+    fn files(&self) -> Result<Vec<RepoPath>>;
+
     fn would_ignore(&self, path: &RepoPath) -> bool;
 
     /// The merge that the change since `base` is, if it is one.

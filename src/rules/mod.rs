@@ -7,6 +7,7 @@ mod conflict_markers;
 mod context;
 mod cuts;
 mod dead_glob;
+pub mod dead_path;
 mod few_hypotheses;
 mod git;
 pub mod history;
@@ -131,6 +132,7 @@ const RULES: &[(&Rule, Check)] = &[
         Check::Both(pinned_test_missing::of_new, pinned_test_missing::check),
     ),
     (&long_body::RULE, Check::Authored(long_body::check)),
+    (&dead_path::RULE, Check::Change(dead_path::check)),
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
     (
         &weakened_config::RULE,

@@ -3,10 +3,14 @@
 use std::collections::BTreeMap;
 
 use hcl_base::diagnostic::Diagnostic;
+use hcl_base::error::Result;
 use hcl_base::text;
 use hcl_prompt::find;
 
+use crate::audit::dead_paths;
 use crate::blame;
+use crate::changelog::{Config, Log, Mapping};
+use crate::coverage::Project;
 use crate::request::prompt::{self, NamedPrompt};
 use crate::workspace::Workspace;
 
@@ -55,6 +59,31 @@ pub fn findings(workspace: &Workspace, prompts: &[String]) -> Vec<String> {
     findings.extend(runners_up);
     findings.truncate(MOST_FINDINGS);
     findings
+}
+
+/// By the config that is about to be written.
+pub fn dead_paths(workspace: &Workspace, config: &Config, log: &Log) -> Result<Vec<String>> {
+    let Workspace { tree, layout, .. } = workspace;
+    let files = workspace.files_to_search(None)?;
+    let mapping = &Mapping::new(config)?.with_reach(tree, layout, &files);
+    let project = Project {
+        tree,
+        layout,
+        config,
+        mapping,
+        log,
+    };
+    let found = dead_paths::find(&project, workspace.repo()?)?;
+    let more = found.len().saturating_sub(MOST_FINDINGS);
+    let shown = found.into_iter().take(MOST_FINDINGS);
+    let mut lines: Vec<_> = shown.map(|found| found.message).collect();
+    if more > 0 {
+        lines.push(format!(
+            "`hcl audit` lists {}",
+            text::count(more, "more dead path")
+        ));
+    }
+    Ok(lines)
 }
 
 /// The first finding of each telling rule.

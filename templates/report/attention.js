@@ -14,6 +14,7 @@ const FINDING_TITLES = new Map([
   ["recurred", "Failures that are back in the traces"],
   ["pinned-test-missing", "Regression tests that are gone"],
   ["rule-drifted", "Rules that changed without an entry"],
+  ["dead-path", "Paths in the prompts that are gone"],
   ["model-changed", "Rules that were written for another model"],
   ["unverified", "Changes that shipped unmeasured"],
   ["open-question", "Loose ends: investigations and follow-ups"],
@@ -83,6 +84,7 @@ function findingRow(finding) {
   // The rest of the hint is shown with the entry.
   const [hint] = finding.hint.split("\n");
   const text = findingText({ ...finding, hint });
+  if (finding.entry === null) return make("li", {}, text);
   return make("li", { class: "finding" }, entryLink(finding.entry), text);
 }
 

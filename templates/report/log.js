@@ -45,7 +45,7 @@ import { make, part } from "./dom.js";
  * @property {Counted[]} entries
  *
  * @typedef {object} Finding
- * @property {string} entry
+ * @property {string | null} entry
  * @property {string} rule
  * @property {string} severity
  * @property {string} message

@@ -404,3 +404,24 @@ fn an_agent_hears_of_a_budget_at_the_edit_and_of_its_breach_at_the_stop() {
     let reminder = conversation.stop().unwrap();
     assert!(reminder.contains("(over-budget)"), "{reminder}");
 }
+
+#[test]
+fn an_agent_that_only_removed_a_product_file_hears_once_of_the_line_that_names_it() {
+    let repo = Repo::new();
+    repo.write("CLAUDE.md", "See lib/a.py and lib/b.py.\n");
+    for name in ["a", "b", "c"] {
+        repo.write(&format!("lib/{name}.py"), format!("{name} = 1\n"));
+    }
+    repo.commit("Instruct");
+    let conversation = started(&repo, "one");
+    repo.git("rm -q lib/c.py");
+    assert_eq!(conversation.stop(), None);
+    repo.git("mv lib/a.py lib/z.py");
+    let reminder = conversation.stop().unwrap();
+    assert!(reminder.contains("moves to lib/z.py"), "{reminder}");
+    repo.git("rm -q lib/b.py");
+    assert_eq!(conversation.stop(), None);
+    // That has not used up the reminder of an entry.
+    repo.write(PROMPT, "Never promise a refund.\n");
+    assert!(conversation.stop().unwrap().contains("hcl new"));
+}

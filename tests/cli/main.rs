@@ -13,6 +13,7 @@ mod collisions;
 mod config_changes;
 mod coverage;
 mod coverage_model;
+mod dead_paths;
 mod docs;
 #[cfg(unix)]
 mod durability;

@@ -1,0 +1,137 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
+use hcl_base::error::Result;
+use hcl_base::tree::{FileKind, RepoPath, Tree};
+
+use super::{Branch, Context, moves};
+use crate::changelog::Mapping;
+use crate::coverage::{Mention, Project};
+use crate::git::ChangeKind;
+
+pub const RULE: Rule = Rule {
+    name: "dead-path",
+    default: Severity::Warning,
+    fires_when: "A change removes or renames a file or a folder that a prompt file still names, on a \
+        line that the change did not edit. The path has two or more segments, starts at the top or \
+        at that file's folder, and is not ignored by git. `hcl audit` lists those of earlier changes.",
+    reason: "The agent believes its instructions, and looks for what is no longer there.",
+    example: "CLAUDE.md says \"Routes are in `src/routes.ts`\", and a change moves that file.",
+    fix: "correct the line, or remove it",
+};
+
+pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    let deleted = moves::deleted(branch);
+    if deleted.is_empty() || context.levels.of(&RULE) == Severity::Off {
+        return Ok(Vec::new());
+    }
+    let Context {
+        tree,
+        before,
+        layout,
+        config,
+        log,
+        ..
+    } = *context;
+    let files = branch.git.files()?;
+    let left = left_of(context, &files, &deleted);
+    let touched: BTreeSet<_> = deleted.iter().flat_map(|path| path.ancestors()).collect();
+    let gone: Vec<_> = touched
+        .into_iter()
+        .filter(|path| !path.is_top() && !left.contains(path))
+        .collect();
+
+    // The context's mapping knows only the prompts that may lead to a changed file.
+    let own: Vec<_> = files
+        .into_iter()
+        .filter(|path| path.strip(&layout.home).is_some())
+        .collect();
+    let mapping = &Mapping::new(config)?.with_reach(tree, layout, &own);
+    let project = Project {
+        tree,
+        layout,
+        config,
+        mapping,
+        log,
+    };
+    let mut by_path: BTreeMap<RepoPath, Vec<Mention>> = BTreeMap::new();
+    for mention in project.mentions(&gone) {
+        let is_alive = mention.leads_to(tree, |path| left.contains(path));
+        if !is_alive && is_unedited(&project, before, branch, &mention) {
+            by_path
+                .entry(mention.path.clone())
+                .or_default()
+                .push(mention);
+        }
+    }
+    let mut found = Vec::new();
+    for (path, mentions) in by_path {
+        if branch.git.would_ignore(&as_git_sees(&path, before)) {
+            continue;
+        }
+        let new = moves::new_name(context, branch, &path);
+        found.extend(
+            mentions
+                .iter()
+                .map(|mention| removed(mention, new.as_ref())),
+        );
+    }
+    found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    Ok(found)
+}
+
+/// The files that the change leaves, and their folders. One that holds only ignored files is gone.
+fn left_of(
+    context: &Context,
+    files: &[RepoPath],
+    deleted: &BTreeSet<&RepoPath>,
+) -> BTreeSet<RepoPath> {
+    // A sparse checkout keeps files off the disk that no change has deleted.
+    let is_left = |path: &&RepoPath| {
+        context.tree.exists(path) || !deleted.contains(path) && context.before.exists(path)
+    };
+    files
+        .iter()
+        .filter(is_left)
+        .flat_map(RepoPath::ancestors)
+        .collect()
+}
+
+/// A new prompt file may be an old one under another name, whose place a link or an import has taken.
+fn is_unedited(project: &Project, before: &dyn Tree, branch: &Branch, mention: &Mention) -> bool {
+    if matches!(before.kind(&mention.file), Ok(Some(FileKind::File))) {
+        return project.has_line(before, &mention.file, mention);
+    }
+    let changes = branch.changes.iter();
+    let mut former =
+        changes.filter(|change| matches!(change.kind, ChangeKind::Deleted | ChangeKind::Modified));
+    former.any(|change| project.has_line(before, &change.path, mention))
+}
+
+/// What to ask git about. It cannot know that a path which is gone was a folder, as `build/` needs.
+pub fn as_git_sees(path: &RepoPath, before: &dyn Tree) -> RepoPath {
+    match before.kind(path) {
+        Ok(Some(FileKind::Folder)) => path.child("file"),
+        _ => path.clone(),
+    }
+}
+
+fn removed(mention: &Mention, new: Option<&RepoPath>) -> Diagnostic {
+    let Some(new) = new else {
+        return finding(mention, "this change removes");
+    };
+    let new = mention.respelled(new);
+    finding(mention, &format!("this change moves to {new}")).hint(format!("write {new} there"))
+}
+
+/// The message has the place too, since a review, a report and an agent are given nothing else.
+pub fn finding(mention: &Mention, fate: &str) -> Diagnostic {
+    let Mention {
+        file,
+        line,
+        spelling,
+        ..
+    } = mention;
+    let message = format!("{file}:{line} names {spelling}, which {fate}");
+    RULE.at(file, *line, message).hint(RULE.fix)
+}
