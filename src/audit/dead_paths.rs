@@ -16,7 +16,11 @@ pub fn find(project: &Project, repo: &Repo) -> Result<Vec<Diagnostic>> {
         return Ok(Vec::new());
     };
     let committed = repo.tree_at(Some(head))?;
-    let is_there = |path: &RepoPath| committed.exists(path) || project.tree.exists(path);
+    // A folder may linger on disk for the sake of ignored files.
+    let is_there = |path: &RepoPath| {
+        let on_disk = project.tree.kind(path).ok().flatten();
+        committed.exists(path) || on_disk.is_some_and(|kind| kind != FileKind::Folder)
+    };
     let missing = Vec::from_iter(project.missing_paths(is_there));
     if missing.is_empty() {
         return Ok(Vec::new());
@@ -45,7 +49,9 @@ pub fn find(project: &Project, repo: &Repo) -> Result<Vec<Diagnostic>> {
         let is_ignored = ignored
             .entry(asked)
             .or_insert_with_key(|path| repo.would_ignore(path));
-        if !*is_ignored {
+        let is_refilled =
+            project.tree.exists(&mention.path) && !repo.files(&mention.path)?.is_empty();
+        if !*is_ignored && !is_refilled {
             let fate = format!("went away in {}", deletion.commit.short());
             found.push(dead_path::finding(&mention, &fate));
         }

@@ -38,6 +38,14 @@ impl Mention {
     }
 }
 
+pub struct EarlierLines(BTreeSet<String>);
+
+impl EarlierLines {
+    pub fn has(&self, mention: &Mention) -> bool {
+        self.0.contains(mention.text.trim())
+    }
+}
+
 impl Project<'_> {
     /// Where the prompt files name any of `paths` with two segments or more.
     pub fn mentions(&self, paths: &[RepoPath]) -> Vec<Mention> {
@@ -46,26 +54,30 @@ impl Project<'_> {
         };
         let mut mentions = Vec::new();
         for file in self.prompt_paths() {
-            let content = self.tree.text(&file, Limit::ENTRY).ok().flatten();
-            if !content.is_some_and(|content| names.is_match(&content)) {
+            // Finding a file's prose is far dearer than this search of all its text.
+            let content = content_of(self.tree, &file);
+            let hits = names.find_overlapping_iter(&content);
+            let hits: BTreeSet<_> = hits.map(|hit| &paths[hit.pattern().as_usize()]).collect();
+            let mut spelled: Vec<_> = hits
+                .into_iter()
+                .flat_map(|path| spellings(path, &file))
+                .collect();
+            spelled.retain(|(_, spelling)| content.contains(spelling));
+            if spelled.is_empty() {
                 continue;
             }
             for line in self.lines_of(self.tree, &file) {
                 let text = with_slashes(&line.text);
-                if !text.contains('/') {
-                    continue;
-                }
-                let hits = names.find_overlapping_iter(&text);
-                let hits: BTreeSet<_> = hits.map(|hit| &paths[hit.pattern().as_usize()]).collect();
-                for path in hits {
-                    mentions.extend(spelling_in(&text, path, &file).map(|spelling| Mention {
-                        file: file.clone(),
-                        line: line.number,
-                        text: line.text.clone(),
-                        path: path.clone(),
-                        spelling,
-                    }));
-                }
+                let named = spelled
+                    .iter()
+                    .filter(|(_, spelling)| names_whole(&text, spelling));
+                mentions.extend(named.map(|(path, spelling)| Mention {
+                    file: file.clone(),
+                    line: line.number,
+                    text: line.text.clone(),
+                    path: (*path).clone(),
+                    spelling: spelling.clone(),
+                }));
             }
         }
         mentions
@@ -87,12 +99,29 @@ impl Project<'_> {
         missing
     }
 
-    /// Whether a file of another tree has the mention's line, whatever its spaces at either end.
+    /// The lines of some files of another tree, among which to look for those of `mentions`.
+    pub fn earlier_lines(
+        &self,
+        tree: &dyn Tree,
+        files: &[&RepoPath],
+        mentions: &[Mention],
+    ) -> EarlierLines {
+        let spellings: BTreeSet<_> = mentions.iter().map(|mention| &mention.spelling).collect();
+        let mut lines = BTreeSet::new();
+        for file in files {
+            let content = content_of(tree, file);
+            if spellings.iter().any(|spelling| content.contains(*spelling)) {
+                let own = self.lines_of(tree, file).into_iter();
+                lines.extend(own.map(|line| line.text.trim().to_owned()));
+            }
+        }
+        EarlierLines(lines)
+    }
+
+    /// Whether a file of another tree has the mention's line.
     pub fn has_line(&self, tree: &dyn Tree, file: &RepoPath, mention: &Mention) -> bool {
-        let lines = self.lines_of(tree, file);
-        lines
-            .iter()
-            .any(|line| line.text.trim() == mention.text.trim())
+        let lines = self.earlier_lines(tree, &[file], std::slice::from_ref(mention));
+        lines.has(mention)
     }
 
     fn prompt_paths(&self) -> Vec<RepoPath> {
@@ -136,16 +165,22 @@ fn path_words(line: &str) -> Vec<&str> {
     words.filter(|word| word.contains('/')).collect()
 }
 
-fn spelling_in(line: &str, path: &RepoPath, file: &RepoPath) -> Option<String> {
+fn content_of(tree: &dyn Tree, file: &RepoPath) -> String {
+    let content = tree.text(file, Limit::ENTRY).ok().flatten();
+    with_slashes(&content.unwrap_or_default())
+}
+
+/// How a file may write a path, without a bare name.
+fn spellings<'a>(path: &'a RepoPath, file: &RepoPath) -> BTreeSet<(&'a RepoPath, String)> {
     let folder = file.parent().unwrap_or_default();
-    let is_named = |spelling: &String| {
-        let mut places = line.match_indices(spelling.as_str());
-        places.any(|(at, _)| stands_alone(&line[..at], &line[at + spelling.len()..]))
-    };
     let spellings = [path.to_string(), path.seen_from(&folder)].into_iter();
-    spellings
-        .filter(|spelling| spelling.contains('/'))
-        .find(is_named)
+    let spellings = spellings.filter(|spelling| spelling.contains('/'));
+    spellings.map(|spelling| (path, spelling)).collect()
+}
+
+fn names_whole(line: &str, spelling: &str) -> bool {
+    let mut places = line.match_indices(spelling);
+    places.any(|(at, _)| stands_alone(&line[..at], &line[at + spelling.len()..]))
 }
 
 /// Whether a path is all that is written between two texts, and no part of a longer one or of a URL.

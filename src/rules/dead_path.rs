@@ -7,7 +7,6 @@ use hcl_base::tree::{FileKind, RepoPath, Tree};
 use super::{Branch, Context, moves};
 use crate::changelog::Mapping;
 use crate::coverage::{Mention, Project};
-use crate::git::ChangeKind;
 
 pub const RULE: Rule = Rule {
     name: "dead-path",
@@ -55,14 +54,13 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
         log,
     };
     let mut by_path: BTreeMap<RepoPath, Vec<Mention>> = BTreeMap::new();
-    for mention in project.mentions(&gone) {
-        let is_alive = mention.leads_to(tree, |path| left.contains(path));
-        if !is_alive && is_unedited(&project, before, branch, &mention) {
-            by_path
-                .entry(mention.path.clone())
-                .or_default()
-                .push(mention);
-        }
+    let mut mentions = project.mentions(&gone);
+    mentions.retain(|mention| !mention.leads_to(tree, |path| left.contains(path)));
+    for mention in unedited(&project, before, branch, mentions) {
+        by_path
+            .entry(mention.path.clone())
+            .or_default()
+            .push(mention);
     }
     let mut found = Vec::new();
     for (path, mentions) in by_path {
@@ -98,14 +96,23 @@ fn left_of(
 }
 
 /// A new prompt file may be an old one under another name, whose place a link or an import has taken.
-fn is_unedited(project: &Project, before: &dyn Tree, branch: &Branch, mention: &Mention) -> bool {
-    if matches!(before.kind(&mention.file), Ok(Some(FileKind::File))) {
-        return project.has_line(before, &mention.file, mention);
+fn unedited(
+    project: &Project,
+    before: &dyn Tree,
+    branch: &Branch,
+    mentions: Vec<Mention>,
+) -> Vec<Mention> {
+    let was_file =
+        |mention: &Mention| matches!(before.kind(&mention.file), Ok(Some(FileKind::File)));
+    let (mut in_old, mut in_new): (Vec<_>, Vec<_>) = mentions.into_iter().partition(was_file);
+    in_old.retain(|mention| project.has_line(before, &mention.file, mention));
+    if !in_new.is_empty() {
+        let changed: Vec<_> = branch.changes.iter().map(|change| &change.path).collect();
+        let earlier = project.earlier_lines(before, &changed, &in_new);
+        in_new.retain(|mention| earlier.has(mention));
     }
-    let changes = branch.changes.iter();
-    let mut former =
-        changes.filter(|change| matches!(change.kind, ChangeKind::Deleted | ChangeKind::Modified));
-    former.any(|change| project.has_line(before, &change.path, mention))
+    in_old.extend(in_new);
+    in_old
 }
 
 /// What to ask git about. It cannot know that a path which is gone was a folder, as `build/` needs.
