@@ -25,16 +25,15 @@ pub fn deleted<'a>(branch: &Branch<'a>) -> BTreeSet<&'a RepoPath> {
 pub fn new_name(context: &Context, branch: &Branch, old: &RepoPath) -> Option<RepoPath> {
     let deleted = deleted(branch);
     if deleted.contains(old) {
-        let (_, candidates) = of(context, branch, |path| path == old).pop()?;
-        return successor(context, old, &candidates, &deleted).cloned();
+        return successor(context, branch, old).cloned();
     }
     let inside = deleted.iter().filter(|path| path.strip(old).is_some());
     let inside: Vec<_> = inside.copied().collect();
     let step = inside.len().div_ceil(MOST_OF_FOLDER).max(1);
     let sample: Vec<_> = inside.into_iter().step_by(step).collect();
     let mut folders = Vec::new();
-    for (file, candidates) in of(context, branch, |path| sample.contains(&path)) {
-        if let Some(new) = successor(context, file, &candidates, &deleted) {
+    for file in &sample {
+        if let Some(new) = successor(context, branch, file) {
             let below = format!("/{}", file.strip(old)?);
             folders.push(new.as_str().strip_suffix(&below)?);
         }
@@ -45,19 +44,36 @@ pub fn new_name(context: &Context, branch: &Branch, old: &RepoPath) -> Option<Re
 }
 
 /// The new file that is most like `old`, unless another deleted file has as good a claim to it.
-fn successor<'a>(
-    context: &Context,
-    old: &RepoPath,
-    candidates: &[&'a RepoPath],
-    deleted: &BTreeSet<&RepoPath>,
-) -> Option<&'a RepoPath> {
-    let new = closest(context.before, old, context.tree, candidates)?;
+fn successor<'a>(context: &Context, branch: &Branch<'a>, old: &RepoPath) -> Option<&'a RepoPath> {
+    if let Some(new) = moved_whole(context, branch, old) {
+        return Some(new);
+    }
+    let deleted = deleted(branch);
+    let (_, candidates) = of(context, branch, |path| path == old).pop()?;
+    let new = closest(context.before, old, context.tree, &candidates)?;
     let rivals = deleted.iter().copied().enumerate();
     let rivals = rivals.filter(|(position, path)| {
         *position < MOST_COMPARED || *path == old || path.name() == new.name()
     });
     let rivals: Vec<_> = rivals.map(|(_, path)| path).collect();
     (closest(context.tree, new, context.before, &rivals)? == old).then_some(new)
+}
+
+/// The usual move keeps the name and every byte, and needs no comparison with the other files.
+fn moved_whole<'a>(context: &Context, branch: &Branch<'a>, old: &RepoPath) -> Option<&'a RepoPath> {
+    let content = bytes(context.before, old)?;
+    let only_copy = |tree: &dyn Tree, kinds: &[ChangeKind]| {
+        let changes = branch
+            .changes
+            .iter()
+            .filter(|change| kinds.contains(&change.kind));
+        let paths = changes.map(|change| &change.path);
+        let namesakes = paths.filter(|path| path.name() == old.name());
+        let mut copies = namesakes.filter(|path| bytes(tree, path).as_ref() == Some(&content));
+        copies.next().filter(|_| copies.next().is_none())
+    };
+    only_copy(context.before, &[ChangeKind::Deleted])?;
+    only_copy(context.tree, &[ChangeKind::Added, ChangeKind::Untracked])
 }
 
 /// Of the `others` that have most of a file's content, the one that has all of it, or else its name.
@@ -67,8 +83,7 @@ fn closest<'a>(
     other_tree: &dyn Tree,
     others: &[&'a RepoPath],
 ) -> Option<&'a RepoPath> {
-    let bytes = |tree: &dyn Tree, path: &RepoPath| tree.read(path, Limit::TEXT).ok().flatten();
-    let own = bytes(tree, file).filter(|own| !own.is_empty())?;
+    let own = bytes(tree, file)?;
     let own_text = text(tree, file);
     let mut alike = Vec::new();
     for other in others {
@@ -117,6 +132,12 @@ pub fn of<'a>(
         found.push((old, moves));
     }
     found
+}
+
+/// An empty file is like no other.
+fn bytes(tree: &dyn Tree, path: &RepoPath) -> Option<Vec<u8>> {
+    let content = tree.read(path, Limit::TEXT).ok()?;
+    content.filter(|content| !content.is_empty())
 }
 
 fn text(tree: &dyn Tree, path: &RepoPath) -> String {
