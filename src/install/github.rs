@@ -31,6 +31,21 @@ impl HclOrigin<'_> {
         }
         keys
     }
+
+    fn validate(&self) -> Result<()> {
+        for (flag, value) in [("--git-url", self.url), ("--rev", self.rev)] {
+            if value.is_some_and(|value| value.trim().is_empty()) {
+                return Err(Error::new(format!("`{flag}` is empty"))
+                    .hint("if it comes from a shell variable, set that; or leave the flag out"));
+            }
+        }
+        let has_credential = |url: &str| regex!(r"(?i)^https?://[^/]*@").is_match(url);
+        if self.url.is_some_and(has_credential) {
+            let error = Error::new("the URL holds a credential, and the workflow gets committed");
+            return Err(error.hint("give the URL without it"));
+        }
+        Ok(())
+    }
 }
 
 pub fn path(layout: &Layout) -> RepoPath {
@@ -59,11 +74,7 @@ fn with_home(name: &str, layout: &Layout) -> String {
 }
 
 pub fn workflow(layout: &Layout, trunk: &str, source: &HclOrigin) -> Result<String> {
-    let has_credential = |url: &str| regex!(r"(?i)^https?://[^/]*@").is_match(url);
-    if source.url.is_some_and(has_credential) {
-        let error = Error::new("the URL holds a credential, and the workflow gets committed");
-        return Err(error.hint("give the URL without it"));
-    }
+    source.validate()?;
     let template = WORKFLOW.replace("@setup@\n", SETUP);
     let filled =
         regex!(r"@([a-z]+)@").replace_all(&template, |found: &regex::Captures| match &found[1] {

@@ -30,6 +30,23 @@ fn the_workflow_takes_the_git_url_and_keeps_a_users_changes() {
 }
 
 #[test]
+fn an_empty_url_or_revision_writes_nothing() {
+    let repo = Repo::new();
+    for (flags, empty) in [
+        ("--git-url ''", "--git-url"),
+        ("--git-url ' ' --rev v1", "--git-url"),
+        ("--git-url https://example.com/hcl.git --rev=", "--rev"),
+        ("--rev ' '", "--rev"),
+    ] {
+        repo.hcl(&format!("install git-hook claude github {flags}"))
+            .exits(2)
+            .says(&format!("`{empty}` is empty"));
+        assert_eq!(repo.git("status --porcelain"), "");
+        assert!(!repo.exists(".git/hooks/pre-commit"));
+    }
+}
+
+#[test]
 fn the_index_is_handed_over_only_to_a_workflow_with_the_job() {
     let repo = Repo::new();
     let config = repo.read(CONFIG);
