@@ -16,7 +16,7 @@ use crate::workspace::{Workspace, World};
 
 /// Log a change to the harness, or a failure that is not fixed yet
 #[derive(clap::Args)]
-#[command(after_help = NEW_HELP)]
+#[command(mut_args(shorten_help), after_help = SHORT_HELP, after_long_help = NEW_HELP)]
 pub struct Args {
     /// Write the entry in $VISUAL or $EDITOR
     #[arg(long, conflicts_with = "dry_run")]
@@ -26,6 +26,44 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArgs,
 }
+
+/// What `-h` lists, so that it fits one screen: the flags that most entries need, in a line each.
+const COMMON_FLAGS: &[(&str, &str)] = &[
+    ("title", "The change, in one line"),
+    (
+        "planned",
+        "No failure prompted it: give --signal, --change and --result",
+    ),
+    ("dry_run", "Print the entry, and write nothing"),
+    ("signal", "What prompted it: a trace, an issue, a request"),
+    ("behavior", "What the agent did"),
+    ("smoking_gun", "The cause, or root-cause-pending"),
+    ("chosen", "The idea that won, and why"),
+    ("rejected", "An idea that lost, and why; can be repeated"),
+    ("change", "What you changed, with file:line"),
+    ("result", "What you ran to check it, or \"Not measured\""),
+    ("test", "The regression test, or \"none, because …\""),
+    ("phenotype", "What the agent did wrong"),
+    ("supersedes", "An entry that this one replaces"),
+    (
+        "trace",
+        "A trace, which fills in the signal and the behavior",
+    ),
+];
+
+fn shorten_help(flag: clap::Arg) -> clap::Arg {
+    let whole = flag.get_help().cloned().unwrap_or_default();
+    let flag = flag.long_help(whole);
+    match COMMON_FLAGS.iter().find(|(id, _)| flag.get_id() == *id) {
+        Some((_, line)) => flag.help(*line),
+        None => flag.hide_short_help(true),
+    }
+}
+
+const SHORT_HELP: &str = "\
+At a terminal, `hcl new` asks for what is missing. The files come from git.
+For a failure that is not fixed yet, add `--kind observation`.
+`hcl new --help` has every flag, and examples.";
 
 const NEW_HELP: &str = "\
 The changed files, their component and a prompt's changed lines come from git. At a terminal it \

@@ -642,3 +642,22 @@ fn a_draft_is_ignored_though_the_ignore_file_only_mentions_drafts() {
     repo.hcl("new Unfinished").exits(1);
     repo.git("check-ignore harness_changelog/drafts/unfinished.md");
 }
+
+#[test]
+fn the_short_help_fits_a_screen_and_the_long_one_has_every_flag() {
+    let repo = Repo::folder().env("COLUMNS", "80");
+    let short = repo.hcl("new -h").ok().never_says("--prompt-before");
+    let lines: Vec<_> = short.stdout.lines().collect();
+    assert!(lines.len() <= 40, "{}", short.stdout);
+    assert!(lines.iter().all(|line| line.chars().count() <= 80));
+    for flag in "signal behavior smoking-gun chosen change result test".split(' ') {
+        assert!(short.stdout.contains(&format!("--{flag} <TEXT>")), "{flag}");
+    }
+    for command in ["new --help", "man"] {
+        let whole = repo.env("COLUMNS", "100").hcl(command).ok();
+        whole
+            .says("Record a later check of an entry")
+            .says("tool arguments, stop reason")
+            .says("One entry covers one component");
+    }
+}
