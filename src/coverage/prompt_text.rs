@@ -86,6 +86,9 @@ impl Project<'_> {
             let keys = extract::data_strings(content, file).into_iter();
             names.extend(keys.map(|(key, _)| key));
             names.retain(|key| key.ends_with("description"));
+            // Several documents can have one key.
+            let mut seen = std::collections::HashSet::new();
+            names.retain(|key| seen.insert(key.clone()));
         }
         let mut lines = Vec::new();
         if !is_data && (self.mapping.is_all_system_prompt(file) || sources.has_all_of(file)) {

@@ -147,6 +147,39 @@ fn data_gives_its_prose_and_a_capture_no_conversation() {
 }
 
 #[test]
+fn every_document_of_a_yaml_file_is_read() {
+    let yaml = "%YAML 1.2\n---\nsystem: Never guess the name of a column.\n--- # Next\n---\n\
+        system: |\n  Never guess the name of a table.\n  ---\nreview: Say what the query leaves out.\n";
+    let system = [
+        "3 Never guess the name of a column.",
+        "7 Never guess the name of a table.",
+        "8 ---",
+    ];
+    let review = ["9 Say what the query leaves out."];
+    for yaml in [yaml.to_owned(), yaml.replace('\n', "\r\n")] {
+        assert_eq!(written(&yaml, "a.yaml"), [&system[..], &review].concat());
+        assert_eq!(written(&yaml, "a.yaml#system"), system);
+        assert_eq!(written(&yaml, "a.yaml#review"), review);
+    }
+
+    let repo = Repo::new();
+    repo.write("prompts/agents.yaml", yaml);
+    repo.hcl("prompt render prompts/agents.yaml#system")
+        .ok()
+        .says("a column")
+        .says("a table");
+    repo.commit("Add the agents");
+    repo.replace("prompts/agents.yaml", "leaves out", "costs to run");
+    repo.new_entry("Fix", &["--dry-run"])
+        .ok()
+        .says("Say what the query costs to run.");
+    repo.write("prompts/agents.yaml", format!("{yaml}---\na: b: c\n"));
+    repo.hcl("prompt render prompts/agents.yaml#system")
+        .exits(2)
+        .says("line 11");
+}
+
+#[test]
 fn imports_are_expanded_once_and_never_from_code() {
     let repo = Repo::agent();
     repo.write(

@@ -13,7 +13,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::new(text::shorten(&cause.to_string(), 300)).hint("mend the file's syntax there")
 }
 
-/// Any YAML, within bounds: aliases can blow a small file up, and deep brackets take the parser
+/// One YAML document, within bounds: aliases can blow a small file up, and deep brackets take the parser
 /// quadratic time.
 pub fn yaml(text: &str) -> Result<Value> {
     const DEEPEST: usize = 1024;
@@ -37,77 +37,150 @@ pub fn yaml(text: &str) -> Result<Value> {
     Ok(value)
 }
 
-fn parse(text: &str, extension: &str) -> Result<Value> {
-    match extension {
-        "json" => serde_json::from_str(text).map_err(unreadable),
-        "toml" => toml::from_str(text).map_err(unreadable),
-        _ => yaml(text),
+/// One of a file's documents. Only YAML can have several, and a name stands for its key in each.
+struct Document<'a> {
+    value: Value,
+    source: Vec<&'a str>,
+    lines_above: usize,
+}
+
+fn parse<'a>(text: &'a str, extension: &str) -> Result<Vec<Document<'a>>> {
+    let value = match extension {
+        "json" => serde_json::from_str(text).map_err(unreadable)?,
+        "toml" => toml::from_str(text).map_err(unreadable)?,
+        _ => return yaml_documents(text),
+    };
+    Ok(vec![Document {
+        value,
+        source: text.lines().collect(),
+        lines_above: 0,
+    }])
+}
+
+fn yaml_documents(text: &str) -> Result<Vec<Document<'_>>> {
+    let mut documents = Vec::new();
+    let mut lines_above = 0;
+    for piece in split_documents(text) {
+        // An error must name its line in the whole file.
+        let in_place = |_| yaml(&("\n".repeat(lines_above) + piece));
+        documents.push(Document {
+            value: yaml(piece).or_else(in_place)?,
+            source: piece.lines().collect(),
+            lines_above,
+        });
+        lines_above += piece.lines().count();
     }
+    Ok(documents)
+}
+
+/// The parser does not say where a document starts. YAML allows a line's leading `---` nowhere else.
+fn split_documents(text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let (mut start, mut end) = (0, 0);
+    let mut is_past_header = false;
+    for line in text.split_inclusive('\n') {
+        let is_marker = line.split(char::is_whitespace).next() == Some("---");
+        if is_marker && is_past_header {
+            pieces.push(&text[start..end]);
+            start = end;
+        }
+        let content = line.trim_start_matches('\u{feff}').trim();
+        is_past_header |= !content.is_empty() && !content.starts_with(['#', '%']);
+        end += line.len();
+    }
+    pieces.push(&text[start..]);
+    pieces
 }
 
 /// Each string with its name. A file that cannot be read has none.
 pub fn strings(text: &str, file: &str) -> Vec<(String, String)> {
-    let document = parse(text, &super::extension(file)).unwrap_or_default();
-    let mut strings = Vec::new();
-    collect(&document, &mut Vec::new(), &mut strings);
-    let named = |(keys, string): (Vec<String>, &str)| (keys.join("."), string.to_owned());
-    strings.into_iter().map(named).collect()
+    let documents = parse(text, &super::extension(file)).unwrap_or_default();
+    let named = |(keys, string): Keyed| (keys.join("."), string.to_owned());
+    let strings = documents.iter().flat_map(Document::strings);
+    strings.map(named).collect()
 }
 
 pub fn string(text: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
-    let document = parse(text, extension)?;
-    let mut strings = Vec::new();
-    collect(&document, &mut Vec::new(), &mut strings);
+    let documents = parse(text, extension)?;
     let wanted = name.map(|name| name.replace('[', ".").replace(']', ""));
-    let Some((keys, string)) = strings
-        .iter()
-        .find(|(keys, _)| Some(keys.join(".")) == wanted)
-    else {
-        return Err(missing(name, &strings));
-    };
-    let source: Vec<_> = text.lines().collect();
-    let lines = Lines::of(&text::unix_lines(string), file, 1);
-    Ok(locate(lines, &source, keys, 0))
+    let is_wanted = |(keys, _): &Keyed| Some(keys.join(".")) == wanted;
+    let mut texts = Vec::new();
+    for document in &documents {
+        if let Some((keys, string)) = document.strings().into_iter().find(is_wanted) {
+            let lines = Lines::of(&text::unix_lines(string), file, 1);
+            texts.push(document.in_file(locate(lines, &document.source, &keys, 0)));
+        }
+    }
+    if texts.is_empty() {
+        return Err(missing(name, &documents));
+    }
+    Ok(Lines::join(texts, &[""]))
 }
 
 /// The prose values, or those at or below the key `name`. A list of strings is one text.
 pub fn prose(text: &str, file: &str, extension: &str, name: Option<&str>) -> Result<Lines> {
-    let document = parse(text, extension)?;
-    let mut strings = Vec::new();
-    collect(&document, &mut Vec::new(), &mut strings);
+    let documents = parse(text, extension)?;
     let wanted = name.map(|name| name.replace('[', ".").replace(']', "") + ".");
     let wanted = wanted.unwrap_or_default();
-    let path = |keys: &[String]| keys.join(".") + ".";
-    let mut chosen = strings.clone();
-    chosen.retain(|(keys, _)| path(keys).starts_with(&wanted));
-    if name.is_some() && chosen.is_empty() {
-        return Err(missing(name, &strings));
+    let mut strings = documents.iter().flat_map(Document::strings);
+    if name.is_some() && !strings.any(|(keys, _)| path(&keys).starts_with(&wanted)) {
+        return Err(missing(name, &documents));
     }
-    let source: Vec<_> = text.lines().collect();
     let mut texts = Vec::new();
-    let mut last_line = 0;
-    let is_one_text =
-        |a: &Keyed, b: &Keyed| list_of(&a.0).is_some() && list_of(&a.0) == list_of(&b.0);
-    for items in chosen.chunk_by(is_one_text) {
-        let is_text = |(keys, string): &Keyed| path(keys) == wanted || is_prose(string);
-        if !items.iter().any(is_text) {
-            continue;
-        }
-        let mut joined = Lines::default();
-        for (keys, string) in items {
-            // The items of a list have the same keys, so a later one is looked for further down.
-            let is_later = keys
-                .iter()
-                .any(|key| key.parse().is_ok_and(|index: usize| index > 0));
-            let after = if is_later { last_line } else { 0 };
-            let string = text::unix_lines(string);
-            let lines = Lines::of(string.trim_end(), file, 1);
-            joined.0.extend(locate(lines, &source, keys, after).0);
-            last_line = joined.0.last().map_or(0, |(_, origin)| origin.line);
-        }
-        texts.push(joined);
+    for document in &documents {
+        texts.extend(document.prose(file, &wanted));
     }
     Ok(Lines::join(texts, &[""]))
+}
+
+impl Document<'_> {
+    fn strings(&self) -> Vec<Keyed<'_>> {
+        let mut strings = Vec::new();
+        collect(&self.value, &mut Vec::new(), &mut strings);
+        strings
+    }
+
+    /// The texts whose [`path`] starts with `wanted`.
+    fn prose(&self, file: &str, wanted: &str) -> Vec<Lines> {
+        let mut chosen = self.strings();
+        chosen.retain(|(keys, _)| path(keys).starts_with(wanted));
+        let mut texts = Vec::new();
+        let mut last_line = 0;
+        let is_one_text =
+            |a: &Keyed, b: &Keyed| list_of(&a.0).is_some() && list_of(&a.0) == list_of(&b.0);
+        for items in chosen.chunk_by(is_one_text) {
+            let is_text = |(keys, string): &Keyed| path(keys) == wanted || is_prose(string);
+            if !items.iter().any(is_text) {
+                continue;
+            }
+            let mut joined = Lines::default();
+            for (keys, string) in items {
+                // The items of a list have the same keys, so a later one is looked for further down.
+                let is_later = keys
+                    .iter()
+                    .any(|key| key.parse().is_ok_and(|index: usize| index > 0));
+                let after = if is_later { last_line } else { 0 };
+                let string = text::unix_lines(string);
+                let lines = Lines::of(string.trim_end(), file, 1);
+                joined.0.extend(locate(lines, &self.source, keys, after).0);
+                last_line = joined.0.last().map_or(0, |(_, origin)| origin.line);
+            }
+            texts.push(self.in_file(joined));
+        }
+        texts
+    }
+
+    /// Its own lines, numbered from the top of the file.
+    fn in_file(&self, mut lines: Lines) -> Lines {
+        for (_, origin) in &mut lines.0 {
+            origin.line += self.lines_above;
+        }
+        lines
+    }
+}
+
+fn path(keys: &[String]) -> String {
+    keys.join(".") + "."
 }
 
 /// A string with the keys that lead to it.
@@ -119,9 +192,10 @@ fn list_of(keys: &[String]) -> Option<&[String]> {
     last.parse::<usize>().is_ok().then_some(list)
 }
 
-fn missing(name: Option<&str>, strings: &[Keyed]) -> Error {
-    let length = |(keys, string): &Keyed| (keys.join("."), string.len());
-    no_such_name(name, strings.iter().map(length).collect())
+fn missing(name: Option<&str>, documents: &[Document]) -> Error {
+    let length = |(keys, string): Keyed| (keys.join("."), string.len());
+    let strings = documents.iter().flat_map(Document::strings);
+    no_such_name(name, strings.map(length).collect())
 }
 
 fn collect<'a>(
