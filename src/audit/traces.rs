@@ -27,7 +27,7 @@ impl Audit<'_> {
         for (fix, failure) in fixes {
             let aftermath = timeline.after(fix, failure)?;
             self.recurred(fix, failure, &aftermath)?;
-            unmeasured += usize::from(aftermath.effect.is_none());
+            unmeasured += usize::from(!aftermath.has_landed);
             self.response.effects.extend(aftermath.effect);
         }
         if conversations.all.iter().any(|one| one.started.is_some()) {
@@ -49,9 +49,7 @@ impl Audit<'_> {
         let Some(first) = returns.first() else {
             return Ok(());
         };
-        let is_dated = returns
-            .iter()
-            .all(|seen| seen.conversation.started.is_some());
+        let is_dated = aftermath.is_dated;
         let loops = returns.iter().filter(|seen| seen.loops).count();
         let what = format!(
             "its failure is in {} of {} ({:.1}%){}{}: {failure}",

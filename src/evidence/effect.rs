@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveTime, Utc};
 use hcl_base::error::Result;
 use hcl_base::text;
 use hcl_evidence::effect::{Effect, Sample};
@@ -33,11 +33,15 @@ pub struct Timeline<'a> {
 
 /// What became of one fix's failure.
 pub struct Aftermath<'a> {
-    /// `None` where no conversation has a time, or the trunk does not show when the fix landed.
+    /// Whether the trunk shows when the fix landed.
+    pub has_landed: bool,
+    /// `None` without that, or where no conversation is on either side of the fix.
     pub effect: Option<FixEffect>,
     /// In the conversations that are later than the fix or have no time, loops first. The entry's
     /// own trace is never among them.
     pub returns: Vec<&'a Sighting<'a>>,
+    /// Whether all of those are known to be later.
+    pub is_dated: bool,
     /// How many such conversations there are.
     pub later: usize,
 }
@@ -99,7 +103,7 @@ impl<'a> Timeline<'a> {
 
     pub fn after(&self, fix: &Head, failure: &Failure) -> Result<Aftermath<'_>> {
         let fixed_at = self.landings.of_change(fix)?;
-        let is_later = |one: &Conversation| match one.started {
+        let is_later = |one: &Conversation| match start_beside(one, fixed_at) {
             Some(started) => fixed_at.is_some_and(|fixed_at| started >= fixed_at),
             None => true,
         };
@@ -115,7 +119,7 @@ impl<'a> Timeline<'a> {
             later.partition(|seen| is_own(seen.conversation));
         returns.sort_by_key(|seen| !seen.loops);
 
-        let samples = self.samples(sightings, &own);
+        let samples = self.samples(sightings, &own, fixed_at);
         let days = own_traces
             .iter()
             .filter_map(|own| own.day(self.conversations));
@@ -124,7 +128,11 @@ impl<'a> Timeline<'a> {
         let effect =
             effect.map(|fixed_at| self.describe(fix, Effect::of(&samples, fixed_at, noticed)));
         Ok(Aftermath {
+            has_landed: fixed_at.is_some(),
             effect,
+            is_dated: returns
+                .iter()
+                .all(|seen| start_beside(seen.conversation, fixed_at).is_some()),
             returns,
             later: self
                 .conversations
@@ -135,12 +143,17 @@ impl<'a> Timeline<'a> {
         })
     }
 
-    fn samples(&self, failed: &[Sighting], left_out: &[&Sighting]) -> Vec<Sample> {
+    fn samples(
+        &self,
+        failed: &[Sighting],
+        left_out: &[&Sighting],
+        fixed_at: Option<DateTime<Utc>>,
+    ) -> Vec<Sample> {
         let failed: HashSet<_> = failed.iter().map(|seen| seen.position).collect();
         let left_out: HashSet<_> = left_out.iter().map(|seen| seen.position).collect();
         let mut samples = Vec::new();
         for (position, conversation) in self.conversations.iter().enumerate() {
-            if let Some(started) = conversation.started
+            if let Some(started) = start_beside(conversation, fixed_at)
                 && !left_out.contains(&position)
             {
                 let has_failed = failed.contains(&position);
@@ -162,6 +175,12 @@ impl<'a> Timeline<'a> {
         others.sort_by_key(|(_, landed)| (*landed - effect.fixed_at).abs());
         let alongside: Vec<_> = others.iter().map(|(other, _)| other.id.clone()).collect();
         let mut summary = effect.to_string();
+        let is_of_that_day = |one: &&Conversation| one.started == Some(midnight(effect.fixed_at));
+        let unplaced = self.conversations.iter().filter(is_of_that_day).count();
+        if unplaced > 0 {
+            let unplaced = text::count(unplaced, "conversation");
+            summary += &format!(". Left out: {unplaced} dated only by the day of the fix");
+        }
         if !alongside.is_empty() {
             summary += &format!(
                 ". Also landed on those days: {}",
@@ -176,4 +195,15 @@ impl<'a> Timeline<'a> {
             summary,
         }
     }
+}
+
+/// When a conversation started, if that tells its side of a fix. A plain day is read and stored as
+/// its midnight, so on the day of the fix it may be on either.
+fn start_beside(one: &Conversation, fixed_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
+    one.started
+        .filter(|started| Some(*started) != fixed_at.map(midnight))
+}
+
+fn midnight(time: DateTime<Utc>) -> DateTime<Utc> {
+    time.date_naive().and_time(NaiveTime::MIN).and_utc()
 }

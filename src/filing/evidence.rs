@@ -105,11 +105,17 @@ impl Unfiled {
                 .hint("give traces that record when they ran; `hcl trace show FILE` shows that as `started`"));
         }
         let timeline = Timeline::of(workspace, log, &conversations)?;
-        let measured = timeline.after(fix, failure)?.effect.ok_or_else(|| {
+        let aftermath = timeline.after(fix, failure)?;
+        if !aftermath.has_landed {
+            let message = format!("the trunk's history does not show when {id} landed");
+            return Err(Error::new(message)
+                .hint("land the fix first; in a shallow clone, run `git fetch --unshallow`"));
+        }
+        let measured = aftermath.effect.ok_or_else(|| {
             Error::new(format!(
-                "the trunk's history does not show when {id} landed"
+                "no conversation is known to be before or after {id}"
             ))
-            .hint("land the fix first; in a shallow clone, run `git fetch --unshallow`")
+            .hint("give conversations of other days too")
         })?;
         let mut caveats = Vec::from_iter(timeline.undated());
         if !conversations.unreadable.is_empty() {

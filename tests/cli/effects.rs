@@ -139,6 +139,39 @@ fn only_the_same_error_in_a_later_or_undated_conversation_has_recurred() {
 }
 
 #[test]
+fn a_conversation_dated_only_by_the_day_of_the_fix_is_on_neither_side() {
+    let repo = with_days(&[5, 5]);
+    fix_on(&repo, 2);
+    let on = |day: &str| {
+        let call = json!({"id": "1", "function": {"name": "sql", "arguments": "{}"}});
+        let messages = json!([
+            {"role": "user", "content": "Sales by region?"},
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "1", "content": ERROR},
+        ]);
+        let record = json!({"date": day, "messages": messages});
+        repo.write("../runs/new.json", record.to_string());
+        let audit = audit(&repo);
+        let sides = ["before", "after"].map(|side| &audit["effects"][0][side]["conversations"]);
+        (json!(sides), audit["diagnostics"][0]["rule"] == "recurred")
+    };
+    assert_eq!(on("2026-03-01"), (json!([21, 0]), false));
+    assert_eq!(on("2026-03-03"), (json!([20, 1]), true));
+    assert_eq!(on("2026-03-02"), (json!([20, 0]), true));
+    repo.hcl("audit --traces ../runs")
+        .says("1 conversation dated only by the day of the fix")
+        .says("some have no time")
+        .never_says("since the fix");
+    repo.hcl("audit --traces ../runs/new.json")
+        .never_says("not in the trunk's history");
+    repo.hcl(&format!(
+        "new --verifies {A} --conversations ../runs/new.json"
+    ))
+    .exits(2)
+    .says("other days");
+}
+
+#[test]
 fn an_entrys_own_trace_never_counts_under_any_name() {
     let messages = |question: &str| {
         let call = json!({"id": "1", "function": {"name": "sql", "arguments": "{}"}});
