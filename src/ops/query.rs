@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::changelog::{Log, Row};
-use crate::query::{self, Progress, Search};
+use crate::query::{self, Progress, Search, Sought};
 use crate::request::filters::Filters;
 use crate::view::EntryView;
 use crate::workspace::Workspace;
@@ -47,8 +47,8 @@ pub struct Matches<'a> {
     pub rows: Vec<&'a Row>,
     /// Unreadable entries, and how a search was widened.
     pub notes: Vec<String>,
-    /// The text that found them.
-    text: Option<String>,
+    /// `None` without a search.
+    sought: Option<Sought>,
 }
 
 pub fn find<'a>(
@@ -60,7 +60,7 @@ pub fn find<'a>(
     let selection = request.filters.selection(&workspace.world);
     let mut rows = selection.resolve(workspace, log)?.select(log);
     let mut notes = workspace.skipped_entries(log);
-    let mut text = None;
+    let mut sought = None;
     let typed = request.text.join(" ");
     if !typed.trim().is_empty() {
         let search = Search {
@@ -73,20 +73,20 @@ pub fn find<'a>(
         let found = search.run(&typed, rows)?;
         notes.extend(found.note);
         rows = found.entries;
-        text = Some(found.text);
+        sought = Some(found.sought);
     }
     let total = rows.len();
     match request.limit {
         Some(0) => {}
         Some(limit) => rows.truncate(limit),
-        None if text.is_some() => rows.truncate(BEST),
+        None if sought.is_some() => rows.truncate(BEST),
         None => {}
     }
     Ok(Matches {
         total,
         rows,
         notes,
-        text,
+        sought,
     })
 }
 
@@ -95,9 +95,9 @@ impl Matches<'_> {
         let mut entries = Vec::new();
         for row in &self.rows {
             let mut view = EntryView::new(log.head(row), log, &workspace.layout);
-            if let Some(text) = &self.text {
+            if let Some(sought) = &self.sought {
                 let entry = workspace.entry(&view.id)?;
-                view = view.with("snippet", query::excerpt(&entry, text));
+                view = view.with("snippet", query::excerpt(&entry, sought));
             }
             entries.push(view);
         }

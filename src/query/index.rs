@@ -329,8 +329,12 @@ pub fn passages(entry: &Entry) -> impl Iterator<Item = String> {
         .iter()
         .map(ToString::to_string)
         .chain(fields.phenotype.iter().map(ToString::to_string));
+    let cases = fields.cases.iter().map(|case| case.name.clone());
     prose
         .map(str::to_owned)
+        .chain(fields.failure.iter().map(ToString::to_string))
+        .chain(cases)
+        .chain(fields.model.clone())
         .chain(values.cloned())
         .chain(links)
         .chain(names)

@@ -12,4 +12,4 @@ mod words;
 
 pub use filter::{FileMatcher, Filter, is_same_model};
 pub use index::Progress;
-pub use search::{Search, excerpt};
+pub use search::{Search, Sought, excerpt};

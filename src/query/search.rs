@@ -1,6 +1,7 @@
 //! Ranked text search. It has no syntax but double quotes, so whatever people paste is a valid
 //! query.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use hcl_base::error::Result;
@@ -26,10 +27,22 @@ pub struct Search<'a> {
 pub struct Matches<'a> {
     /// Best first.
     pub entries: Vec<&'a Row>,
-    /// The text that found them, which is another than was typed if a typo was corrected.
-    pub text: String,
+    pub sought: Sought,
     /// How the search was widened, if it was.
     pub note: Option<String>,
+}
+
+/// What found the matches, which is not what was typed if the search was widened.
+pub enum Sought {
+    /// A text without words.
+    Marks(String),
+    Words(Vec<Held>),
+}
+
+/// The stems of a clause, and how many entries have them in a row.
+pub struct Held {
+    stems: Vec<String>,
+    holders: usize,
 }
 
 /// Stems that must stand in a row: a quoted phrase, or the parts of `hooks.py:42`.
@@ -42,41 +55,35 @@ struct Clause {
 impl Search<'_> {
     /// Looks for all the words; then with typos corrected; then for most of the words.
     pub fn run<'a>(&self, text: &str, candidates: Vec<&'a Row>) -> Result<Matches<'a>> {
-        let found = |entries, text: &str, note| {
-            Ok(Matches {
-                entries,
-                text: text.to_owned(),
-                note,
-            })
-        };
         let all = clauses(text);
         if all.is_empty() {
             let mut entries = candidates;
             entries.retain(|row| self.holds_literally(row, text.trim()));
-            return found(entries, text, None);
+            return Ok(Matches {
+                entries,
+                sought: Sought::Marks(text.trim().to_owned()),
+                note: None,
+            });
         }
         let index = self.index(Terms::Stems)?;
         let exact = rank(&index, &candidates, &all, all.len())?;
-        if !exact.is_empty() {
-            return found(exact, text, None);
+        if !exact.entries.is_empty() {
+            return Ok(exact);
         }
         let respelled = self.respell(&index, text)?;
         if respelled != text {
             let corrected = clauses(&respelled);
-            let entries = rank(&index, &candidates, &corrected, corrected.len())?;
-            if !entries.is_empty() {
-                return found(
-                    entries,
-                    &respelled,
-                    Some(format!("nothing matches `{text}`; showing `{respelled}`")),
-                );
+            let mut found = rank(&index, &candidates, &corrected, corrected.len())?;
+            if !found.entries.is_empty() {
+                found.note = Some(format!("nothing matches `{text}`; showing `{respelled}`"));
+                return Ok(found);
             }
         }
         let loose = loosen(all);
-        let entries = rank(&index, &candidates, &loose, loose.len() / 2 + 1)?;
-        let note = (!entries.is_empty())
+        let mut found = rank(&index, &candidates, &loose, loose.len() / 2 + 1)?;
+        found.note = (!found.entries.is_empty())
             .then(|| "no entry has all of that; showing those with most of the words".to_owned());
-        found(entries, text, note)
+        Ok(found)
     }
 
     /// For a text without words, such as `::`, which the index cannot find.
@@ -180,7 +187,7 @@ fn rank<'a>(
     candidates: &[&'a Row],
     clauses: &[Clause],
     needed: usize,
-) -> Result<Vec<&'a Row>> {
+) -> Result<Matches<'a>> {
     #[derive(Default)]
     struct Tally {
         score: f32,
@@ -189,7 +196,9 @@ fn rank<'a>(
         last_clause: usize,
     }
     let mut tallies: FxHashMap<u64, Tally> = FxHashMap::default();
+    let mut sought = Vec::new();
     for (number, clause) in (1..).zip(clauses) {
+        let mut holders = 0;
         index.find(&clause.stems, |key, score| {
             let tally = tallies.entry(key).or_default();
             tally.score += score;
@@ -198,8 +207,11 @@ fn rank<'a>(
                 tally.last_clause = number;
                 tally.met += 1;
                 tally.quoted += usize::from(clause.quoted);
+                holders += 1;
             }
         })?;
+        let stems = clause.stems.clone();
+        sought.push(Held { stems, holders });
     }
     let quoted = clauses.iter().filter(|clause| clause.quoted).count();
     tallies.retain(|_, tally| tally.met >= needed && tally.quoted == quoted);
@@ -208,7 +220,11 @@ fn rank<'a>(
         .filter_map(|row| Some((tallies.get(&row.digest)?.score, *row)))
         .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(ranked.into_iter().map(|(_, row)| row).collect())
+    Ok(Matches {
+        entries: ranked.into_iter().map(|(_, row)| row).collect(),
+        sought: Sought::Words(sought),
+        note: None,
+    })
 }
 
 /// The last few words that no entry has, last first. Short words and numbers have too many
@@ -248,34 +264,46 @@ fn excerpt_at(passage: &str, start: usize) -> String {
 }
 
 /// The place in an entry's text that matches best.
-pub fn excerpt(entry: &Entry, text: &str) -> String {
-    let wanted: HashSet<_> = clauses(text)
-        .into_iter()
-        .flat_map(|clause| clause.stems)
-        .collect();
-    let mut analyzer = words::stemmed();
-    let mut best = None;
-    let mut best_score = 0;
-    for passage in passages(entry).map(|passage| text::one_line(&secret::shown(&passage))) {
-        let mut hits = words::split(&mut analyzer, &passage);
-        hits.retain(|token| wanted.contains(&token.text));
-        let starts = hits
+pub fn excerpt(entry: &Entry, sought: &Sought) -> String {
+    let shown = passages(entry).map(|passage| text::one_line(&secret::shown(&passage)));
+    let shown: Vec<_> = shown.collect();
+    let place = match sought {
+        Sought::Marks(marks) => shown
             .iter()
-            .map(|hit| hit.offset_from)
-            .take(200)
-            .chain(passage.find(text.trim()));
-        for start in starts {
+            .find_map(|passage| Some((passage, passage.find(marks)?))),
+        Sought::Words(clauses) => best_place(&shown, clauses),
+    };
+    let place = place.or(shown.first().map(|passage| (passage, 0)));
+    place.map_or(String::new(), |(passage, start)| excerpt_at(passage, start))
+}
+
+/// Where the rarest clause stands, with as many of the others after it as can be.
+fn best_place<'a>(passages: &'a [String], clauses: &[Held]) -> Option<(&'a String, usize)> {
+    const MOST_PLACES: usize = 200;
+    let mut analyzer = words::stemmed();
+    let mut places = Vec::new();
+    for passage in passages {
+        let tokens = words::split(&mut analyzer, passage);
+        let mut hits = Vec::new();
+        for clause in clauses {
+            let starts = clause.starts_in(&tokens).take(MOST_PLACES);
+            hits.extend(starts.map(|start| (clause, start)));
+        }
+        for &(clause, start) in &hits {
             let shown = start..start + EXCERPT_LENGTH - EXCERPT_LEAD;
-            let near = hits.iter().filter(|hit| shown.contains(&hit.offset_from));
-            let score = 1 + near.map(|hit| &hit.text).collect::<HashSet<_>>().len();
-            if score > best_score {
-                best_score = score;
-                best = Some(excerpt_at(&passage, start));
-            }
+            let near = hits.iter().filter(|(_, other)| shown.contains(other));
+            let near: HashSet<_> = near.flat_map(|(other, _)| &other.stems).collect();
+            places.push(((clause.holders, Reverse(near.len())), (passage, start)));
         }
     }
-    best.unwrap_or_else(|| {
-        let first = passages(entry).next().unwrap_or_default();
-        text::shorten(&first, EXCERPT_LENGTH)
-    })
+    let best = places.into_iter().min_by_key(|(rank, _)| *rank);
+    best.map(|(_, place)| place)
+}
+
+impl Held {
+    fn starts_in(&self, tokens: &[Token]) -> impl Iterator<Item = usize> {
+        let runs = tokens.windows(self.stems.len());
+        let own = runs.filter(|run| run.iter().map(|token| &token.text).eq(&self.stems));
+        own.map(|run| run[0].offset_from)
+    }
 }

@@ -181,3 +181,32 @@ fn parallel_queries_and_damaged_caches_give_the_right_answer() {
         assert_eq!(search(&repo, "needle"), ["E-7"], "{damage}");
     }
 }
+
+#[test]
+fn a_failure_is_searched_and_the_snippet_shows_the_rarest_word() {
+    let repo = Repo::new();
+    let padding = "Nothing else is of note here. ".repeat(8);
+    let common = "The refund tool ran 77 times, e.g. late.";
+    put(&repo, 1, "Decoy", common);
+    put(
+        &repo,
+        2,
+        "Prose",
+        &format!("{common} {padding} It gave E_REFUND_77."),
+    );
+    put(&repo, 3, "Field", common);
+    let failure = "failure: {tool: pay_back, error: E_REFUND_77 declined}\n\
+        cases: [{name: partial-payout}]\nmodel: big-9\ncommit: null";
+    repo.replace(&path_of("E-3"), "commit: null", failure);
+    for text in ["pay_back", "declined", "partial-payout", "big-9"] {
+        assert_eq!(search(&repo, text), ["E-3"], "{text}");
+    }
+    for text in ["E_REFUND_77", "refund tool ran times late E_REFUND_77"] {
+        let found = repo.run(&["query", "--json", text]).ok().json();
+        assert_eq!(found["total"], 2);
+        for entry in found["entries"].as_array().unwrap() {
+            let snippet = entry["snippet"].as_str().unwrap();
+            assert!(snippet.contains("E_REFUND_77"), "{text}: {snippet}");
+        }
+    }
+}
