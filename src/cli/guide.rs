@@ -112,7 +112,8 @@ fn listing(
     let room = terminal.width.unwrap_or(PIPE_WIDTH) - 2;
     let mut out = paint(BOLD, heading) + "\n";
     for (position, entry) in listing.entries.iter().enumerate() {
-        let title = text::shorten(&format!("{} — {}", entry.id, entry.title), room);
+        let mark = if entry.planned { " (planned)" } else { "" };
+        let title = text::shorten(&format!("{}{mark} — {}", entry.id, entry.title), room);
         out += &terminal.wrap(&title, "  ", "  ");
         if position >= MOST_IN_FULL && entry.outcome == Outcome::Current {
             continue;

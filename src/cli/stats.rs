@@ -59,7 +59,7 @@ fn render(terminal: &Terminal, stats: &Stats, lists_all: bool) -> String {
             format!("{entries} by component and phenotype"),
             matrix(stats),
         ),
-        ("Shipped changes by layer".to_owned(), layers(stats)),
+        ("Shipped fixes by layer".to_owned(), layers(stats)),
         first_of("Fixes that did not last", ended(stats), most),
         first_of("Came back after a fix", returned(stats), most),
         first_of(open, open_questions(stats), most),
@@ -75,6 +75,16 @@ fn render(terminal: &Terminal, stats: &Stats, lists_all: bool) -> String {
             let rows = columns(terminal, rows).join("\n");
             blocks.push(format!("{}\n{rows}\n", paint(BOLD, heading)));
         }
+    }
+    if stats.planned > 0 {
+        let planned = count(stats.planned, "planned change");
+        blocks.push(format!("Not counted as a fix: {planned}."));
+    }
+    if stats.corrected > 0 {
+        let wordings = count(stats.corrected, "earlier wording");
+        blocks.push(format!(
+            "A corrected entry counts once. `hcl query` also lists {wordings}."
+        ));
     }
     if stats.ended.len().max(stats.open.len()) > most {
         blocks.push("Add `--all` to list them all.".to_owned());
@@ -203,7 +213,7 @@ fn entries_by_layer(stats: &Stats) -> Vec<Table> {
         let name = layer_name(layer.layer);
         let is_counted = |entry: &&Counted| entry.shipped && entry.layer == layer.layer;
         let rows = stats.entries.iter().filter(is_counted).map(entry_row);
-        let heading = format!("Shipped changes, {name}: {}", layer.shipped);
+        let heading = format!("Shipped fixes, {name}: {}", layer.shipped);
         (heading, rows.collect())
     };
     stats.layers.iter().map(table).collect()

@@ -63,6 +63,8 @@ pub struct Known {
     pub title: String,
     pub layer: Option<Layer>,
     pub status: Status,
+    /// No failure prompted it, so it is no fix.
+    pub planned: bool,
     pub outcome: Outcome,
     /// The ideas that were rejected.
     pub lost: Vec<String>,
@@ -85,7 +87,7 @@ pub enum Outcome {
         days: usize,
         by: EntryId,
     },
-    /// Only a fix that shipped has lasted a number of days.
+    /// Only a change that shipped has lasted a number of days.
     Superseded {
         days: Option<usize>,
         by: EntryId,
@@ -172,7 +174,7 @@ pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Respons
             );
         let was_tried = match &request.phenotype {
             Some(phenotype) => event.head.fields.phenotype.as_ref() == Some(phenotype),
-            None => is_here && !stands && !event.is_reversal(),
+            None => is_here && !stands && is_setback(log, event),
         };
         if is_here && stands {
             current.push(event);
@@ -192,6 +194,17 @@ pub fn run(workspace: &Workspace, log: &Log, request: Request) -> Result<Respons
         test: test(component.as_ref(), attempts),
         component,
     })
+}
+
+/// Whether the end of an entry warns against trying it again. A planned change is no fix, so that
+/// another took its place says nothing against it.
+fn is_setback(log: &Log, event: &Event) -> bool {
+    let is_replaced = matches!(
+        outcome(log, event),
+        Outcome::Superseded { .. } | Outcome::Rewritten { .. }
+    );
+    let has_had_its_time = event.head.fields.planned && is_replaced;
+    !has_had_its_time && !event.is_reversal()
 }
 
 /// Without a component, the last attempt is the best hint. Without that, the reflex to guard
@@ -246,6 +259,7 @@ fn describe(workspace: &Workspace, log: &Log, event: &Event) -> Result<Known> {
         title: head.title.clone(),
         layer: head.layer(),
         status: log.status(head),
+        planned: head.fields.planned,
         outcome: outcome(log, event),
         lost: ideas_with(Verdict::Rejected),
         considered: ideas_with(Verdict::Considered),

@@ -18,8 +18,8 @@ pub fn run(workspace: &Workspace, log: &Log, selection: TypedFilter) -> Result<S
     // A correction counts on the day of its first wording.
     let is_in_time = |head: &Head| (since..=until).contains(&log.first_wording(head).date);
     let rewritten = Rewrites::of_log(&workspace.tree, &workspace.layout, log)?.ended();
-    let events = events(log, &rewritten, |head| {
-        is_in_time(head) && filter.admits(log, head)
-    });
-    Ok(Stats::of(log, workspace.world.today, &events))
+    let admits = |head: &Head| is_in_time(head) && filter.admits(log, head);
+    let events = events(log, &rewritten, admits);
+    let corrected = log.entries().filter(|head| admits(head)).count() - events.len();
+    Ok(Stats::of(log, workspace.world.today, &events, corrected))
 }

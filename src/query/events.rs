@@ -54,8 +54,12 @@ pub fn events<'a>(
 }
 
 impl Event<'_> {
-    /// A hand-written `superseded-by` has replaced the status of a change that shipped.
     pub fn is_fix(&self) -> bool {
+        self.has_shipped() && !self.head.fields.planned
+    }
+
+    /// A hand-written `superseded-by` has replaced the status of a change that shipped.
+    pub fn has_shipped(&self) -> bool {
         let shipped = matches!(self.head.status, Status::Shipped | Status::Superseded);
         self.head.kind == Kind::Change && (shipped || self.is_taken_back())
     }
@@ -71,7 +75,7 @@ impl Event<'_> {
     }
 
     pub fn ended(&self, log: &Log) -> Option<Ended> {
-        if !self.is_fix() {
+        if !self.has_shipped() {
             return None;
         }
         let successor = log.successor(self.head).and_then(|id| log.get(id));

@@ -16,7 +16,12 @@ pub struct Stats {
     pub total: usize,
     /// Phenotype, then component, then count.
     pub matrix: BTreeMap<String, BTreeMap<String, usize>>,
+    /// The fixes that shipped.
     pub shipped: usize,
+    /// The planned changes that shipped. No failure prompted them, so they are no fixes.
+    pub planned: usize,
+    /// The earlier wordings of corrected entries, which `hcl query` lists and no figure counts.
+    pub corrected: usize,
     /// In the ladder's order.
     pub layers: Vec<LayerStats>,
     /// The fixes that were superseded, reverted or rewritten, shortest first.
@@ -86,11 +91,12 @@ impl Event<'_> {
 }
 
 impl Stats {
-    pub fn of(log: &Log, today: NaiveDate, events: &[Event]) -> Self {
-        let mut ended: Vec<_> = events.iter().filter_map(|event| event.ended(log)).collect();
+    pub fn of(log: &Log, today: NaiveDate, events: &[Event], corrected: usize) -> Self {
+        let shipped = events.iter().filter(|event| event.has_shipped());
+        let (fixes, planned): (Vec<_>, Vec<_>) = shipped.partition(|event| event.is_fix());
+        let mut ended: Vec<_> = fixes.iter().filter_map(|fix| fix.ended(log)).collect();
         ended.sort_by_key(|fix| fix.days);
-        let fixes = events.iter().filter(|event| event.is_fix());
-        let fixes: Vec<_> = fixes.map(|event| event.head.layer()).collect();
+        let fixes: Vec<_> = fixes.iter().map(|fix| fix.head.layer()).collect();
         let mut layers: Vec<_> = Layer::ALL.iter().copied().map(Some).collect();
         if fixes.contains(&None) {
             layers.push(None);
@@ -113,6 +119,8 @@ impl Stats {
             total: events.len(),
             matrix: matrix(&entries),
             shipped: fixes.len(),
+            planned: planned.len(),
+            corrected,
             layers: layers
                 .into_iter()
                 .map(|layer| LayerStats::of(layer, &fixes, &ended))

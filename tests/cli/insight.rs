@@ -192,7 +192,7 @@ fn stats_list_everything_that_they_count() {
     };
     assert_eq!(rows_under("Fixes that did not last\n"), Some(5), "{all}");
     assert_eq!(rows_under("Each time that one came back"), Some(5));
-    assert_eq!(rows_under("Shipped changes, hook: 6"), Some(6));
+    assert_eq!(rows_under("Shipped fixes, hook: 6"), Some(6));
     assert_eq!(rows_under("Component hooks, phenotype loop: 6"), Some(6));
     let stats = repo.hcl("stats --json").ok().json();
     assert_eq!(stats["entries"].as_array().unwrap().len(), 6);

@@ -122,3 +122,50 @@ fn a_listed_program_whose_prose_stays_is_not_taken_for_the_system_prompt() {
     assert_eq!(entry["component"], "model");
     assert_eq!(entry["model_change"]["to"], "Qwen/Qwen3-8B");
 }
+
+#[test]
+fn a_planned_change_is_no_fix_and_a_correction_counts_once() {
+    let repo = Repo::new();
+    let put = |id: &str, fields: &str| {
+        let text = entry(id).replace("supersedes: []", fields);
+        repo.write(&path_of(id), text);
+    };
+    put("E-1", "planned: true\ncases: [{name: totals}]");
+    put("E-2", "planned: true\nsupersedes: [E-1]");
+    put("E-3", "planned: true");
+    put("E-4", "supersedes: [E-3]");
+    repo.replace(&path_of("E-4"), "status: shipped", "status: reverted");
+    put("E-5", "supersedes: []");
+    put(
+        "E-6",
+        "supersedes: [E-5]\ncorrects: E-5\ncases: [{name: totals}]",
+    );
+    repo.replace(&path_of("E-1"), "date: 2026-03-14", "date: 2026-03-01");
+
+    let stats = repo.hcl("stats --json").ok().json();
+    let keys = [
+        "total",
+        "shipped",
+        "planned",
+        "corrected",
+        "ended",
+        "returns",
+    ];
+    assert_eq!(
+        json!(keys.map(|key| &stats[key])),
+        json!([5, 1, 3, 1, [], []])
+    );
+    assert_eq!(repo.ids("").len(), 6);
+    assert_eq!(repo.hcl("report --json").ok().json()["stats"], stats);
+    repo.hcl("stats")
+        .ok()
+        .says("Not counted as a fix: 3 planned changes")
+        .says("`hcl query` also lists 1 earlier wording")
+        .never_says("did not last");
+    repo.hcl("guide --component hooks")
+        .ok()
+        .says("E-2 (planned)")
+        .says("E-3 (planned)")
+        .says("reverted after 0 days by E-4")
+        .never_says("E-1");
+}
