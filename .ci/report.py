@@ -19,7 +19,7 @@ from typing import Any, Literal
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
-from report_log import MARKUP, PROSE, RULES, TICKET, TODAY, TRACEBACK, UNQUOTED, Log, write_log
+from report_log import LONG_RULE, MARKUP, PROSE, RULES, TICKET, TODAY, TRACEBACK, UNQUOTED, Log, write_log, write_measured_log
 
 HCL, SHOTS = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
 DESK, PHONE = (1180, 1436), (390, 800)
@@ -183,7 +183,7 @@ def an_address_takes_a_short_id(visit: Visit) -> None:
 
 def search_finds_what_query_finds(visit: Visit) -> None:
     texts = ['"retry budget"', '"budget retry"', "retrying refunds", "cafe", "ERR_CODE:", "::", "连接", "STRASSE", "nightley",
-             "export nightly zebra", "conv-7d21.txt", visit.ids["typo"], "minutes"]
+             "export nightly zebra", "conv-7d21.txt", visit.ids["typo"], "minutes", "pay_back", "E_REFUND_77", "revenue-by-region"]
     for text in texts:
         expected = hcl(visit.log, "query", "--format=ids", "--limit=0", "--", text).stdout.split()
         assert bool(expected) == (text != '"budget retry"'), text
@@ -228,6 +228,11 @@ def focus_and_scroll_follow(visit: Visit) -> None:
     page.locator("#entries a").press("Enter")
     page.keyboard.press("Escape")
     expect(page.locator("#entries a")).to_be_focused()
+
+    page.get_by_label("Search", exact=True).fill("zzzz")
+    for label in ["Search the whole log", "Show all entries"]:
+        page.get_by_role("button", name=label).press("Enter")
+        expect(page.locator("#list-title")).to_be_focused()
     visit.resize(DESK)
 
 
@@ -255,6 +260,54 @@ def it_opens_on_the_audit_and_the_prompt(visit: Visit) -> None:
     expect(page.locator("#sizes")).to_contain_text("nothing to compare with")
 
 
+def a_snippet_shows_the_rarest_word(visit: Visit) -> None:
+    for text in ["E_REFUND_77", "refund E_REFUND_77"]:
+        visit.page.get_by_label("Search", exact=True).fill(text)
+        assert sorted(visit.listed()) == [visit.ids["code in prose"], visit.ids["code in failure"]]
+        expect(visit.page.locator("#entries mark", has_text="E_REFUND_77")).to_have_count(2)
+
+
+def a_shared_link_scrolls_to_its_part(visit: Visit) -> None:
+    page = visit.page
+    visit.resize(PHONE)
+    for fragment, title in [("rules=logged", "#prompt-title"), ("show=ended", "#list-title")]:
+        for before in ["about:blank", f"{visit.address}#"]:
+            page.goto(before)
+            page.evaluate("scrollTo(0, 0)")
+            visit.go(fragment)
+            expect(page.locator(title)).to_be_in_viewport()
+            expect(page.locator(title)).to_be_focused()
+    visit.resize(DESK)
+
+
+def the_ids_in_a_finding_are_links(visit: Visit) -> None:
+    visit.open("broken")
+    links = visit.dialog.locator(".notice p", has_text="Logged since").get_by_role("link")
+    expect(links).to_have_count(5)
+    later = links.first.inner_text()
+    links.first.click()
+    expect(visit.dialog.locator(".bar")).to_contain_text(later)
+
+
+def a_cell_names_the_wordings_that_it_leaves_out(visit: Visit) -> None:
+    visit.page.get_by_label("loop in hooks:").click()
+    counted = visit.listed()
+    visit.page.get_by_role("button", name="and 1 earlier wording").click()
+    queried = hcl(visit.log, "query", "--format=ids", "--phenotype=loop", "--component=hooks").stdout.split()
+    assert sorted(counted + visit.listed()) == sorted(queried)
+    visit.page.get_by_label("data-gap in retrieval:").click()
+    expect(visit.page.locator("#wordings")).to_be_hidden()
+
+
+def a_planned_change_is_no_fix(visit: Visit) -> None:
+    for fragment in ["show=ended", "layer=schema"]:
+        visit.go(fragment)
+        listed = visit.listed()
+        assert listed and visit.ids["planned"] not in listed
+    visit.open("planned again")
+    expect(visit.dialog.locator(".bar .badge")).to_have_text(["planned"])
+
+
 CHECKS: list[Callable[[Visit], None]] = [
     address_holds_the_view,
     headlines_list_their_entries,
@@ -269,6 +322,11 @@ CHECKS: list[Callable[[Visit], None]] = [
     focus_and_scroll_follow,
     the_index_is_not_written_over,
     it_opens_on_the_audit_and_the_prompt,
+    a_snippet_shows_the_rarest_word,
+    a_shared_link_scrolls_to_its_part,
+    the_ids_in_a_finding_are_links,
+    a_cell_names_the_wordings_that_it_leaves_out,
+    a_planned_change_is_no_fix,
 ]
 
 
@@ -336,10 +394,37 @@ def check_empty_log(browser: Browser, folder: Path) -> None:
     assert not visit.problems, visit.problems
 
 
+def check_measured_log(browser: Browser, folder: Path) -> None:
+    log = write_measured_log(folder / "sql-agent")
+    visit = Visit(browser, log, publish(log, "--results", "run.csv", "--traces", "runs"))
+    page = visit.page
+    page.screenshot(path=SHOTS / "measured.png")
+    broken = page.locator("[data-rule=claim-broken]")
+    expect(broken.locator("summary .badge")).to_have_text(["error", "warning"])
+    expect(broken.locator(".tally")).to_have_text(["1", "1"])
+    expect(broken.last).to_contain_text("chance is not ruled out")
+
+    expect(page.locator("#held")).to_contain_text("28 of 56 → 0 of 56, better")
+    failed = [re.compile(f": {number} of 28 conversations") for number in (14, 14, 0, 0)]
+    expect(page.locator("#held .bars")).to_have_text(failed)
+    expect(page.locator("#held line.fix")).to_have_count(1)
+    expect(page.locator("#held p a")).to_have_count(5)
+
+    expect(page.locator("#sizes")).to_contain_text("of a budget of 800")
+    level = float(page.locator("#sizes .budget").get_attribute("y1") or "")
+    assert all(0 < level < float(dot.get_attribute("cy") or "") for dot in page.locator("#sizes circle").all())
+
+    page.get_by_role("button", name="read all").press("Enter")
+    expect(page.locator(":focus")).to_have_text(LONG_RULE)
+    assert not visit.problems, visit.problems
+    page.close()
+
+
 with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
     chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
     check_empty_log(chromium, Path(scratch, "empty"))
+    check_measured_log(chromium, Path(scratch, "measured"))
     for entries in (60, 5000):
         check_log(chromium, Path(scratch, str(entries)), entries)
     print("the report works in Chromium")

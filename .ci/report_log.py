@@ -15,6 +15,7 @@ TRACEBACK = """Traceback (most recent call last):
 KeyError: 'total_usd'"""
 UNQUOTED = ["tools/__init__.py", "src/**/*.py", r"^\d+\.\*_[a-z]+_$", "<thinking>", "__name__"]
 TICKET = "https://example.com/runs/7?tab=turns"
+LONG_RULE = "Before you answer, compare the totals of " + "orders, refunds, invoices, " * 10 + "and say where they differ."
 
 # The day, the rule, and the title of its entry if it has one.
 RULES = [
@@ -56,7 +57,7 @@ class Log:
 
     def git(self, *args: str, day: date = TODAY) -> None:
         names = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-        env = {**os.environ, "GIT_AUTHOR_DATE": f"{day}T12:00:00Z"}
+        env = {**os.environ, "GIT_AUTHOR_DATE": f"{day}T12:00:00Z", "GIT_COMMITTER_DATE": f"{day}T12:00:00Z"}
         subprocess.run(["git", *names, *args], cwd=self.folder, env=env, check=True)
 
     def write(self, path: str, text: str) -> None:
@@ -131,6 +132,11 @@ def story(log: Log) -> None:
         "broken", 120, "Reject a join without a key", component="hooks", phenotype="hallucination",
         cases=[{"name": "revenue-by-region", "passes": 8, "attempts": 8}],
     )
+    log.add("planned", 60, "Add a chart tool", planned=True, component="tool-definition", phenotype=None, layer="schema")
+    log.add("planned again", 70, "Draw charts as SVG", planned=True, component="tool-definition", phenotype=None, supersedes=[log.ids["planned"]])
+    common = "**Behavior observed.** The refund was tried 77 times." + " Nothing else is of note." * 9
+    log.add("code in prose", 80, "Explain a declined payment", f"{common} It ended in E_REFUND_77.")
+    log.add("code in failure", 81, "Check the amount first", common, failure={"tool": "pay_back", "error": "E_REFUND_77: too much"})
     log.write("run.csv", "case,passed\n" + "revenue-by-region,false\n" * 8)
 
 
@@ -157,4 +163,25 @@ def write_log(folder: Path, size: int) -> Log:
     trace(log)
     story(log)
     fill(log, size)
+    return log
+
+
+def write_measured_log(folder: Path) -> Log:
+    """A fix with four weeks of conversations around it, a prompt with a budget, and one rule's error and warning."""
+    log = Log(folder)
+    prompt_history(log)
+    log.write("prompts/system.md", LONG_RULE + "\n")
+    log.write("harness_changelog/config.toml", 'prompts = ["prompts/system.md"]\n[budgets]\n"prompts/system.md" = 800\n')
+    error = "Error: no column 'region'"
+    log.add("fix", 181, "Give the columns to the SQL tool", failure={"tool": "sql", "error": error})
+    log.add("broken", 175, "Reject a join without a key", cases=[{"name": "joins", "passes": 8, "attempts": 8}])
+    log.add("shaky", 176, "Round the totals", cases=[{"name": "totals", "passes": 8, "attempts": 8}])
+    log.git("add", ".")
+    log.git("commit", "-qm", "Fix the SQL tool", day=START + timedelta(days=181))
+    log.write("run.csv", "case,passed\n" + "joins,false\n" * 8 + "totals,false\n")
+    for day in range(168, 196):
+        for number in range(4):
+            result = error if day < 182 and number < 2 else "3 rows"
+            head = f"hcl trace: c{day}-{number}\nstarted: {START + timedelta(days=day)}T09:00:00Z\nmodel turns: 1\n"
+            log.write(f"runs/c{day}-{number}.txt", f"{head}\nturn 1 call      | sql\nturn 1 result    | {result}\n")
     return log

@@ -2,7 +2,7 @@
 
 import { capitalized, count, emptyState, figure, fillList, grouped } from "./dom.js";
 import { make, part, withCode } from "./dom.js";
-import { entryLink, log } from "./log.js";
+import { entryLink, log, withLinks } from "./log.js";
 
 /** @typedef {import("./log.js").Finding} Finding */
 
@@ -34,7 +34,7 @@ export function drawSkipped() {
 export function drawFindings() {
   const { findings, summary, notes, has_evidence: hasEvidence } = log.audit;
   const order = [...FINDING_TITLES.keys()];
-  const groups = [...grouped(findings, (finding) => finding.rule).values()];
+  const groups = [...grouped(findings, ({ rule, severity }) => `${severity} ${rule}`).values()];
   groups.sort((a, b) => {
     const bySeverity = a[0].severity.localeCompare(b[0].severity);
     return bySeverity || order.indexOf(a[0].rule) - order.indexOf(b[0].rule);
@@ -57,7 +57,7 @@ export function drawFindings() {
 }
 
 /**
- * @param {Finding[]} findings  Of one rule, errors first.
+ * @param {Finding[]} findings  Of one rule and one severity.
  * @param {number} position
  */
 function findingGroup(findings, position) {
@@ -65,8 +65,8 @@ function findingGroup(findings, position) {
   const summary = make(
     "summary",
     {},
-    make("span", { class: `tally ${severity}`, title: severity }, figure(findings.length)),
-    make("span", {}, FINDING_TITLES.get(rule) ?? rule),
+    make("span", { class: `tally ${severity}` }, figure(findings.length)),
+    make("span", {}, FINDING_TITLES.get(rule) ?? rule, make("span", { class: `badge ${severity}` }, severity)),
     make("code", { class: "soft" }, rule),
   );
   const list = make("ul", { class: "rows" });
@@ -91,10 +91,10 @@ function findingRow(finding) {
  * @param {Finding} finding
  */
 export function findingText({ message, diff, hint, commands }) {
-  const text = make("div", {}, make("p", {}, ...withCode(message)));
+  const text = make("div", {}, make("p", {}, ...withLinks(message)));
   if (diff) text.append(make("pre", {}, diff));
   for (const line of hint.split("\n")) {
-    text.append(make("p", { class: "help" }, ...withCode(`${capitalized(line)}.`)));
+    text.append(make("p", { class: "help" }, ...withLinks(`${capitalized(line)}.`)));
   }
   text.append(...commands.map((command) => make("pre", {}, command)));
   return text;

@@ -1,7 +1,7 @@
 // Whether each fix held: the weekly rate of its failure, with a mark where the fix landed.
 
 import { count, dateAxis, fillList, make, part } from "./dom.js";
-import { entryLink, log } from "./log.js";
+import { entryLink, log, withLinks } from "./log.js";
 
 /** @typedef {import("./log.js").Effect} Effect */
 
@@ -16,7 +16,8 @@ export function drawEffects() {
 
 /** @param {Effect} effect */
 function effectRow(effect) {
-  const words = make("div", {}, entryLink(effect.entry), make("p", {}, `${effect.summary}.`));
+  const summary = make("p", {}, ...withLinks(`${effect.summary}.`));
+  const words = make("div", {}, entryLink(effect.entry), summary);
   return make("li", { class: "effect" }, words, rateChart(effect));
 }
 

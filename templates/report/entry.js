@@ -2,7 +2,8 @@
 
 import { findingText } from "./attention.js";
 import { button, capitalized, count, make, part } from "./dom.js";
-import { badges, counted, endings, entriesMeantBy, entryLink, entryOf, howItEnded, log, titleOf } from "./log.js";
+import { badges, counted, endings, entriesMeantBy, entryLink, entryOf } from "./log.js";
+import { howItEnded, log, spelled, titleOf } from "./log.js";
 import { go, view } from "./view.js";
 
 /**
@@ -114,19 +115,6 @@ function ownFacts(entry) {
     ["commit", [...commits].map((commit) => (/^https?:/.test(commit) ? web(commit) : code(commit)))],
     ["imported from", spelled(entry.imported_from)],
   ];
-}
-
-/**
- * A field as lines. In a log that is kept by hand, an optional one can have any shape.
- * @param {unknown} value
- * @returns {string[]}
- */
-function spelled(value) {
-  if (value === null || value === undefined) return [];
-  if (typeof value !== "object") return [String(value)];
-  if (Array.isArray(value)) return value.map((item) => spelled(item).join(", "));
-  const pairs = Object.entries(value).filter(([, item]) => item !== null);
-  return pairs.map(([key, item]) => `${key}: ${spelled(item).join(", ")}`);
 }
 
 /** @param {Fact[]} facts */

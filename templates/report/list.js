@@ -1,7 +1,8 @@
 // The entries that the view selects.
 
 import { button, count, figure, fillList, make, part, withCode } from "./dom.js";
-import { addressOf, badges, counted, entryOf, howItEnded, log, titleOf } from "./log.js";
+import { goToList } from "./figures.js";
+import { addressOf, badges, counted, entryOf, howItEnded, log, spelled, titleOf } from "./log.js";
 import { hitsIn, search } from "./search.js";
 import { drawTimeline } from "./timeline.js";
 import { NO_CHOICE, go, isChosen, view } from "./view.js";
@@ -68,19 +69,27 @@ function isInCell(entry) {
   return !view.layer || (facts.shipped && (facts.layer ?? "none") === view.layer);
 }
 
+/** Those that `hcl query` lists for the chosen cell, and its figure leaves out. */
+function wordingsInCell() {
+  return earlierWordings.filter(({ phenotype, component }) => {
+    if (view.phenotype && (phenotype ?? "none") !== view.phenotype) return false;
+    return !view.component || (component ?? "none") === view.component;
+  });
+}
+
 /** A search of the whole log also looks in earlier wordings, as `hcl query` does. */
 function chosenEntries() {
+  if (view.show === "corrected") return wordingsInCell();
   const listing = LISTINGS.get(view.show);
   if (listing) return [...listing.remarks.keys()].flatMap((id) => entryOf(id) ?? []);
   return isChosen({}) && view.q.trim() ? log.entries : log.entries.filter(isInCell);
 }
 
 function nameOfChoice() {
-  const listing = LISTINGS.get(view.show);
-  if (listing) return listing.label;
   /** @type {("phenotype" | "component" | "layer")[]} */
   const keys = ["phenotype", "component", "layer"];
-  return keys.filter((key) => view[key]).map((key) => `${key}: ${view[key]}`).join(", ");
+  const filters = keys.filter((key) => view[key]).map((key) => `${key}: ${view[key]}`);
+  return [LISTINGS.get(view.show)?.label ?? [], filters].flat().join(", ");
 }
 
 export function drawList() {
@@ -89,7 +98,7 @@ export function drawList() {
   const isSearch = view.q.trim() !== "";
   const found = isSearch ? search(view.q, candidates) : null;
   listed = found?.entries ?? candidates;
-  const wanted = found?.stems ?? new Set();
+  const sought = found?.sought ?? [];
 
   const isNarrowed = isSearch || view.current;
   const whole = count(chosen.length, "entry");
@@ -97,13 +106,23 @@ export function drawList() {
   part("widened").textContent = found?.note ?? "";
   part("clear").hidden = isChosen({});
   part("clear").textContent = `${nameOfChoice()} ✕`;
-  part("wordings").hidden = isSearch || !isChosen({}) || earlierWordings.length === 0;
-  part("wordings").textContent = `and ${count(earlierWordings.length, "earlier wording")}`;
+  drawWordings(isSearch);
   part("nothing").hidden = listed.length > 0;
   part("nothing").replaceChildren(...(listed.length ? [] : whyNothing(chosen)));
   const first = isSearch ? FIRST_MATCHES : FIRST_ENTRIES;
-  fillList(part("entries"), part("more"), listed, first, (entry) => entryRow(entry, wanted));
+  fillList(part("entries"), part("more"), listed, first, (entry) => entryRow(entry, sought));
   drawTimeline(listed);
+}
+
+/**
+ * Says why the list is shorter than that of `hcl query`.
+ * @param {boolean} isSearch
+ */
+function drawWordings(isSearch) {
+  const isOtherList = view.show || view.layer || view.current || (isSearch && isChosen({}));
+  const number = isOtherList ? 0 : wordingsInCell().length;
+  part("wordings").hidden = number === 0;
+  part("wordings").textContent = `and ${count(number, "earlier wording")}, since corrected`;
 }
 
 /** @param {Entry[]} chosen */
@@ -117,36 +136,41 @@ function whyNothing(chosen) {
   const said = make("p", {}, ...withCode(listing?.empty ?? "No entry matches."));
   const isFiltered = !isChosen({}) || view.current;
   const change = view.q && isFiltered ? {} : { q: "" };
-  const widen = () => go({ ...NO_CHOICE, current: "", ...change });
+  const widen = () => {
+    go({ ...NO_CHOICE, current: "", ...change });
+    goToList();
+  };
   const label = view.q && isFiltered ? "Search the whole log" : "Show all entries";
   return [said, button({ class: "link" }, widen, label)];
 }
 
 /**
  * @param {Entry} entry
- * @param {Set<string>} wanted  The stems to mark.
+ * @param {string[][]} sought  What to mark.
  */
-function entryRow(entry, wanted) {
+function entryRow(entry, sought) {
   const remark = LISTINGS.get(view.show)?.remarks.get(entry.id);
   const tags = [entry.phenotype, entry.component].filter(Boolean).join(" · ");
   const about = make("span", { class: "help" }, tags, ...badges(entry));
   if (remark) about.append(make("span", { class: "remark" }, remark));
-  const title = make("span", { class: "title" }, ...marked(titleOf(entry), wanted));
+  const title = make("span", { class: "title" }, ...marked(titleOf(entry), sought));
   const date = make("time", { class: "help" }, entry.date);
   const link = make("a", { href: addressOf(entry.id) }, date, title, about);
-  const excerpt = wanted.size ? excerptOf(entry, wanted) : "";
-  if (excerpt) link.append(make("span", { class: "help" }, ...marked(excerpt, wanted)));
+  const excerpt = sought.length ? excerptOf(entry, sought) : "";
+  if (excerpt) link.append(make("span", { class: "help" }, ...marked(excerpt, sought)));
   return make("li", {}, link);
 }
 
 /**
  * @param {string} text
- * @param {Set<string>} wanted
+ * @param {string[][]} sought
  */
-function marked(text, wanted) {
+function marked(text, sought) {
+  const hits = [...hitsIn(text, sought)].sort((a, b) => a.start - b.start || b.end - a.end);
   const pieces = [];
   let done = 0;
-  for (const { start, end } of hitsIn(text, wanted)) {
+  for (const { start, end } of hits) {
+    if (start < done) continue;
     pieces.push(text.slice(done, start), make("mark", {}, text.slice(start, end)));
     done = end;
   }
@@ -154,16 +178,17 @@ function marked(text, wanted) {
 }
 
 /**
- * The words around the first match in an entry's prose.
+ * The words around the rarest match in an entry's prose or fields.
  * @param {Entry} entry
- * @param {Set<string>} wanted
+ * @param {string[][]} sought
  */
-function excerptOf(entry, wanted) {
+function excerptOf(entry, sought) {
   const prose = document.createElement("template");
   prose.innerHTML = entry.html;
   for (const label of prose.content.querySelectorAll("h3")) label.replaceWith(" ");
-  const text = (prose.content.textContent ?? "").replace(/\s+/g, " ").trim();
-  const [hit] = hitsIn(text, wanted);
+  const fields = [entry.failure, entry.cases, entry.model, entry.files_changed].flatMap(spelled);
+  const text = [prose.content.textContent, ...fields].join(" · ").replace(/\s+/g, " ").trim();
+  const [hit] = hitsIn(text, sought);
   if (!hit) return "";
   const lead = hit.start - EXCERPT_LEAD;
   const start = lead > 0 ? Math.min(hit.start, text.indexOf(" ", lead) + 1 || lead) : 0;

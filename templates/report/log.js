@@ -1,6 +1,6 @@
 // What `hcl report` computed. src/report/mod.rs writes these shapes.
 
-import { make, part } from "./dom.js";
+import { make, part, withCode } from "./dom.js";
 
 /**
  * @typedef {object} Entry
@@ -16,6 +16,7 @@ import { make, part } from "./dom.js";
  * @property {string | null} commit
  * @property {string} path
  * @property {string[]} files_changed
+ * @property {unknown} [planned]
  * @property {unknown} [related_files]
  * @property {unknown} [commits]
  * @property {unknown} [model]
@@ -161,12 +162,40 @@ export function entryLink(id) {
 }
 
 /**
- * Says what sets an entry apart from a shipped change.
+ * One of hcl's own messages, with its code, and each id in it as a link.
+ * @param {string} message
+ */
+export function withLinks(message) {
+  /** @param {string} word */
+  const linked = (word) => (entryOf(word) ? make("a", { href: addressOf(word) }, word) : word);
+  /** @type {(piece: import("./dom.js").Child) => import("./dom.js").Child[]} */
+  const withIds = (piece) => {
+    return typeof piece === "string" ? piece.split(/(\w+(?:[-.]\w+)+)/).map(linked) : [piece];
+  };
+  return withCode(message).flatMap(withIds);
+}
+
+/**
+ * A field as lines. In a log that is kept by hand, an optional one can have any shape.
+ * @param {unknown} value
+ * @returns {string[]}
+ */
+export function spelled(value) {
+  if (value === null || value === undefined) return [];
+  if (typeof value !== "object") return [String(value)];
+  if (Array.isArray(value)) return value.map((item) => spelled(item).join(", "));
+  const pairs = Object.entries(value).filter(([, item]) => item !== null);
+  return pairs.map(([key, item]) => `${key}: ${spelled(item).join(", ")}`);
+}
+
+/**
+ * Says what sets an entry apart from a shipped fix.
  * @param {Entry} entry
  */
 export function badges(entry) {
   const words = [];
   if (entry.kind !== "change") words.push(entry.kind);
+  if (entry.planned === true) words.push("planned");
   if (!counted.has(entry.id)) words.push("corrected");
   else if (entry.status !== "shipped") words.push(entry.status);
   return words.map((word) => make("span", { class: `badge ${word}` }, word));

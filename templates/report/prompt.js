@@ -116,9 +116,13 @@ function ruleRow(rule, prompt) {
 function ruleText(whole) {
   const text = make("p", { class: "typed" }, whole);
   if (whole.length > LONGEST_RULE) {
-    const unfold = button({ class: "link" }, () => text.replaceChildren(whole), "read all");
+    const unfold = () => {
+      text.replaceChildren(whole);
+      text.tabIndex = -1;
+      text.focus();
+    };
     const start = [...whole].slice(0, LONGEST_RULE - 40).join("");
-    text.replaceChildren(`${start}… `, unfold);
+    text.replaceChildren(`${start}… `, button({ class: "link" }, unfold, "read all"));
   }
   return text;
 }

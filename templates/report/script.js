@@ -11,7 +11,7 @@ import { drawList, listed } from "./list.js";
 import { log } from "./log.js";
 import { drawRuleFilters, drawRules, drawSizes } from "./prompt.js";
 import { drawTimeline } from "./timeline.js";
-import { NO_CHOICE, go, isChosen, view, viewAt, watch } from "./view.js";
+import { NO_CHOICE, go, isChosen, onArrival, view, viewAt, watch } from "./view.js";
 
 const searchBox = /** @type {HTMLInputElement} */ (part("search"));
 const currentOnly = /** @type {HTMLInputElement} */ (part("current"));
@@ -19,6 +19,16 @@ const currentOnly = /** @type {HTMLInputElement} */ (part("current"));
 function goToSearch() {
   goToList();
   searchBox.focus({ preventScroll: true });
+}
+
+function goToWhatIsChosen() {
+  if (!isChosen({}) || view.q || view.current) {
+    part("list").scrollIntoView();
+    goToList();
+  } else if (view.rules || view.prompt) {
+    part("prompt").scrollIntoView();
+    part("prompt-title").focus({ preventScroll: true });
+  }
 }
 
 /**
@@ -41,7 +51,9 @@ part("clear").addEventListener("click", () => {
   go(NO_CHOICE);
   goToList();
 });
-part("wordings").addEventListener("click", () => choose({ show: "corrected" }));
+part("wordings").addEventListener("click", () => {
+  choose({ show: "corrected", phenotype: view.phenotype, component: view.component });
+});
 part("to-search").addEventListener("click", goToSearch);
 document.addEventListener("click", openLinkedEntry);
 document.addEventListener("keydown", (event) => {
@@ -81,5 +93,5 @@ watch(["show", "phenotype", "component", "layer", "q", "current"], () => {
   markChosen();
   drawList();
 });
-if (!isChosen({}) || view.q || view.current) goToList();
+onArrival(goToWhatIsChosen);
 watch(["entry"], drawEntry);

@@ -6,7 +6,11 @@ import { STANDS_ALONE, stem, wordsOf } from "./words.js";
 /**
  * @typedef {import("./log.js").Entry} Entry
  * @typedef {{stems: string[], quoted: boolean}} Clause  Stems that must stand in a row.
- * @typedef {{entries: Entry[], stems: Set<string>, note: string}} Found  Best first.
+ *
+ * @typedef {object} Found
+ * @property {Entry[]} entries  Best first.
+ * @property {string[][]} sought  The stems of each clause that found them, the rarest first.
+ * @property {string} note
  */
 
 const TITLE_WEIGHT = 3;
@@ -117,7 +121,7 @@ export function search(text, candidates) {
   if (all.length === 0) {
     /** @param {Entry} entry */
     const holds = (entry) => documents[positionOf.get(entry) ?? 0].marks.includes(text.trim());
-    return { entries: candidates.filter(holds), stems: new Set(), note: "" };
+    return { entries: candidates.filter(holds), sought: [], note: "" };
   }
   const exact = rank(candidates, all, all.length);
   if (exact.entries.length) return exact;
@@ -166,6 +170,7 @@ function clausesOf(text) {
 function rank(candidates, clauses, needed) {
   const totals = new Float64Array(documents.length);
   const met = new Float64Array(documents.length);
+  const held = [];
   for (const clause of clauses) {
     const scores = new Float64Array(documents.length);
     const roots = clause.stems.map((root) => stemNumbers.get(root) ?? -1);
@@ -175,12 +180,14 @@ function rank(candidates, clauses, needed) {
       if (score > 0) met[owner]++;
       else if (clause.quoted) met[owner] = -Infinity;
     });
+    held.push({ stems: clause.stems, holders: scores.filter((score) => score > 0).length });
   }
   const placed = candidates.map((entry) => ({ entry, at: positionOf.get(entry) ?? 0 }));
   const found = placed.filter(({ at }) => met[at] >= needed);
   found.sort((a, b) => totals[b.at] - totals[a.at]);
-  const wanted = new Set(clauses.flatMap((clause) => clause.stems));
-  return { entries: found.map(({ entry }) => entry), stems: wanted, note: "" };
+  held.sort((a, b) => a.holders - b.holders || b.stems.length - a.stems.length);
+  const sought = held.map((clause) => clause.stems);
+  return { entries: found.map(({ entry }) => entry), sought, note: "" };
 }
 
 /**
@@ -252,13 +259,18 @@ function completions(text) {
 }
 
 /**
- * The places in a text at which one of these stems stands.
+ * Each place in a text at which a clause stands, in the order of the clauses.
  * @param {string} text
- * @param {Set<string>} wanted
+ * @param {string[][]} sought
  */
-export function* hitsIn(text, wanted) {
-  if (wanted.size === 0) return;
-  for (const found of wordsOf(text, folds)) {
-    if (wanted.has(stemOf(found.word))) yield found;
+export function* hitsIn(text, sought) {
+  if (sought.length === 0) return;
+  const found = [...wordsOf(text, folds)];
+  const roots = found.map(({ word }) => stemOf(word));
+  for (const clause of sought) {
+    for (const [at, { start }] of found.entries()) {
+      const isHere = clause.every((root, offset) => roots[at + offset] === root);
+      if (isHere) yield { start, end: found[at + clause.length - 1].end };
+    }
   }
 }

@@ -23,6 +23,9 @@ export const NO_CHOICE = { show: "", phenotype: "", component: "", layer: "" };
 /** @type {View} */
 const WHOLE_LOG = { ...NO_CHOICE, q: "", current: "", prompt: "", rules: "", entry: "" };
 
+/** The state of each step of the history that the page has shown. */
+const VISITED = "visited";
+
 /** @type {((before: View) => void)[]} */
 const listeners = [];
 
@@ -62,7 +65,7 @@ function show(next) {
  */
 export function go(change, step = "pushState") {
   show({ ...view, ...change });
-  history[step](null, "", location.href.split("#")[0] + hashOfView());
+  history[step](VISITED, "", location.href.split("#")[0] + hashOfView());
 }
 
 /**
@@ -75,6 +78,19 @@ export function watch(keys, draw) {
     if (keys.some((key) => before[key] !== view[key])) draw();
   });
   draw();
+}
+
+/**
+ * Acts now, and whenever a link or a typed address leads here. Back keeps the reader's own place.
+ * @param {() => void} action
+ */
+export function onArrival(action) {
+  const arrive = () => {
+    history.replaceState(VISITED, "");
+    action();
+  };
+  window.addEventListener("hashchange", () => history.state === VISITED || arrive());
+  arrive();
 }
 
 /** @param {Choice} choice */
