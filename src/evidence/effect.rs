@@ -175,7 +175,7 @@ impl<'a> Timeline<'a> {
         others.sort_by_key(|(_, landed)| (*landed - effect.fixed_at).abs());
         let alongside: Vec<_> = others.iter().map(|(other, _)| other.id.clone()).collect();
         let mut summary = effect.to_string();
-        let is_of_that_day = |one: &&Conversation| one.started == Some(midnight(effect.fixed_at));
+        let is_of_that_day = |one: &&Conversation| may_be_either(one, effect.fixed_at);
         let unplaced = self.conversations.iter().filter(is_of_that_day).count();
         if unplaced > 0 {
             let unplaced = text::count(unplaced, "conversation");
@@ -201,9 +201,10 @@ impl<'a> Timeline<'a> {
 /// its midnight, so on the day of the fix it may be on either.
 fn start_beside(one: &Conversation, fixed_at: Option<DateTime<Utc>>) -> Option<DateTime<Utc>> {
     one.started
-        .filter(|started| Some(*started) != fixed_at.map(midnight))
+        .filter(|_| !fixed_at.is_some_and(|fixed_at| may_be_either(one, fixed_at)))
 }
 
-fn midnight(time: DateTime<Utc>) -> DateTime<Utc> {
-    time.date_naive().and_time(NaiveTime::MIN).and_utc()
+fn may_be_either(one: &Conversation, fixed_at: DateTime<Utc>) -> bool {
+    let midnight = fixed_at.date_naive().and_time(NaiveTime::MIN).and_utc();
+    one.started == Some(midnight) && midnight < fixed_at
 }

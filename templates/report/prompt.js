@@ -80,7 +80,7 @@ function ruleList(prompt, rules) {
     return [emptyState("No prompt is configured.", advice)];
   }
   if (prompt.problem) return [emptyState(`${prompt.source} cannot be shown.`, prompt.problem)];
-  let share = `${prompt.explained} of ${count(prompt.total, "rule")} have a recorded reason.`;
+  let share = `${prompt.explained} of ${count(prompt.total, "rule")} ${prompt.total === 1 ? "has" : "have"} a recorded reason.`;
   if (prompt.explained === 0) share += " After your next edit, `hcl new` records one.";
   if (prompt.shallow) share += " This clone is shallow, so rules may be older than they seem.";
   const name = promptPicker.hidden ? [make("code", {}, prompt.source), " · "] : [];
