@@ -12,6 +12,7 @@ use crate::coverage::findings;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
 use crate::ops::check;
+use crate::rules::client_limit;
 use crate::workspace::{Workspace, deleted};
 
 /// With this many, and each of their lines cut short, the advice stays within about 800 tokens.
@@ -159,6 +160,9 @@ pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<Str
                 text::some_of(unlogged, 5)
             ));
         }
+        let cuts = client_limit::of(&workspace.tree, &touched.harness);
+        let cuts = workspace.levels()?.apply(cuts).into_iter().take(3);
+        undone.extend(cuts.map(|cut| format!("{}: {} ({}).", cut.path, cut.message, cut.rule)));
         // A change to the harness can make a new entry's quote untrue, or break a budget.
         may_fail_check |= coverage.has_new_entries() || !workspace.config()?.budgets.is_empty();
     }

@@ -6,6 +6,7 @@ use hcl_base::diagnostic::Diagnostic;
 use hcl_base::error::{Error, Result};
 use hcl_base::tree::Tree;
 use hcl_prompt::files::Files;
+use hcl_prompt::lint::client_limit;
 use hcl_prompt::source::{Body, Source, SourceOnDisk};
 use hcl_prompt::{Builder, Prompt, lint};
 
@@ -55,6 +56,13 @@ fn files_of(tree: &dyn Tree) -> Files<'_> {
     }
 }
 
+fn files_at(place: &SourceOnDisk) -> Files<'_> {
+    Files {
+        tree: &place.tree,
+        prefix: place.tree.top(),
+    }
+}
+
 fn bare(body: Body) -> Prompt {
     Builder::of(body).fallback("").build()
 }
@@ -74,25 +82,30 @@ impl NamedPrompt {
         let own = files_of(&workspace.tree);
         match self {
             Self::Here(source) => own.read(source),
-            Self::Elsewhere(place, _) => {
-                let files = Files {
-                    tree: &place.tree,
-                    prefix: place.tree.top(),
-                };
-                files.read(&place.source)
-            }
+            Self::Elsewhere(place, _) => files_at(place).read(&place.source),
             Self::Stdin(text) => own.of_text(text, "stdin", &workspace.here),
         }
     }
 
     pub fn prompt(&self, workspace: &Workspace) -> Result<Prompt> {
+        Ok(self.builder(workspace)?.build())
+    }
+
+    /// For a prompt that must be there.
+    pub fn builder(&self, workspace: &Workspace) -> Result<Builder> {
         let body = self.body(workspace)?;
-        let is_missing = body.is_missing;
-        let prompt = bare(body);
-        if is_missing {
-            Err(Error::new(&prompt.notes()[0]).hint("check the path"))
-        } else {
-            Ok(prompt)
+        if body.is_missing {
+            return Err(Error::new(&bare(body).notes()[0]).hint("check the path"));
+        }
+        Ok(Builder::of(body).fallback(""))
+    }
+
+    /// Where a client drops a part of its file, or refuses it.
+    pub fn past_limits(&self, workspace: &Workspace) -> Vec<Diagnostic> {
+        match self {
+            Self::Here(source) => client_limit::check(&files_of(&workspace.tree), &source.path),
+            Self::Elsewhere(place, _) => client_limit::check(&files_at(place), &place.source.path),
+            Self::Stdin(_) => Vec::new(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod broken_link;
+pub mod client_limit;
 mod component_mismatch;
 mod conflict_markers;
 mod context;
@@ -130,6 +131,7 @@ const RULES: &[(&Rule, Check)] = &[
         &pinned_test_missing::RULE,
         Check::Both(pinned_test_missing::of_new, pinned_test_missing::check),
     ),
+    (&client_limit::RULE, Check::Change(client_limit::check)),
     (&long_body::RULE, Check::Authored(long_body::check)),
     (&dead_glob::RULE, Check::Change(dead_glob::check)),
     (

@@ -391,6 +391,21 @@ fn nothing_that_goes_wrong_blocks_the_agent() {
 }
 
 #[test]
+fn an_agent_hears_at_the_stop_that_its_client_cuts_a_file() {
+    let repo = Repo::new();
+    repo.write(CONFIG, "prompts = [\"AGENTS.md\"]\n");
+    repo.write("AGENTS.md", "Be brief.\n");
+    repo.commit("Add instructions");
+    let conversation = started(&repo, "one");
+    repo.write("AGENTS.md", "Be brief.\n".repeat(4000));
+    let reminder = conversation.stop().unwrap();
+    assert!(
+        reminder.contains("cuts AGENTS.md in line 3277"),
+        "{reminder}"
+    );
+}
+
+#[test]
 fn an_agent_hears_of_a_budget_at_the_edit_and_of_its_breach_at_the_stop() {
     let repo = Repo::new();
     repo.write(PROMPT, "Be brief.\n");

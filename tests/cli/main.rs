@@ -9,6 +9,7 @@ mod audit;
 mod bad_input;
 mod blame;
 mod budgets;
+mod client_limits;
 mod collisions;
 mod config_changes;
 mod coverage;

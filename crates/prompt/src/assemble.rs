@@ -145,6 +145,13 @@ impl Builder {
         }
     }
 
+    /// For a command that must not go on without it. Its lines are shown as those of `name`.
+    #[doc(hidden)]
+    pub fn try_persona_file(self, path: &Path, name: &str) -> Result<Self> {
+        let persona = read_as(path, name)?;
+        Ok(Self { persona, ..self })
+    }
+
     /// Takes the persona from what a shell command prints, when it is run in `folder`.
     pub fn persona_command(self, command: &str, folder: &Path, timeout: Duration) -> Self {
         match hcl_base::shell::run(command, folder, timeout, &[]) {
@@ -248,9 +255,13 @@ fn wrapped(sections: &[Section], with_dynamic: bool) -> Lines {
 
 fn read(path: &Path) -> Result<Lines> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
-    let bytes = read_file(path, &name, Limit::TEXT)?;
-    let text = text::decode(&bytes).map_err(|error| error.within(&name))?;
-    Ok(Lines::of(&text, &name, 1).trim())
+    read_as(path, &name)
+}
+
+fn read_as(path: &Path, name: &str) -> Result<Lines> {
+    let bytes = read_file(path, name, Limit::TEXT)?;
+    let text = text::decode(&bytes).map_err(|error| error.within(name))?;
+    Ok(Lines::of(&text, name, 1).trim())
 }
 
 fn by_file(kind: &'static str, lines: &Lines, cached: bool) -> impl Iterator<Item = Segment> {

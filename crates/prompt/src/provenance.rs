@@ -20,6 +20,8 @@ pub struct Provenance {
     pub unknown: Vec<String>,
     /// The prompt is that of a request, a trace or a list of tools.
     pub is_captured: bool,
+    /// It is all the prose of a code or data file, which may hold many prompts and their branches.
+    pub is_collection: bool,
 }
 
 /// A part of a prompt that the model gets, and that `hcl` cannot show.

@@ -103,6 +103,7 @@ impl Files<'_> {
                     .within(&file));
             }
             if has_names(&file) {
+                body.provenance.is_collection = true;
                 body.provenance.notes.push(format!(
                     "{file}: this is its prose as it is written, which no one run need get in full"
                 ));

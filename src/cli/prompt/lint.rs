@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use hcl_base::diagnostic::Diagnostic;
 use hcl_base::error::Result;
 use hcl_base::text;
+use hcl_prompt::Prompt;
 
 use super::members::members;
 use super::sources::named;
@@ -10,7 +11,7 @@ use crate::cli::diagnostics;
 use crate::cli::exit::Exit;
 use crate::cli::terminal::Terminal;
 use crate::cli::values::OutputArgs;
-use crate::request::prompt;
+use crate::request::prompt::{self, NamedPrompt};
 use crate::view;
 use crate::workspace::Workspace;
 
@@ -20,6 +21,9 @@ pub struct Args {
     /// The prompts to lint [default: `prompts` in the config]
     #[arg(value_name = "SOURCE")]
     sources: Vec<String>,
+    /// A file with a persona, which is added after each prompt's body
+    #[arg(long, value_name = "FILE")]
+    persona: Option<String>,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -32,7 +36,8 @@ impl Args {
         let sources = members(workspace, named(workspace, &self.sources)?)?;
         let mut found = Vec::new();
         for (_, source) in &sources {
-            found.extend(prompt::lint(workspace, &source.prompt(workspace)?)?);
+            found.extend(prompt::lint(workspace, &self.build(workspace, source)?)?);
+            found.extend(workspace.levels()?.apply(source.past_limits(workspace)));
         }
         // Several prompts may include the same file.
         let mut seen = HashSet::new();
@@ -48,6 +53,16 @@ impl Args {
         }
         let fails = found.iter().any(|found| found.is_error() || self.strict);
         Ok(Exit::broken_if(fails))
+    }
+
+    fn build(&self, workspace: &Workspace, source: &NamedPrompt) -> Result<Prompt> {
+        let Some(file) = &self.persona else {
+            return source.prompt(workspace);
+        };
+        let builder = source.builder(workspace)?;
+        let persona = workspace.world.folder.join(file);
+        let builder = builder.try_persona_file(&persona, file)?;
+        Ok(builder.build())
     }
 }
 

@@ -14,13 +14,14 @@ pub const RULE: Rule = Rule {
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let dated = regex!(
-        r"(?x) (?i-u:\b(?:right\ now|currently|current\ (?:date|month|quarter|year)|as\ of|today|this\ (?:week|month|quarter|year)|deadlines?|due|until|till|by|before|through
-              |expires?|ends?|launch(?:es)?|it\ is\ now)\b) [^.;]{0,40}?
+        r"(?x) (?: (?i-u:\b(?:right\ now|current\ (?:date|month|quarter|year)|today|this\ (?:week|month|quarter|year)|deadlines?|it\ is\ now)\b) [^.;]{0,25}?
+            | (?i-u:\b(?:currently|as\ of|(?:due|expires?|ends?|launch(?:es)?)(?:\ (?:by|on|in))?|until|till|by))[\ :*(]+ )
           (?: (?-u:\b)(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?\ [0-9]{1,4}(?:,\ [0-9]{4})?
             | [0-9]{1,2}\ (?:January|February|March|April|May|June|July|August|September|October|November|December)
             | 20[0-9]{2}-[01][0-9]-[0-3][0-9] | [0-9]{1,2}/[0-9]{1,2}/20[0-9]{2} | [QH][1-4]\ 20[0-9]{2} | (?:is|of)\ 20[2-9][0-9](?-u:\b) )"
     );
-    let timeless = regex!(r"(?i-u)cut-?off|trained|training|e\.g\.|for example|such as");
+    let timeless =
+        regex!(r"(?i-u)cut-?off|trained|training|e\.g\.|for example|such as|\b(?:was|were|had)\b");
     let mut found = Vec::new();
     let mut follows_dated_line = false;
     for line in &document.lines {

@@ -1,7 +1,7 @@
 //! A prompt as the rules see it: which lines instruct, and which give it structure.
 
 use hcl_base::diagnostic::{Diagnostic, Rule};
-use hcl_base::markdown::{self, Fences};
+use hcl_base::markdown;
 use hcl_base::text::regex;
 
 use crate::Lines;
@@ -58,13 +58,13 @@ impl<'a> Document<'a> {
                 .and_then(|index| source.0.get(index))
                 .map_or("", |(text, _)| text.as_str())
         };
-        let mut fences = Fences::default();
+        let fenced = fenced_lines(source);
         let mut example = None;
         let mut depth = 0usize;
         let mut lines = Vec::new();
         let quoted = super::quotation::inner_lines(source);
         for (index, (text, origin)) in source.0.iter().enumerate() {
-            let is_code = index < frontmatter || fences.is_code(text);
+            let is_code = index < frontmatter || fenced[index];
             let tag = tag(text).filter(|_| !is_code);
             if let (None, Some((false, name, _))) = (example, tag) {
                 example = Some(name).filter(|name| name.to_lowercase().contains("example"));
@@ -162,6 +162,22 @@ impl PromptLine<'_> {
     pub fn report(&self, rule: &Rule, message: impl Into<String>) -> Diagnostic {
         rule.at(&self.origin.file, self.origin.line, message)
     }
+}
+
+/// For each line, whether it belongs to a code fence. Prompts indent freely, so indentation means
+/// nothing here.
+fn fenced_lines(source: &Lines) -> Vec<bool> {
+    let lines: Vec<_> = source.0.iter().map(|(text, _)| text.trim()).collect();
+    let text = lines.join("\n");
+    let mut blocks = markdown::code_ranges(&text);
+    blocks.retain(|block| regex!("^(?:```|~~~)").is_match(&text[block.clone()]));
+    let mut start = 0;
+    let is_fenced = |line: &&str| {
+        let is_inside = blocks.iter().any(|block| block.contains(&start));
+        start += line.len() + 1;
+        is_inside
+    };
+    lines.iter().map(is_fenced).collect()
 }
 
 /// A short line that is set off as a title: in capitals, in bold, between rules, underlined, or

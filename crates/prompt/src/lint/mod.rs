@@ -1,6 +1,7 @@
 //! What an editor would change in a prompt. One problem is one diagnostic.
 
 mod buried_section;
+pub mod client_limit;
 mod dated_content;
 mod divider;
 mod document;
@@ -20,26 +21,43 @@ pub(super) use document::Document;
 
 use hcl_base::diagnostic::{Diagnostic, Rule};
 
+use self::Needs::{AnyProse, OnePrompt};
 use super::Prompt;
 
 type Check = fn(&Document) -> Vec<Diagnostic>;
 
-const RULES: &[(&Rule, Check)] = &[
-    (&tool_catalog::RULE, tool_catalog::check),
-    (&divider::RULE, divider::check),
-    (&shouting::RULE, shouting::check),
-    (&version_label::RULE, version_label::check),
-    (&dated_content::RULE, dated_content::check),
-    (&repeated_rule::RULE, repeated_rule::check),
-    (&rule_without_reason::RULE, rule_without_reason::check),
-    (&no_examples::RULE, no_examples::check),
-    (&buried_section::RULE, buried_section::check),
-    (&oversized_section::RULE, oversized_section::check),
-    (&structure::UNBALANCED_TAG, structure::check),
+/// What a rule must see to be right.
+#[derive(PartialEq)]
+enum Needs {
+    AnyProse,
+    /// The strings of a code file are not read together, nor in the order in which they stand.
+    OnePrompt,
+}
+
+const RULES: &[(&Rule, Check, Needs)] = &[
+    (&tool_catalog::RULE, tool_catalog::check, AnyProse),
+    (&divider::RULE, divider::check, AnyProse),
+    (&shouting::RULE, shouting::check, AnyProse),
+    (&version_label::RULE, version_label::check, AnyProse),
+    (&dated_content::RULE, dated_content::check, AnyProse),
+    (&repeated_rule::RULE, repeated_rule::check, OnePrompt),
+    (
+        &rule_without_reason::RULE,
+        rule_without_reason::check,
+        AnyProse,
+    ),
+    (&no_examples::RULE, no_examples::check, OnePrompt),
+    (&buried_section::RULE, buried_section::check, OnePrompt),
+    (
+        &oversized_section::RULE,
+        oversized_section::check,
+        OnePrompt,
+    ),
+    (&structure::UNBALANCED_TAG, structure::check, OnePrompt),
 ];
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().map(|(rule, _)| *rule).chain([
+    RULES.iter().map(|(rule, ..)| *rule).chain([
         &structure::MISSING_INCLUDE,
         &structure::NESTED_INCLUDE,
         &structure::UNKNOWN_TEXT,
@@ -50,13 +68,14 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
 pub fn check(prompt: &Prompt) -> Vec<Diagnostic> {
     let document = Document::read(&prompt.system);
     let mut found = prompt.provenance.problems.clone();
-    found.extend(check_text(&document));
+    let is_collection = prompt.provenance.is_collection;
+    found.extend(check_text(&document, is_collection));
     // What looks like a slot in a capture was sent as it is.
-    if !prompt.is_captured() {
+    if !prompt.is_captured() && !is_collection {
         found.extend(volatile_slot::check(&document, prompt.cached()));
     }
     for tool in &prompt.tools {
-        for mut finding in check_text(&Document::read(&tool.description)) {
+        for mut finding in check_text(&Document::read(&tool.description), false) {
             finding.message = format!("tool `{}`: {}", tool.name, finding.message);
             found.push(finding);
         }
@@ -65,9 +84,10 @@ pub fn check(prompt: &Prompt) -> Vec<Diagnostic> {
     found
 }
 
-fn check_text(document: &Document) -> Vec<Diagnostic> {
+fn check_text(document: &Document, is_collection: bool) -> Vec<Diagnostic> {
     RULES
         .iter()
-        .flat_map(|(_, check)| check(document))
+        .filter(|(.., needs)| *needs == AnyProse || !is_collection)
+        .flat_map(|(_, check, _)| check(document))
         .collect()
 }

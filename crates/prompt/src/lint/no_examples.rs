@@ -6,7 +6,7 @@ use super::Document;
 pub const RULE: Rule = Rule {
     name: "no-examples",
     default: Severity::Warning,
-    fires_when: "A prompt of 800 words or more has no worked example, and less than one \"for example\" or \"e.g.\" in 1,000 words.",
+    fires_when: "A prompt of 800 words or more has no worked example, and less than one \"for example\", \"e.g.\", \"such as\" or code span in 1,000 words.",
     reason: "Three to five examples steer a model better than more description.",
     example: "Two pages on tone, and no sample answer.",
     fix: "add a few varied examples, each between `<example>` tags",
@@ -26,7 +26,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 .is_some_and(|heading| heading.to_lowercase().contains("example"))
     });
     let words = document.words();
-    let in_passing = regex!(r"(?i-u)for example|for instance|e\.g\.");
+    let in_passing = regex!(r"(?i-u:for example|for instance|such as|e\.g\.)|`[^`]+`");
     let lines = document.lines.iter();
     let asides: usize = lines
         .map(|line| in_passing.find_iter(line.text).count())

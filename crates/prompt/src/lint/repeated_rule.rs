@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
 use hcl_base::text::{regex, shorten};
@@ -9,57 +9,51 @@ use super::document::PromptLine;
 pub const RULE: Rule = Rule {
     name: "repeated-rule",
     default: Severity::Warning,
-    fires_when: "The same instruction stands in two places, in nearly the same words or in their common synonyms.",
+    fires_when: "The same instruction stands in two places, in the same words or their common synonyms. \
+        Both stand in one section, or one of them holds everywhere: at the top, or under a heading such as \"Rules\".",
     reason: "One copy gets updated and the other does not, and then the model has two rules.",
     example: "\"Never run a query before you have read the schema\" under both Rules and Workflow.",
     fix: "keep it in one place",
 };
 
 const FEWEST_WORDS: usize = 4;
-const ALIKE: f64 = 0.85;
+/// A shorter sentence leans on the one before it, as "Use the other one instead" does.
+const FEWEST_TO_STAND_ALONE: usize = 8;
 
 struct Sentence<'a> {
     line: &'a PromptLine<'a>,
+    /// The heading, the lead-in of a list or the branch of a template that says when it applies.
+    scope: Option<&'a PromptLine<'a>>,
     text: String,
-    words: BTreeSet<String>,
+    words: Vec<String>,
+}
+
+impl Sentence<'_> {
+    /// Two sections may each need the same rule, for subjects of their own.
+    fn overlaps(&self, other: &Self) -> bool {
+        let (Some(own), Some(other)) = (self.scope, other.scope) else {
+            return true;
+        };
+        let general = regex!(
+            r"(?i)^\W*(?:(?:core|general|global|key|important|critical|hard)[ _])?(?:rules|guidelines|principles|constraints|instructions)\W*$"
+        );
+        let is_general = |scope: &PromptLine| scope.heading.is_some_and(|it| general.is_match(it));
+        let are_parallel = own.text == other.text;
+        std::ptr::eq(own, other) || (!are_parallel && (is_general(own) || is_general(other)))
+    }
 }
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let sentences = instructions(document);
-    let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
-    let mut found = Vec::new();
+    let mut firsts = HashMap::new();
+    let mut reported = HashSet::new();
     let mut last = None;
-    let mut reported = BTreeSet::new();
+    let mut found = Vec::new();
     for (index, sentence) in sentences.iter().enumerate() {
-        // A near copy has at least one of any two of its words, or three for a long one.
-        let mut lists: Vec<_> = sentence
-            .words
-            .iter()
-            .map(|word| holders.get(word.as_str()).map_or(&[][..], Vec::as_slice))
-            .collect();
-        lists.sort_by_key(|list| list.len());
-        let is_copy = |earlier: &usize| {
-            let words = &sentences[*earlier].words;
-            let shared = words.intersection(&sentence.words).count();
-            let all = words.union(&sentence.words).count();
-            // Where each has a word that the other lacks, they are two rules of one pattern.
-            shared as f64 >= ALIKE * all as f64
-                && shared == words.len().min(sentence.words.len())
-                && words.contains("not") == sentence.words.contains("not")
-        };
-        let Some(first) = lists
-            .iter()
-            .take(3)
-            .flat_map(|list| list.iter().take(200))
-            .copied()
-            .filter(is_copy)
-            .min()
-        else {
-            for word in &sentence.words {
-                holders.entry(word).or_default().push(index);
-            }
+        let first = *firsts.entry(&sentence.words).or_insert(index);
+        if first == index || !sentence.overlaps(&sentences[first]) {
             continue;
-        };
+        }
         // A repeated passage is one problem, and so is a third copy.
         let continues = last == Some((first.wrapping_sub(1), index - 1));
         last = Some((first, index));
@@ -70,60 +64,75 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             } else {
                 format!("{}:{}", at.file, at.line)
             };
-            found.push(sentence.line.report(
-                &RULE,
-                format!("\"{}\" repeats {place}", shorten(&sentence.text, 70)),
-            ));
+            let message = format!("\"{}\" repeats {place}", shorten(&sentence.text, 70));
+            found.push(sentence.line.report(&RULE, message));
         }
     }
     found
 }
 
 fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
-    let starts_block = |line: &PromptLine| {
-        line.heading.is_some() || regex!(r"^\s*(?:[-*•<|]|[0-9]+[.)]|[A-Z]|$)").is_match(line.text)
+    let opens_scope = |line: &PromptLine| {
+        line.heading.is_some()
+            || regex!(r":\W*$|^\s*\{[%{]-?\s*#?(?:if|el)").is_match(&line.instruction)
+    };
+    let is_wrapped = |above: &PromptLine, line: &PromptLine| {
+        let starts_block = regex!(r"^\s*(?:[-*•<|{]|[0-9]+[.)]|[A-Z]|$)").is_match(line.text);
+        !starts_block
+            && line.heading.is_none()
+            && !above.instruction.is_empty()
+            && !opens_scope(above)
     };
     let mut sentences = Vec::new();
-    for block in document.lines.chunk_by(|above, line| {
-        !starts_block(line) && !above.instruction.is_empty() && above.heading.is_none()
-    }) {
-        let mut text = String::new();
-        let mut start = None;
-        for line in block {
-            if line.instruction.is_empty() || line.heading.is_some() {
-                continue;
-            }
-            for piece in line.text.split_inclusive(". ") {
-                let first = *start.get_or_insert(line);
-                text.extend([piece, " "]);
-                if piece.trim_end().ends_with(['.', '!']) {
-                    sentences.extend(instruction(first, &text));
-                    text.clear();
-                    start = None;
-                }
-            }
+    let mut scope = None;
+    for block in document.lines.chunk_by(is_wrapped) {
+        if let Some(opener) = block.last().filter(|line| opens_scope(line)) {
+            // The title of the whole prompt limits nothing.
+            let is_title =
+                std::ptr::eq(opener, &document.lines[0]) && opener.text.starts_with("# ");
+            scope = (!is_title).then_some(opener);
+            continue;
         }
-        // The end of a block ends a sentence too.
-        if let Some(first) = start {
-            text.push_str(". ");
-            sentences.extend(instruction(first, &text));
+        for (position, (line, text)) in split(block).into_iter().enumerate() {
+            let words = super::paraphrase::words(&text);
+            let fewest = if position == 0 {
+                FEWEST_WORDS
+            } else {
+                FEWEST_TO_STAND_ALONE
+            };
+            if words.len() >= fewest && is_directive(&text) {
+                let text = text.trim_start_matches(['-', '*', ' ']);
+                let text = text.trim_end_matches([' ', '.']).to_owned();
+                sentences.push(Sentence {
+                    line,
+                    scope,
+                    text,
+                    words,
+                });
+            }
         }
     }
     sentences
 }
 
-/// The sentence that starts on `line`, if it tells the model what to do.
-fn instruction<'a>(line: &'a PromptLine<'a>, text: &str) -> Option<Sentence<'a>> {
-    let directive = regex!(
-        r"(?i-u)\b(?:must|never|always|should|do not|don't|only|avoid|make sure|ensure)\b|^[-*0-9.) ]*(?:use|keep|limit|ask|check|call|run|read|write|prefer|confirm|respond|answer|reply|cite|verify|include)\b"
-    );
-    let words = super::paraphrase::words(text);
-    if words.len() < FEWEST_WORDS || !directive.is_match(text) {
-        return None;
+/// The sentences of a paragraph or an item, each with the line on which it starts.
+fn split<'a>(block: &'a [PromptLine<'a>]) -> Vec<(&'a PromptLine<'a>, String)> {
+    let mut sentences: Vec<(_, String)> = Vec::new();
+    for line in block.iter().filter(|line| !line.instruction.is_empty()) {
+        let text = regex!(r"^\s*[0-9]+[.)]").replace(line.text, "");
+        for piece in text.split_inclusive(". ").map(str::trim) {
+            match sentences.last_mut() {
+                Some((_, open)) if !open.ends_with(['.', '!']) => open.extend([" ", piece]),
+                _ => sentences.push((line, piece.to_owned())),
+            }
+        }
     }
-    let text = text
-        .trim_start_matches(['-', '*', ' '])
-        .trim_end_matches([' ', '.'])
-        .to_owned();
-    Some(Sentence { line, text, words })
+    sentences
+}
+
+fn is_directive(sentence: &str) -> bool {
+    let directive = regex!(
+        r"(?i-u)\b(?:must|never|always|should|do not|don't|only|avoid|make sure|ensure)\b|^[-* ]*(?:use|keep|limit|ask|check|call|run|read|write|prefer|confirm|respond|answer|reply|cite|verify|include)\b"
+    );
+    directive.is_match(sentence)
 }

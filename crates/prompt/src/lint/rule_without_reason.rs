@@ -1,4 +1,5 @@
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
+use hcl_base::text::regex;
 
 use super::Document;
 use super::document::tag;
@@ -6,7 +7,7 @@ use super::document::tag;
 pub const RULE: Rule = Rule {
     name: "rule-without-reason",
     default: Severity::Warning,
-    fires_when: "A `<rule>` has no `<reason>` inside it or right after it.",
+    fires_when: "A `<rule>` has no `<reason>` inside it or right after it, and no word such as \"because\".",
     reason: "With the reason, a model can tell where the rule applies in cases that nobody listed.",
     example: "`<rule>Use no tables.</rule>`",
     fix: "add `<reason>…</reason>`, such as \"the answer is read aloud\"",
@@ -29,9 +30,9 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             .collect::<Vec<_>>()
             .join("\n");
         let (inside, after) = text.split_once("</rule>").unwrap_or((&text, ""));
-        !inside.contains("<reason")
-            && !inside.contains(" reason=")
-            && !after.trim_start().starts_with("<reason")
+        let reason =
+            regex!(r"(?i-u)<reason| reason=|\b(?:because|since|so that|otherwise)\b|, so\b");
+        !reason.is_match(inside) && !after.trim_start().starts_with("<reason")
     };
     starts
         .windows(2)

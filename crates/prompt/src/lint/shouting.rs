@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     name: "shouting",
     default: Severity::Warning,
     fires_when: "A prompt uses words such as MUST, NEVER, NOT, ONLY, CRITICAL and \
-        \"non-negotiable\" five times or more, and they make up at least one word in 200. Twenty \
+        \"non-negotiable\" five times or more, and they make up at least one word in 100. Twenty \
         of them are too many in a prompt of any length.",
     reason: "Current models overreact to emphasis, and apply the rule where it does not belong. Where everything \
         is critical, nothing is.",
@@ -20,7 +20,13 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b"
     );
     let is_sql = |words: &str| words.starts_with("NOT ");
-    let mut shouts = document.lines.iter().flat_map(|line| {
+    // On a scale of severities, CRITICAL is a value.
+    let scale = regex!(r"(?-u)\[CRITICAL\]|\b(?:HIGH|MEDIUM|LOW)\b");
+    let lines = document
+        .lines
+        .iter()
+        .filter(|line| !scale.is_match(line.text));
+    let mut shouts = lines.flat_map(|line| {
         let found = emphasis.find_iter(&line.instruction);
         found
             .filter(|words| !is_sql(words.as_str()))
@@ -30,7 +36,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         return Vec::new();
     };
     let count = 1 + shouts.count();
-    let fires = count >= 20 || (count >= 5 && count * 200 >= document.words());
+    let fires = count >= 20 || (count >= 5 && count * 100 >= document.words());
     if !fires {
         return Vec::new();
     }

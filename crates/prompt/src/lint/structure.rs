@@ -9,7 +9,8 @@ use super::document::{PromptLine, tag};
 pub const UNBALANCED_TAG: Rule = Rule {
     name: "unbalanced-tag",
     default: Severity::Error,
-    fires_when: "A tag that starts a line is never closed, or closes nothing. One inside code, an example, a quotation or a here-document does not count.",
+    fires_when: "A tag that starts a line is never closed, or closes nothing. One inside code, an example, a quotation or a here-document does not count, \
+        nor does an indented one whose name is closed nowhere. In a prompt that closes no tag at all it may be a placeholder, and only warns.",
     reason: "All that follows an open tag reads as part of its section.",
     example: "`<rules>` with no `</rules>`.",
     fix: "close the tag; to mention one, put it in backticks",
@@ -53,9 +54,6 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     // Each open tag with its line, if it is structure. One in mid-line may be only a mention.
     let mut open: Vec<(String, Option<&PromptLine>)> = Vec::new();
     let mut found = Vec::new();
-    let unclosed = |(name, line): (String, Option<&PromptLine>)| {
-        Some(line?.report(&UNBALANCED_TAG, format!("`<{name}>` is never closed")))
-    };
     let closed: std::collections::HashSet<_> = lines()
         .flat_map(|line| {
             line.text
@@ -64,6 +62,13 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 .filter_map(|rest| rest.split('>').next())
         })
         .collect();
+    let unclosed = |(name, line): (String, Option<&PromptLine>)| {
+        let mut found = line?.report(&UNBALANCED_TAG, format!("`<{name}>` is never closed"));
+        if closed.is_empty() {
+            found.severity = Severity::Warning;
+        }
+        Some(found)
+    };
     for line in lines() {
         let text = regex!(r"`[^`]*`").replace_all(line.text, "…");
         for parts in regex!(r"<(/?)([A-Za-z_][A-Za-z0-9_:.-]*)(?:[\s=][^<>]*[^<>/]|=[^<>])?\s*>")
@@ -74,9 +79,14 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             let leading =
                 tag(&text).filter(|_| text[..parts.get_match().start()].trim().is_empty());
             if parts[1].is_empty() {
-                // With words after it, it may be a placeholder, or the subject of a sentence.
+                // Indented or with words after it, it may be a placeholder, or a sentence's subject.
                 let is_structure = leading.is_some_and(|(.., rest)| {
-                    rest.trim().is_empty() || (closed.contains(name) && !rest.starts_with(' '))
+                    let is_alone = rest.trim().is_empty();
+                    if closed.contains(name) {
+                        is_alone || !rest.starts_with(' ')
+                    } else {
+                        is_alone && text.starts_with('<')
+                    }
                 });
                 open.push((name.to_owned(), is_structure.then_some(line)));
                 continue;

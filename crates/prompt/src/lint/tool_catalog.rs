@@ -24,12 +24,11 @@ struct Item<'a> {
     /// Among all lines.
     index: usize,
     name: &'a str,
-    has_arguments: bool,
 }
 
 fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
     let item = regex!(
-        r"^\s*(?:[-*•|]|[0-9]+[.)])?\s*[*`]*([A-Za-z][A-Za-z0-9_.-]*)(\([^)]*\))?[*`]*\s*(?:[:|–—]|--?\s|->|→)[*]*\s*\S+\s+\S"
+        r"^\s*(?:[-*•|]|[0-9]+[.)])?\s*[*`]*([A-Za-z][A-Za-z0-9_.-]*)(?:\([^)]*\))?[*`]*\s*(?:[:|–—]|--?\s|->|→)[*]*\s*\S+\s+\S"
     );
     let mut items = Vec::new();
     let worded = document.lines.iter().enumerate().filter(|(_, line)| {
@@ -43,7 +42,6 @@ fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
                 position,
                 index,
                 name: name.as_str(),
-                has_arguments: parts.get(2).is_some(),
             });
         }
     }
@@ -56,7 +54,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         let start = run[0].index;
         let announced = document.lines[start.saturating_sub(6)..start]
             .iter()
-            .any(|line| regex!(r"(?i-u)tools|functions").is_match(line.text));
+            .any(|line| regex!(r"(?i-u)\btools\b|_tools").is_match(line.text));
         let verb = regex!(
             r"(?:^|[_.-])(?:get|list|create|update|delete|search|read|write|send|run|set|add|remove|fetch|query|find|check|tool)(?:[_A-Z-]|$)"
         );
@@ -66,8 +64,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         let mut names: Vec<_> = run
             .iter()
             .filter(|item| {
-                item.has_arguments
-                    || is_identifier(item.name)
+                is_identifier(item.name)
                     || (announced && !item.name.starts_with(char::is_uppercase))
             })
             .collect();
@@ -75,10 +72,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         names.sort_by_key(|item| item.name);
         names.dedup_by_key(|item| item.name);
         // A list of columns or settings has the same shape.
-        let acting = names
-            .iter()
-            .filter(|item| item.has_arguments || verb.is_match(item.name))
-            .count();
+        let acting = names.iter().filter(|item| verb.is_match(item.name)).count();
         if names.len() >= SHORTEST && (announced || 2 * acting >= names.len()) {
             found.push(
                 document.lines[first]
