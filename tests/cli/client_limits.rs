@@ -25,8 +25,9 @@ fn codex_counts_bytes_from_the_top_down() {
     assert!(linted(&repo, "AGENTS.md").is_empty());
     repo.write("AGENTS.md", kibibytes(33));
     assert_eq!(linted(&repo, "AGENTS.md"), ["AGENTS.md:33"]);
-    repo.write("AGENTS.md", kibibytes(30));
     repo.write("a/b/AGENTS.md", kibibytes(5));
+    assert_eq!(linted(&repo, "a/b/AGENTS.md AGENTS.md"), ["AGENTS.md:33"]);
+    repo.write("AGENTS.md", kibibytes(30));
     assert_eq!(linted(&repo, "a/b/AGENTS.md"), ["a/b/AGENTS.md:3"]);
     repo.write("AGENTS.override.md", kibibytes(28));
     assert_eq!(linted(&repo, "a/b/AGENTS.md"), ["a/b/AGENTS.md:5"]);

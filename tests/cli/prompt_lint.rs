@@ -47,10 +47,10 @@ fn filler(words: usize) -> String {
 rules! {
     tool_catalog:
         [&lines(100, "- `get_item@`: Gets an item."), &lines(4, "GROUP\n\nlist_a@: lists them all\nlist_b@(x) — lists more\n| send_c@ | sends it off |\n"), &format!("Your tools:\n{}", lines(12, "chart@ - draws a chart"))],
-        [&lines(5, "- get_item@: Gets an item."), &format!("Columns:\n{}", lines(30, "- order_col@: the order's total")), &format!("```\n{}```", lines(30, "get_item@: gets an item"))];
+        [&lines(5, "- get_item@: Gets an item."), &lines(20, "- `get_item@.py` - Gets an item."), &format!("Columns:\n{}", lines(30, "- order_col@: the order's total")), &format!("```\n{}```", lines(30, "get_item@: gets an item"))];
     divider:
         ["═══════\nRULES\n═══════\nText.\n═══════", "Text.\n\n===== RULES =====\n", "Text.\n\n--------------------\nRules\n"],
-        ["One.\n\n---\n\nTwo.", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
+        ["One.\n\n---\n\nTwo.", "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
     shouting:
         ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable.", &(filler(8000) + &lines(20, "Do NOT do @."))],
         ["You MUST check. NEVER guess.", &lines(9, "Column @ is NOT NULL."), "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(900) + &lines(6, "NEVER do @.")), &lines(6, "### [CRITICAL] Mistake @")];

@@ -67,7 +67,7 @@ fn codex_setting(files: &Files, folder: &RepoPath) -> Option<usize> {
     bytes.try_into().ok()
 }
 
-/// Where Codex cuts a folder's own file, when it is started there.
+/// Where Codex stops reading, when it is started in a folder that has a file of its own.
 fn codex_cut(files: &Files, folder: &RepoPath) -> Option<Diagnostic> {
     let path = codex_file(files, folder)?;
     let chain = folders_above(&path);
@@ -77,6 +77,12 @@ fn codex_cut(files: &Files, folder: &RepoPath) -> Option<Diagnostic> {
         .iter()
         .filter_map(|folder| codex_bytes(files, folder));
     let used: usize = earlier.map(|bytes| bytes.len()).sum();
+    // A cut further up is one problem, however many files it leaves unread.
+    if used > limit
+        && let Some(cut) = chain[1..].iter().find_map(|above| codex_cut(files, above))
+    {
+        return Some(cut);
+    }
     let bytes = codex_bytes(files, folder)?;
     let (kept, lost) = bytes.split_at_checked(limit.saturating_sub(used))?;
     if lost.trim_ascii().is_empty() {
@@ -85,7 +91,7 @@ fn codex_cut(files: &Files, folder: &RepoPath) -> Option<Diagnostic> {
     let line = 1 + kept.iter().filter(|byte| **byte == b'\n').count();
     let lost = count(lost.len(), "byte");
     let mut message = format!(
-        "Codex cuts {path} in line {line}, and drops its last {lost}: it reads {limit} bytes"
+        "Codex cuts {path} in line {line}, and drops its last {lost} and any AGENTS.md below: it reads {limit} bytes"
     );
     if used > 0 {
         message += &format!(", and the files above this one have {used}");

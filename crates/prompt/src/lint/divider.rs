@@ -7,7 +7,7 @@ use super::document::is_rule_line;
 pub const RULE: Rule = Rule {
     name: "divider",
     default: Severity::Warning,
-    fires_when: "Sections are set off by lines such as `═════` or `=====`. Markdown's `---` and underlined headings \
+    fires_when: "Sections are set off by lines such as `═════` or `=====`. Markdown's `---`, a conflict's `=======` and underlined headings \
         do not count.",
     reason: "A row of symbols is for human eyes. A tag tells the model what a section is, and where it ends.",
     example: "`══════════ RULES ══════════`",
@@ -30,7 +30,9 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         let framed =
             regex!(r"^(?:={3,}|[─━═]{3,}|[-*#~]{5,})[^=|]+(?:={3,}|[─━═]{3,}|[-*#~]{5,})$")
                 .is_match(text);
-        framed || (is_rule_line(text) && text.chars().count() > 3 && !underlines)
+        // Seven of them stand in the middle of a conflict, and of a search and its replacement.
+        let is_syntax = text == "=======" || text.chars().count() < 5;
+        framed || (is_rule_line(text) && !is_syntax && !underlines)
     };
     let dividers: Vec<_> = (0..lines.len()).filter(is_divider).collect();
     Vec::from_iter(dividers.first().map(|first| {

@@ -30,6 +30,7 @@ fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
     let item = regex!(
         r"^\s*(?:[-*•|]|[0-9]+[.)])?\s*[*`]*([A-Za-z][A-Za-z0-9_.-]*)(?:\([^)]*\))?[*`]*\s*(?:[:|–—]|--?\s|->|→)[*]*\s*\S+\s+\S"
     );
+    let file = regex!(r"\.(?:md|txt|json|toml|ya?ml|lock|py|[jt]sx?|rs|go|sh)$");
     let mut items = Vec::new();
     let worded = document.lines.iter().enumerate().filter(|(_, line)| {
         line.instruction.contains(char::is_alphanumeric) || line.instruction.contains('…')
@@ -37,6 +38,7 @@ fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
     for (position, (index, line)) in worded.enumerate() {
         if let Some(parts) = item.captures(line.text)
             && let Some(name) = parts.get(1)
+            && !file.is_match(name.as_str())
         {
             items.push(Item {
                 position,
