@@ -50,16 +50,16 @@ rules! {
         [&lines(5, "- get_item@: Gets an item."), &lines(20, "- `get_item@.py` - Gets an item."), &format!("Columns:\n{}", lines(30, "- order_col@: the order's total")), &format!("```\n{}```", lines(30, "get_item@: gets an item"))];
     divider:
         ["═══════\nRULES\n═══════\nText.\n═══════", "Text.\n\n===== RULES =====\n", "Text.\n\n--------------------\nRules\n"],
-        ["One.\n\n---\n\nTwo.", "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
+        ["One.\n\n---\n\nTwo.", "┌──────┐\n│ box  │\n└──────┘", "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
     shouting:
         ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable.", &(filler(8000) + &lines(20, "Do NOT do @."))],
         ["You MUST check. NEVER guess.", &lines(9, "Column @ is NOT NULL."), "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(900) + &lines(6, "NEVER do @.")), &lines(6, "### [CRITICAL] Mistake @")];
     version_label:
         ["## V3 additions\nText.", "Text.\n\nV2.1 UPDATES\nText.", "## V6: Outside APIs", "=====\nV5 HQ: THE BOARD + THE ROOM + THE LONG LIST\n=====", "<v3_additions>\nText.\n</v3_additions>", "Ask before you delete a file of the user, whatever it holds (added in v4)."],
-        ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`"];
+        ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`", "Style it with Tailwind v4.\n## Key v4 changes"];
     dated_content:
         ["Right now (April 2026) the shop is closed.", "Deadlines:\n- Taxes are due 2026-04-15.\n- Forms by May 1."],
-        ["Write dates as 2026-04-15.", "Today is {date}.", "Your knowledge cutoff is as of January 2025.", "<example>\nIt is due by May 1.\n</example>", "It may be due by then.", "Avoid the fault surfaced by the 2026-04-30 test.", "Logs written before 2026-04-30 lack an id."];
+        ["Write dates as 2026-04-15.", "Today is {date}.", "Your knowledge cutoff is as of January 2025.", "<example>\nIt is due by May 1.\n</example>", "It may be due by then.", "If you need it by July 1, start early.", "Avoid the fault surfaced by the 2026-04-30 test.", "Logs written before 2026-04-30 lack an id."];
     repeated_rule:
         ["Never run a query before you read the schema.\n\nOther text.\n\n- Do not run a query before\n  you read the schema.\n\nNever run a query before you read the schema.", "Keep each reply under 6 lines.\n\nAnswers must be at most six lines long.", "Never delete files without approval.\nDon't remove a file without permission.", "## Rules\n- Never guess a column name.\n## Workflow\n1. Never guess column names."],
         ["## Agent files\n- Names should be in lower case letters.\n## Hook files\n- Names should be in lower case letters.", "- Old plugins are unsafe. Use the signed registry instead.\n- Forks go stale. Use the signed registry instead.", "Never give wide roles to narrow elements.\nNever give narrow roles to wide elements.", "Always check the file `notes.md`.\nAlways check the file `NOTES.md`.", "Never use `<img>` elements here.\nNever use `<head>` elements here.", "Keep each reply under 6 lines.\nKeep each title under 6 lines.", "Always use the orders table for totals.\nAlways use the refunds table for totals.", "Always run a query before the schema check.\nNever run a query before the schema check."];
@@ -73,7 +73,7 @@ rules! {
     oversized_section: [&filler(2100)], [&filler(995), &format!("{0}\nMORE RULES\n{0}", filler(750)), &format!("```\n{}```", filler(2000))];
     unbalanced_tag:
         ["<rules>\nText.", "<rules>\nText.\n</rule>", "Text.\n</rules>", "<a>\n<b>\nText.\n</a>", "<rule>One.\n<rule>Two.</rule>"],
-        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "Patch so:\n\n  @@ -1 +1 @@\n   <context>\n  +new", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
+        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "<form>\n```md\n```sh\nls\n```\n```\n</form>", "Patch so:\n\n  @@ -1 +1 @@\n   <context>\n  +new", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
     volatile_slot:
         ["It is {{ current_date }}.\nBe brief.", "Be brief.\nNow: ${new Date().toISOString()}"],
         ["Today is {date}.", "Be brief.\nIt is due on {due_date}, says {update}.", "Be brief.\nWrite `{date}`."];

@@ -20,8 +20,9 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             | [0-9]{1,2}\ (?:January|February|March|April|May|June|July|August|September|October|November|December)
             | 20[0-9]{2}-[01][0-9]-[0-3][0-9] | [0-9]{1,2}/[0-9]{1,2}/20[0-9]{2} | [QH][1-4]\ 20[0-9]{2} | (?:is|of)\ 20[2-9][0-9](?-u:\b) )"
     );
-    let timeless =
-        regex!(r"(?i-u)cut-?off|trained|training|e\.g\.|for example|such as|\b(?:was|were|had)\b");
+    let timeless = regex!(
+        r"(?i-u)cut-?off|trained|training|e\.g\.|for example|such as|^[-* ]*if |\b(?:was|were|had)\b"
+    );
     let mut found = Vec::new();
     let mut follows_dated_line = false;
     for line in &document.lines {

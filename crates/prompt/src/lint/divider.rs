@@ -32,7 +32,8 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                 .is_match(text);
         // Seven of them stand in the middle of a conflict, and of a search and its replacement.
         let is_syntax = text == "=======" || text.chars().count() < 5;
-        framed || (is_rule_line(text) && !is_syntax && !underlines)
+        let is_drawing = regex!("[┌-╋╒-╰]").is_match(text);
+        framed || (is_rule_line(text) && !is_drawing && !is_syntax && !underlines)
     };
     let dividers: Vec<_> = (0..lines.len()).filter(is_divider).collect();
     Vec::from_iter(dividers.first().map(|first| {

@@ -63,7 +63,14 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         })
         .collect();
     let unclosed = |(name, line): (String, Option<&PromptLine>)| {
-        let mut found = line?.report(&UNBALANCED_TAG, format!("`<{name}>` is never closed"));
+        let line = line?;
+        // A fence inside a fence ends it early, and then what is prose passes for code.
+        let closing = format!("</{name}>");
+        let closes_in_code = |line: &PromptLine| line.is_code && line.text == closing;
+        if !closed.contains(name.as_str()) && document.lines.iter().any(closes_in_code) {
+            return None;
+        }
+        let mut found = line.report(&UNBALANCED_TAG, format!("`<{name}>` is never closed"));
         if closed.is_empty() {
             found.severity = Severity::Warning;
         }
