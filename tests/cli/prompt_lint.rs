@@ -53,10 +53,10 @@ rules! {
         ["One.\n\n---\n\nTwo.", "┌──────┐\n│ box  │\n└──────┘", "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE", "Title\n=====\n\n| a |\n|------|\n", "```\n========\n```"];
     shouting:
         ["CRITICAL: You MUST check.\nNEVER guess. ALWAYS ask.\nThis is non-negotiable.", &(filler(8000) + &lines(20, "Do NOT do @."))],
-        ["You MUST check. NEVER guess.", &lines(9, "Column @ is NOT NULL."), "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(900) + &lines(6, "NEVER do @.")), &lines(6, "### [CRITICAL] Mistake @")];
+        ["You MUST check. NEVER guess.", &lines(9, "Column @ is NOT NULL."), "Reply with `MUST`, \"NEVER\", `ALWAYS`, `CRITICAL` or \"IMPORTANT\". You must never guess.", &(filler(900) + &lines(6, "NEVER do @.")), &lines(6, "| Mistake @ | CRITICAL |")];
     version_label:
         ["## V3 additions\nText.", "Text.\n\nV2.1 UPDATES\nText.", "## V6: Outside APIs", "=====\nV5 HQ: THE BOARD + THE ROOM + THE LONG LIST\n=====", "<v3_additions>\nText.\n</v3_additions>", "Ask before you delete a file of the user, whatever it holds (added in v4)."],
-        ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`", "Style it with Tailwind v4.\n## Key v4 changes"];
+        ["## Calling the API v2\nUse version 3 of the schema.", "`V3 additions`", "## Caching (new in v16)", "## Install (v4.3.0)", "Style it with Tailwind v4.\n## Key v4 changes"];
     dated_content:
         ["Right now (April 2026) the shop is closed.", "Deadlines:\n- Taxes are due 2026-04-15.\n- Forms by May 1."],
         ["Write dates as 2026-04-15.", "Today is {date}.", "Your knowledge cutoff is as of January 2025.", "<example>\nIt is due by May 1.\n</example>", "It may be due by then.", "If you need it by July 1, start early.", "Avoid the fault surfaced by the 2026-04-30 test.", "Logs written before 2026-04-30 lack an id."];
@@ -73,7 +73,7 @@ rules! {
     oversized_section: [&filler(2100)], [&filler(995), &format!("{0}\nMORE RULES\n{0}", filler(750)), &format!("```\n{}```", filler(2000))];
     unbalanced_tag:
         ["<rules>\nText.", "<rules>\nText.\n</rule>", "Text.\n</rules>", "<a>\n<b>\nText.\n</a>", "<rule>One.\n<rule>Two.</rule>"],
-        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "<form>\n```md\n```sh\nls\n```\n```\n</form>", "Patch so:\n\n  @@ -1 +1 @@\n   <context>\n  +new", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
+        ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "End it so:\n\n    </details>", "<form>\n```md\n```sh\nls\n```\n```\n</form>", "Patch so:\n\n  @@ -1 +1 @@\n   <context>\n  +new", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
     volatile_slot:
         ["It is {{ current_date }}.\nBe brief.", "Be brief.\nNow: ${new Date().toISOString()}"],
         ["Today is {date}.", "Be brief.\nIt is due on {due_date}, says {update}.", "Be brief.\nWrite `{date}`."];

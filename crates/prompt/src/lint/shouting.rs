@@ -16,17 +16,12 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
+    // By itself, CRITICAL is mostly a value on a scale of severities.
     let emphasis = regex!(
-        r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b"
+        r"(?-u)\b(?:MUST|NEVER|ALWAYS|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b|\bCRITICAL(?:\**[:!]| (?:RULES?|REQUIREMENTS?)\b)"
     );
     let is_sql = |words: &str| words.starts_with("NOT ");
-    // On a scale of severities, CRITICAL is a value.
-    let scale = regex!(r"(?-u)\[CRITICAL\]|\b(?:HIGH|MEDIUM|LOW)\b");
-    let lines = document
-        .lines
-        .iter()
-        .filter(|line| !scale.is_match(line.text));
-    let mut shouts = lines.flat_map(|line| {
+    let mut shouts = document.lines.iter().flat_map(|line| {
         let found = emphasis.find_iter(&line.instruction);
         found
             .filter(|words| !is_sql(words.as_str()))

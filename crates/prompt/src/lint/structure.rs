@@ -10,7 +10,7 @@ pub const UNBALANCED_TAG: Rule = Rule {
     name: "unbalanced-tag",
     default: Severity::Error,
     fires_when: "A tag that starts a line is never closed, or closes nothing. One inside code, an example, a quotation or a here-document does not count, \
-        nor does an indented one whose name is closed nowhere. In a prompt that closes no tag at all it may be a placeholder, and only warns.",
+        nor does an indented one that has no partner anywhere. In a prompt that closes no tag at all it may be a placeholder, and only warns.",
     reason: "All that follows an open tag reads as part of its section.",
     example: "`<rules>` with no `</rules>`.",
     fix: "close the tag; to mention one, put it in backticks",
@@ -109,7 +109,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
                     found.extend(open.drain(position..).skip(1).filter_map(unclosed))
                 }
                 Some(position) => drop(open.remove(position)),
-                None if leading.is_some() => {
+                None if leading.is_some() && text.starts_with('<') => {
                     // A misspelt closing tag is one problem, not two.
                     let meant = open.pop_if(|(other, line)| {
                         line.is_some()

@@ -16,11 +16,11 @@ pub const RULE: Rule = Rule {
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let in_heading =
-        regex!(r"(?i)^\W*v[0-9][0-9.]*(?:[ _:]*$|\s*[:—–-]| [a-z]+:)|\(v[0-9][0-9.]*\)\W*$");
+        regex!(r"(?i)^\W*v[0-9][0-9.]*(?:[ _:]*$|\s*[:—–-]| [a-z]+:)|\(v[0-9](?:\.[0-9]+)?\)\W*$");
     let of_an_api = regex!(r"(?i-u)v[0-9.]+[ :]*API\b|API[ (:-]*v[0-9]");
     let anywhere = regex!(
         r"(?xi) (?:^|[^a-z0-9])(?:v|version\ )[0-9][0-9.]*[\ _:—–-]+(?:[a-z]+\ )?(?:additions?|updates|changes|fixes|improvements|enhancements|new\ rules)
-        | (?:^\W*|[(\[])(?:new|added|updated|changed|revised)\ (?:in|for|since)\ (?:v|version\ )[0-9]"
+        | (?:^\W*|[(\[])(?:new|added|updated|changed|revised)\ (?:in|for|since)\ (?:v|version\ )[0-9](?-u:\b)"
     );
     let of_a_product = regex!(r"[a-z,] [A-Z][A-Za-z.]+ (v[0-9]+)");
     let lines = document.lines.iter().filter(|line| line.heading.is_none());
