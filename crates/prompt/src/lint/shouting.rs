@@ -7,7 +7,7 @@ pub const RULE: Rule = Rule {
     name: "shouting",
     default: Severity::Warning,
     fires_when: "A prompt uses words such as MUST, NEVER, NOT, ONLY, CRITICAL and \
-        \"non-negotiable\" five times or more, and they make up at least one word in 200. Twenty \
+        \"non-negotiable\" five times or more, and they make up at least one word in 100. Twenty \
         of them are too many in a prompt of any length.",
     reason: "Current models overreact to emphasis, and apply the rule where it does not belong. Where everything \
         is critical, nothing is.",
@@ -16,8 +16,9 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
+    // By itself, CRITICAL is mostly a value on a scale of severities.
     let emphasis = regex!(
-        r"(?-u)\b(?:MUST|NEVER|ALWAYS|CRITICAL|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b"
+        r"(?-u)\b(?:MUST|NEVER|ALWAYS|IMPORTANT|MANDATORY|FORBIDDEN|ABSOLUTELY|STRICTLY|DO NOT|DON'T|NOT(?: NULL| IN| EXISTS| LIKE)?|ONLY|(?i:non-negotiable))\b|\bCRITICAL(?:\**[:!]| (?:RULES?|REQUIREMENTS?)\b)"
     );
     let is_sql = |words: &str| words.starts_with("NOT ");
     let mut shouts = document.lines.iter().flat_map(|line| {
@@ -30,7 +31,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         return Vec::new();
     };
     let count = 1 + shouts.count();
-    let fires = count >= 20 || (count >= 5 && count * 200 >= document.words());
+    let fires = count >= 20 || (count >= 5 && count * 100 >= document.words());
     if !fires {
         return Vec::new();
     }

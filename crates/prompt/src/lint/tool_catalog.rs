@@ -24,13 +24,13 @@ struct Item<'a> {
     /// Among all lines.
     index: usize,
     name: &'a str,
-    has_arguments: bool,
 }
 
 fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
     let item = regex!(
-        r"^\s*(?:[-*•|]|[0-9]+[.)])?\s*[*`]*([A-Za-z][A-Za-z0-9_.-]*)(\([^)]*\))?[*`]*\s*(?:[:|–—]|--?\s|->|→)[*]*\s*\S+\s+\S"
+        r"^\s*(?:[-*•|]|[0-9]+[.)])?\s*[*`]*([A-Za-z][A-Za-z0-9_.-]*)(?:\([^)]*\))?[*`]*\s*(?:[:|–—]|--?\s|->|→)[*]*\s*\S+\s+\S"
     );
+    let file = regex!(r"\.(?:md|txt|json|toml|ya?ml|lock|py|[jt]sx?|rs|go|sh)$");
     let mut items = Vec::new();
     let worded = document.lines.iter().enumerate().filter(|(_, line)| {
         line.instruction.contains(char::is_alphanumeric) || line.instruction.contains('…')
@@ -38,12 +38,12 @@ fn items<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
     for (position, (index, line)) in worded.enumerate() {
         if let Some(parts) = item.captures(line.text)
             && let Some(name) = parts.get(1)
+            && !file.is_match(name.as_str())
         {
             items.push(Item {
                 position,
                 index,
                 name: name.as_str(),
-                has_arguments: parts.get(2).is_some(),
             });
         }
     }
@@ -56,7 +56,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         let start = run[0].index;
         let announced = document.lines[start.saturating_sub(6)..start]
             .iter()
-            .any(|line| regex!(r"(?i-u)tools|functions").is_match(line.text));
+            .any(|line| regex!(r"(?i-u)\btools\b|_tools").is_match(line.text));
         let verb = regex!(
             r"(?:^|[_.-])(?:get|list|create|update|delete|search|read|write|send|run|set|add|remove|fetch|query|find|check|tool)(?:[_A-Z-]|$)"
         );
@@ -66,8 +66,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         let mut names: Vec<_> = run
             .iter()
             .filter(|item| {
-                item.has_arguments
-                    || is_identifier(item.name)
+                is_identifier(item.name)
                     || (announced && !item.name.starts_with(char::is_uppercase))
             })
             .collect();
@@ -75,10 +74,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
         names.sort_by_key(|item| item.name);
         names.dedup_by_key(|item| item.name);
         // A list of columns or settings has the same shape.
-        let acting = names
-            .iter()
-            .filter(|item| item.has_arguments || verb.is_match(item.name))
-            .count();
+        let acting = names.iter().filter(|item| verb.is_match(item.name)).count();
         if names.len() >= SHORTEST && (announced || 2 * acting >= names.len()) {
             found.push(
                 document.lines[first]
