@@ -1,4 +1,4 @@
-"""Runs the shell steps of the generated GitHub workflow, and of the GitLab job in docs/setup.md.
+"""Runs the shell steps of the generated GitHub workflow, and of the GitLab job in docs/ci.md.
 
 The forge is a mock on loopback. Its copy of hcl is a crate that builds in a second and runs the real binary, and its
 release is packed by the steps of this repository's own release workflow. Every entry here is made up.
@@ -229,7 +229,7 @@ def github_keeps_the_index(url: str) -> None:
 
 
 def gitlab(url: str) -> None:
-    page = (PROJECT / "docs/setup.md").read_text()
+    page = (PROJECT / "docs/ci.md").read_text()
     blocks = page.split("## GitLab")[1].split("```yaml")[1:3]
     jobs = yaml.safe_load("".join(block.split("```")[0] for block in blocks))
     job = jobs["harness-changelog"]

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "rendering.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "prompts.md"
 HEADING = "\n## A persona from an MCP server\n"
 BODY = "You answer questions about sales."
 

@@ -1,4 +1,4 @@
-"""Times hcl, and prints the figures of docs/performance.md as Markdown.
+"""Times hcl, and prints the figures of docs/contributing/performance.md as Markdown.
 
 It exits 1 if a row misses its limit or gives a wrong answer. It needs git, ripgrep, jq and GNU
 time. It builds hcl, unless HCL_BIN names a binary. Its made-up data is kept in bench/ under cargo's

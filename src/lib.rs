@@ -1,7 +1,7 @@
 //! `hcl`, the harness changelog: an append-only log of changes to an AI agent's harness, kept in
 //! git.
 //!
-//! This crate is the `hcl` command, and its one public module is [`prompt`]. `docs/architecture.md`
+//! This crate is the `hcl` command, and its one public module is [`prompt`]. `docs/contributing/architecture.md`
 //! describes its modules.
 
 mod ablate;

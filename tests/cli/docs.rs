@@ -1,9 +1,20 @@
 //! Holds the docs to the product. `HCL_BLESS=1 cargo test docs` writes the generated pages.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{HCL, PROJECT, Repo};
+
+fn pages() -> Vec<PathBuf> {
+    let project = Path::new(PROJECT);
+    let mut pages = vec![project.join("README.md"), project.join("CHANGELOG.md")];
+    for folder in ["docs", "docs/reference", "docs/contributing"] {
+        let files = fs::read_dir(project.join(folder)).unwrap();
+        pages.extend(files.map(|file| file.unwrap().path()));
+    }
+    pages.retain(|page| page.extension().is_some_and(|end| end == "md"));
+    pages
+}
 
 fn generated(name: &str, content: &str) {
     let path = Path::new(PROJECT).join(name);
@@ -21,11 +32,11 @@ fn the_rules_page_is_what_explain_says() {
     let rules = Repo::folder().hcl("explain --format markdown").ok().stdout;
     let intro = "# Rules\n\n<!-- Generated from `hcl explain --format markdown`. -->\n\n\
         Structure is an error. A guess about wording is only a warning. `hcl check --strict` fails on warnings too, and\n\
-        [`[rules]`](configuration.md) sets a rule to `error`, `warning` or `off`; the first three are always errors.\n\n\
-        The first four rules judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
+        [`[rules]`](../config.md#keys) sets a rule to `error`, `warning` or `off`; the first five are always errors.\n\n\
+        Those five judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
         entry cannot be mended, so no upgrade or change of settings turns it red. The rules from `tool-catalog` on\n\
-        are those of [`hcl prompt lint`](prompts.md).\n\n";
-    generated("docs/rules.md", &format!("{intro}{rules}"));
+        are those of [`hcl prompt lint`](../pruning.md#diff-and-lint).\n\n";
+    generated("docs/reference/rules.md", &format!("{intro}{rules}"));
 }
 
 #[test]
@@ -46,7 +57,7 @@ fn the_command_reference_is_what_help_says() {
         })
     }
     generated(
-        "docs/commands.md",
+        "docs/reference/commands.md",
         &format!(
             "# Commands\n\n<!-- Generated from `hcl --help`. -->\n{}",
             section(&Repo::folder(), "")
@@ -70,16 +81,10 @@ fn sample_output_is_the_tours_real_output() {
         .says("error[multiple-components]")
         .says("error[entry-edited]")
         .stdout;
-    let pages = fs::read_dir(Path::new(PROJECT).join("docs"))
-        .unwrap()
-        .map(|page| page.unwrap().path());
     let hashes = regex::Regex::new(r"\b[0-9a-f]{7}\b").unwrap();
     let unhashed = |text: &str| hashes.replace_all(text, "HASH").into_owned();
     let mut blocks = 0;
-    for page in pages
-        .filter(|page| page.extension().is_some_and(|end| end == "md"))
-        .chain([Path::new(PROJECT).join("README.md")])
-    {
+    for page in pages() {
         for block in fs::read_to_string(&page)
             .unwrap()
             .split("```console\n")
@@ -118,15 +123,9 @@ fn anchors(page: &str) -> Vec<String> {
 
 #[test]
 fn every_link_between_pages_leads_somewhere() {
-    let project = Path::new(PROJECT);
-    let mut pages = vec![project.join("README.md"), project.join("CHANGELOG.md")];
-    for file in fs::read_dir(project.join("docs")).unwrap() {
-        pages.push(file.unwrap().path());
-    }
-    pages.retain(|page| page.extension().is_some_and(|end| end == "md"));
     let links = regex::Regex::new(r"\]\(([\w./-]*)(?:#([\w-]+))?\)").unwrap();
     let mut broken = Vec::new();
-    for page in &pages {
+    for page in &pages() {
         for link in links.captures_iter(&fs::read_to_string(page).unwrap()) {
             let target = match &link[1] {
                 "" => page.clone(),

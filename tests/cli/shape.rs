@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 
 use crate::support::PROJECT;
 
-/// The root crate's modules, from the top of the table in `docs/architecture.md` to its bottom.
+/// The root crate's modules, from the top of the table in `architecture.md` to its bottom.
 const LAYERS: &[&str] = &[
     "cli fuzzing",
     "agent",

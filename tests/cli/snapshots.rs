@@ -1,7 +1,7 @@
 //! The whole output of the main commands, along one made-up story.
 //!
 //! Each chapter is a function that plays the earlier ones first. To cover another command, add a
-//! `snapshot` to the test whose chapter suits it. `docs/architecture.md` says how to update them.
+//! `snapshot` to the test whose chapter suits it. `docs/contributing/` says how to update them.
 
 use crate::support::*;
 

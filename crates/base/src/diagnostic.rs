@@ -20,7 +20,7 @@ impl Severity {
     }
 }
 
-/// A rule's name and explanation. `hcl explain` and `docs/rules.md` are made from these.
+/// A rule's name and explanation. `hcl explain` and the rules' reference are made from these.
 #[derive(Debug, Serialize)]
 pub struct Rule {
     pub name: &'static str,
