@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "prompts.md"
-HEADING = "\n## A persona from an MCP server\n"
+HEADING = "\n### A persona from an MCP server\n"
 BODY = "You answer questions about sales."
 
 

@@ -32,8 +32,8 @@ fn the_rules_page_is_what_explain_says() {
     let rules = Repo::folder().hcl("explain --format markdown").ok().stdout;
     let intro = "# Rules\n\n<!-- Generated from `hcl explain --format markdown`. -->\n\n\
         Structure is an error. A guess about wording is only a warning. `hcl check --strict` fails on warnings too, and\n\
-        [`[rules]`](../config.md#keys) sets a rule to `error`, `warning` or `off`; the first five are always errors.\n\n\
-        Those five judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
+        [`[rules]`](../config.md#keys) sets a rule to `error`, `warning` or `off`; the first four are always errors.\n\n\
+        The first five judge every entry. The others judge only new entries, new flips and new changes: a frozen\n\
         entry cannot be mended, so no upgrade or change of settings turns it red. The rules from `tool-catalog` on\n\
         are those of [`hcl prompt lint`](../pruning.md#diff-and-lint).\n\n";
     generated("docs/reference/rules.md", &format!("{intro}{rules}"));
