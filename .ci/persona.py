@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "rendering.md"
-HEADING = "\n## A persona from an MCP server\n"
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "prompts.md"
+HEADING = "\n### A persona from an MCP server\n"
 BODY = "You answer questions about sales."
 
 
