@@ -83,7 +83,7 @@ pub fn import(text: &str) {
     let text = text::unix_lines(text);
     let lines: Vec<_> = text.lines().collect();
     for read in [import::split, import::record] {
-        let Ok(split) = read("source.md", &text, import::Calendar::default()) else {
+        let Ok(split) = read("source.md", &text, &import::Choices::default()) else {
             continue;
         };
         let mut kept = Vec::new();
@@ -92,7 +92,7 @@ pub fn import(text: &str) {
             kept.extend(piece.heading.as_deref());
         }
         for leftover in &split.leftovers {
-            kept.extend(&lines[leftover.lines.start - 1..leftover.lines.end - 1]);
+            kept.extend(&lines[leftover.lines.clone()]);
         }
         let kept = kept.join("\n");
         for word in text.split(|c: char| !c.is_alphabetic()) {

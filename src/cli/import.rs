@@ -6,9 +6,8 @@ use super::exit::Exit;
 use super::table;
 use super::terminal::Terminal;
 use super::values::OutputArgs;
-use crate::import::Reason;
-use crate::import::entry::Caveat;
-use crate::ops::import::{self, Remark, Request, Response, Unplaced};
+use crate::import::{Calendar, Caveat, Choices, Reading, Reason};
+use crate::ops::import::{self, Remark, Request, Response, Taken, Unplaced};
 use crate::request::values::word;
 use crate::workspace::{Workspace, World};
 
@@ -26,7 +25,13 @@ pub struct Args {
     /// How to read a date such as 03/04/2026
     #[arg(long, value_name = "ORDER", value_parser = word::<Order>(Order::NAMES))]
     date_order: Option<Order>,
-    /// List the entries, and write nothing
+    /// The level of the headings that are entries: 2 for `##`
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=6))]
+    level: Option<u8>,
+    /// The column that holds the date, title, status or files (repeatable)
+    #[arg(long, value_name = "FIELD=HEADER")]
+    column: Vec<String>,
+    /// List the entries and how they were read, and write nothing
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
@@ -35,9 +40,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
+        let columns = self.column.iter().map(|typed| typed.parse());
         let request = Request {
             source: self.source,
-            order: self.date_order,
+            choices: Choices {
+                calendar: Calendar {
+                    order: self.date_order,
+                    year: None,
+                },
+                level: self.level.map(usize::from),
+                columns: columns.collect::<Result<_>>()?,
+            },
             dry_run: self.dry_run,
         };
         let response = import::run(&Workspace::open(world)?, &request)?;
@@ -54,6 +67,7 @@ impl Args {
 fn notes(request: &Request, response: &Response) -> Vec<String> {
     let mut notes: Vec<_> = response.unplaced.iter().map(left_out).collect();
     notes.extend(response.caveats.iter().map(caveat));
+    notes.extend(response.readings.iter().map(reading));
     if response.masked > 0 {
         let masked = count(response.masked, "credential");
         notes.push(format!("masked {masked}; the file itself still has them"));
@@ -69,6 +83,25 @@ fn notes(request: &Request, response: &Response) -> Vec<String> {
     }
     notes.push(summary);
     notes
+}
+
+fn reading(taken: &Taken) -> String {
+    let these = |noun: &str| count(taken.count, noun);
+    match &taken.reading {
+        Reading::Heading { level } => {
+            format!(
+                "read {} of level {level} as entries; `--level N` takes another",
+                these("heading")
+            )
+        }
+        Reading::Row { date, title } => format!(
+            "read {} as entries, dated by `{date}` and titled by `{title}`; \
+            `--column FIELD=HEADER` takes another",
+            these("row")
+        ),
+        Reading::Item => format!("read {} as entries", these("dated item")),
+        Reading::Record => format!("read {} as one entry a file", these("record")),
+    }
 }
 
 fn left_out(part: &Unplaced) -> String {
@@ -104,9 +137,13 @@ fn caveat(remark: &Remark) -> String {
         Caveat::UnknownSuccessor => {
             format!("{id}: it is superseded, but the source names no one entry that replaced it")
         }
-        Caveat::LaterItem { line } => format!(
-            "{id}: it ends with an item of a later day, on line {line}; \
-            if that is a change of its own, give it a heading"
+        Caveat::SeveralChanges { line } => format!(
+            "{id}: another change may start on line {line}; \
+            to divide it, use `--level N` or give each change a dated heading"
+        ),
+        Caveat::UnreadRemark { remark } => format!(
+            "{id}: \"{remark}\" says more than a status, so it is `shipped`; \
+            if that is wrong, set it before you commit"
         ),
         Caveat::Changed { corrects } => {
             format!("{id}: its text has changed since it was imported, so it corrects {corrects}")

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use hcl_base::error::{Error, Result};
 use hcl_base::text::regex;
 
-use super::dates::{self, Calendar, DatePosition, Dated};
+use super::dates::{Calendar, Dated, When};
 use super::facts::Fact;
 use super::labels::Label;
+use super::outline::Heading;
 use super::page::{self, Page};
-use super::{status, tables};
+use super::{status, titles};
 use crate::entry::Status;
 
 #[derive(Debug, Clone)]
@@ -17,28 +19,36 @@ pub struct Dateline {
     pub dated: Dated,
 }
 
-/// The date under a label such as `Date`, or else in a status such as `Accepted (2026-03-14)`.
-pub fn labelled(facts: &[Fact], calendar: Calendar) -> Option<Dateline> {
-    under(Label::Date, facts, calendar).or_else(|| {
-        let mut statuses = facts.iter().filter(|fact| fact.label == Label::Status);
-        statuses.find_map(|fact| {
-            // The date of any other status, such as a revert's, is later than the change.
-            let status = status::read(&fact.value);
-            if !matches!(status, Some(Status::Shipped | Status::Proposed)) {
-                return None;
-            }
-            let first_line = fact.value.lines().next()?;
-            Some(Dateline {
-                line: fact.line,
-                dated: calendar.value(first_line)?,
-            })
-        })
-    })
+impl Dateline {
+    pub fn when(&self) -> Result<When> {
+        let hint = "say how the file orders its dates with `--date-order dmy` or `mdy`, \
+            or write them as YYYY-MM-DD";
+        let refuse = |why| Error::new(format!("line {}: {why}", self.line + 1)).hint(hint);
+        self.dated.when.clone().map_err(refuse)
+    }
 }
 
-pub fn under(label: Label, facts: &[Fact], calendar: Calendar) -> Option<Dateline> {
-    let mut labelled = facts.iter().filter(|fact| fact.label == label);
-    labelled.find_map(|fact| {
+pub fn in_heading(heading: &Heading) -> Option<Dateline> {
+    let line = heading.line;
+    heading.dated.clone().map(|dated| Dateline { line, dated })
+}
+
+/// The date under a label such as `Date`, or else in a status such as `Accepted (2026-03-14)`.
+pub fn labelled(facts: &[Fact], calendar: Calendar) -> Option<Dateline> {
+    // The date of any other status, such as a revert's, is later than the change.
+    let dates_the_change = |fact: &Fact| {
+        fact.label == Label::Status
+            && matches!(
+                status::read(&fact.value),
+                Some(Status::Shipped | Status::Proposed)
+            )
+    };
+    first(facts, calendar, |fact| fact.label == Label::Date)
+        .or_else(|| first(facts, calendar, dates_the_change))
+}
+
+pub fn first(facts: &[Fact], calendar: Calendar, fits: impl Fn(&Fact) -> bool) -> Option<Dateline> {
+    facts.iter().filter(|fact| fits(fact)).find_map(|fact| {
         Some(Dateline {
             line: fact.line,
             dated: calendar.value(fact.value.lines().next()?)?,
@@ -46,33 +56,17 @@ pub fn under(label: Label, facts: &[Fact], calendar: Calendar) -> Option<Datelin
     })
 }
 
-/// A line at the top of a text that is little more than a date, as `*Released 14 March 2026*` is.
+/// A first line that is only a date, such as `*Released 14 March 2026*` or `2026-03-14 · Ana`.
 pub fn at_top(page: &Page, text: Range<usize>, calendar: Calendar) -> Option<Dateline> {
-    const TOP: usize = 3;
-    const MOST_WORDS_AFTER: usize = 4;
-    let tables = tables::read(page, text.clone());
-    let lists_changes = |table: &tables::Table| !table.has_labels_on_the_left();
-    let has_other_table = tables.iter().any(lists_changes);
-    page.worded(text).take(TOP).find_map(|index| {
-        let line = page.prose[index];
-        if has_other_table && line.contains('|') {
-            return None;
-        }
-        let item = page::list_item(line);
-        let line = item.unwrap_or(line);
-        let dated = calendar.value(line)?;
-        let before = &line[..dated.span.start];
-        let after = &line[dated.span.end..];
-        let is_labelled_otherwise = !matches!(Label::named(before), None | Some(Label::Date));
-        let is_sentence = dated.place == DatePosition::InSentence
-            && Label::named(before).is_none()
-            && status::read(before).is_none();
-        let next_field = regex!(r"^[*_)\s]*[|·•]").is_match(after);
-        let most_words = if item.is_some() { 0 } else { MOST_WORDS_AFTER };
-        let says_more = !next_field && dates::word_count(after) > most_words;
-        if is_labelled_otherwise || is_sentence || says_more {
-            return None;
-        }
-        Some(Dateline { line: index, dated })
+    let line = page.worded(text).next()?;
+    let words = page.prose[line];
+    if page::list_item(words).is_some() || words.contains('|') {
+        return None;
+    }
+    regex!(r"[·•]| by ").split(words).find_map(|field| {
+        let dated = calendar.find(field)?;
+        let rest = titles::without_date(field, &dated);
+        let is_alone = titles::is_only_a_date(&rest) || Label::named(&rest) == Some(Label::Date);
+        is_alone.then_some(Dateline { line, dated })
     })
 }

@@ -14,6 +14,10 @@ pub enum When {
 }
 
 impl When {
+    pub fn month_alone(self) -> Option<String> {
+        matches!(self, Self::Month(_)).then(|| self.date().format("%Y-%m").to_string())
+    }
+
     pub fn date(self) -> NaiveDate {
         match self {
             Self::Day(date) | Self::Month(date) => date,
@@ -71,6 +75,14 @@ impl Calendar {
         let day = self.day(&line).or_else(|| day_in_id(&line));
         day.or_else(|| self.day_without_year(&line))
             .or_else(|| month(&line))
+    }
+
+    /// A month among other words, as in `Goals for March 2026`, dates no heading.
+    pub fn in_heading(self, heading: &str) -> Option<Dated> {
+        let dated = self.find(heading)?;
+        let before = heading[..dated.span.start].trim_end();
+        let follows_version = before.ends_with(|c: char| c.is_ascii_digit());
+        (!dated.is_month() || dated.is_set_off() || follows_version).then_some(dated)
     }
 
     /// The date that a label's value or a table's cell gives, and does not merely mention.

@@ -4,10 +4,9 @@ use chrono::NaiveDate;
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use hcl_base::tree::Limit;
-use serde::Serialize;
 
-use super::dates::When;
-use super::piece::{Piece, StatedStatus};
+use super::piece::{Caveat, Piece};
+use super::stated::StatedStatus;
 use crate::changelog::{Config, Mapping};
 use crate::entry::{Body, Component, Entry, EntryId, Fields, Kind, Phenotype, Status};
 
@@ -27,18 +26,6 @@ pub struct Relations {
     pub corrects: Option<EntryId>,
 }
 
-/// Something to look at before an entry is committed.
-#[derive(Serialize)]
-#[serde(tag = "caveat", rename_all = "kebab-case")]
-pub enum Caveat {
-    MonthOnly { month: String },
-    DatedByUpdate,
-    UnclearStatus { stated: String },
-    UnknownSuccessor,
-    LaterItem { line: usize },
-    Changed { corrects: EntryId },
-}
-
 impl FilePiece<'_> {
     pub fn entry(
         &self,
@@ -55,20 +42,16 @@ impl FilePiece<'_> {
         let text = format!("{frontmatter}{heading}\n{}", piece.text);
         let text = format!("{}\n", text.trim_end());
 
-        let place = format!("{}:{}", self.typed, piece.lines.start);
+        let place = format!("{}:{}", self.typed, piece.lines.start + 1);
         Limit::ENTRY.admit(format!("the entry at {place}"), text.len() as u64)?;
         Entry::parse(&id.file_name(), text.as_bytes())
             .map_err(|problem| Error::new(problem.message).hint(problem.hint).within(place))
     }
 
     pub fn caveats(&self, links: &Relations) -> Vec<Caveat> {
-        let mut caveats = Vec::new();
-        if let When::Month(first_day) = self.piece.when {
-            let month = first_day.format("%Y-%m").to_string();
+        let mut caveats = self.piece.caveats.clone();
+        if let Some(month) = self.piece.when.month_alone() {
             caveats.push(Caveat::MonthOnly { month });
-        }
-        if self.piece.is_dated_by_update {
-            caveats.push(Caveat::DatedByUpdate);
         }
         if let StatedStatus::Unclear(stated) = &self.piece.stated.status {
             let stated = stated.clone();
@@ -77,8 +60,8 @@ impl FilePiece<'_> {
         if self.status(links) == Status::Superseded {
             caveats.push(Caveat::UnknownSuccessor);
         }
-        if let Some(line) = self.piece.later_item {
-            caveats.push(Caveat::LaterItem { line });
+        if let Some(remark) = self.piece.stated.unread_remark.clone() {
+            caveats.push(Caveat::UnreadRemark { remark });
         }
         if let Some(corrects) = links.corrects.clone() {
             caveats.push(Caveat::Changed { corrects });
@@ -107,7 +90,7 @@ impl FilePiece<'_> {
             corrects: links.corrects.clone(),
             files_changed: stated.files.clone(),
             imported_from: Some(self.stored.to_owned()),
-            unknown: self.own_keys(links),
+            unknown: self.own_keys(),
             ..Fields::default()
         }
     }
@@ -134,24 +117,16 @@ impl FilePiece<'_> {
     }
 
     /// What the source says that the usual fields cannot.
-    fn own_keys(&self, links: &Relations) -> Vec<(String, String)> {
+    fn own_keys(&self) -> Vec<(String, String)> {
         let mut keys = Vec::new();
         if let Some(heading) = &self.piece.heading {
             keys.push(Fields::unknown_text("imported_heading", heading));
         }
-        for caveat in self.caveats(links) {
-            match caveat {
-                Caveat::MonthOnly { month } => {
-                    keys.push(Fields::unknown_text("imported_month", &month));
-                }
-                Caveat::UnclearStatus { stated } => {
-                    keys.push(Fields::unknown_text("imported_status", &stated));
-                }
-                Caveat::DatedByUpdate
-                | Caveat::UnknownSuccessor
-                | Caveat::LaterItem { .. }
-                | Caveat::Changed { .. } => {}
-            }
+        if let Some(month) = self.piece.when.month_alone() {
+            keys.push(Fields::unknown_text("imported_month", &month));
+        }
+        if let StatedStatus::Unclear(stated) = &self.piece.stated.status {
+            keys.push(Fields::unknown_text("imported_status", stated));
         }
         keys
     }

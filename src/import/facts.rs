@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use hcl_base::markdown;
 use hcl_base::text::regex;
 
 use super::labels::Label;
-use super::page::{self, Page};
-use super::tables::{self, Table};
+use super::page::{self, Page, Shape, Table};
 use crate::entry::is_null;
 
 #[derive(Debug, Clone)]
@@ -19,14 +17,14 @@ pub struct Fact {
 }
 
 impl Fact {
-    /// `None` for a label that `hcl` does not know, and for an empty value.
-    pub fn new(name: &str, value: &str, line: usize) -> Option<Self> {
+    /// `None` for an empty value.
+    pub fn new(label: Label, value: &str, line: usize) -> Option<Self> {
         let value = value.trim().trim_matches(['"', '\'']);
         if is_null(value) || !value.contains(char::is_alphanumeric) {
             return None;
         }
         Some(Self {
-            label: Label::named(name)?,
+            label,
             value: value.to_owned(),
             line,
         })
@@ -40,12 +38,20 @@ pub fn read(page: &Page, ranges: &[Range<usize>]) -> Vec<Fact> {
         for index in page.worded(range.clone()) {
             facts.extend(at(page, index..range.end));
         }
-        for table in tables::read(page, range.clone()) {
-            facts.extend(in_table(&table));
+        for table in &page.tables {
+            facts.extend(in_table(table, range));
         }
     }
     facts.sort_by_key(|fact| fact.line);
     facts
+}
+
+/// The facts of a section. Files count wherever they stand, the rest only in `about`.
+pub fn of_section(page: &Page, about: &[Range<usize>], whole: Range<usize>) -> Vec<Fact> {
+    let mut found = read(page, about);
+    let all = read(page, &[whole]).into_iter();
+    found.extend(all.filter(|fact| fact.label == Label::Files));
+    found
 }
 
 pub fn values(facts: &[Fact], label: Label) -> impl Iterator<Item = &str> {
@@ -61,15 +67,16 @@ fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
     if line.trim_start().starts_with('|') {
         return Vec::new();
     }
-    let is_underlined = below.first().is_some_and(|next| next.starts_with("---"));
-    let heading = markdown::heading(line).map(|(_, text)| text);
-    let heading = heading.or(is_underlined.then_some(line));
-    if let Some(name) = heading.filter(|name| Label::named(name).is_some()) {
-        let section = below
+    if let [first, others @ ..] = page.blocks(rest.clone())
+        && let Shape::Heading { text, .. } = first.shape
+        && first.lines.start == index
+        && let Some(label) = Label::named(text)
+    {
+        let next = others
             .iter()
-            .take_while(|it| markdown::heading(it).is_none());
-        let value = section.copied().collect::<Vec<_>>().join("\n");
-        return Vec::from_iter(Fact::new(name, &value, index));
+            .find(|it| matches!(it.shape, Shape::Heading { .. }));
+        let section = first.lines.end..next.map_or(rest.end, |next| next.lines.start);
+        return Vec::from_iter(Fact::new(label, &page.prose[section].join("\n"), index));
     }
     let mut facts = Vec::new();
     for field in fields(line).lines() {
@@ -84,7 +91,7 @@ fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
         {
             value = format!("{value} {}", next.trim_start());
         }
-        facts.extend(Fact::new(name, &value, index));
+        facts.extend(Label::named(name).and_then(|label| Fact::new(label, &value, index)));
     }
     facts
 }
@@ -140,28 +147,32 @@ fn value_below(label: &str, below: &[&str]) -> String {
     next.unwrap_or_default().to_owned()
 }
 
-fn in_table(table: &Table) -> Vec<Fact> {
-    if table.has_labels_on_the_left() {
-        // The first fact is often written as the header.
-        let header = table.header.map(|line| (line, table.names.clone()));
-        let rows = header.iter().chain(&table.rows);
-        let fact =
-            |(line, cells): &(usize, Vec<String>)| Fact::new(&cells[0], cells.get(1)?, *line);
-        return rows.filter_map(fact).collect();
+fn in_table(table: &Table, range: &Range<usize>) -> Vec<Fact> {
+    let rows = table.rows_in(range);
+    if rows.is_empty() {
+        return Vec::new();
     }
+    let labels: Vec<_> = table.names.iter().map(|it| Label::of_column(it)).collect();
+    let is_a_label = |label: &Option<Label>| !matches!(label, None | Some(Label::Title));
+    let has_labels_on_top = rows.len() == 1 && labels.iter().all(is_a_label);
     let mut facts = Vec::new();
-    for (line, cells) in &table.rows {
-        facts.extend(in_row(table, cells, *line));
+    if table.has_labels_on_the_left() && !has_labels_on_top {
+        // The first fact is often written as the header.
+        let header = (table.header.start, table.names.clone());
+        let fact = |(line, cells): &(usize, Vec<String>)| {
+            Fact::new(Label::named(&cells[0])?, cells.get(1)?, *line)
+        };
+        return [header].iter().chain(rows).filter_map(fact).collect();
     }
-    if !table.has_labels_on_top() {
-        facts.retain(|fact| fact.label == Label::Files);
+    for (line, cells) in rows {
+        facts.extend(in_row(&labels, cells, *line));
     }
+    facts.retain(|fact| has_labels_on_top || fact.label == Label::Files);
     facts
 }
 
-pub fn in_row(table: &Table, cells: &[String], line: usize) -> Vec<Fact> {
-    let pairs = table.names.iter().zip(cells);
-    pairs
-        .filter_map(|(name, cell)| Fact::new(name, cell, line))
-        .collect()
+pub fn in_row(labels: &[Option<Label>], cells: &[String], line: usize) -> Vec<Fact> {
+    let pairs = labels.iter().zip(cells);
+    let facts = pairs.filter_map(|(label, cell)| Fact::new((*label)?, cell, line));
+    facts.collect()
 }

@@ -20,6 +20,10 @@ pub enum Label {
     Kind,
     Phenotype,
     Title,
+    /// Only as a column's header.
+    Id,
+    /// Only as a column's header: it is known, and is never the title.
+    Aside,
 }
 
 /// Each label's spellings, with commas between them.
@@ -92,6 +96,18 @@ impl Label {
             Some(label @ (Self::Date | Self::Updated | Self::OtherDate)) => Some(label),
             _ if name.starts_with("date ") || name.ends_with(" timestamp") => Some(Self::Date),
             _ => None,
+        }
+    }
+
+    /// A header may be a word that is no label in a text.
+    pub fn of_column(header: &str) -> Option<Self> {
+        match header.trim_matches('*').to_lowercase().as_str() {
+            "change" | "changes" | "summary" | "what" | "what changed" | "description"
+            | "decision" => Some(Self::Title),
+            "id" | "entry" | "#" => Some(Self::Id),
+            "author" | "authors" | "by" | "who" | "owner" | "deciders" | "type" | "why"
+            | "reason" | "rationale" => Some(Self::Aside),
+            _ => Self::named(header),
         }
     }
 

@@ -1,74 +1,107 @@
-//! Divides a changelog or a decision record into entries. Every word is kept or reported, and a
-//! field is filled only from what the source states.
+//! Divides a changelog or a decision record into entries, by the rules in `docs/import.md`. Every
+//! word is kept or reported, and a field is filled only from what the source states.
 
 mod dateline;
 mod dates;
 pub mod entry;
 mod facts;
+mod items;
 mod labels;
+mod log;
 mod outline;
 mod page;
 mod paths;
 mod piece;
 mod record;
 mod rows;
-mod sections;
+mod stated;
 mod status;
 pub mod successors;
-mod tables;
 mod titles;
 
 pub use dates::Calendar;
-pub use piece::{Leftover, Reason, Split};
+pub use log::Choices;
+pub use paths::file_name;
+pub use piece::{Caveat, Leftover, Reading, Reason, Split};
 
-use hcl_base::error::Result;
+use hcl_base::error::{Error, Result};
+use hcl_base::markdown;
+use hcl_base::text::regex;
 
+use crate::entry::EntryId;
 use page::Page;
 use record::Record;
 
 /// A file that was named by itself: a log, or else one record.
-pub fn split(name: &str, text: &str, calendar: Calendar) -> Result<Split> {
+pub fn split(name: &str, text: &str, choices: &Choices) -> Result<Split> {
     let page = Page::new(text);
-    let outline = outline::read(&page, calendar);
-    let record = Record::new(&page, &outline, stem(name), calendar);
-    let date = record.date();
-    if date.is_none() || !record.is_one_decision() {
-        let split = sections::split(&page, &outline, calendar)?;
+    check_columns(&page, choices)?;
+    check_fence(&page, choices.calendar)?;
+    let outline = outline::read(&page, choices.calendar);
+    let record = Record::new(&page, &outline, stem(name), choices.calendar);
+    let Some(date) = record.date().filter(|_| !choices.divides_a_file()) else {
+        return log::split(&page, &outline, choices);
+    };
+    if !record.is_one_decision() {
+        let split = log::split(&page, &outline, choices)?;
         if !split.pieces.is_empty() {
             return Ok(split);
         }
     }
-    whole(&page, &record, date)
+    Ok(Split::new(&page, vec![record.piece(&date)?]))
 }
 
 /// A file in a folder of records, which is one entry or none.
-pub fn record(name: &str, text: &str, calendar: Calendar) -> Result<Split> {
+pub fn record(name: &str, text: &str, choices: &Choices) -> Result<Split> {
     let page = Page::new(text);
-    if record::is_companion(stem(name)) {
-        let mut split = Split::default();
-        split.leave(&page, 0..page.lines.len(), Reason::NoRecord);
-        return Ok(split);
+    if is_companion(stem(name)) {
+        return Ok(Split::nothing(&page, Reason::NoRecord));
     }
-    let outline = outline::read(&page, calendar);
-    let record = Record::new(&page, &outline, stem(name), calendar);
-    whole(&page, &record, record.date().or_else(|| record.updated()))
+    let outline = outline::read(&page, choices.calendar);
+    let record = Record::new(&page, &outline, stem(name), choices.calendar);
+    Ok(match record.date().or_else(|| record.updated()) {
+        Some(date) => Split::new(&page, vec![record.piece(&date)?]),
+        None => Split::nothing(&page, Reason::UndatedRecord),
+    })
 }
 
 /// Whether a file in a folder may be a record.
 pub fn is_document(name: &str) -> bool {
-    hcl_base::text::regex!(r"(?i)\.(?:md|mdx|markdown|txt|rst|adoc)$").is_match(name)
+    regex!(r"(?i)\.(?:md|mdx|markdown|txt|rst|adoc)$").is_match(name)
 }
 
-fn whole(page: &Page, record: &Record, date: Option<dateline::Dateline>) -> Result<Split> {
-    let mut split = Split::default();
-    match date {
-        Some(date) => split.pieces.extend(record.piece(&date)?),
-        None => split.leave(page, 0..page.lines.len(), Reason::UndatedRecord),
+/// Whether a file is one that people keep beside their records.
+fn is_companion(stem: &str) -> bool {
+    let names = regex!(
+        r"(?ix)^(?:adr)?[\W_0x]*(?:(?:m?adr|decision|record|short|bare|minimal)[-_.\ ])*
+        (?:readme(?:\..*)?|index|toc|summary|(?:template|plantilla|vorlage)(?:[-_.].*)?)$"
+    );
+    names.is_match(stem) || EntryId::is_companion_file(&format!("{stem}.md"))
+}
+
+fn check_columns(page: &Page, choices: &Choices) -> Result<()> {
+    for column in &choices.columns {
+        if page.tables.iter().all(|it| column.position(it).is_none()) {
+            let message = format!("no table has a column `{}`", column.header);
+            return Err(Error::new(message).hint("give `--column` a header as the table spells it"));
+        }
     }
-    Ok(split)
+    Ok(())
 }
 
-fn stem(name: &str) -> &str {
-    let name = record::file_name(name);
+/// A fence that was left open would make one entry of all that follow.
+fn check_fence(page: &Page, calendar: Calendar) -> Result<()> {
+    let lines = page.lines[page.unclosed.clone()].iter();
+    let mut headings = lines.filter_map(|line| markdown::heading(line));
+    if headings.all(|(_, text)| calendar.in_heading(text).is_none()) {
+        return Ok(());
+    }
+    let line = page.unclosed.start + 1;
+    let message = format!("line {line}: this code block never ends, and hides dated headings");
+    Err(Error::new(message).hint("close it"))
+}
+
+fn stem(path: &str) -> &str {
+    let name = file_name(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -42,3 +42,7 @@ pub fn path(word: &str) -> Option<String> {
     let is_path = is_file_name.is_match(path) || is_in_folder || (is_code && path.contains('/'));
     is_path.then(|| path.to_owned())
 }
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

@@ -1,128 +1,187 @@
-//! Entries that are rows of a table, or items and paragraphs that carry their date.
+//! Entries that are the rows of a table.
 
 use std::ops::Range;
+use std::str::FromStr;
 
+use hcl_base::error::{Error, Result};
 use hcl_base::text::{self, regex};
 
 use super::dateline::Dateline;
-use super::dates::{self, Calendar, DatePosition, Dated};
-use super::facts::{self, Fact};
+use super::dates::{self, Calendar};
 use super::labels::Label;
-use super::page::{self, Page};
-use super::piece;
-use super::tables::{self, Table};
-use super::titles::{self, Number};
-use crate::entry::EntryId;
+use super::page::{Page, Table};
+use super::piece::{Piece, Reading};
+use super::stated::Stated;
+use super::{facts, paths, titles};
 
-const LONGEST_TITLE: usize = 100;
-
-pub struct Row {
-    pub lines: Range<usize>,
-    /// The line of its table's header, whose words its text keeps.
-    pub header: Option<usize>,
-    pub dateline: Dateline,
-    pub title: String,
-    pub text: String,
-    pub number: Option<Number>,
-    pub id: Option<EntryId>,
-    pub facts: Vec<Fact>,
+/// What `--column FIELD=HEADER` says.
+#[derive(Clone)]
+pub struct Column {
+    label: Label,
+    pub header: String,
 }
 
-/// The dated rows of each table, and the dated items. No list is empty.
-pub fn read(page: &Page, range: Range<usize>, calendar: Calendar) -> Vec<Vec<Row>> {
-    let tables = tables::read(page, range.clone());
-    let mut in_tables = std::collections::HashSet::new();
-    for table in &tables {
-        in_tables.extend(table.rows.iter().map(|(line, _)| *line));
-    }
-    let starts = page
-        .worded(range.clone())
-        .filter(|it| !in_tables.contains(it));
-    let items = items(page, &starts.collect::<Vec<_>>(), range.end, calendar);
-    let mut lists = Vec::new();
-    for table in &tables {
-        let mut rows = table_rows(table, calendar);
-        rows.retain(|row| !items.iter().any(|it| it.lines.contains(&row.lines.start)));
-        lists.push(rows);
-    }
-    lists.push(items);
-    lists.retain(|rows| !rows.is_empty());
-    lists
-}
+impl FromStr for Column {
+    type Err = Error;
 
-fn table_rows(table: &Table, calendar: Calendar) -> Vec<Row> {
-    if table.has_labels_on_the_left() || table.has_labels_on_top() {
-        return Vec::new();
-    }
-    let Some(column) = date_column(table, calendar) else {
-        return Vec::new();
-    };
-    let row = |(line, cells): &(usize, Vec<String>)| {
-        let dateline = Dateline {
-            line: *line,
-            dated: calendar.value(cells.get(column)?)?,
+    fn from_str(typed: &str) -> Result<Self> {
+        const FIELDS: [&str; 4] = ["date", "title", "status", "files"];
+        const LABELS: [Label; 4] = [Label::Date, Label::Title, Label::Status, Label::Files];
+        let Some((field, header)) = typed.split_once('=') else {
+            let message = format!("`--column {typed}` is not FIELD=HEADER");
+            return Err(Error::new(message).hint("write it as `--column title=Change`"));
         };
-        table_row(table, cells, column, dateline)
-    };
-    table.rows.iter().filter_map(row).collect()
+        Ok(Self {
+            label: LABELS[text::choose("field", field.trim(), &FIELDS)?],
+            header: header.to_owned(),
+        })
+    }
 }
 
-/// The column that is named for the date, or else the first that mostly holds dates. A table of
-/// when things were last updated, or are due, lists no changes.
-fn date_column(table: &Table, calendar: Calendar) -> Option<usize> {
-    const MOST_WORDS_AFTER: usize = 2;
-    let dates_in = |column: usize| {
-        let cells = table.rows.iter().filter_map(|(_, cells)| cells.get(column));
-        let is_date = |cell: &&String| {
+impl Column {
+    pub fn position(&self, table: &Table) -> Option<usize> {
+        let plain = |name: &str| name.trim_matches(['*', '`', ' ']).to_lowercase();
+        let mut names = table.names.iter();
+        names.position(|name| plain(name) == plain(&self.header))
+    }
+}
+
+pub fn read(
+    page: &Page,
+    text: &Range<usize>,
+    calendar: Calendar,
+    chosen: &[Column],
+    above: &[&str],
+) -> Result<Vec<Piece>> {
+    let mut pieces = Vec::new();
+    for table in page.tables.iter().filter(|it| !it.rows_in(text).is_empty()) {
+        if table.has_labels_on_the_left() {
+            continue;
+        }
+        let columns = Columns::new(table, chosen);
+        let Some(date) = columns.date(calendar)? else {
+            continue;
+        };
+        let for_title = columns.for_title(date);
+        for (line, cells) in table.rows_in(text) {
+            let is_filled = |at: &&usize| cell(cells, **at).contains(char::is_alphanumeric);
+            let title = for_title.iter().find(is_filled);
+            let Some((dated, &title)) = calendar.value(cell(cells, date)).zip(title) else {
+                continue;
+            };
+            let line = *line;
+            let reading = Reading::Row {
+                date: columns.name(date),
+                title: columns.name(title),
+            };
+            let mut piece = Piece::new(line..line + 1, Dateline { line, dated }.when()?, reading);
+            piece.title = titles::shorten(&cells[title]);
+            piece.text = as_list(table, cells);
+            piece.stated = Stated::new(
+                &facts::in_row(&columns.labels, cells, line),
+                &cells[title],
+                above,
+            );
+            piece.name(columns.name_of_row(cells, date));
+            pieces.push(piece);
+        }
+    }
+    Ok(pieces)
+}
+
+struct Columns<'a> {
+    table: &'a Table,
+    labels: Vec<Option<Label>>,
+}
+
+impl<'a> Columns<'a> {
+    fn new(table: &'a Table, chosen: &[Column]) -> Self {
+        let mut labels: Vec<_> = table.names.iter().map(|it| Label::of_column(it)).collect();
+        for column in chosen {
+            if let Some(position) = column.position(table) {
+                for label in &mut labels {
+                    label.take_if(|label| *label == column.label);
+                }
+                labels[position] = Some(column.label);
+            }
+        }
+        Self { table, labels }
+    }
+
+    fn labelled(&self, label: Option<Label>) -> impl Iterator<Item = usize> {
+        (0..self.labels.len()).filter(move |column| self.labels[*column] == label)
+    }
+
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.table.rows.iter().map(move |(_, it)| cell(it, column))
+    }
+
+    fn name(&self, column: usize) -> String {
+        match self.table.names[column].trim_matches('*') {
+            "" => format!("column {}", column + 1),
+            name => name.to_owned(),
+        }
+    }
+
+    /// The column that is named for the date, or else the one that mostly holds dates.
+    fn date(&self, calendar: Calendar) -> Result<Option<usize>> {
+        let is_date = |cell: &&str| {
             let dated = calendar.value(cell);
-            dated.is_some_and(|it| dates::word_count(&cell[it.span.end..]) <= MOST_WORDS_AFTER)
+            dated.is_some_and(|it| dates::word_count(&titles::without_date(cell, &it)) <= 2)
         };
-        cells.filter(is_date).count()
-    };
-    let label = |column: usize| Label::named(table.name(column));
-    let width = table.rows.iter().map(|(_, cells)| cells.len()).max()?;
-    let named = (0..width).find(|it| label(*it) == Some(Label::Date) && dates_in(*it) > 0);
-    named.or_else(|| {
-        let mut unnamed = (0..width).filter(|column| label(*column).is_none());
-        unnamed.find(|column| dates_in(*column) * 2 > table.rows.len())
-    })
+        let has_date = |at: &usize| self.cells(*at).any(|it| calendar.value(it).is_some());
+        let is_mostly_dates =
+            |at: &usize| self.cells(*at).filter(is_date).count() * 2 > self.table.rows.len();
+        let mut found: Vec<_> = self.labelled(Some(Label::Date)).filter(has_date).collect();
+        if found.is_empty() {
+            found.extend(self.labelled(None).filter(is_mostly_dates));
+        }
+        let [one, other, ..] = found[..] else {
+            return Ok(found.pop());
+        };
+        let (one, other) = (self.name(one), self.name(other));
+        let line = self.table.header.start + 1;
+        let message = format!("line {line}: both `{one}` and `{other}` may date the table's rows");
+        Err(Error::new(message).hint(format!("choose one, as with `--column 'date={one}'`")))
+    }
+
+    /// Those named for the title, then the columns of text after the date, then those before it.
+    fn for_title(&self, date: usize) -> Vec<usize> {
+        let is_text = |cell: &str| {
+            let is_code = regex!(r"^[\P{L}v]*$|^[!-~]*[0-9][!-~]*$").is_match(cell);
+            !is_code && paths::path(cell).is_none()
+        };
+        let has_text = |at: &usize| *at != date && self.cells(*at).any(is_text);
+        let mut free: Vec<_> = self.labelled(None).filter(has_text).collect();
+        free.sort_by_key(|column| *column < date);
+        let others = self.labelled(None).filter(|column| *column != date);
+        let named = self.labelled(Some(Label::Title));
+        named.chain(free).chain(others).collect()
+    }
+
+    /// The cell by which the source refers to a row.
+    fn name_of_row<'c>(&self, cells: &'c [String], date: usize) -> &'c str {
+        let links_to_entry = |at: &usize| cell(cells, *at).contains("entries/");
+        let mut ids = self.labelled(Some(Label::Id));
+        let column = ids
+            .next()
+            .or_else(|| self.labelled(None).find(links_to_entry));
+        cell(cells, column.unwrap_or(usize::from(date == 0)))
+    }
 }
 
-fn table_row(table: &Table, cells: &[String], dated: usize, dateline: Dateline) -> Option<Row> {
-    let is_filled = |it: &usize| *it != dated && cells.get(*it).is_some_and(|it| !it.is_empty());
-    let others = (0..cells.len()).filter(is_filled);
-    let is_free = |column: &usize| Label::named(table.name(*column)).is_none();
-    let longest = others
-        .clone()
-        .max_by_key(|it| (is_free(it), cells[*it].len()));
-    let title = table.title_columns().find(is_filled).or(longest)?;
-    let is_id = |column: &usize| regex!(r"(?i)^(?:id|entry)$").is_match(table.name(*column));
-    let links_to_entry = |column: &usize| is_free(column) && cells[*column].contains("entries/");
-    let name_column = others
-        .clone()
-        .find(is_id)
-        .or_else(|| others.clone().find(links_to_entry))
-        .or_else(|| others.clone().next())?;
-    let name = &cells[name_column];
-    let line = dateline.line;
-    Some(Row {
-        lines: line..line + 1,
-        header: table.header,
-        dateline,
-        title: text::shorten_title(&cells[title], LONGEST_TITLE),
-        text: as_list(table, cells),
-        number: Number::opening(name),
-        id: piece::id_in(name),
-        facts: facts::in_row(table, cells, line),
-    })
+fn cell(cells: &[String], column: usize) -> &str {
+    cells.get(column).map_or("", String::as_str)
 }
 
 /// An empty cell keeps its column's name, which may stand nowhere else.
 fn as_list(table: &Table, cells: &[String]) -> String {
     let mut items = Vec::new();
     for column in 0..cells.len().max(table.names.len()) {
-        let cell = cells.get(column).map_or("", String::as_str);
-        match (table.name(column), cell) {
+        match (
+            cell(&table.names, column).trim_matches('*'),
+            cell(cells, column),
+        ) {
             ("", "") => {}
             ("", cell) => items.push(format!("- {cell}")),
             (name, "") => items.push(format!("- {name}:")),
@@ -130,115 +189,4 @@ fn as_list(table: &Table, cells: &[String]) -> String {
         }
     }
     items.join("\n")
-}
-
-/// `starts` are the lines on which an item or a paragraph may start.
-fn items(page: &Page, starts: &[usize], end: usize, calendar: Calendar) -> Vec<Row> {
-    let mut heads = Vec::new();
-    for &index in starts {
-        heads.extend(FirstLine::at(page, index, calendar));
-    }
-    // A date that does not open its item is the item's own only where that is the list's habit.
-    let is_outer_item = |line: &str| page::indent(line) < 2 && page::list_item(line).is_some();
-    let all_items = starts.iter().filter(|it| is_outer_item(page.prose[**it]));
-    let dated_items = heads.iter().filter(|head| head.is_item).count();
-    if dated_items < 2 || dated_items * 2 <= all_items.count() {
-        heads.retain(|head| !head.is_item || head.opens());
-    }
-    let mut rows = Vec::new();
-    for (position, head) in heads.iter().enumerate() {
-        let next = heads.get(position + 1).map_or(end, |next| next.line);
-        rows.extend(head.row(page, next));
-    }
-    rows
-}
-
-/// The first line of a dated item or paragraph.
-struct FirstLine<'a> {
-    line: usize,
-    /// Without the list's marker.
-    text: &'a str,
-    dated: Dated,
-    is_item: bool,
-}
-
-impl<'a> FirstLine<'a> {
-    fn at(page: &Page<'a>, line: usize, calendar: Calendar) -> Option<Self> {
-        let whole = page.prose[line];
-        if page::indent(whole) >= 2 || line < page.body {
-            return None;
-        }
-        let item = page::list_item(whole);
-        let text = item.unwrap_or(whole);
-        let head = Self {
-            line,
-            text,
-            dated: calendar.find(text)?,
-            is_item: item.is_some(),
-        };
-        let before = &text[..head.dated.span.start];
-        let is_field = before.trim_end_matches(['*', ' ']).ends_with(':');
-        let is_apart = head.dated.is_set_off() && !is_field && Label::named(before).is_none();
-        let is_head = if head.is_item {
-            head.opens() || is_apart
-        } else {
-            // A sentence may wrap just before a date, or start with one.
-            let is_marked = regex!(r"^(?:[*_\])]|\s*(?:$|[-–—:：|(\[]|[0-9]{1,2}:))");
-            let stands_out = head.opens() && is_marked.is_match(&text[head.dated.span.end..]);
-            let after_marks = before.strip_prefix("**").unwrap_or(before);
-            let is_bold = text.starts_with("**") && !after_marks.contains("**");
-            !whole.starts_with('>') && (stands_out || (is_bold && is_apart))
-        };
-        is_head.then_some(head)
-    }
-
-    /// Whether the date comes first, or right after a version or an id.
-    fn opens(&self) -> bool {
-        let before = &self.text[..self.dated.span.start];
-        match dates::word_count(before) {
-            0 => true,
-            1 => Number::opening(before).is_some() || self.dated.place == DatePosition::InId,
-            _ => false,
-        }
-    }
-
-    /// `next` is the line of the next head, or the end of the text.
-    fn row(&self, page: &Page, next: usize) -> Option<Row> {
-        let mut end = self.line + 1;
-        while end < next && self.goes_on(page, end) {
-            end += 1;
-        }
-        let lines = self.line..end;
-        let mut title = titles::without_date(self.text, &self.dated);
-        if titles::is_only_a_date(&title) {
-            title = titles::first_words(&page.text(self.line + 1..end))?;
-        }
-        Some(Row {
-            header: None,
-            dateline: Dateline {
-                line: self.line,
-                dated: self.dated.clone(),
-            },
-            text: page.text(lines.clone()),
-            number: Number::opening(&title),
-            id: piece::id_in(&title),
-            title: text::shorten_title(&title, LONGEST_TITLE),
-            facts: facts::read(page, std::slice::from_ref(&lines)),
-            lines,
-        })
-    }
-
-    fn goes_on(&self, page: &Page, index: usize) -> bool {
-        let line = page.lines[index];
-        if regex!(r"^(?:---+|\*\*\*+|___+)\s*$").is_match(page.prose[index]) {
-            return false;
-        }
-        if !self.is_item || line.trim().is_empty() || page::indent(line) > 0 {
-            return true;
-        }
-        // Markdown lets an item's paragraph go on without an indent.
-        let follows_text = !page.lines[index - 1].trim().is_empty();
-        let is_plain = page::list_item(line).is_none() && !line.contains('|');
-        follows_text && is_plain && !page.prose[index].is_empty()
-    }
 }

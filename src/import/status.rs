@@ -20,7 +20,8 @@ const SPELLINGS: [(Status, &str); 5] = [
         Status::Proposed,
         "proposed,proposal,draft,planned,pending,candidate,in review,under review,rejected,\
         declined,withdrawn,abandoned,cancelled,canceled,discarded,dropped,deferred,postponed,\
-        on hold,unreleased,wontfix,won t,not,never,vorgeschlagen,abgelehnt,proposé,rejeté,\
+        on hold,unreleased,wontfix,won t,not shipped,not implemented,not,never,\
+        vorgeschlagen,abgelehnt,proposé,rejeté,\
         propuesto,propuesta,rechazado,rechazada,proposto,rejeitado,предложено,отклонено,提议,已拒绝,\
         提案,提案中,却下,제안,거부",
     ),
@@ -47,8 +48,7 @@ pub fn read(value: &str) -> Option<Status> {
         return Some(Status::Shipped);
     }
     let steps = regex!(r"→|->|, then ").split(line);
-    let named = steps.filter_map(opening).last().map(|(status, _)| status);
-    named.or_else(|| line.trim().starts_with('✅').then_some(Status::Shipped))
+    steps.filter_map(opening).last().map(|(status, _)| status)
 }
 
 /// The lines of a value, without the list of choices that a template left in it.
@@ -83,16 +83,23 @@ fn opening(text: &str) -> Option<(Status, String)> {
     None
 }
 
-/// A remark such as `(rejected)` or `— superseded by ADR-7` in a title. A title's own words, as in
-/// `Reverted the retry rule`, tell what was done and not how it stands.
-pub fn remark(title: &str) -> Option<&str> {
+/// What a title has in brackets, or after its last dash.
+pub fn remarks(title: &str) -> impl Iterator<Item = &str> {
     let remarks = regex!(r"[(\[]([^()\[\]]+)[)\]]|\s[—–-]\s([^—–()\[\]]+)$");
     let found = remarks.captures_iter(title);
-    let mut texts = found.filter_map(|parts| Some(parts.get(1).or(parts.get(2))?.as_str()));
-    texts.find(|text| {
-        let goes_on = regex!(r"^(?:$|(?:by|on|in|see)\b|[0-9]|shipped$|implemented$)");
-        opening(text).is_some_and(|(_, rest)| goes_on.is_match(&rest))
+    found.filter_map(|parts| Some(parts.get(1).or(parts.get(2))?.as_str()))
+}
+
+/// Whether a remark is nothing but a status, as `rejected` and `superseded by ADR-7` are.
+pub fn is_alone(remark: &str) -> bool {
+    opening(remark).is_some_and(|(status, rest)| {
+        rest.is_empty() || (status == Status::Superseded && rest.starts_with("by "))
     })
+}
+
+/// Whether a remark such as `reverted in v2` may say that its change does not stand.
+pub fn undoes(remark: &str) -> bool {
+    opening(remark).is_some_and(|(status, _)| status != Status::Shipped)
 }
 
 /// Whether a heading such as `Rejected ideas` gives the status of all that is below it.

@@ -5,8 +5,8 @@ use hcl_base::text::regex;
 
 use super::dates::{self, Calendar};
 use super::entry::FilePiece;
-use super::piece::StatedStatus;
-use super::record::file_name;
+use super::paths::file_name;
+use super::stated::StatedStatus;
 use super::titles::{self, Number};
 use crate::entry::Status;
 
@@ -61,10 +61,17 @@ fn named(words: &str, own: usize, all: &[FilePiece], calendar: Calendar) -> Opti
     } else {
         Number::opening(words)
     };
-    let names = regex!(r"[\w.-]+").find_iter(words);
-    let names: Vec<_> = names.map(|it| it.as_str().trim_end_matches('.')).collect();
+    let targets = regex!(r"[\w./-]*\w").find_iter(words);
+    let targets: Vec<_> = targets
+        .map(|it| follow(all[own].typed, it.as_str()))
+        .collect();
 
-    let by_file = |it: &FilePiece| names.contains(&file_name(it.typed));
+    let by_link = |it: &FilePiece| targets.contains(&follow("", it.typed));
+    let by_file = |it: &FilePiece| {
+        targets
+            .iter()
+            .any(|to| to.last() == Some(&file_name(it.typed)))
+    };
     let by_number = |it: &FilePiece| match (&number, &it.piece.number) {
         (Some(number), Some(other)) => number.may_be(other),
         _ => false,
@@ -77,7 +84,8 @@ fn named(words: &str, own: usize, all: &[FilePiece], calendar: Calendar) -> Opti
     // A number that fits nothing here names something else, whatever its day.
     let has_number = number.is_some() && calendar.value(words).is_none_or(|it| it.span.start > 0);
     let by_day = |it: &FilePiece| !has_number && day == Some(it.piece.when.date());
-    let ways: [&dyn Fn(&FilePiece) -> bool; 4] = [&by_file, &by_number, &by_title, &by_day];
+    let ways: [&dyn Fn(&FilePiece) -> bool; 5] =
+        [&by_link, &by_file, &by_number, &by_title, &by_day];
     ways.into_iter().find_map(|fits| {
         let others = (0..all.len()).filter(|at| *at != own);
         match others.filter(|at| fits(&all[*at])).collect::<Vec<_>>()[..] {
@@ -85,4 +93,18 @@ fn named(words: &str, own: usize, all: &[FilePiece], calendar: Calendar) -> Opti
             _ => None,
         }
     })
+}
+
+/// The parts of the path to which a link in `file` leads.
+fn follow<'a>(file: &'a str, link: &'a str) -> Vec<&'a str> {
+    let folder = &file[..file.len() - file_name(file).len()];
+    let mut parts = Vec::new();
+    for part in folder.split(['/', '\\']).chain(link.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            name => parts.push(name),
+        }
+    }
+    parts
 }

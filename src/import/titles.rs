@@ -1,6 +1,5 @@
 //! What a heading or an item says beside its date.
 
-use hcl_base::markdown;
 use hcl_base::text::{self, regex};
 
 use super::dates::{DatePosition, Dated};
@@ -58,7 +57,8 @@ pub fn is_part(heading: &str) -> bool {
     let parts = regex!(
         r"(?ix)^\W*(?:added|changed|(?:(?:major|minor|patch|breaking|key)\ )?changes|deprecated
         |removed|fixed|(?:bug\ )?fixes|(?:new\ )?features|(?:performance\ )?improvements|improved
-        |reverts|documentation|security|notes|upgrading|why|what(?:\ changed)?|summary|context
+        |reverts|documentation|security|notes|upgrading|why|what(?:\ changed)?|summary|overview
+        |context(?:\ and\ problem\ statement)?
         |decision|consequences|rationale|reason|problem|solution|impact|testing|verification
         |alternatives(?:\ considered)?|next\ steps)\W*$"
     );
@@ -71,15 +71,18 @@ pub fn holds_facts(heading: &str) -> bool {
     is_metadata.is_match(heading) || Label::named(heading).is_some()
 }
 
-/// A title for a text that has none.
-pub fn first_words(text: &str) -> Option<String> {
-    let mut lines = markdown::prose(text).map(|(_, line)| line);
-    let line = lines.find_map(|line| match markdown::heading(line) {
-        Some((_, heading)) => (!is_part(heading)).then_some(heading),
-        None => line.contains(char::is_alphanumeric).then_some(line),
-    })?;
-    let words = line.trim_start_matches(['-', '*', '+', '>', ' ']);
-    Some(text::shorten_title(&words.replace("**", ""), 80))
+/// Whether the dates below a heading are those of something other than changes.
+pub fn lists_no_changes(heading: &str) -> bool {
+    let names = regex!(
+        r"(?ix)^\W*(?:(?:table\ of\ )?contents|references|sources|see\ also|roadmap|upcoming.*
+        |(?:review\ )?schedule|(?:entry\ )?(?:format|template)|examples?)\W*$"
+    );
+    names.is_match(heading)
+}
+
+/// A cell or a line as a title. The entry's text has all of it.
+pub fn shorten(line: &str) -> String {
+    text::shorten_title(line, 100)
 }
 
 /// A text's words in lower case, with a space around each, so that `contains` finds whole words.

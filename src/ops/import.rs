@@ -1,8 +1,7 @@
 //! `hcl import`
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use hcl_base::date::Order;
 use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
 use hcl_base::tree::{Limit, Plan, Tree};
@@ -10,8 +9,10 @@ use serde::Serialize;
 
 use crate::changelog::{Log, toc};
 use crate::entry::{Entry, EntryId, pointer};
-use crate::import::entry::{Caveat, Essence, FilePiece, Relations};
-use crate::import::{self, Calendar, Leftover, Reason, Split, successors};
+use crate::import::entry::{Essence, FilePiece, Relations};
+use crate::import::{
+    self, Calendar, Caveat, Choices, Leftover, Reading, Reason, Split, successors,
+};
 use crate::request::input::{self, Input};
 use crate::rules::{self, Context};
 use crate::view::EntryView;
@@ -20,7 +21,7 @@ use crate::workspace::Workspace;
 pub struct Request {
     /// A file, a folder of records, or `-`.
     pub source: String,
-    pub order: Option<Order>,
+    pub choices: Choices,
     pub dry_run: bool,
 }
 
@@ -31,8 +32,17 @@ pub struct Response {
     pub entries: Vec<EntryView>,
     pub already_imported: usize,
     pub masked: usize,
+    pub readings: Vec<Taken>,
     pub unplaced: Vec<Unplaced>,
     pub caveats: Vec<Remark>,
+}
+
+/// How many of the source's entries were read in one way.
+#[derive(Serialize)]
+pub struct Taken {
+    #[serde(flatten)]
+    pub reading: Reading,
+    pub count: usize,
 }
 
 #[derive(Serialize)]
@@ -71,12 +81,8 @@ enum Held {
 
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
     let layout = &workspace.layout;
-    let calendar = Calendar {
-        order: request.order,
-        year: None,
-    };
     let is_folder = workspace.world.folder.join(&request.source).is_dir();
-    let mut documents = read(workspace, &request.source, is_folder, calendar)?;
+    let mut documents = read(workspace, &request.source, is_folder, &request.choices)?;
 
     let lock = workspace.lock()?;
     let log = workspace.log()?;
@@ -84,11 +90,17 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         document.split.leave_out(|id| log.has(id));
     }
     let found = pieces(&documents);
-    let unlinked = unlinked(workspace, &found)?;
+    let (mapping, config) = (workspace.mapping()?, workspace.config()?);
+    // An id comes from its entry's text, and the links need the ids of the others.
+    let (no_id, no_links) = (EntryId::unnumbered(), Relations::default());
+    let unlinked = found
+        .iter()
+        .map(|it| it.entry(&no_id, &no_links, mapping, config));
+    let unlinked = unlinked.collect::<Result<Vec<_>>>()?;
     let held = held(workspace, &log, &found, &unlinked)?;
     let is_newest_first = !is_folder && is_newest_first(&found);
     let ids = number(workspace, &log, &unlinked, &held, is_newest_first)?;
-    let links = links(&found, &held, &ids, &log, calendar);
+    let links = links(&found, &held, &ids, &log, request.choices.calendar);
 
     let mut plan = Plan::default();
     let mut new = Vec::new();
@@ -97,12 +109,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         if matches!(held[at], Held::Same(_)) {
             continue;
         }
-        let entry = found.entry(
-            &ids[at],
-            &links[at],
-            workspace.mapping()?,
-            workspace.config()?,
-        )?;
+        let entry = found.entry(&ids[at], &links[at], mapping, config)?;
         plan.write(layout.entry(&ids[at]), entry.text.clone());
         new.push(entry);
         for caveat in found.caveats(&links[at]) {
@@ -123,14 +130,15 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         entries: new.iter().map(view).collect(),
         already_imported: found.len() - new.len(),
         masked: documents.iter().map(|document| document.masked).sum(),
+        readings: readings(&found),
         unplaced: documents.iter().flat_map(unplaced).collect(),
         caveats,
     })
 }
 
-/// Whether an import of a hand-kept index would add to the log, or has a question about a date.
+/// Whether an import of a hand-kept index would add to the log, or has a question about it.
 pub fn has_unlogged(text: &str, log: &Log) -> bool {
-    let Ok(mut split) = import::split("", text, Calendar::default()) else {
+    let Ok(mut split) = import::split("", text, &Choices::default()) else {
         return true;
     };
     split.leave_out(|id| log.has(id));
@@ -141,8 +149,12 @@ fn read(
     workspace: &Workspace,
     source: &str,
     is_folder: bool,
-    calendar: Calendar,
+    choices: &Choices,
 ) -> Result<Vec<Document>> {
+    if is_folder && choices.divides_a_file() {
+        let message = "`--level` and `--column` divide one file, and a folder is one entry a file";
+        return Err(Error::new(message).hint("import a long log by itself"));
+    }
     let world = &workspace.world;
     let divide = if is_folder {
         import::record
@@ -157,7 +169,7 @@ fn read(
         }
         let text = toc::without_table(&input::read_text(world, &name, Limit::TEXT)?);
         let (text, masked) = secret::mask_and_count(&text, Strength::Sure);
-        let split = divide(&name, &text, calendar).map_err(|error| error.within(&name))?;
+        let split = divide(&name, &text, choices).map_err(|error| error.within(&name))?;
         let text = text.to_string();
         documents.push(Document {
             stored: stored_name(workspace, &name),
@@ -182,7 +194,7 @@ fn read(
 fn stored_name(workspace: &Workspace, typed: &str) -> String {
     match workspace.locate(typed) {
         Some(path) => workspace.layout.stored(&path),
-        None => typed.rsplit(['/', '\\']).next().unwrap_or(typed).to_owned(),
+        None => import::file_name(typed).to_owned(),
     }
 }
 
@@ -196,21 +208,6 @@ fn pieces(documents: &[Document]) -> Vec<FilePiece<'_>> {
         }));
     }
     found
-}
-
-/// Each piece as an entry without an id, and without the links that need the ids of the others.
-fn unlinked(workspace: &Workspace, found: &[FilePiece]) -> Result<Vec<Entry>> {
-    let mapping = workspace.mapping()?;
-    let config = workspace.config()?;
-    let entry = |found: &FilePiece| {
-        found.entry(
-            &EntryId::unnumbered(),
-            &Relations::default(),
-            mapping,
-            config,
-        )
-    };
-    found.iter().map(entry).collect()
 }
 
 /// A source may say the same thing twice, so each earlier import stands for one piece only.
@@ -352,11 +349,20 @@ fn validate(workspace: &Workspace, log: &Log, new: &[Entry], name: &str) -> Resu
     Err(Error::refused(message, broken))
 }
 
+fn readings(found: &[FilePiece]) -> Vec<Taken> {
+    let mut counts = BTreeMap::new();
+    for found in found {
+        *counts.entry(found.piece.reading.clone()).or_default() += 1;
+    }
+    let taken = |(reading, count)| Taken { reading, count };
+    counts.into_iter().map(taken).collect()
+}
+
 fn unplaced(document: &Document) -> Vec<Unplaced> {
     let lines: Vec<_> = document.input.text.lines().collect();
     let describe = |leftover: &Leftover| {
-        let from = leftover.lines.start;
-        let to = leftover.lines.end - 1;
+        let from = leftover.lines.start + 1;
+        let to = leftover.lines.end;
         Unplaced {
             file: document.input.name.clone(),
             from,

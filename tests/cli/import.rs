@@ -439,7 +439,7 @@ fn the_status_is_the_one_stated() {
             "\n### Status\n> One of: Proposed, Accepted, Rejected, Deprecated, or Superseded by X\n\nAccepted",
             "shipped",
         ),
-        ("\nStatus: ✅ In Ordnung", "shipped"),
+        ("\nStatus: ✅ In Ordnung", "investigating"),
         ("\nStatus: This was superseded by D-9", "superseded"),
         (" [YANKED]", "reverted"),
         (" (draft replies only)", "shipped"),
@@ -458,7 +458,9 @@ fn the_status_is_the_one_stated() {
         json!([
             {"id": "ENTRY-20260301-08", "caveat": "unknown-successor"},
             {"id": "ENTRY-20260301-10", "caveat": "unclear-status", "stated": "purple"},
+            {"id": "ENTRY-20260301-15", "caveat": "unclear-status", "stated": "✅ In Ordnung"},
             {"id": "ENTRY-20260301-16", "caveat": "unknown-successor"},
+            {"id": "ENTRY-20260301-18", "caveat": "unread-remark", "remark": "draft replies only"},
         ])
     );
 }
@@ -600,7 +602,7 @@ fn the_sources_numbers_order_the_entries_of_one_day() {
 fn a_later_item_at_the_end_of_an_entry_is_kept_there_and_reported() {
     let (_, entries, result) = imported("## 2026-03-01 — Brake\nText.\n- 2026-03-02: Rule\n", "");
     assert_eq!(entries, ["2026-03-01 Brake"]);
-    let caveat = json!({"id": "ENTRY-20260301-01", "caveat": "later-item", "line": 3});
+    let caveat = json!({"id": "ENTRY-20260301-01", "caveat": "several-changes", "line": 3});
     assert_eq!(result["caveats"], json!([caveat]));
 }
 
@@ -625,5 +627,140 @@ fn a_record_may_be_dated_in_its_footer_and_name_its_successor_in_a_wrapped_line(
     assert_eq!(
         repo.show("ENTRY-20260209-01")["files_changed"],
         json!(["agent/tools.py"])
+    );
+}
+
+/// Gives what a refused import says, and sees that it wrote nothing.
+#[track_caller]
+fn refused(text: &str, options: &str, says: &str) {
+    let repo = Repo::new();
+    repo.write("OLD.md", text);
+    repo.hcl(&format!("import OLD.md {options}"))
+        .exits(2)
+        .says(says);
+    assert!(repo.ids("").is_empty());
+}
+
+#[test]
+fn headings_that_read_two_ways_need_a_level() {
+    let texts = [
+        "## 2026-03-14\n### Brake\nText.\n### Notes\nMore.\n### Rule\nText.\n",
+        "## Sprint (2026-03-14)\nTwo things.\n### Brake (2026-03-14)\n### Rule (2026-03-14)\n",
+    ];
+    for text in texts {
+        refused(text, "", "`--level 3` for an entry each, or `--level 2`");
+        assert_eq!(
+            imported(text, "--level 3").1,
+            ["2026-03-14 Brake", "2026-03-14 Rule"]
+        );
+        assert_eq!(imported(text, "--level 2").1.len(), 1);
+        refused(text, "--level 4", "no heading of level 4");
+    }
+    let template = "## 2026-03-14\n### Guess\nA\n## 2026-03-15\n### Guess\nB\n";
+    refused(template, "", "--level 2");
+}
+
+#[test]
+fn a_day_with_a_remark_is_still_a_day() {
+    let text = "## 2026-03-14 (second week)\n### Brake\nText.\n### Rule (reverted)\nText.\n";
+    let (_, _, result) = imported(text, "");
+    assert_eq!(each(&result, "status"), json!(["shipped", "reverted"]));
+    assert_eq!(
+        result["readings"],
+        json!([{"entry": "heading", "level": 3, "count": 2}])
+    );
+}
+
+#[test]
+fn two_changes_never_become_one_entry_in_silence() {
+    let texts = [
+        "## 2026-03-14 — Sprint\n### Brake\n### Rule\n",
+        "## 2026-03-14 — Brake\nText.\n### 2026-03-15 — Rule\n",
+        "## 2026-03-14\n- Brake\n- Rule\n",
+        "- 2026-03-14\n  - Brake\n  - Rule\n",
+    ];
+    for text in texts {
+        let caveat = json!({"id": A, "caveat": "several-changes", "line": 3});
+        assert_eq!(imported(text, "").2["caveats"], json!([caveat]), "{text}");
+    }
+    let open_fence = "## 2026-03-14 Brake\n```\ncode\n## 2026-02-01 Rule\nText.\n";
+    refused(open_fence, "", "line 2: this code block never ends");
+}
+
+#[test]
+fn the_parser_says_what_a_heading_is() {
+    let texts = [
+        "## 2026-03-14 Brake\n- It writes:\n  ## 2020-01-01 Sample\n\n## 2026-02-01 Rule\n",
+        "## 2026-03-14 Brake\n> ## 2020-01-01 Quoted\n\n## 2026-02-01 Rule\n",
+        "## 2026-03-14 Brake\n<details>\nText.\n</details>\n## 2026-02-01 Rule\n",
+        "## Brake\n**Date:** 2026-03-14\n---\n## Rule\nDate: 2026-02-01\nBy: Ana\n---\n",
+    ];
+    for text in texts {
+        assert_eq!(
+            imported(text, "").1,
+            ["2026-03-14 Brake", "2026-02-01 Rule"],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_rows_title_is_its_first_text_after_the_date_or_the_column_given() {
+    let text = "| Wer | Tag | Stand | Ort | Was | Wieso | Lage |\n|---|---|---|---|---|---|---|\n\
+        | Ana | 2026-03-14 | v2 | agent/hooks.py | Brake | It went round and round | rejected |\n";
+    let (repo, entries, _) = imported(text, "");
+    assert_eq!(entries, ["2026-03-14 Brake"]);
+    repo.hcl("import OLD.md --dry-run")
+        .ok()
+        .says("dated by `Tag` and titled by `Was`");
+    let options = "--column title=wieso --column status=Lage --column files=Ort";
+    let (_, entries, result) = imported(text, options);
+    assert_eq!(entries, ["2026-03-14 It went round and round"]);
+    assert_eq!(each(&result, "status"), json!(["proposed-not-shipped"]));
+    assert_eq!(each(&result, "component"), json!(["hooks"]));
+    refused(
+        text,
+        "--column title=Warum",
+        "no table has a column `Warum`",
+    );
+    refused(text, "--column title", "FIELD=HEADER");
+    refused(text, "--column colour=Was", "colour");
+}
+
+#[test]
+fn two_columns_of_dates_need_a_choice() {
+    let text =
+        "| Proposed | Shipped | Change |\n|---|---|---|\n| 2026-02-01 | 2026-03-14 | Brake |\n";
+    refused(text, "", "--column 'date=Proposed'");
+    assert_eq!(
+        imported(text, "--column date=Shipped").1,
+        ["2026-03-14 Brake"]
+    );
+}
+
+#[test]
+fn a_file_about_one_change_is_one_entry() {
+    let text = "# Brake\n## Summary\nDate: 2026-03-14\n## Design\nIt counts.\n";
+    let (_, entries, result) = imported(text, "");
+    assert_eq!(entries, ["2026-03-14 Brake"]);
+    assert_eq!(result["unplaced"], json!([]));
+}
+
+#[test]
+fn a_link_leads_from_the_records_own_folder() {
+    let repo = Repo::new();
+    for (folder, link, day) in [("a", "new.md", 1), ("b", "../b/new.md", 2)] {
+        let status = format!("Superseded by [this]({link})");
+        let old = record("Old", &format!("2026-01-0{day}"), &status);
+        let new = record("New", &format!("2026-02-0{day}"), "Accepted");
+        repo.write(&format!("adr/{folder}/old.md"), old);
+        repo.write(&format!("adr/{folder}/new.md"), new);
+    }
+    repo.hcl("import adr --level 2")
+        .exits(2)
+        .says("one entry a file");
+    assert_eq!(
+        each(&repo.hcl("import adr --json").ok().json(), "superseded_by"),
+        json!([null, "ENTRY-20260201-01", null, "ENTRY-20260202-01"])
     );
 }
