@@ -156,7 +156,7 @@ fn in_table(table: &Table, range: &Range<usize>) -> Vec<Fact> {
     let is_a_label = |label: &Option<Label>| !matches!(label, None | Some(Label::Title));
     let has_labels_on_top = rows.len() == 1 && labels.iter().all(is_a_label);
     let mut facts = Vec::new();
-    if table.has_labels_on_the_left() && !has_labels_on_top {
+    if table.has_labels_on_the_left() {
         // The first fact is often written as the header.
         let header = (table.header.start, table.names.clone());
         let fact = |(line, cells): &(usize, Vec<String>)| {

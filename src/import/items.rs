@@ -52,6 +52,8 @@ pub fn read(
         } else {
             piece.title = titles::shorten(&title);
         }
+        let mut below = date.line + 1..end;
+        piece.note_second_change(below.find(|line| start(page, *line, calendar).is_some()));
         pieces.push(piece);
     }
     pieces.retain(|piece| !piece.title.is_empty());

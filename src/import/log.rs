@@ -87,7 +87,9 @@ impl<'a> Log<'a> {
                 && self.is_entry(heading, date)?
             {
                 // `Bug Fixes` belongs to the entry above it, even where it is written as large.
-                let belongs = |next: &&Heading| next.is_part() && !heading.is_part();
+                let belongs = |next: &&Heading| {
+                    next.is_part() && next.children.is_empty() && !heading.is_part()
+                };
                 let parts = after.iter().take_while(belongs).count();
                 let end = after[..parts].last().unwrap_or(heading).end;
                 rest = &after[parts..];
@@ -200,7 +202,7 @@ impl<'a> Log<'a> {
                 self.introduce(&mut piece, period);
             }
         }
-        piece.note_second_change(self.second_change(heading, piece.when));
+        piece.note_second_change(self.second_change(heading, end, piece.when));
         Ok(piece)
     }
 
@@ -215,11 +217,13 @@ impl<'a> Log<'a> {
     }
 
     /// Where another change may start in a section: at a date, or at a second title.
-    fn second_change(&self, heading: &Heading, when: When) -> Option<usize> {
+    fn second_change(&self, heading: &Heading, end: usize, when: When) -> Option<usize> {
         let below = heading.all().into_iter().skip(1);
         let dated = below.filter(|it| self.date(it, None).is_some());
-        let listed = self.lists(heading.own.start..heading.end, heading.calendar);
-        let others = listed.iter().flatten().filter(|other| other.when != when);
+        let Ok(listed) = self.lists(heading.own.start..end, heading.calendar) else {
+            return Some(heading.own.start);
+        };
+        let others = listed.iter().filter(|other| other.when != when);
         let mut titles = heading.children.iter().filter(|it| self.is_title(it));
         let second = titles.nth(1).filter(|_| self.choices.level.is_none());
         let headings = dated.chain(second).map(|it| it.line);
@@ -232,8 +236,15 @@ impl<'a> Log<'a> {
 
     fn lists(&self, text: Range<usize>, calendar: Calendar) -> Result<Vec<Piece>> {
         let columns = &self.choices.columns;
-        let mut pieces = rows::read(self.page, &text, calendar, columns, &self.above)?;
-        pieces.extend(items::read(self.page, text, calendar, &self.above)?);
+        let mut rows = rows::read(self.page, &text, calendar, columns, &self.above)?;
+        let mut pieces = items::read(self.page, text, calendar, &self.above)?;
+        // A table below a dated paragraph is a part of it.
+        for item in &mut pieces {
+            let inside = rows.extract_if(.., |row| item.lines.contains(&row.lines.start));
+            let first = inside.map(|row| row.lines.start).min();
+            item.note_second_change(first);
+        }
+        pieces.extend(rows);
         Ok(pieces)
     }
 

@@ -164,7 +164,8 @@ impl Table {
     /// Whether each row is a label and its value.
     pub fn has_labels_on_the_left(&self) -> bool {
         let mut labels = self.rows.iter().map(|(_, cells)| Label::named(&cells[0]));
-        self.names.len() == 2 && labels.any(|label| label.is_some())
+        let is_on_top = self.names.iter().all(|it| Label::of_column(it).is_some());
+        self.names.len() == 2 && !is_on_top && labels.any(|label| label.is_some())
     }
 
     pub fn rows_in(&self, range: &Range<usize>) -> &[(usize, Vec<String>)] {

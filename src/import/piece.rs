@@ -95,7 +95,10 @@ impl Piece {
         self.note_second_change(second);
     }
 
+    /// One such line is enough to have the entry looked at.
     pub fn note_second_change(&mut self, line: Option<usize>) {
+        let is_noted = |it: &Caveat| matches!(it, Caveat::SeveralChanges { .. });
+        let line = line.filter(|_| !self.caveats.iter().any(is_noted));
         self.caveats
             .extend(line.map(|line| Caveat::SeveralChanges { line: line + 1 }));
     }
@@ -157,7 +160,7 @@ impl Split {
         }
         // A row's entry has the names of its columns.
         for table in &page.tables {
-            if table.rows.iter().any(|(line, _)| is_held[*line]) {
+            if table.rows.first().is_some_and(|(line, _)| is_held[*line]) {
                 is_held[table.header.clone()].fill(true);
             }
         }

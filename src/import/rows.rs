@@ -156,7 +156,8 @@ impl<'a> Columns<'a> {
         free.sort_by_key(|column| *column < date);
         let others = self.labelled(None).filter(|column| *column != date);
         let named = self.labelled(Some(Label::Title));
-        named.chain(free).chain(others).collect()
+        let files = self.labelled(Some(Label::Files));
+        named.chain(free).chain(others).chain(files).collect()
     }
 
     /// The cell by which the source refers to a row.

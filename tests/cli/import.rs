@@ -678,6 +678,8 @@ fn two_changes_never_become_one_entry_in_silence() {
         "## 2026-03-14 — Brake\nText.\n### 2026-03-15 — Rule\n",
         "## 2026-03-14\n- Brake\n- Rule\n",
         "- 2026-03-14\n  - Brake\n  - Rule\n",
+        "- 2026-03-14: Brake\n  and more\n  - 2026-03-15: Rule\n",
+        "## 2026-03-14 — Brake\n## Notes\n- 2026-03-15: Rule\n",
     ];
     for text in texts {
         let caveat = json!({"id": A, "caveat": "several-changes", "line": 3});
