@@ -49,6 +49,7 @@ pub fn read(
         piece.name(&title);
         if titles::is_only_a_date(&title) {
             piece.take_title_from(page, date.line + 1..end);
+            piece.note_second_item(page, date.line + 1..end);
         } else {
             piece.title = titles::shorten(&title);
         }

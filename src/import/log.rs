@@ -194,7 +194,10 @@ impl<'a> Log<'a> {
             piece.title = heading.text.to_owned();
             piece.take_title_from(self.page, body.clone());
         }
-        if dates_itself {
+        if heading.is_period() {
+            piece.note_second_item(self.page, body);
+        }
+        if dates_itself || heading.is_only_a_date() {
             piece.keep_heading(heading);
         } else if let Some(period) = period {
             piece.keep_heading(period);

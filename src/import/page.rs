@@ -52,8 +52,10 @@ impl<'a> Page<'a> {
             body: frontmatter_lines(text),
             ..Self::default()
         };
-        // A tag such as `</details>` would hide the heading on the next line.
-        let body = page.lines[page.body..].join("\n").replace('\r', " ");
+        // The parser finds no heading with a no-break space, or right below a tag such as `</div>`.
+        let body = page.lines[page.body..]
+            .join("\n")
+            .replace(['\r', '\u{a0}'], " ");
         let body = regex!(r"<([/A-Za-z?])").replace_all(&body, "($1");
         let breaks: Vec<_> = body.match_indices('\n').map(|(at, _)| at).collect();
         let first = page.body;

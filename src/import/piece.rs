@@ -78,7 +78,7 @@ impl Piece {
         self.number = Number::opening(text);
     }
 
-    /// Below a bare date, the first words are the title. If they open a list, it may not fit all.
+    /// Below a bare date, the first words are the title.
     pub fn take_title_from(&mut self, page: &Page, text: Range<usize>) {
         let heading = |line: usize| markdown::heading(page.prose[line]).map(|(_, it)| it);
         let mut lines = page.worded(text);
@@ -89,10 +89,16 @@ impl Piece {
         let words = heading(first).unwrap_or(line);
         let words = words.trim_start_matches(['-', '*', '+', '>', ' ']);
         self.title = text::shorten_title(&words.replace("**", ""), 80);
-        let is_item = |it: &str| page::list_item(it).is_some();
-        let is_peer = |it: &str| is_item(it) && page::indent(it) == page::indent(line);
-        let second = lines.find(|next| is_item(line) && is_peer(page.prose[*next]));
-        self.note_second_change(second);
+    }
+
+    /// Below a day, each item of a list may be a change of its own.
+    pub fn note_second_item(&mut self, page: &Page, text: Range<usize>) {
+        let mut items = page
+            .worded(text)
+            .filter(|it| page::list_item(page.prose[*it]).is_some());
+        let indent = |line: usize| page::indent(page.prose[line]);
+        let first = items.next().map(indent);
+        self.note_second_change(items.find(|line| Some(indent(*line)) == first));
     }
 
     /// One such line is enough to have the entry looked at.

@@ -630,7 +630,7 @@ fn a_record_may_be_dated_in_its_footer_and_name_its_successor_in_a_wrapped_line(
     );
 }
 
-/// Gives what a refused import says, and sees that it wrote nothing.
+/// A refused import says why, and writes nothing.
 #[track_caller]
 fn refused(text: &str, options: &str, says: &str) {
     let repo = Repo::new();
@@ -677,6 +677,7 @@ fn two_changes_never_become_one_entry_in_silence() {
         "## 2026-03-14 — Sprint\n### Brake\n### Rule\n",
         "## 2026-03-14 — Brake\nText.\n### 2026-03-15 — Rule\n",
         "## 2026-03-14\n- Brake\n- Rule\n",
+        "## 2026-03-14 (round 4)\n- Brake\n- Rule\n",
         "- 2026-03-14\n  - Brake\n  - Rule\n",
         "- 2026-03-14: Brake\n  and more\n  - 2026-03-15: Rule\n",
         "## 2026-03-14 — Brake\n## Notes\n- 2026-03-15: Rule\n",
@@ -694,6 +695,7 @@ fn the_parser_says_what_a_heading_is() {
     let texts = [
         "## 2026-03-14 Brake\n- It writes:\n  ## 2020-01-01 Sample\n\n## 2026-02-01 Rule\n",
         "## 2026-03-14 Brake\n> ## 2020-01-01 Quoted\n\n## 2026-02-01 Rule\n",
+        "## 2026-03-14 Brake\n##\u{a0}2026-02-01 Rule\n",
         "## 2026-03-14 Brake\n<details>\nText.\n</details>\n## 2026-02-01 Rule\n",
         "## Brake\n**Date:** 2026-03-14\n---\n## Rule\nDate: 2026-02-01\nBy: Ana\n---\n",
     ];
