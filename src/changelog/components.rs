@@ -8,6 +8,7 @@ use hcl_base::tree::{RepoPath, Tree};
 use hcl_prompt::capture::is_capture_file;
 use hcl_prompt::extract;
 
+use super::globs::Hit;
 use super::reached::{self, Reached};
 use super::sources::Sources;
 use super::{Config, Globs, Layout, own};
@@ -21,16 +22,19 @@ const OWN: [&str; 4] = [
     own::OPENCODE_PLUGIN,
 ];
 
-/// The last pattern that matches decides. An agent reads a skill's README, and an instruction file
-/// in any folder where it works.
+/// A coding agent reads an instruction file in these too.
+const WORKPLACES: &str = "{test,tests,__tests__,docs,doc}/";
+/// In this letter case only: `docs/agents.md` is a page about agents.
+const INSTRUCTION_FILES: [&str; 4] = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md"];
+
+/// The last pattern that matches decides. An agent reads a skill's README.
 const ALWAYS_NEUTRAL: &[&str] = &[
     "{README,CHANGELOG}.{md,rst}",
     "!**/{skill,skills}/*/**/README.md",
     "{test_*,*_test,conftest}.{py,go,rs}",
     "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
-    "{test,tests,__tests__,testdata,fixtures,docs,doc,snapshots,__snapshots__}/",
-    "!{AGENTS,AGENTS.override,CLAUDE,GEMINI}.md",
-    "**/{testdata,fixtures,snapshots,__snapshots__}/**/{AGENTS,AGENTS.override,CLAUDE,GEMINI}.md",
+    WORKPLACES,
+    "{testdata,fixtures,snapshots,__snapshots__}/",
     "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
     "*.{snap,lock}",
     "{package-lock.json,pnpm-lock.yaml,go.sum}",
@@ -172,13 +176,13 @@ impl Mapping {
         let names_the_file =
             |pattern: &str| pattern.trim_start_matches(['.', '/']) == path.trim_start_matches('.');
         if !hits.is_empty()
-            && let Some(neutral) = self.neutral.hit(path)
+            && let Some(neutral) = self.neutral_hit(path)
         {
             let is_guess = ALWAYS_NEUTRAL.contains(&neutral.pattern);
             // `docs/`, `docs/prompts/**` and `docs/prompt.md` name a neutral place on purpose.
             let on_purpose = |pattern: &str| {
                 let inside = pattern.trim_end_matches('/').contains('/');
-                let same = |hit: super::globs::Hit| hit.pattern == neutral.pattern;
+                let same = |hit: Hit| hit.pattern == neutral.pattern;
                 let names_it =
                     names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same);
                 names_it && (inside || is_guess)
@@ -236,7 +240,13 @@ impl Mapping {
 
     /// Whether a path is a test, a doc or the like, and not merely unmapped.
     pub fn is_neutral(&self, path: &str) -> bool {
-        self.neutral.hit(path).is_some()
+        self.neutral_hit(path).is_some()
+    }
+
+    fn neutral_hit(&self, path: &str) -> Option<Hit<'_>> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let hit = self.neutral.hit(path)?;
+        (hit.pattern != WORKPLACES || !INSTRUCTION_FILES.contains(&name)).then_some(hit)
     }
 
     /// Whether a path is a test of the project's own, or data for one.

@@ -117,8 +117,12 @@ pub fn matching(
     let start = globset::escape(folder.as_str());
     let whole = [start.as_str(), glob].join("/");
     let globs = Globs::new(vec![format!("/{}", whole.trim_start_matches('/'))])?;
-    let mut files = files_below(tree, folder);
-    files.retain(|path| globs.hit(path.as_str()).is_some());
+    let mut found = Vec::new();
+    add_files_below(tree, folder, &mut Vec::new(), &mut found);
+    found.retain(|(spelled, _)| globs.hit(spelled.as_str()).is_some());
+    let mut files: Vec<_> = found.into_iter().map(|(_, path)| path).collect();
+    files.sort();
+    files.dedup();
     if let Some(repo) = repo.filter(|_| !files.is_empty()) {
         let ignored: HashSet<_> = repo.ignored(folder)?.into_iter().collect();
         files.retain(|path| !ignored.contains(path));
@@ -143,20 +147,38 @@ pub fn distinct(mut sources: Vec<(String, Source)>, tree: &dyn Tree) -> Vec<(Str
     sources
 }
 
-/// In order, without git's own files and installed packages.
-fn files_below(tree: &dyn Tree, folder: &RepoPath) -> Vec<RepoPath> {
+/// Adds each file as it is spelled from `folder`, and as it is with the symlinks to folders followed.
+/// It leaves out git's own files and installed packages. `above` has the folders on the way there.
+fn add_files_below(
+    tree: &dyn Tree,
+    folder: &RepoPath,
+    above: &mut Vec<RepoPath>,
+    found: &mut Vec<(RepoPath, RepoPath)>,
+) {
     const PASSED_OVER: [&str; 4] = [".git", ".venv", "node_modules", "__pycache__"];
-    let mut files = Vec::new();
-    for child in tree.list(folder).unwrap_or_default() {
-        let path = folder.child(&child.name);
-        if child.kind != FileKind::Folder {
-            files.push(path);
+    let Some(real) = real_folder(tree, folder).filter(|real| !above.contains(real)) else {
+        return;
+    };
+    above.push(real.clone());
+    for child in tree.list(&real).unwrap_or_default() {
+        let spelled = folder.child(&child.name);
+        let is_folder = match child.kind {
+            FileKind::Folder => true,
+            FileKind::File => false,
+            FileKind::Other => real_folder(tree, &spelled).is_some(),
+        };
+        if !is_folder {
+            found.push((spelled, real.child(&child.name)));
         } else if !PASSED_OVER.contains(&child.name.as_str()) {
-            files.extend(files_below(tree, &path));
+            add_files_below(tree, &spelled, above, found);
         }
     }
-    files.sort();
-    files
+    above.pop();
+}
+
+fn real_folder(tree: &dyn Tree, path: &RepoPath) -> Option<RepoPath> {
+    let real = Followed::of(tree, path)?.real;
+    (real.is_top() || matches!(tree.kind(&real), Ok(Some(FileKind::Folder)))).then_some(real)
 }
 
 /// Whether a source is, or holds, one of some files.

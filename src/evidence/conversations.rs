@@ -74,17 +74,20 @@ impl Conversations {
         })
     }
 
+    /// A failure may have stood in what was left out.
+    pub fn gaps(&self) -> Option<String> {
+        let with_gaps = self.all.iter().filter(|one| one.has_gaps).count();
+        let conversations = count(with_gaps, "conversation");
+        (with_gaps > 0)
+            .then(|| format!("damaged or unknown records were left out of {conversations}"))
+    }
+
     /// What the figures leave out, besides unreadable files.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        let mut with_gaps = self.all.iter().filter(|one| one.has_gaps);
-        if let Some(first) = with_gaps.next() {
-            notes.push(format!(
-                "damaged or unknown records were left out of {}, as in {}",
-                count(1 + with_gaps.count(), "conversation"),
-                first.file
-            ));
-        }
+        let example = self.all.iter().find(|one| one.has_gaps);
+        let gaps = self.gaps().zip(example);
+        let mut notes =
+            Vec::from_iter(gaps.map(|(gaps, one)| format!("{gaps}, as in {}", one.file)));
         if self.replays > 0 {
             let replays = count(self.replays, "replay");
             notes.push(format!("passed over {replays} of other conversations"));

@@ -122,6 +122,7 @@ impl Unfiled {
             let files = text::count(conversations.unreadable.len(), "file");
             caveats.push(format!("{files} could not be read"));
         }
+        caveats.extend(conversations.gaps());
         self.notes.extend(conversations.notes());
         caveats.push(CAVEAT.to_owned());
         self.notes.push(format!(

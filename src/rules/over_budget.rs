@@ -1,7 +1,7 @@
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
 use hcl_base::error::{Error, Result};
 use hcl_base::text::count;
-use hcl_base::tree::Tree;
+use hcl_base::tree::{Followed, Tree};
 use hcl_prompt::source::Source;
 
 use super::{Branch, Context, Merge, cuts, moves};
@@ -34,7 +34,8 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
                 continue;
             }
             judged.push(source.clone());
-            if !context.tree.exists(&source.path) {
+            let real = Followed::of(context.tree, &source.path).map(|followed| followed.real);
+            if !real.is_some_and(|real| context.tree.exists(&real)) {
                 found.extend(leads_nowhere(context, branch, budget, &source));
                 continue;
             }

@@ -171,3 +171,27 @@ fn init_notes_todays_sizes_and_the_report_has_the_budget() {
         json!(99)
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_budget_holds_through_a_symlinked_folder() {
+    for (links, key) in [
+        ("ln -s packs linked", "linked/*/SKILL.md"),
+        (
+            "mkdir linked && ln -s ../packs/one linked/one && ln -s .. packs/one/up",
+            "linked/*/SKILL.md",
+        ),
+        ("ln -s packs linked", "linked/one/SKILL.md"),
+    ] {
+        let repo = with_rules("a");
+        repo.write("packs/one/SKILL.md", rules("a"));
+        repo.sh(links).ok();
+        repo.replace(CONFIG, "skills/*/SKILL.md", key);
+        repo.commit("Link");
+        repo.write("packs/one/SKILL.md", rules("abc"));
+        repo.git("add -A");
+        for options in ["", "--staged"] {
+            assert_eq!(over(&repo, options), ["error"], "{links} {key} {options}");
+        }
+    }
+}

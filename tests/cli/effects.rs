@@ -201,10 +201,15 @@ fn a_verification_takes_the_comparison_as_its_result() {
     repo.log("Fix", &["--trace=../runs/d4-0.txt"]).ok();
     repo.hcl(&verify).exits(2).says("land the fix first");
     on_evening_of(&repo, 4).commit("Fix");
+    repo.write(
+        "../runs/cut.jsonl",
+        crate::trace_formats::looping() + "\n{\"type\": \"us",
+    );
     repo.hcl(&verify).ok();
     let result = repo.show(B)["sections"]["Result"].to_string();
     assert!(result.contains("20 of 40 → 0 of 40, better"), "{result}");
     assert!(result.contains("no experiment"), "{result}");
+    assert!(result.contains("left out of 1 conversation"), "{result}");
     repo.passes("--strict");
 
     repo.log("Without a trace", &[]).ok();

@@ -161,3 +161,45 @@ fn the_config_names_fields_and_directions_once() {
     let overruled = compared(&repo, "--higher-is-better rudeness", 1);
     assert_eq!(overruled["verdict"], "worse");
 }
+
+#[test]
+fn a_tables_outcome_does_not_count_where_its_judge_failed_or_it_was_skipped() {
+    for (header, before, after) in [
+        ("passed,error", "false,Judge failed: 503", "true,"),
+        ("passed,judge_error", "false,503", "true,"),
+        ("passed,skipped", "false,false", "true,true"),
+    ] {
+        let repo = with_tables(header, &[(12, before)], &[(12, after)]);
+        assert_eq!(compared(&repo, "", 0)["verdict"], "unclear", "{header}");
+    }
+    let graded = [(12, "false,Judge failed the answer")];
+    let repo = with_tables("passed,error", &graded, &[(12, "true,")]);
+    assert_eq!(compared(&repo, "", 0)["verdict"], "better");
+}
+
+#[test]
+fn it_asks_where_another_column_may_be_the_outcome() {
+    for (header, row) in [
+        ("success,verdict", "true,FAIL"),
+        ("l1_passed,judge_score", "false,0.5"),
+    ] {
+        let repo = with_tables(header, &[(3, row)], &[(3, row)]);
+        repo.hcl("eval ../before.csv")
+            .exits(2)
+            .says("--score-field");
+    }
+}
+
+#[test]
+fn a_lone_scorer_that_may_count_faults_has_no_direction() {
+    let repo = with_tables("hallucination_score", &[(12, "0")], &[(12, "1")]);
+    assert_eq!(compared(&repo, "", 0)["verdict"], "unclear");
+    let directed = compared(&repo, "--lower-is-better hallucination_score", 1);
+    assert_eq!(directed["verdict"], "worse");
+}
+
+#[test]
+fn nothing_is_the_same_while_cases_have_lost_their_scores() {
+    let repo = with_tables("score", &[(12, "0.5")], &[(2, "0.5"), (10, "")]);
+    assert_eq!(compared(&repo, "", 0)["verdict"], "unclear");
+}

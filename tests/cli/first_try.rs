@@ -86,6 +86,8 @@ fn a_components_glob_beats_a_guess_that_a_file_is_neutral() {
         ("vendor/lib/CLAUDE.md", json!(null)),
         ("skills/README.md", json!(null)),
         ("docs/prompts.md", json!(null)),
+        ("docs/agents.md", json!(null)),
+        ("prompts/frontend/system.md", json!("system-prompt")),
         ("tests/test_tools.py", json!(null)),
     ] {
         repo.write(file, "Run the linter first.\n");

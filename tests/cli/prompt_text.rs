@@ -75,7 +75,11 @@ fn deleting_an_imported_file_removes_its_rules() {
     repo.hcl("check --strict").exits(1).says(RULES);
     repo.new_entry("No rules", &[]).ok();
     assert_eq!(quoted(&repo.show(A)), [TESTS, ""]);
-    repo.passes("--strict");
+    let left = repo.diagnostics("");
+    assert_eq!(
+        Vec::from_iter(left.iter().map(|found| &found["rule"])),
+        ["dead-path"]
+    );
 }
 
 #[test]

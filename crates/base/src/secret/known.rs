@@ -139,8 +139,10 @@ fn spellings(value: &str) -> BTreeSet<String> {
         json,
     ];
     let mut spellings = BTreeSet::from([value.to_owned(), in_url(value)]);
-    spellings.extend(by_writer.iter().map(|json| in_json(json)));
-    spellings.extend(by_writer);
+    for json in by_writer {
+        // A tool's JSON stands in a message, the message in a trace, and that may be quoted again.
+        spellings.extend(std::iter::successors(Some(json), |json| Some(in_json(json))).take(4));
+    }
     spellings
 }
 

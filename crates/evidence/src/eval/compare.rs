@@ -128,8 +128,11 @@ impl Comparison {
     }
 
     fn verdict_stands(&self) -> bool {
-        let is_all_seen =
-            self.compared > 0 && self.lists.incomplete.is_empty() && self.unshared.is_empty();
+        let is_unseen = |case: &Case| case.has_gap() && !case.ran_on_both_sides();
+        let is_all_seen = !self.cases.iter().any(is_unseen)
+            && self.compared > 0
+            && self.lists.incomplete.is_empty()
+            && self.unshared.is_empty();
         self.dispute().is_none()
             && match self.judgement.verdict {
                 Verdict::Worse | Verdict::Unclear => true,

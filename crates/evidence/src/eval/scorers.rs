@@ -85,6 +85,7 @@ impl Scorers {
         scorers.all.iter_mut().for_each(Scorer::direct_by_name);
         if let [only] = &mut scorers.all[..]
             && (only.is_binary || only.is_word)
+            && !may_count_faults(&only.name)
         {
             only.better = Some(Better::Higher);
         }
@@ -185,7 +186,9 @@ impl Scorers {
     pub(crate) fn reported(&self) -> impl Iterator<Item = (usize, &Scorer)> {
         let is_alone = self.all.len() == 1;
         let scorers = self.all.iter().enumerate();
-        scorers.filter(move |(_, scorer)| !(scorer.is_echo || is_alone && scorer.is_binary))
+        scorers.filter(move |(_, scorer)| {
+            !(scorer.is_echo || is_alone && scorer.is_binary && scorer.decides())
+        })
     }
 
     /// An attempt that has only scores passes if it has the best one from every scorer that says
@@ -208,6 +211,14 @@ impl Scorers {
             None => Outcome::Scored,
         }
     }
+}
+
+/// A 1 may then mean that the fault was found, or that its check was passed.
+fn may_count_faults(name: &str) -> bool {
+    let faults = text::regex!(
+        r"(?i-u)hallucinat|toxic|bias|harm(?:ful|s?\b)|unsafe|violat|leak|jailbr|refus|error|fail"
+    );
+    faults.is_match(name)
 }
 
 impl std::ops::Index<usize> for Scorers {

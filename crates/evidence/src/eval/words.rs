@@ -95,8 +95,10 @@ impl Comparison {
             format!("chance is not ruled out ({p})")
         } else if !self.lists.incomplete.is_empty() {
             "some cases have no result".to_owned()
-        } else if *verdict == Verdict::Same {
+        } else if *verdict == Verdict::Same && !self.unshared.is_empty() {
             "the two sides have different scorers".to_owned()
+        } else if *verdict == Verdict::Same {
+            "some cases ran on one side only".to_owned()
         } else {
             "chance is not ruled out".to_owned()
         }

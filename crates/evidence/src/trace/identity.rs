@@ -36,6 +36,7 @@ impl Identity {
 /// What the errors of one group share. Paths and quoted text do not count, nor does anything that
 /// masking may replace.
 pub fn kind_of(error: &str) -> String {
+    let error = &without_random(error);
     let particular = regex!(r#"[^\s(\['"`]*[/\\@~][^\s)\]'"`]*|\[[A-Z]+(?:-[0-9]+)?\]"#);
     let statement = particular.replace_all(before_input(error), "#");
     let statement = without_quotes(&statement);
@@ -58,6 +59,23 @@ pub(super) fn likeness(error: &str) -> String {
         r#"(?-u:\B)(?:'[^'\n]{1,200}'|"[^"\n]{1,200}"|`[^`\n]{1,200}`|‘[^’\n]{1,200}’|“[^”\n]{1,200}”)(?-u:\B)"#
     );
     without_numbers(&quoted.replace_all(error, blank_name))
+}
+
+/// An id such as `cus_QwErTyUiOpAsDf` need hold no digit. It has more capitals than a name such as
+/// `api_getUserByName`.
+fn without_random(error: &str) -> Cow<'_, str> {
+    let prefixed = regex!(r"(?-u)\b([a-z]{2,8}[_-])([A-Za-z0-9]{12,})\b");
+    prefixed.replace_all(error, |found: &regex::Captures| {
+        let rest = &found[2];
+        let capitals = rest.bytes().filter(u8::is_ascii_uppercase).count();
+        let is_mixed = capitals > 0 && rest.contains(|c: char| c.is_ascii_lowercase());
+        let has_digit = rest.contains(|c: char| c.is_ascii_digit());
+        if is_mixed && (has_digit || 4 * capitals > rest.len()) {
+            format!("{}0", &found[1])
+        } else {
+            found[0].to_owned()
+        }
+    })
 }
 
 /// An error up to where it repeats the agent's code, which may hold any quote and may be cut.
@@ -110,7 +128,8 @@ fn words(error: &str) -> Vec<String> {
         | [[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}"
     );
     let home = regex!(r"(?-u)\B/(?:(?:home|Users)/[\w.-]+|root\b)|\b[A-Za-z]:\\+Users\\+[\w.-]+");
-    let error = passing.replace_all(error, "0");
+    let error = without_random(error);
+    let error = passing.replace_all(&error, "0");
     let error = home.replace_all(&error, "~");
     let words = error.split(|c: char| c.is_whitespace() || "'\"`‘’“”()[]{}<>,=".contains(c));
     let mut words: Vec<_> = words.filter_map(without_ids).collect();
@@ -130,6 +149,8 @@ fn without_ids(word: &str) -> Option<String> {
         Some((_, file)) if is_absolute => file,
         _ => word,
     };
+    // `address_line_2` is another column than `address_line_1`.
+    let word = regex!(r"(?-u)([a-z]_[a-z]+)_([0-9])\b").replace_all(word, "$1$2");
     let mut pieces: Vec<_> = word.split(|c: char| !c.is_alphanumeric()).collect();
     pieces.retain(|piece| !piece.is_empty() && !is_id(piece));
     (!pieces.is_empty()).then(|| pieces.join(" ").to_lowercase())
@@ -159,6 +180,7 @@ mod tests {
             ("timed out after 30s", "timed out after 4.5s"),
             ("no order 'ORD-1041'", "no order 'ORD-77'"),
             ("call req_a41f09 failed", "call req_Xk2mPq9Lw failed"),
+            ("no cus_NffrFeUfNV2Hib here", "no cus_QwErTyUiOpAsDf here"),
             (
                 "no user '3f2a91bc-ab1c-4def-8abc-0123456789ab'",
                 "no user '00000000-face-4bad-beef-ba9876543210'",
@@ -202,6 +224,8 @@ mod tests {
                 "'Cart' object has no attribute 'size'",
             ),
             ("no such column: q3_total", "no such column: q4_total"),
+            ("no column address_line_1", "no column address_line_2"),
+            ("no 'api_getUserByName'", "no 'api_getOrderByDate'"),
             ("no column 'Order Date'", "no column 'Ship Date'"),
             ("cannot list /srv/in/", "cannot list /srv/out/"),
             ("'a' 'b' 'c' 'd' lack 'e'", "'a' 'b' 'c' 'd' lack 'f'"),

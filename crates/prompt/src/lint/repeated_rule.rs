@@ -118,7 +118,10 @@ fn instructions<'a>(document: &'a Document) -> Vec<Sentence<'a>> {
 /// The sentences of a paragraph or an item, each with the line on which it starts.
 fn split<'a>(block: &'a [PromptLine<'a>]) -> Vec<(&'a PromptLine<'a>, String)> {
     let mut sentences: Vec<(_, String)> = Vec::new();
-    for line in block.iter().filter(|line| !line.instruction.is_empty()) {
+    let is_prose = |line: &&PromptLine| {
+        !line.instruction.is_empty() && !line.text.trim_start().starts_with('|')
+    };
+    for line in block.iter().filter(is_prose) {
         let text = regex!(r"^\s*[0-9]+[.)]").replace(line.text, "");
         for piece in text.split_inclusive(". ").map(str::trim) {
             match sentences.last_mut() {

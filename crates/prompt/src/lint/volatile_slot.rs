@@ -40,6 +40,12 @@ fn clock_slot(line: &str) -> Option<&str> {
           | \.(?:now|utcnow|today)\( | new\ Date\(\)"
     );
     let slots = regex!(r"\$?\{\{?[^{}]+\}\}?|%\([a-z_]+\)s");
-    let mut slots = slots.find_iter(line).map(|slot| slot.as_str());
-    slots.find(|slot| clock.is_match(slot))
+    // In `report-{date}.md`, it is the model that fills the slot in.
+    let goes_on_as_file = regex!(r"^\S*\.[a-z]{2,4}\b");
+    let slots = slots
+        .find_iter(line)
+        .filter(|slot| !goes_on_as_file.is_match(&line[slot.end()..]));
+    slots
+        .map(|slot| slot.as_str())
+        .find(|slot| clock.is_match(slot))
 }

@@ -1,4 +1,4 @@
-//! Exceptions that tell of the model's provider, not of the agent.
+//! Errors that tell of the model's provider or of the judge, and not of the agent.
 
 use hcl_base::text::regex;
 
@@ -6,6 +6,16 @@ use hcl_base::text::regex;
 pub fn is_outage(message: &str) -> bool {
     let message = message.trim_start();
     is_named(message) || is_from_javascript(message)
+}
+
+/// Whether a table's `error` says that the judge gave no grade. "The judge failed the answer" does not.
+pub fn is_of_judge(message: &str) -> bool {
+    let failure = regex!(
+        r"(?xi-u) ^ (?: llm[\ _-]? )? (?: judge | grader | grading | scorer | evaluator ) [\ _-]?
+        (?: call\ | model\ )? (?: error | exception | timeout | timed\ out | crashed | unavailable | is\ down
+          | failed (?: \s* (?: [:(.] | $ ) | \ (?: to | with | after ) \b ) )"
+    );
+    failure.is_match(message.trim_start())
 }
 
 fn is_named(message: &str) -> bool {

@@ -205,6 +205,7 @@ impl Thread {
             let position = *self.responses.entry(id).or_insert_with_key(|id| {
                 let position = builder.begin();
                 builder.identify(id);
+                builder.identify(record["uuid"].as_str().unwrap_or_default());
                 position
             });
             builder.resume(position);

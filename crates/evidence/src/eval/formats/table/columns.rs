@@ -18,6 +18,7 @@ pub struct Columns<'a> {
     pub error: Vec<&'a Column>,
     pub judge_error: Vec<&'a Column>,
     pub valid: Vec<&'a Column>,
+    pub skipped: Vec<&'a Column>,
     pub scope: Vec<&'a Column>,
     pub model: Vec<&'a Column>,
     pub variant: Vec<&'a Column>,
@@ -43,6 +44,7 @@ impl<'a> Columns<'a> {
             error: others(layout.error),
             judge_error: others(layout.judge_error),
             valid: others(layout.valid),
+            skipped: others(layout.skipped),
             scope: Vec::new(),
             model: others(layout.model),
             variant: others(layout.variant),
@@ -176,6 +178,7 @@ impl<'a> Columns<'a> {
             &self.error,
             &self.judge_error,
             &self.valid,
+            &self.skipped,
             &self.scoring,
         ];
         let listed = of_case.into_iter().chain(of_result).flatten().copied();

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::grid::{Cell, Column, Table};
 use super::scorer::Scorer;
 use super::{ask, names};
+use crate::eval::formats::word::Word;
 use crate::eval::run::Outcome;
 
 pub fn id(table: &Table) -> Result<&Column> {
@@ -67,6 +68,22 @@ fn outcome<'a>(table: &'a Table, scorers: &[Scorer]) -> Result<Option<&'a Column
     let mut candidates: Vec<_> = table.filled(names::PASSES).collect();
     if candidates.is_empty() {
         candidates = vague_outcomes(table, !scorers.is_empty());
+    } else {
+        // Beside a verdict, `success` may only say that the case ran.
+        let is_graded = |column: &&Column| {
+            table
+                .cells(column)
+                .all(|cell| matches!(cell, Cell::Word(Word::Grade(_))))
+        };
+        candidates.extend(table.filled(names::VERDICTS).filter(is_graded));
+    }
+    if candidates.is_empty()
+        && table
+            .columns
+            .iter()
+            .any(|column| names::is_partial_pass(&column.path))
+    {
+        return Err(ask::which_is_the_result(possible_results(table)));
     }
     let Some(&first) = candidates.first() else {
         return Ok(None);

@@ -29,6 +29,8 @@ pub struct Layout {
     pub judge_error: Paths,
     /// False where the producer itself does not trust the scores, as after a rate limit.
     pub valid: Paths,
+    /// True where it did not run, whatever its outcome says.
+    pub skipped: Paths,
     /// What an attempt without outcome, score and error counts as.
     pub blank: Outcome,
     pub model: Paths,
@@ -55,6 +57,7 @@ const NONE: Layout = Layout {
     error: &[],
     judge_error: &[],
     valid: &[],
+    skipped: &[],
     blank: Outcome::Skipped,
     model: &[],
     variant: &[],
@@ -69,6 +72,13 @@ const NONE: Layout = Layout {
 pub const PLAIN: Layout = Layout {
     input: names::INPUTS,
     error: &["error", "error_message", "exception"],
+    judge_error: &[
+        "judge_error",
+        "grader_error",
+        "scorer_error",
+        "evaluator_error",
+    ],
+    skipped: &["skipped", "is_skipped"],
     model: &["model", "model_name", "model_id", "provider_label"],
     variant: &["prompt_label", "prompt_name", "prompt_version", "variant"],
     tokens: &["total_tokens", "tokens"],

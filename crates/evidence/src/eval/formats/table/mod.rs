@@ -26,7 +26,7 @@ use self::records::Place;
 use self::scorer::Scorer;
 use super::document::Document;
 use super::named::Named;
-use super::outage::is_outage;
+use super::outage::{is_of_judge, is_outage};
 use super::word::{self, Word};
 use crate::eval::how_read::Role;
 use crate::eval::run::{Attempt, Outcome, Run, Score};
@@ -155,7 +155,8 @@ impl TableReader<'_> {
 
     /// Where a blank is an error, a scorer that gave only blanks was down, and is not just absent.
     fn judge_error(&self, row: usize) -> Option<String> {
-        if let Some(error) = texts(&self.columns.judge_error, row).next() {
+        if let Some(error) = texts(&self.columns.judge_error, row).find(|text| tells_of_error(text))
+        {
             return Some(error.to_owned());
         }
         let mut scorers = self.columns.scorers.iter();
@@ -165,13 +166,17 @@ impl TableReader<'_> {
 
     fn outcome(&self, row: usize, error: &str, has_scores: bool) -> Result<Outcome> {
         let is_guessed = self.layout.is_guessed();
-        let has_error = !error.is_empty() && Word::parse(error) != Some(Word::Truth(false));
+        let has_error = tells_of_error(error);
+        let mut skip_marks = self.columns.skipped.iter();
+        if skip_marks.any(|column| column.cell(row) == Cell::Word(Word::Truth(true))) {
+            return Ok(Outcome::Skipped);
+        }
         let lacks_its_outcome = is_guessed && !self.columns.outcome.is_empty();
         Ok(match (self.stated(row)?, self.stop(row)) {
             (Some(Outcome::Passed), _) => Outcome::Passed,
             (_, Some(stop)) => stop,
             _ if first_of(&self.columns.valid, row) == "false" => Outcome::Error,
-            _ if is_guessed && has_error && is_outage(error) => Outcome::Error,
+            _ if is_guessed && (is_outage(error) || is_of_judge(error)) => Outcome::Error,
             (Some(outcome), _) => outcome,
             (None, _) if has_scores && !lacks_its_outcome => Outcome::Scored,
             (None, _) if has_error => Outcome::Error,
@@ -267,6 +272,10 @@ impl TableReader<'_> {
              or give another field with --score-field",
         )
     }
+}
+
+fn tells_of_error(text: &str) -> bool {
+    !text.is_empty() && Word::parse(text) != Some(Word::Truth(false))
 }
 
 fn texts<'a>(columns: &[&'a Column], row: usize) -> impl Iterator<Item = &'a str> {

@@ -90,6 +90,7 @@ pub const PASSES: &[&str] = &[
 /// Names that may hold the outcome, but also the answer, or only that the case ran.
 pub const OUTCOMES: &[&str] = &["outcome", "verdict", "result", "testresult", "status"];
 
+pub const VERDICTS: &[&str] = &["outcome", "verdict"];
 pub const STATUS: &[&str] = &["status"];
 pub const INPUTS: &[&str] = &[
     "input",
@@ -135,6 +136,11 @@ const BOUNDS: &[&str] = &["maxscore", "minscore", "passingscore"];
 pub fn plain(name: &str) -> String {
     let kept = name.chars().filter(|c| c.is_alphanumeric());
     kept.flat_map(char::to_lowercase).collect()
+}
+
+/// Such as `format_passed`, which may be the outcome or only one of its checks.
+pub fn is_partial_pass(path: &str) -> bool {
+    hcl_base::text::regex!(r"(?i-u)[_ -](?:passed|pass|correct)$").is_match(path)
 }
 
 pub fn is_id(path: &str) -> bool {
