@@ -34,14 +34,15 @@ fn texts(lines: &[Line]) -> Vec<&str> {
 }
 
 fn diff(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
-    capture_diff_slices(Algorithm::Myers, &texts(old), &texts(new))
+    // Myers alone may pair blank lines, and call the heading between them removed and added.
+    capture_diff_slices(Algorithm::Patience, &texts(old), &texts(new))
 }
 
 /// One place where two texts differ in more than blank space.
 pub struct Hunk<'a> {
     pub removed: &'a [Line],
     pub added: &'a [Line],
-    /// Where it starts in the newer text's file, or stood in the older one if it only removes.
+    /// Where it starts in the newer text's file. A string that left a program has only its old line.
     pub line: usize,
 }
 
@@ -53,6 +54,8 @@ impl Hunk<'_> {
 }
 
 pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
+    let is_whole_file = |lines: &[Line]| lines.last().is_none_or(|last| last.number == lines.len());
+    let is_document = is_whole_file(old) && is_whole_file(new);
     let mut hunks = Vec::new();
     for ops in similar::group_diff_ops(diff(old, new), 0) {
         let (Some(first), Some(last)) = (ops.first(), ops.last()) else {
@@ -63,11 +66,15 @@ pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
         let Some(start) = added.first().or(removed.first()) else {
             continue;
         };
+        let line = match added {
+            [] if is_document => (first.new_range().start + 1).min(new.len()).max(1),
+            _ => start.number,
+        };
         if join(removed).trim() != join(added).trim() {
             hunks.push(Hunk {
                 removed,
                 added,
-                line: start.number,
+                line,
             });
         }
     }

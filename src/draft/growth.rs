@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hcl_base::error::Result;
-use hcl_base::tree::{Plan, Tree};
+use hcl_base::tree::{Plan, RepoPath, Tree};
 use hcl_prompt::files::Files;
 use hcl_prompt::source::Source;
 use hcl_prompt::{Builder, Prompt, Size, diff, extract};
@@ -52,6 +52,17 @@ pub fn of(
         let Some((old, new)) = render(&before, &source).zip(render(&after, &source)) else {
             continue;
         };
+        // A prompt that only moved, or that imports older files, has not grown from nothing.
+        let is_old = |path: &RepoPath| {
+            let file = project.layout.stored(path);
+            before.exists(path)
+                || diffs
+                    .iter()
+                    .any(|diff| diff.file == file && !diff.before.is_empty())
+        };
+        if old.text().is_empty() && !before.exists(&source.path) && new.files().iter().any(is_old) {
+            continue;
+        }
         let paths = old.files().iter().chain(new.files());
         let files: Vec<_> = paths.map(|path| project.layout.stored(path)).collect();
         let (old, new) = (old.text(), new.text());

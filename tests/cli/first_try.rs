@@ -145,3 +145,28 @@ fn an_agents_middleware_is_a_hook_and_a_servers_is_not() {
         json!(["app/agents/middlewares/uploads.py"])
     );
 }
+
+#[test]
+fn a_cut_quotes_no_heading_that_stays_and_no_line_past_the_end() {
+    let old = "# A\n\nOne.\n\nTwo.\n\n## Stays\nThree.\n\n## Goes\n\nFour.\n";
+    let repo = with_file(PROMPT, old);
+    repo.write(PROMPT, "# A\n\n## Stays\n\nThree.\n");
+    let run = repo.hcl(&format!("{PLANNED} --dry-run")).ok();
+    let run = run.never_says("## Stays");
+    let captions = regex::Regex::new(r"After, `prompts/system.md:(\d+)`").unwrap();
+    let lines = captions.captures_iter(&run.stdout);
+    let last = lines.map(|found| found[1].parse::<usize>().unwrap()).max();
+    assert!(matches!(last, Some(1..=5)), "{}", run.stdout);
+}
+
+#[test]
+fn a_prompt_that_moves_has_not_grown_from_nothing() {
+    let repo = with_file("AGENTS.md", "Run the tests first.\n");
+    repo.write("CLAUDE.md", "@AGENTS.md\n");
+    repo.commit("Import");
+    repo.git("rm -q CLAUDE.md");
+    repo.write(".claude/CLAUDE.md", "@../AGENTS.md\n");
+    repo.replace(CONFIG, "prompts/system.md", ".claude/CLAUDE.md");
+    let run = repo.hcl(&format!("{PLANNED} --chosen Global. --dry-run"));
+    run.ok().never_says("0 → ");
+}

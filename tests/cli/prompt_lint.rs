@@ -76,7 +76,7 @@ rules! {
         ["<a>Text.</a>\n<b x=\"1\">\nText.</b>", "Answer in <answer> tags.\n<path> stands for a file.\n<br>\n<img src=\"x\"/>", "```\n<open>\n```", "End it so:\n\n    </details>", "<form>\n```md\n```sh\nls\n```\n```\n</form>", "Patch so:\n\n  @@ -1 +1 @@\n   <context>\n  +new", "cat <<'END'\n<title>\nEND", "<example>\n<name>\n</example>", "Say: \"Dear\n<name>\nthanks\"", "<function=ls>\n</function>", "Start with <x>\nand end with\n</x>"];
     volatile_slot:
         ["It is {{ current_date }}.\nBe brief.", "Be brief.\nNow: ${new Date().toISOString()}"],
-        ["Today is {date}.", "Be brief.\nIt is due on {due_date}, says {update}.", "Be brief.\nWrite `{date}`."];
+        ["Today is {date}.", "Be brief.\nIt is due on {due_date}, says {update}.", "Be brief.\nWrite `{date}`.", "Be brief.\nSave it as notes-{date}.md."];
     unknown_text: ["{% include name %}", "{% extends 'base.j2' %}"], ["{% include 'prompts/system.md' %}", "Hi {{ user }}."];
     missing_include: ["@include gone.md"], ["@include prompts/system.md", "Write `@include gone.md`."];
     nested_include: ["@include inner.md"], ["@include prompts/system.md"];

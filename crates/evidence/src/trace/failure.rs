@@ -251,7 +251,7 @@ fn message_of(envelope: &Value) -> Option<String> {
 
 pub(super) fn opens_like_an_error(result: &str) -> bool {
     let opening = regex!(
-        r"(?x-u) ^(?:OBSERVATION:\s*|<tool_use_error>|[\[(<\x22]|(?u:❌)\s*)?
+        r"(?x-u) ^(?:OBSERVATION:\s*|<tool_use_error>|<system>|[\[(<\x22]|(?u:❌)\s*)?
         (?: (?i:error|fatal|exception|failed|failure)(?:\s*[:!\]>-]|\s*$|\ (?i:to|in|while|when|during|with|code|occurred)\b|\ [a-z]+ing\b(?u:[^\n:]){0,120}:|\ [0-9])
           | Traceback\ \( | ERR_[A-Z] | [A-Za-z0-9_.]+(?:Error|Exception)[:(] | (?i:an\ error\ occurred)
           | (?i:[a-z]+\ error): | [\ -~]{0,60}syntax\ error\(s\) )"
