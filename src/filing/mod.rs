@@ -9,7 +9,7 @@ mod drafts;
 mod evidence;
 mod file;
 pub mod flip;
-mod parts;
+pub mod parts;
 mod request;
 mod save;
 mod short;
@@ -19,7 +19,6 @@ mod unfiled;
 
 pub use amend::{EditedCopy, amend};
 pub use file::{Filed, file};
-pub use parts::Retry;
 pub use request::{Given, Inputs, Request};
 pub use save::{keep, plan_draft, reload, save, save_after, unfinished};
 pub use start::{next_part, start};

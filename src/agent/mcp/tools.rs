@@ -156,7 +156,7 @@ fn start(workspace: &Workspace, log: &Log, request: &filing::Request) -> Result<
 fn with_all_parts(workspace: &Workspace, mut given: Arguments, error: &Error) -> Option<Arguments> {
     let request = read(given.clone()).ok()?;
     let unfiled = start(workspace, &workspace.log().ok()?, &request).ok()?;
-    let retry = filing::Retry::after(workspace, &unfiled, error);
+    let retry = filing::parts::Retry::after(workspace, &unfiled, error);
     if retry.component.is_none() && retry.refused.is_empty() {
         return None;
     }
