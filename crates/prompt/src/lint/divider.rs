@@ -16,6 +16,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let lines = &document.lines;
+    let shows_conflict = lines.iter().any(|line| line.text.contains("<<<<<<<"));
     let is_divider = |index: &usize| {
         let text = lines[*index].instruction.trim();
         let above = |rows| {
@@ -31,7 +32,7 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
             regex!(r"^(?:={3,}|[─━═]{3,}|[-*#~]{5,})[^=|]+(?:={3,}|[─━═]{3,}|[-*#~]{5,})$")
                 .is_match(text);
         // Seven of them stand in the middle of a conflict, and of a search and its replacement.
-        let is_syntax = text == "=======" || text.chars().count() < 5;
+        let is_syntax = (shows_conflict && text == "=======") || text.chars().count() < 5;
         let is_drawing = regex!("[┌-╋╒-╰]").is_match(text);
         framed || (is_rule_line(text) && !is_drawing && !is_syntax && !underlines)
     };
