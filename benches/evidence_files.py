@@ -1,9 +1,10 @@
 """Made-up traces, eval results and changelogs. Each function takes a size, and gives a folder."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from made_up import Prose, day_of
+from made_up import CONVERSATIONS_A_FIX, FIRST_COMMIT_TIME, Prose, day_of, error_of
 from store import kept
 
 CALLS_A_MEGABYTE = 560
@@ -63,6 +64,48 @@ def many_traces(folder: Path, count: int) -> None:
             messages += tool_call(20, f"Error: no such file: src/g{trace}.py", is_error=True)
         messages.append({"role": "assistant", "content": prose.words(30)})
         write_compact(folder / f"run-{trace}.json", messages)
+
+
+@kept
+def dated_sessions(folder: Path, count: int) -> None:
+    """Half are from the days before the fixes, and each of those has one fix's error."""
+    prose = Prose()
+    landed = datetime.fromtimestamp(FIRST_COMMIT_TIME, UTC)
+    for number in range(count):
+        days = 1 + number % 7
+        messages: list[Message] = [{"role": "user", "content": prose.words(30)}]
+        for call in range(5):
+            messages += tool_call(call, prose.words(180))
+        if number < count // 2:
+            days = -days
+            messages += tool_call(5, error_of(number % (count // CONVERSATIONS_A_FIX)), is_error=True)
+        stamp = {"sessionId": f"s{number}", "timestamp": (landed + timedelta(days=days)).isoformat()}
+        records = ({"type": message["role"], "message": message} | stamp for message in messages)
+        (folder / f"s{number}.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+@kept
+def nested_results(folder: Path, cases: int) -> None:
+    """A run in the form that promptfoo writes. One case in ten fails."""
+    prose = Prose()
+    rows = []
+    for case in range(cases):
+        passed = case % 10 > 0
+        row = {
+            "promptIdx": 0,
+            "testIdx": case,
+            "success": passed,
+            "score": int(passed),
+            "provider": {"id": "echo"},
+            "prompt": {"raw": prose.words(40), "label": "system.md"},
+            "vars": {"question": prose.words(12)},
+            "testCase": {"description": f"case_{case}", "assert": [{"type": "is-json"}]},
+            "response": {"output": prose.words(120), "tokenUsage": {"total": 200}},
+            "gradingResult": {"pass": passed, "score": int(passed), "reason": prose.words(12)},
+        }
+        rows.append(row)
+    summary = {"version": 3, "results": rows, "stats": {"tokenUsage": {"total": 200 * cases}}}
+    write_compact(folder / "promptfoo.json", {"evalId": "bench", "results": summary})
 
 
 @kept

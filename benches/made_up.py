@@ -12,6 +12,9 @@ TESTS = "tests/test_rules.py"
 PHENOTYPES = ["hallucination", "loop", "silent-deflect", "data-gap", "instrumentation"]
 RARE_WORD = "zebra"
 ENTRIES_A_DAY = 50
+CONVERSATIONS_A_FIX = 20
+# In seconds since 1970. Each commit is a second later than the last.
+FIRST_COMMIT_TIME = 1_600_000_000
 
 
 class Prose:
@@ -38,6 +41,12 @@ def id_of(number: int, skipped: int = 0) -> str:
     return f"ENTRY-{day_of(number):%Y%m%d}-{number % ENTRIES_A_DAY + 1 + skipped:02}"
 
 
+def error_of(fix: int) -> str:
+    """Spelled in letters, since errors that differ only in a number count as one."""
+    name = "".join("ghjkmnpqrs"[int(digit)] for digit in str(fix))
+    return f"Error: the store {name} refused the request"
+
+
 @dataclass
 class Entry:
     """About 1.4 kB. Without a quote, it logs a change to a hook."""
@@ -51,6 +60,8 @@ class Entry:
     skipped: int = 0
     supersedes: str = ""
     superseded_by: str = "null"
+    # The error of a call to `Read` that it fixed.
+    failure: str = ""
 
     @classmethod
     def make(cls, number: int, prose: Prose) -> "Entry":
@@ -100,6 +111,8 @@ class Entry:
             f"files_changed: [{self.file}]",
             "commit: null",
         ]
+        if self.failure:
+            fields.append(f'failure: {{tool: Read, error: "{self.failure}"}}')
         if is_prompt:
             fields.append(f'cases:\n  - {{name: "case_{self.number}"}}')
             fields.append(f'covers: {{{PROMPT}: "{self.number:012x} rendered"}}')

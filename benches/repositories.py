@@ -7,7 +7,7 @@ from functools import wraps
 from itertools import pairwise
 from pathlib import Path
 
-from made_up import ENTRIES_A_DAY, HOOK, PROMPT, TESTS, Entry, Prose, id_of
+from made_up import ENTRIES_A_DAY, FIRST_COMMIT_TIME, HOOK, PROMPT, TESTS, Entry, Prose, error_of, id_of
 from programs import git, hcl, run
 from store import kept
 
@@ -30,7 +30,7 @@ class History:
         lines = [
             f"commit refs/heads/{branch}",
             f"mark :{self.commits}",
-            f"committer bench <bench@example.com> {1_600_000_000 + self.commits} +0000",
+            f"committer bench <bench@example.com> {FIRST_COMMIT_TIME + self.commits} +0000",
             "data 7\nChange",
         ]
         lines += [f"from :{parent}" for parent in parents[:1]]
@@ -193,6 +193,18 @@ def chain(folder: Path, entries: int) -> None:
     fork = history.commit({HOOK: "HOOKS = []\n"})
     history.commit(files_of(log), "work", (fork,))
     history.write(folder, "work")
+
+
+@repository
+def fixed_failures(folder: Path, fixes: int) -> None:
+    """Each entry names the error that it fixed."""
+    prose = Prose()
+    history = History()
+    for number in range(fixes):
+        entry = Entry.make(number, prose)
+        entry.failure = error_of(number)
+        history.commit(files_of([entry]) | {entry.file: f"{number}\n"})
+    history.write(folder)
 
 
 @repository

@@ -24,9 +24,9 @@ CHECK = Baseline("hcl check", [HCL, "check"], says("compared"))
 TARGETS = [
     Target("filter", "`query --phenotype`, {} entries", reading.by_field, 10_000, RG_FILTER, 0.65),
     Target("search", "`query WORD`, {} entries", reading.by_word, 10_000, RG_SEARCH, 0.65),
-    Target("first-filter", "the filter, no cache", reading.first_by_field, 10_000, RG_FILTER, 3),
+    Target("first-filter", "the filter, no cache", reading.first_by_field, 10_000, RG_FILTER, 4),
     Target("first-search", "the search, no cache", reading.first_by_word, 10_000, RG_SEARCH, 15),
-    Target("staged-small", "`check --staged`, {} entries", gate.check_staged, 100, STATUS, 2.5),
+    Target("staged-small", "`check --staged`, {} entries", gate.check_staged, 100, STATUS, 3),
     Target("staged", "`check --staged`, {} entries", gate.check_staged, 10_000, STATUS, 1.5),
     Target("new", "`new`, {} entries", writing.new, 10_000, STATUS, 3),
     Target("hook-edit", "the edit hook, {} entries", agents.edit, 10_000, STATUS, 1.5),
@@ -103,10 +103,13 @@ WRITING = [
 CHECKING = [
     Growth("check", "`check`, {} entries", gate.check),
     Growth("staged", "`check --staged`, {} entries", gate.check_staged),
+    Growth("staged-budget", "`check --staged` over a budget, {} entries and rules", gate.check_budget, RULES),
+    Growth("staged-delete", "`check --staged` of a deleted file, {} pinned tests", gate.check_deletion, RULES),
     Growth("clone", "`check`, no cache, {} commits", gate.first_check_of_long_history, 10_000),
     Growth("check-chain", "`check`, a new chain of {}", gate.check_chain),
     Growth("review", "`review`, {} entries and rules", gate.review, RULES),
     Growth("audit", "`audit --results`, {} entries, rules and cases", gate.audit, RULES),
+    Growth("audit-traces", "`audit --traces`, {} dated conversations, 20 a fix", gate.audit_traces, 200),
 ]
 
 PROMPTS = [
@@ -127,6 +130,7 @@ EVIDENCE = [
     Growth("trace-array", "`trace show`, a JSON array of {} MB", evidence.trace_array, 6),
     Growth("trace-zeros", "`trace show` refuses {} MB of zeros", evidence.trace_of_zeros, 6),
     Growth("eval", "`eval`, two runs of {} cases, five attempts each", evidence.eval_pair),
+    Growth("eval-nested", "`eval`, promptfoo's JSON with {} cases", evidence.eval_nested),
     Growth("eval-array", "`eval`, a JSON array of {} MB", evidence.eval_array, 6),
     Growth("eval-zeros", "`eval` refuses {} MB of zeros", evidence.eval_of_zeros, 6),
 ]

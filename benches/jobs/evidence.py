@@ -1,6 +1,6 @@
 """`hcl trace` and `hcl eval`."""
 
-from evidence_files import CALLS_A_MEGABYTE, dense_arrays, eval_runs, many_traces, session
+from evidence_files import CALLS_A_MEGABYTE, dense_arrays, eval_runs, many_traces, nested_results, session
 from measure import Answer, Job, says
 from programs import HCL
 from repositories import plain_log, reset
@@ -33,6 +33,11 @@ def trace_scan(traces: int) -> Job:
 def eval_pair(cases: int) -> Job:
     command = [HCL, "eval", "before.xml", "after.xml"]
     return Job(eval_runs(cases), command, says("better", f"{cases // 10} "))
+
+
+def eval_nested(cases: int) -> Job:
+    answer = says(f"{cases // 10} failed, 0 skipped of {cases} (promptfoo)")
+    return Job(nested_results(cases), [HCL, "eval", "promptfoo.json"], answer)
 
 
 def on_array(megabytes: int, arguments: list[str], answer: Answer, status: int = 0) -> Job:
