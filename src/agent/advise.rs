@@ -11,6 +11,7 @@ use crate::changelog::budgets;
 use crate::coverage::findings;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
+use crate::git::WorkStatus;
 use crate::ops::check;
 use crate::workspace::{Workspace, deleted};
 
@@ -140,13 +141,14 @@ fn summary(entry: &Entry) -> Vec<String> {
 
 /// What is left undone in a log: the touched files that need an entry, and what this work did to
 /// the gate.
-pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<String>> {
+pub fn unfinished(touched: &Touched, status: &WorkStatus) -> Result<Vec<String>> {
     // The quotes of new entries may be of any file, and not only of those that were touched.
     let workspace = &Workspace::nearest(&touched.workspace.world)
         .and_then(|found| deleted::find(found, None))?;
     let mut undone = Vec::new();
     let mut may_fail_check = !touched.own.is_empty();
-    let log = workspace.log()?;
+    workspace.foresee_coverage()?;
+    let log = workspace.log_by(status)?;
     if !touched.harness.is_empty() {
         let coverage = workspace.coverage(&log)?;
         let unlogged = findings::unlogged_among(&coverage, &touched.harness)?;
@@ -166,7 +168,7 @@ pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<Str
         return Ok(undone);
     }
     // In a shallow clone the check cannot run, and that is no reason to hold back the rest.
-    let Ok(checked) = check::of_log(workspace, &log, uncommitted) else {
+    let Ok(checked) = check::of_log(workspace, &log, status) else {
         return Ok(undone);
     };
     let repo = workspace.repo()?;

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use hcl_base::tree::RepoPath;
-use hcl_base::{json, text};
+use hcl_base::{json, secret, text};
 use serde_json::Value;
 
 use super::adapters::Agent;
@@ -131,8 +131,9 @@ fn context(event: &HookEvent, files: &[Located]) -> Option<Answer> {
         }
         let subagent = event.subagent.clone();
         let is_first_time = memory.add(&Fact::Told { file, subagent });
-        if is_first_time && let Ok(history) = advise::history(workspace, path) {
-            histories.push(history);
+        if is_first_time {
+            secret::learn_early();
+            histories.extend(advise::history(workspace, path).ok());
         }
     }
     let advice = [histories, checklists].concat();
@@ -171,13 +172,13 @@ fn at_stop(world: &World, event: &HookEvent) -> Option<Answer> {
     let mut undone = Vec::new();
     for log in with_earlier_edits(world, changes, &memory) {
         // An edit may have been to another work tree, of which the snapshot knows nothing.
-        let uncommitted = if log.workspace.tree.top() == here.tree.top() {
-            now.uncommitted()
+        let status = if log.workspace.tree.top() == here.tree.top() {
+            Ok(now.status.clone())
         } else {
-            let repo = log.workspace.repo();
-            repo.and_then(Repo::uncommitted).unwrap_or_default()
+            log.workspace.repo().and_then(Repo::status)
         };
-        undone.extend(advise::unfinished(&log, &uncommitted).unwrap_or_default());
+        let unfinished = status.and_then(|status| advise::unfinished(&log, &status));
+        undone.extend(unfinished.unwrap_or_default());
     }
     if undone.is_empty() {
         return None;

@@ -9,7 +9,7 @@ use hcl_base::tree::{Limit, RepoPath, Tree, digest};
 use serde::{Deserialize, Serialize};
 
 use crate::changelog::Layout;
-use crate::git::Id;
+use crate::git::{Id, WorkStatus};
 use crate::workspace::{Workspace, World, deleted};
 
 #[derive(Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Snapshot {
     moves_of_head: usize,
     /// The uncommitted files that matter to a log, each with the digest of its content.
     files: BTreeMap<RepoPath, Option<u64>>,
+    #[serde(skip)]
+    pub status: WorkStatus,
 }
 
 /// The files that matter to one log, among some files.
@@ -34,7 +36,8 @@ impl Snapshot {
     pub fn take(here: &Workspace) -> Result<Self> {
         let repo = here.repo()?;
         let mut files = BTreeMap::new();
-        for log in by_log(here, repo.uncommitted()?) {
+        let status = repo.status()?;
+        for log in by_log(here, status.uncommitted.clone()) {
             for path in log.harness.into_iter().chain(log.own) {
                 let content = content_digest(here, &path);
                 files.insert(path, content);
@@ -44,11 +47,8 @@ impl Snapshot {
             head: repo.head()?,
             moves_of_head: repo.moves_of_head(),
             files,
+            status,
         })
-    }
-
-    pub fn uncommitted(&self) -> Vec<RepoPath> {
-        self.files.keys().cloned().collect()
     }
 
     /// Without an earlier snapshot, nothing tells who changed a harness file. Changes to a log

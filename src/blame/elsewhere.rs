@@ -331,7 +331,7 @@ impl<'r> Search<'r> {
 
     fn uncommitted(&self, head: Id) -> Result<Vec<File>> {
         let tree = self.repo.tree_at(Some(head))?;
-        let mut paths = self.repo.uncommitted()?;
+        let mut paths = self.repo.status()?.uncommitted;
         paths.retain(|path| may_hold(path.name()) && !path.parts().any(is_copy));
         let file = |path: RepoPath| {
             let blob = tree.item(&path).ok()??.file()?;

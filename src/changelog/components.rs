@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 use hcl_base::error::Result;
 use hcl_base::tree::{RepoPath, Tree};
@@ -44,10 +45,51 @@ const TESTS: [&str; 5] = [
     "!{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
 ];
 
-pub struct Mapping {
+/// A config's globs.
+struct Places {
     components: Vec<(Component, Globs)>,
     neutral: Globs,
     tests: Globs,
+}
+
+impl Places {
+    /// A hook asks for the same ones several times, so the last ones are kept.
+    fn of(config: &Config) -> Result<Arc<Self>> {
+        static LAST: Mutex<Option<(Config, Arc<Places>)>> = Mutex::new(None);
+        let mut last = LAST.lock().expect("no holder panics");
+        if let Some((known, places)) = &*last
+            && known.components == config.components
+            && known.neutral == config.neutral
+        {
+            return Ok(places.clone());
+        }
+        let places = Arc::new(Self::compile(config)?);
+        *last = Some((config.clone(), places.clone()));
+        Ok(places)
+    }
+
+    fn compile(config: &Config) -> Result<Self> {
+        let built_in = config.components.is_none().then(Config::built_in);
+        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(ToString::to_string).collect();
+        for config in built_in.iter().chain([config]) {
+            neutral.extend(config.neutral.clone());
+        }
+        neutral.extend(OWN.map(str::to_owned));
+        let written = &built_in.as_ref().unwrap_or(config).components;
+        let mut components = Vec::new();
+        for (name, patterns) in written.iter().flatten() {
+            components.push((name.clone(), Globs::new(patterns.clone())?));
+        }
+        Ok(Self {
+            components,
+            neutral: Globs::new(neutral)?,
+            tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
+        })
+    }
+}
+
+pub struct Mapping {
+    places: Arc<Places>,
     sources: Sources,
     /// The files that the config itself makes prompt files.
     roots: Vec<String>,
@@ -78,26 +120,17 @@ impl Division<'_> {
 
 impl Mapping {
     pub fn new(config: &Config) -> Result<Self> {
-        let built_in = config.components.is_none().then(Config::built_in);
-        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(ToString::to_string).collect();
-        for config in built_in.iter().chain([config]) {
-            neutral.extend(config.neutral.clone());
-        }
-        neutral.extend(OWN.map(str::to_owned));
-        let mut mapping = Self {
-            components: Vec::new(),
-            neutral: Globs::new(neutral)?,
-            tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
+        Ok(Self {
+            places: Places::of(config)?,
             sources: Sources::new(&config.prompts)?,
             roots: Vec::new(),
             reached: Reached::new(),
-        };
-        let components = &built_in.as_ref().unwrap_or(config).components;
-        for (name, patterns) in components.iter().flatten() {
-            let globs = Globs::new(patterns.clone())?;
-            mapping.components.push((name.clone(), globs));
-        }
-        Ok(mapping)
+        })
+    }
+
+    /// Reads a config's globs now, for a later [`Self::new`].
+    pub fn foresee(config: &Config) {
+        let _ = Places::of(config);
     }
 
     /// Adds what the prompt files lead to in `tree`: those of `prompts`, and those among `files`.
@@ -135,7 +168,11 @@ impl Mapping {
 
     /// The built-in names, then the config's own.
     pub fn names(&self) -> Vec<&str> {
-        let configured = self.components.iter().map(|(component, _)| component);
+        let configured = self
+            .places
+            .components
+            .iter()
+            .map(|(component, _)| component);
         let own = configured.filter(|component| matches!(component, Component::Own(_)));
         let all = Component::BUILT_IN.iter().chain(own);
         all.map(Component::as_str).collect()
@@ -165,6 +202,7 @@ impl Mapping {
 
     fn by_globs(&self, path: &str) -> Vec<&Component> {
         let mut hits: Vec<_> = self
+            .places
             .components
             .iter()
             .filter_map(|(name, globs)| Some((name, globs.hit(path)?)))
@@ -172,7 +210,7 @@ impl Mapping {
         let names_the_file =
             |pattern: &str| pattern.trim_start_matches(['.', '/']) == path.trim_start_matches('.');
         if !hits.is_empty()
-            && let Some(neutral) = self.neutral.hit(path)
+            && let Some(neutral) = self.places.neutral.hit(path)
         {
             let is_guess = ALWAYS_NEUTRAL.contains(&neutral.pattern);
             // `docs/`, `docs/prompts/**` and `docs/prompt.md` name a neutral place on purpose.
@@ -180,7 +218,7 @@ impl Mapping {
                 let inside = pattern.trim_end_matches('/').contains('/');
                 let same = |hit: super::globs::Hit| hit.pattern == neutral.pattern;
                 let names_it =
-                    names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same);
+                    names_the_file(pattern) || self.places.neutral.hit(pattern).is_some_and(same);
                 names_it && (inside || is_guess)
             };
             hits.retain(|(_, hit)| on_purpose(hit.pattern));
@@ -236,12 +274,12 @@ impl Mapping {
 
     /// Whether a path is a test, a doc or the like, and not merely unmapped.
     pub fn is_neutral(&self, path: &str) -> bool {
-        self.neutral.hit(path).is_some()
+        self.places.neutral.hit(path).is_some()
     }
 
     /// Whether a path is a test of the project's own, or data for one.
     pub fn is_test(&self, path: &str) -> bool {
-        self.tests.hit(path).is_some()
+        self.places.tests.hit(path).is_some()
     }
 
     /// Whether a file that no component has holds settings, and so may name the model.

@@ -1,11 +1,21 @@
-use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+use std::sync::OnceLock;
+
+use globset::{Glob, GlobBuilder, GlobSet};
 use hcl_base::error::{Error, Result};
+
+use super::clues::Clues;
 
 /// Patterns as in `.gitignore`, in any letter case: one without a `/` inside matches at any depth,
 /// a folder stands for all that it holds, and a later `!pattern` takes files back out.
-pub struct Globs {
-    patterns: Vec<String>,
-    set: GlobSet,
+pub struct Globs(Vec<Pattern>);
+
+/// Most patterns never meet a path that comes near them, and are never compiled.
+struct Pattern {
+    written: String,
+    glob: Glob,
+    clues: Option<Clues>,
+    /// A set of one, since only a set matches a plain name without a regex.
+    compiled: OnceLock<GlobSet>,
 }
 
 pub struct Hit<'a> {
@@ -16,19 +26,13 @@ pub struct Hit<'a> {
 
 impl Globs {
     pub fn new(patterns: Vec<String>) -> Result<Self> {
-        let mut builder = GlobSetBuilder::new();
-        for pattern in &patterns {
-            builder.add(compile(pattern)?);
-        }
-        let set = builder
-            .build()
-            .map_err(|cause| Error::new(cause.to_string()).hint("use fewer globs"))?;
-        Ok(Self { patterns, set })
+        let patterns = patterns.into_iter().map(Pattern::new);
+        Ok(Self(patterns.collect::<Result<_>>()?))
     }
 
     pub(super) fn validate(patterns: &[String]) -> Result<()> {
         for pattern in patterns {
-            compile(pattern)?;
+            parse(pattern)?;
         }
         Ok(())
     }
@@ -36,22 +40,7 @@ impl Globs {
     /// The last pattern that matches, which may be a `!pattern`.
     pub(super) fn last_hit(&self, path: &str) -> Option<Hit<'_>> {
         let path = path.to_lowercase();
-        let folder_ends = path.match_indices('/').map(|(slash, _)| slash);
-        let mut last = None;
-        for depth in folder_ends.chain([path.len()]) {
-            let is_folder = depth < path.len();
-            for index in self.set.matches(&path[..depth]) {
-                let needs_folder = self.patterns[index].ends_with('/');
-                if is_folder || !needs_folder {
-                    last = last.max(Some((index, depth)));
-                }
-            }
-        }
-        let (index, depth) = last?;
-        Some(Hit {
-            pattern: &self.patterns[index],
-            depth,
-        })
+        self.0.iter().rev().find_map(|pattern| pattern.hit(&path))
     }
 
     pub fn hit(&self, path: &str) -> Option<Hit<'_>> {
@@ -60,7 +49,44 @@ impl Globs {
     }
 }
 
-fn compile(pattern: &str) -> Result<Glob> {
+impl Pattern {
+    fn new(written: String) -> Result<Self> {
+        let glob = parse(&written)?;
+        let clues = Clues::of(glob.glob());
+        let compiled = match clues {
+            Some(_) => OnceLock::new(),
+            None => compile(&glob)?.into(),
+        };
+        Ok(Self {
+            written,
+            glob,
+            clues,
+            compiled,
+        })
+    }
+
+    /// `path` is in lower case.
+    fn hit(&self, path: &str) -> Option<Hit<'_>> {
+        if self.clues.as_ref().is_some_and(|clues| !clues.are_in(path)) {
+            return None;
+        }
+        let compile = || compile(&self.glob).expect("a glob with clues is short and plain");
+        let compiled = self.compiled.get_or_init(compile);
+        let file_end = (!self.written.ends_with('/')).then_some(path.len());
+        let folder_ends = path.rmatch_indices('/').map(|(slash, _)| slash);
+        let mut ends = file_end.into_iter().chain(folder_ends);
+        Some(Hit {
+            pattern: &self.written,
+            depth: ends.find(|end| compiled.is_match(&path[..*end]))?,
+        })
+    }
+}
+
+fn compile(glob: &Glob) -> Result<GlobSet> {
+    GlobSet::new([glob]).map_err(|cause| Error::new(cause.to_string()).hint("use a simpler glob"))
+}
+
+fn parse(pattern: &str) -> Result<Glob> {
     let lower = pattern.to_lowercase().replace('\\', "/");
     let bare = lower.trim_start_matches('!').trim_end_matches('/');
     let anchored = bare.strip_prefix("./").or(bare.strip_prefix('/'));

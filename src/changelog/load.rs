@@ -18,6 +18,13 @@ use crate::entry::{Entry, EntryId, Head, Phenotype, Problem};
 
 const CACHED: &str = "entries";
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Read,
+    /// A file is about to be added, which outdates the folder's stamp.
+    Change,
+}
+
 /// One file of `entries/`, with what is needed of every entry. An unreadable one is a row too.
 #[derive(Serialize, Deserialize)]
 pub struct Row {
@@ -30,6 +37,8 @@ pub struct Row {
     day: i32,
     pub phenotype: Option<Phenotype>,
     pub(super) supersedes: Vec<EntryId>,
+    pub(super) pointer: Option<EntryId>,
+    pub cites_traces: bool,
     /// Where its head is in [`Rows::encoded`].
     place: Range<usize>,
     #[serde(skip)]
@@ -51,6 +60,8 @@ impl Row {
             day: i32::MIN,
             phenotype: None,
             supersedes: Vec::new(),
+            pointer: None,
+            cites_traces: false,
             place: 0..0,
             head: OnceLock::new(),
         }
@@ -77,7 +88,7 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn load(tree: &dyn Tree, layout: &Layout, cache: &Cache) -> Result<Self> {
+    pub fn load(tree: &dyn Tree, layout: &Layout, cache: &Cache, purpose: Purpose) -> Result<Self> {
         let entries = layout.entries();
         // Taken first, so that a change during the listing is seen next time.
         let folder = tree.folder_stamp(&entries);
@@ -93,7 +104,7 @@ impl Rows {
         let dropped = rows_before - known.rows.len();
         // A new stamp of the folder spares the next run its listing. Without one, reading a few
         // files again costs less than writing the cache again.
-        let has_new_stamp = folder.is_some() && !same_folder;
+        let has_new_stamp = folder.is_some() && !same_folder && purpose == Purpose::Read;
         let many_changed = dropped.max(unread.len()) > listed.len() / 200;
 
         known.add(tree, layout, unread);
@@ -142,7 +153,9 @@ impl Rows {
         layout: &Layout,
         names: impl Iterator<Item = &'a str>,
     ) -> Result<()> {
-        let names: FxHashSet<_> = names.filter(|name| EntryId::is_entry_file(name)).collect();
+        let names: FxHashSet<_> = names.collect();
+        self.passed_over
+            .retain(|name| !names.contains(name.as_str()));
         self.rows.retain(|row| !names.contains(row.name.as_str()));
         let mut listed = Vec::new();
         for name in names {
@@ -154,6 +167,8 @@ impl Rows {
                 });
             }
         }
+        self.passed_over.extend(passed_over(&listed));
+        listed.retain(|file| EntryId::is_entry_file(&file.name));
         self.add(tree, layout, listed.iter().collect());
         Ok(())
     }
@@ -246,12 +261,18 @@ fn read(tree: &dyn Tree, layout: &Layout, files: &[&Listed]) -> Vec<(Row, Vec<u8
         contents.push((file, Err(error)));
     }
 
-    let to_row = |(file, content)| parse(layout, file, content);
-    // A few files are not worth starting threads for.
-    if contents.len() < 16 {
-        contents.into_iter().map(to_row).collect()
+    map_files(contents, |(file, content)| parse(layout, file, content))
+}
+
+/// On all cores, unless the files are too few to be worth starting threads for.
+pub(super) fn map_files<F: Send, T: Send>(
+    files: Vec<F>,
+    job: impl Fn(F) -> T + Send + Sync,
+) -> Vec<T> {
+    if files.len() < 16 {
+        files.into_iter().map(job).collect()
     } else {
-        contents.into_par_iter().map(to_row).collect()
+        files.into_par_iter().map(job).collect()
     }
 }
 
@@ -275,6 +296,8 @@ fn parse(layout: &Layout, file: &Listed, content: Result<Vec<u8>>) -> (Row, Vec<
         Ok(Entry { head, .. }) => {
             let encoded = postcard::to_stdvec(&head).expect("a head is plain data");
             row.day = head.date.num_days_from_ce();
+            row.pointer = head.fields.pointer().cloned();
+            row.cites_traces = !head.fields.trace_refs.is_empty();
             row.phenotype = head.fields.phenotype;
             row.supersedes = head.fields.supersedes;
             (row, encoded)

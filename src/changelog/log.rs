@@ -6,12 +6,11 @@ use std::sync::OnceLock;
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use hcl_base::tree::{Limit, RepoPath, Tree, digest};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Layout;
 use super::ends::Ends;
-use super::load::{Row, Rows};
+use super::load::{Purpose, Row, Rows, map_files};
 use crate::cache::Cache;
 use crate::entry::{Entry, EntryId, Head, Problem, Status};
 
@@ -27,20 +26,23 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn load(tree: &dyn Tree, layout: &Layout, cache: &Cache) -> Result<Self> {
+    pub fn load(tree: &dyn Tree, layout: &Layout, cache: &Cache, purpose: Purpose) -> Result<Self> {
         Ok(Self {
-            files: Rows::load(tree, layout, cache)?,
+            files: Rows::load(tree, layout, cache, purpose)?,
             ..Self::default()
         })
     }
 
-    /// This log with the named files read again from `tree`, which has a plan laid over it.
+    /// This log as `tree` has it, which differs from its own tree only in some files.
     pub fn reread<'a>(
         mut self,
         tree: &dyn Tree,
         layout: &Layout,
-        names: impl Iterator<Item = &'a str>,
+        changed: impl IntoIterator<Item = &'a RepoPath>,
     ) -> Result<Self> {
+        let entries = layout.entries();
+        let child_of_entries = |path: &'a RepoPath| path.strip(&entries)?.split('/').next();
+        let names = changed.into_iter().filter_map(child_of_entries);
         self.files.reread(tree, layout, names)?;
         Ok(Self {
             files: self.files,
@@ -108,6 +110,18 @@ impl Log {
     }
 
     pub fn get(&self, id: &EntryId) -> Option<&Head> {
+        Some(self.head(self.row(id)?))
+    }
+
+    /// The entries that point to one that points on, oldest first.
+    pub fn superseded_twice(&self) -> impl Iterator<Item = &Head> {
+        let next = |row: &Row| self.row(row.pointer.as_ref()?);
+        let rows = self.rows().iter();
+        rows.filter(move |row| next(row).is_some_and(|next| next.pointer.is_some()))
+            .map(|row| self.head(row))
+    }
+
+    fn row(&self, id: &EntryId) -> Option<&Row> {
         let rows = self.rows();
         let positions = self.positions.get_or_init(|| {
             rows.iter()
@@ -118,11 +132,10 @@ impl Log {
         let is_it = |row: &Row| row.id().eq_ignore_ascii_case(id.as_str());
         let likely = &rows[*positions.get(&EntryId::hash_of(id.as_str()))?];
         if is_it(likely) {
-            return Some(self.head(likely));
+            return Some(likely);
         }
         // Two ids may have the same hash.
-        let row = rows.iter().find(|row| is_it(row))?;
-        Some(self.head(row))
+        rows.iter().find(|row| is_it(row))
     }
 
     /// Whether there is a file for this id, readable or not.
@@ -314,10 +327,9 @@ pub fn read_entry(tree: &dyn Tree, layout: &Layout, id: &EntryId) -> Result<Entr
 pub fn read_entries(tree: &dyn Tree, layout: &Layout, ids: &[&EntryId]) -> Result<Vec<Entry>> {
     let paths: Vec<_> = ids.iter().map(|id| layout.entry(id)).collect();
     let contents = tree.read_many(&paths, Limit::ENTRY);
-    let files = paths.par_iter().zip(contents).with_min_len(32);
-    files
-        .map(|(path, bytes)| parse_entry(path, bytes?))
-        .collect()
+    let files: Vec<_> = paths.iter().zip(contents).collect();
+    let parsed = map_files(files, |(path, bytes)| parse_entry(path, bytes?));
+    parsed.into_iter().collect()
 }
 
 fn parse_entry(path: &RepoPath, bytes: Option<Vec<u8>>) -> Result<Entry> {

@@ -2,6 +2,7 @@
 
 pub mod budgets;
 pub mod claims;
+mod clues;
 mod components;
 mod config;
 mod ends;
@@ -21,6 +22,6 @@ pub use components::Mapping;
 pub use config::{Config, Freeze, Ids, Update};
 pub use globs::Globs;
 pub use layout::{FOLDER, Layout};
-pub use load::Row;
+pub use load::{Purpose, Row};
 pub use log::{Log, read_entries, read_entry};
 pub use strays::Stray;

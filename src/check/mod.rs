@@ -1,25 +1,28 @@
 //! Holds one state of the repository to the gate and the rules.
 
 mod git;
+mod next_commit;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use hcl_base::diagnostic::Diagnostic;
 use hcl_base::error::{Error, Result};
 use hcl_base::text;
 use hcl_base::tree::{FileKind, Limit, RepoPath, Tree};
+use rustc_hash::FxHashSet;
 
 use crate::changelog::{Config, Stray, Update, read_entries};
 use crate::coverage::{Coverage, Project};
 use crate::entry::{Entry, Head};
 use crate::gate::{Fault, Flaw, GateVerdict, State};
-use crate::git::{Change, Id, StoredTree};
+use crate::git::{Change, Id};
 use crate::rules::{
     self, Branch, Context, Levels, OnDisk, Reconfigured, broken_link, invalid_entry, secret,
 };
 use crate::workspace::Workspace;
 use git::Answers;
+pub use next_commit::NextCommit;
 
 pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
@@ -28,7 +31,7 @@ pub struct Checked {
     pub compared: usize,
     pub since: Option<Id>,
     /// The files of the new entries.
-    pub new_entries: HashSet<String>,
+    pub new_entries: FxHashSet<String>,
     pub base: Option<Id>,
 }
 
@@ -45,8 +48,8 @@ pub struct Inspection<'a> {
     pub changes: Vec<Change>,
     pub state: State<'a>,
     pub verdict: &'a GateVerdict,
-    /// For a commit that touches the log: the children of `entries/` in the work tree.
-    pub on_disk: Option<Vec<(String, FileKind)>>,
+    /// False spares the search for entries that git ignores.
+    pub may_ignore_entries: bool,
     pub project: Project<'a>,
 }
 
@@ -131,10 +134,10 @@ impl<'a> Inspection<'a> {
         let entries = self.project.layout.entries();
         // In the work tree, an entry that git does not track is new.
         let may_have_any = match self.state {
-            State::Staged(tree) => self.judges_log() && !self.is_all_tracked(tree, &entries),
+            State::Staged(_) => self.judges_log(),
             State::Work(_) => !self.verdict.new_entries.is_empty(),
         };
-        if !may_have_any {
+        if !may_have_any || !self.may_ignore_entries {
             return Ok(Vec::new());
         }
         let mut ignored = self.workspace.repo()?.ignored(&entries)?;
@@ -142,16 +145,6 @@ impl<'a> Inspection<'a> {
             path.parent().as_ref() == Some(&entries) && Stray::is_entry(&self.workspace.tree, path)
         });
         Ok(ignored)
-    }
-
-    /// Whether git surely tracks each file that a folder has on disk.
-    fn is_all_tracked(&self, staged: &StoredTree, folder: &RepoPath) -> bool {
-        match (&self.on_disk, staged.items(folder)) {
-            (Some(on_disk), Ok(tracked)) => {
-                on_disk.iter().all(|(name, _)| tracked.contains_key(name))
-            }
-            _ => false,
-        }
     }
 
     /// `None` also where the base has no log, or a config that cannot be read.

@@ -83,6 +83,8 @@ impl Args {
                 terminal.raw(&format!("{}{summary}\n", diagnostics::github(found)))?
             }
             _ if self.rebased && found.is_empty() => {}
+            // It holds only counts and hashes, and masking would ask git for the `.env` files.
+            _ if found.is_empty() => terminal.unmasked(&format!("{summary}\n"))?,
             _ => {
                 let findings = diagnostics::text(found, terminal, Some(&workspace));
                 terminal.print(&(findings + &summary))?;

@@ -36,7 +36,7 @@ mod world;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use hcl_base::error::Result;
 
 use crate::workspace::World;
@@ -140,7 +140,25 @@ fn command() -> clap::Command {
 }
 
 fn parse() -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches(&command().try_get_matches()?)
+    match parse_check() {
+        Some(cli) => Ok(cli),
+        None => Cli::from_arg_matches(&command().try_get_matches()?),
+    }
+}
+
+/// A valid `hcl check …`. It runs at every commit, and building the other commands' flags would take
+/// a tenth of its time.
+fn parse_check() -> Option<Cli> {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    if words.first()? != "check" {
+        return None;
+    }
+    let check = check::Args::augment_args(clap::Command::new("check"));
+    let matches = check.try_get_matches_from(words).ok()?;
+    Some(Cli {
+        folder: None,
+        command: Command::Check(check::Args::from_arg_matches(&matches).ok()?),
+    })
 }
 
 impl Command {

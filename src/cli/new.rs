@@ -1,5 +1,5 @@
 use hcl_base::error::{Error, Result};
-use hcl_base::text;
+use hcl_base::{secret, text};
 
 use super::exit::Exit;
 use super::show::headline;
@@ -51,9 +51,15 @@ impl Args {
         let workspace = &Workspace::open(world)?;
         self.request.given.expand_flags(world);
         let inputs = self.request.read(workspace, Reach::Anywhere)?;
-        let mut log = workspace.log()?;
-        let mut unfiled = filing::start(workspace, &log, &self.request, inputs)?;
         let is_asked = terminal.is_interactive() && !self.edit;
+        let waits_for_author = is_asked || self.edit;
+        if !waits_for_author && let Ok(repo) = workspace.repo() {
+            secret::learn_early();
+            workspace.foresee_coverage()?;
+            repo.foresee_staged()?;
+        }
+        let mut log = workspace.log_to_change()?;
+        let mut unfiled = filing::start(workspace, &log, &self.request, inputs)?;
         let mut asked = Asked::default();
         if self.edit {
             unfiled = edit(workspace, unfiled)?;
@@ -69,7 +75,7 @@ impl Args {
             answered.map_err(|error| filing::save_after(workspace, &unfiled, error))?;
         }
         // While the author typed, someone may have changed an entry in place.
-        if self.edit || is_asked {
+        if waits_for_author {
             log = workspace.log()?;
         }
         let report = Receipt {

@@ -1,4 +1,5 @@
 use hcl_base::error::Result;
+use hcl_base::secret;
 use hcl_base::text;
 
 use super::exit::Exit;
@@ -38,6 +39,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, world: &World, terminal: &Terminal) -> Result<Exit> {
         let workspace = Workspace::open(world)?;
+        secret::learn_early();
         let log = workspace.log()?;
         let progress = |done, total| terminal.progress("indexing entries", done, total);
         let found = query::find(&workspace, &log, self.request, &progress)?;

@@ -7,6 +7,7 @@ pub const UNNAMED: &str = "external:prompt";
 
 /// Whether a listed file is `STORE:NAME`. A drive letter and a `file:line` are slips, and no names.
 pub fn is_name(listed: &str) -> bool {
-    let is_line = regex!(r"\A[^:]*:[0-9]+(?:[-:][0-9]+)?\z").is_match(listed);
-    regex!(r"\A[A-Za-z][A-Za-z0-9_-]+:\S").is_match(listed) && !is_line
+    let name = regex!(r"\A[A-Za-z][A-Za-z0-9_-]+:\S");
+    let line = regex!(r"\A[^:]*:[0-9]+(?:[-:][0-9]+)?\z");
+    listed.contains(':') && name.is_match(listed) && !line.is_match(listed)
 }

@@ -16,7 +16,12 @@ pub struct Pin {
 impl Pin {
     /// The pins in the text of Regression test pinned. One that starts with "none" has none.
     pub fn all(text: &str) -> Vec<Self> {
-        if regex!(r"(?i-u)^[ *_`]*none\b").is_match(text) {
+        let start = text.trim_start_matches([' ', '*', '_', '`']);
+        let mut words = start.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        if words
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case("none"))
+        {
             return Vec::new();
         }
         text.split(|c: char| c.is_whitespace() || "`'\"(),;".contains(c))

@@ -187,6 +187,9 @@ fn bold_label(line: &str) -> Option<(&str, &str)> {
 
 /// Whether a text says nothing: empty, "TODO", a comment, or `<what goes here>`.
 pub fn is_placeholder(text: &str) -> bool {
+    if !text.contains('<') && !text.contains("TODO:") {
+        return text.trim().lines().all(is_filler);
+    }
     let stand_ins = text::regex!(r"(?s)<!--.*?-->|^<[a-zA-Z][a-zA-Z ,'-]*>$|^TODO:[^\n]*$");
     let rest = stand_ins.replace_all(text.trim(), "");
     rest.lines().all(is_filler)

@@ -28,7 +28,8 @@ pub struct Checkout<'a> {
     /// The state's files. For a plain commit, only those that it changes.
     pub files: HashMap<Key, Id>,
     pub changes: Changes,
-    /// With `--staged`, the files that differ from any parent of the commit being made.
+    /// With `--staged`, the files that differ from any parent of the commit being made. For advice,
+    /// those that have changed since the base.
     pub touched: Option<HashSet<Key>>,
 }
 
@@ -191,9 +192,22 @@ impl<'a> Checkout<'a> {
         Ok(homes.pop().map(|earlier| earlier.home))
     }
 
+    fn touched_since_base(&self, uncommitted: &[RepoPath]) -> HashSet<Key> {
+        let folder = self.gate.layout.folder();
+        let named = uncommitted.iter().filter_map(|path| path.strip(&folder));
+        let mut touched: HashSet<_> = named.map(str::to_owned).collect();
+        touched.extend(self.changes.keys().cloned());
+        for parent in &self.parents {
+            touched.extend(parent.differing(&self.base));
+            touched.extend(parent.differing(&self.protected));
+        }
+        touched
+    }
+
     fn touched(&self) -> Result<Option<HashSet<Key>>> {
         let State::Staged(tree) = self.state else {
-            return Ok(None);
+            let uncommitted = self.gate.uncommitted;
+            return Ok(uncommitted.map(|paths| self.touched_since_base(paths)));
         };
         let mut touched = HashSet::new();
         for home in &self.history.homes {

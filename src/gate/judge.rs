@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use hcl_base::error::Result;
 use hcl_base::tree::{Tree, WorkTree};
+use rustc_hash::FxHashSet;
 
 use super::checkout::Checkout;
 use super::frame::Frame;
@@ -193,7 +194,9 @@ impl Checkout<'_> {
         // It is the original that cites a trace, whatever has become of its entry.
         let originals: Vec<_> = faults.iter().filter_map(Fault::original).collect();
         let faulty: HashSet<_> = originals.iter().map(|head| &head.id).collect();
-        let intact = log.entries().filter(|head| !faulty.contains(&head.id));
+        let citing = log.rows().iter().filter(|row| row.cites_traces);
+        let citing = citing.map(|row| log.head(row));
+        let intact = citing.filter(|head| !faulty.contains(&head.id));
         let traces = Traces {
             checkout: self,
             ledger: present,
@@ -207,7 +210,7 @@ impl Checkout<'_> {
     }
 
     /// Those that the base's history never held, and those that the commit being made revises.
-    fn new_entries(&self, present: &Ledger, log: &Log) -> Result<HashSet<String>> {
+    fn new_entries(&self, present: &Ledger, log: &Log) -> Result<FxHashSet<String>> {
         let repo = self.gate.repo;
         let bases = [
             repo.tree_at(self.frame.base)?,
@@ -231,6 +234,16 @@ impl Checkout<'_> {
             is_revised
                 || (self.is_new(&key) && (self.files.contains_key(&key) || !is_old_link(name)))
         };
-        Ok(log.names().filter(is_new).map(str::to_owned).collect())
+        let mut names: Vec<_> = log.names().collect();
+        if let Some(touched) = &self.touched {
+            let keys = touched.iter().chain(self.changes.keys());
+            let changed: FxHashSet<_> = keys.filter_map(|key| key.strip_prefix(ENTRIES)).collect();
+            names.retain(|name| changed.contains(name));
+        }
+        Ok(names
+            .into_iter()
+            .filter(is_new)
+            .map(str::to_owned)
+            .collect())
     }
 }

@@ -128,6 +128,18 @@ impl Ledger {
         }
     }
 
+    /// The files of which `other` knows nothing, or something else.
+    pub fn differing(&self, other: &Self) -> Vec<Key> {
+        let mut keys = Vec::new();
+        for (name, _) in self.entries.records.differing(&other.entries.records) {
+            keys.push([ENTRIES, name].concat());
+        }
+        for (name, _) in self.traces.differing(&other.traces) {
+            keys.push([TRACES, name].concat());
+        }
+        keys
+    }
+
     /// Forgets all but some files.
     pub fn retain(&mut self, files: &HashMap<Key, Id>) {
         let records = &mut self.entries.records;

@@ -25,7 +25,7 @@ mod traces;
 mod trunk;
 mod walk;
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 pub use combine::Combined;
 pub use fault::{Fault, Stage};
@@ -52,14 +52,14 @@ pub struct Gate<'a> {
     /// Whether a CI clone that cannot tell its trunk is an error.
     pub requires_trunk: bool,
     /// For advice alone: the files that `git status` names. The others are then taken to be as
-    /// `HEAD` has them, and are not read.
+    /// `HEAD` has them, and are not read. What is as the base has it is not judged.
     pub uncommitted: Option<&'a [RepoPath]>,
 }
 
 pub struct GateVerdict {
     pub faults: Vec<Fault>,
     /// The files in `entries/` that the base's history never held.
-    pub new_entries: HashSet<String>,
+    pub new_entries: FxHashSet<String>,
     pub new_traces: Vec<String>,
     /// What changes are counted from.
     pub base: Option<Id>,

@@ -16,20 +16,46 @@ const NEW_WORK: [&str; 5] = [
     "cherry-pick:",
 ];
 
-impl Repo {
+/// How the work tree differs from `HEAD`, by git's word, which rests on timestamps.
+#[derive(Default, Clone)]
+pub struct WorkStatus {
     /// The files that are changed, staged or untracked.
-    pub fn uncommitted(&self) -> Result<Vec<RepoPath>> {
+    pub uncommitted: Vec<RepoPath>,
+    /// Files, and whole folders.
+    ignored: Vec<RepoPath>,
+}
+
+impl WorkStatus {
+    /// Whether a folder may hold files of which git says nothing.
+    pub fn ignores_any_of(&self, folder: &RepoPath) -> bool {
+        let overlaps = |ignored: &RepoPath| {
+            ignored == folder || ignored.strip(folder).is_some() || folder.strip(ignored).is_some()
+        };
+        self.ignored.iter().any(overlaps)
+    }
+}
+
+impl Repo {
+    pub fn status(&self) -> Result<WorkStatus> {
         let listed = self.run(&[
             "status",
             "--porcelain",
             "-z",
             "--untracked-files=all",
+            "--ignored=matching",
             "--no-renames",
             "--ignore-submodules",
         ])?;
+        let mut status = WorkStatus::default();
         // Each row is two letters of status, a space and the path.
-        let paths = fields(&listed).filter_map(|row| row.get(3..));
-        Ok(paths.map(RepoPath::from_git).collect())
+        for (letters, path) in fields(&listed).filter_map(|row| row.split_at_checked(3)) {
+            let list = match letters {
+                b"!! " => &mut status.ignored,
+                _ => &mut status.uncommitted,
+            };
+            list.push(RepoPath::from_git(path));
+        }
+        Ok(status)
     }
 
     /// The files in which two commits differ.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use hcl_base::error::Result;
 use hcl_base::tree::RepoPath;
 
-use super::{Id, Item, Repo};
+use super::{Id, Item, Repo, owned};
 
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -41,16 +41,36 @@ const RAW: [&str; 5] = [
     "--no-ext-diff",
 ];
 
+const UNTRACKED: &[&str] = &["--others"];
+const ALL: &[&str] = &["--cached", "--others"];
+
 impl Repo {
     /// How the staging area differs from a commit.
     pub fn staged_since(&self, commit: Option<Id>) -> Result<Vec<Change>> {
-        let commit = self.or_empty_tree(commit)?.to_string();
-        self.raw(&[
-            "diff-index",
-            "--cached",
-            "--ita-invisible-in-index",
-            &commit,
-        ])
+        self.raw(&ask_staged(self.or_empty_tree(commit)?))
+    }
+
+    /// Starts on [`Self::staged_since`] for `HEAD`, on the terms of [`Self::foresee`].
+    pub fn foresee_staged(&self) -> Result<()> {
+        self.foresee(ask_staged(self.or_empty_tree(self.head()?)?));
+        Ok(())
+    }
+
+    /// Starts on [`Self::work_since`], on the terms of [`Self::foresee`].
+    pub fn foresee_work(
+        &self,
+        commit: Option<Id>,
+        folder: &RepoPath,
+        except: &RepoPath,
+    ) -> Result<()> {
+        self.foresee(ask_edited(self.or_empty_tree(commit)?, folder, except));
+        self.foresee(ask_files(UNTRACKED, folder, except));
+        Ok(())
+    }
+
+    /// Starts on [`Self::files_except`], on the terms of [`Self::foresee`].
+    pub fn foresee_files(&self, folder: &RepoPath, except: &RepoPath) {
+        self.foresee(ask_files(ALL, folder, except));
     }
 
     /// The unmerged files, each with its blob in the common ancestor, on our side and on theirs.
@@ -80,16 +100,9 @@ impl Repo {
         folder: &RepoPath,
         except: &RepoPath,
     ) -> Result<Vec<Change>> {
-        let commit = self.or_empty_tree(commit)?.to_string();
-        let paths = [literal(folder), format!(":(exclude,literal){except}")];
-        let paths = paths.each_ref().map(String::as_str);
-        let list_untracked = ["ls-files", "-z", "--others", "--exclude-standard", "--"];
-        let wait_for_untracked = self.start(&[&list_untracked[..], &paths].concat())?;
-        let mut diff = vec!["diff-index", "--numstat"];
-        diff.extend(RAW);
-        diff.extend([commit.as_str(), "--"]);
-        diff.extend(paths);
-        let output = self.run(&diff)?;
+        let commit = self.or_empty_tree(commit)?;
+        let wait_for_untracked = self.start(&ask_files(UNTRACKED, folder, except))?;
+        let output = self.run(&ask_edited(commit, folder, except))?;
         let rows = fields(&output).collect::<Vec<_>>();
         let untracked = wait_for_untracked()?;
         // Git prints a header and a path for each file first, and then the rows of `--numstat`.
@@ -121,7 +134,8 @@ impl Repo {
     /// What a commit changed, from its first parent.
     pub fn commit(&self, id: Id) -> Result<Commit> {
         let parent = self.or_empty_tree(self.first_parent(id)?)?;
-        let changes = self.raw(&["diff-tree", "-r", &parent.to_string(), &id.to_string()])?;
+        let diff = ask_raw("diff-tree", &["-r", &parent.to_string(), &id.to_string()]);
+        let changes = self.raw(&diff)?;
         Ok(Commit {
             id,
             message: self.message(id)?,
@@ -182,9 +196,16 @@ impl Repo {
         Ok(fields(&listed).map(RepoPath::from_git).collect())
     }
 
-    /// The files whose names fit a pattern, even ignored ones, but none in an ignored folder.
-    pub fn files_named(&self, patterns: &[&str]) -> Result<Vec<RepoPath>> {
-        let mut options = Vec::new();
+    /// As [`Self::files`], without a look into the folder `except`.
+    pub fn files_except(&self, folder: &RepoPath, except: &RepoPath) -> Result<Vec<RepoPath>> {
+        let listed = self.run(&ask_files(ALL, folder, except))?;
+        Ok(fields(&listed).map(RepoPath::from_git).collect())
+    }
+
+    /// The files whose names fit a pattern, even ignored ones, but none in an ignored folder. Folders
+    /// whose paths end in `skipped` count as ignored.
+    pub fn files_named(&self, patterns: &[&str], skipped: &RepoPath) -> Result<Vec<RepoPath>> {
+        let mut options = vec![format!("--exclude=**{}", folder_pattern(skipped))];
         for pattern in patterns {
             options.push(format!("--exclude=!{pattern}"));
             // A folder of that name is a virtual environment.
@@ -238,14 +259,58 @@ impl Repo {
         }
     }
 
-    fn raw(&self, command: &[&str]) -> Result<Vec<Change>> {
-        let output = self.run(&[&command[..1], &RAW, &command[1..], &["--"]].concat())?;
+    fn raw(&self, diff: &[String]) -> Result<Vec<Change>> {
+        let output = self.run(diff)?;
         let fields: Vec<_> = fields(&output).collect();
         Ok(fields
             .chunks_exact(2)
             .filter_map(|pair| change(pair[0], pair[1]))
             .collect())
     }
+}
+
+fn ask_raw(command: &str, args: &[&str]) -> Vec<String> {
+    owned(&[&[command][..], &RAW, args, &["--"]].concat())
+}
+
+fn ask_staged(commit: Id) -> Vec<String> {
+    let commit = commit.to_string();
+    ask_raw(
+        "diff-index",
+        &["--cached", "--ita-invisible-in-index", &commit],
+    )
+}
+
+fn ask_edited(commit: Id, folder: &RepoPath, except: &RepoPath) -> Vec<String> {
+    let mut args = ask_raw("diff-index", &["--numstat", &commit.to_string()]);
+    args.extend(below(folder, except));
+    args
+}
+
+fn ask_files(kinds: &[&str], folder: &RepoPath, except: &RepoPath) -> Vec<String> {
+    // Git lists a folder that a pathspec leaves out, but not one that it ignores.
+    let ignore = format!("--exclude={}", folder_pattern(except));
+    let mut args = owned(&["ls-files", "-z", "--exclude-standard", &ignore]);
+    args.extend(owned(kinds));
+    args.push("--".to_owned());
+    args.extend(below(folder, except));
+    args
+}
+
+fn below(folder: &RepoPath, except: &RepoPath) -> [String; 2] {
+    [literal(folder), format!(":(exclude,literal){except}")]
+}
+
+/// One folder, as a line of `.gitignore`.
+fn folder_pattern(folder: &RepoPath) -> String {
+    let mut pattern = "/".to_owned();
+    for sign in folder.as_str().chars() {
+        if r"\*?[".contains(sign) {
+            pattern.push('\\');
+        }
+        pattern.push(sign);
+    }
+    pattern + "/"
 }
 
 pub(super) fn literal(path: &RepoPath) -> String {

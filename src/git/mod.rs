@@ -12,12 +12,14 @@ mod origins;
 mod refs;
 mod stored;
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, LazyCell, RefCell};
+use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
+pub use activity::WorkStatus;
 pub use changes::{Change, ChangeKind, Commit};
 use error::{DAMAGED, unreadable};
 pub use id::Id;
@@ -32,6 +34,11 @@ use hcl_base::tree::RepoPath;
 /// The process's environment variables, without the empty ones.
 pub type Env = BTreeMap<String, String>;
 
+/// Waits for a `git` that was started, and gives its output.
+type Wait = Box<dyn FnOnce() -> Result<Vec<u8>>>;
+
+type Foreseen = Rc<LazyCell<Result<Vec<u8>>, Wait>>;
+
 pub struct Repo {
     inner: git2::Repository,
     top: PathBuf,
@@ -39,6 +46,10 @@ pub struct Repo {
     /// `MERGE_HEAD`.
     merging: Vec<Id>,
     has_lacked_an_object: Cell<bool>,
+    /// The last commits and trees that were read, the newest first.
+    recent: RefCell<VecDeque<(Id, Rc<[u8]>)>>,
+    /// By git's arguments.
+    foreseen: RefCell<BTreeMap<Vec<String>, Foreseen>>,
 }
 
 impl Repo {
@@ -74,6 +85,8 @@ impl Repo {
             inner,
             merging,
             has_lacked_an_object: Cell::default(),
+            recent: RefCell::default(),
+            foreseen: RefCell::default(),
         })
     }
 
@@ -173,22 +186,35 @@ impl Repo {
     }
 
     /// Runs `git` at the top of the work tree. `GIT_INDEX_FILE` is inherited, as a hook needs.
-    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+    fn run(&self, args: &[impl AsRef<str>]) -> Result<Vec<u8>> {
         self.start(args)?()
     }
 
-    /// Starts `git`, and returns the way to wait for its output.
-    fn start(&self, args: &[&str]) -> Result<impl FnOnce() -> Result<Vec<u8>> + use<>> {
+    /// Starts `git` beside other work. Whoever asks the same later gets this answer, so it is only
+    /// for a job that neither waits for a person nor changes what it asks about.
+    fn foresee(&self, args: Vec<String>) {
+        // Whoever needs the answer will meet the error.
+        if let Ok(wait) = self.start(&args) {
+            let answer = Rc::new(LazyCell::new(wait));
+            self.foreseen.borrow_mut().insert(args, answer);
+        }
+    }
+
+    fn start(&self, args: &[impl AsRef<str>]) -> Result<Wait> {
+        let args: Vec<_> = args.iter().map(AsRef::as_ref).collect();
+        if let Some(answer) = self.foreseen.borrow().get(&owned(&args)).cloned() {
+            return Ok(Box::new(move || LazyCell::force(&answer).clone()));
+        }
         let failed = |cause| Error::new(format!("cannot run git: {cause}")).hint("install git");
         let child = self
-            .command(args)
+            .command(&args)
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
             .map_err(failed)?;
         let name = args[0].to_owned();
-        Ok(move || {
+        Ok(Box::new(move || {
             let output = child.wait_with_output().map_err(failed)?;
             let said = || {
                 format!(
@@ -201,7 +227,7 @@ impl Repo {
             } else {
                 Err(Error::new(said()).hint(DAMAGED))
             }
-        })
+        }))
     }
 
     fn run_text(&self, args: &[&str]) -> Result<String> {
@@ -209,6 +235,10 @@ impl Repo {
             .trim_end()
             .to_owned())
     }
+}
+
+fn owned(args: &[&str]) -> Vec<String> {
+    args.iter().map(ToString::to_string).collect()
 }
 
 /// libgit2 hashes each object that it reads, which git does not, and that is most of the cost of a

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::tree::{FileKind, RepoPath};
@@ -44,7 +45,7 @@ impl Item {
 /// A tree object.
 #[derive(Default)]
 pub struct RawTree {
-    bytes: Vec<u8>,
+    bytes: Rc<[u8]>,
     hash_length: usize,
 }
 
@@ -169,12 +170,27 @@ fn sort_key(row: Row<'_>) -> impl Iterator<Item = u8> {
 }
 
 impl Repo {
-    fn object(&self, id: Id, kind: &str) -> Result<Vec<u8>> {
+    /// A commit or a tree. Each look at a file starts from the same few, so the last ones are kept.
+    fn recent_object(&self, id: Id, kind: &str) -> Result<Rc<[u8]>> {
+        const MOST_KEPT: usize = 8;
+        let mut recent = self.recent.borrow_mut();
+        let place = recent.iter().position(|(known, _)| *known == id);
+        let bytes = match place.and_then(|place| recent.remove(place)) {
+            Some((_, bytes)) => bytes,
+            None => self.object(id, kind)?,
+        };
+        recent.push_front((id, bytes.clone()));
+        recent.truncate(MOST_KEPT);
+        Ok(bytes)
+    }
+
+    fn object<Bytes: for<'a> From<&'a [u8]>>(&self, id: Id, kind: &str) -> Result<Bytes> {
         match self.inner.odb().map_err(unreadable)?.read(id.oid()?) {
-            Ok(object) => Ok(object.data().to_vec()),
+            Ok(object) => Ok(object.data().into()),
             // In a partial clone, git fetches it.
             Err(_) => self
                 .run(&["cat-file", kind, &id.to_string()])
+                .map(|bytes| bytes.as_slice().into())
                 .inspect_err(|_| self.has_lacked_an_object.set(true)),
         }
     }
@@ -203,7 +219,7 @@ impl Repo {
             return Ok(RawTree::default());
         };
         Ok(RawTree {
-            bytes: self.object(id, "tree")?,
+            bytes: self.recent_object(id, "tree")?,
             hash_length: id.oid()?.as_bytes().len(),
         })
     }
@@ -211,7 +227,7 @@ impl Repo {
     /// A commit's tree and parents as the object records them, whatever grafts and replacements
     /// say.
     pub fn tree_and_parents(&self, commit: Id) -> Result<(Id, Vec<Id>)> {
-        let bytes = self.object(commit, "commit")?;
+        let bytes = self.recent_object(commit, "commit")?;
         let mut lines = bytes.split(|byte| *byte == b'\n');
         let id =
             |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);

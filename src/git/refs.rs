@@ -12,7 +12,7 @@ impl Repo {
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<Id>> {
         match self.inner.head() {
-            Ok(head) => Ok(Some(head.peel_to_commit().map_err(unreadable)?.id().into())),
+            Ok(head) => Ok(head.target().map(Id::from)),
             Err(cause) if cause.code() == git2::ErrorCode::UnbornBranch => Ok(None),
             Err(cause) => Err(unreadable(cause)),
         }

@@ -101,6 +101,16 @@ impl Tree for StoredTree<'_> {
         Ok(self.items(folder)?.iter().map(listed).collect())
     }
 
+    /// The folder's id, which also stands for all that its files hold.
+    fn folder_stamp(&self, folder: &RepoPath) -> Option<u64> {
+        let top = self.top.filter(|_| self.staged.is_empty())?;
+        Some(self.repo.subtree(top, folder).ok()??.stamp())
+    }
+
+    fn has_stamps(&self, _: &RepoPath, children: &[(&str, Option<u64>)]) -> bool {
+        children.iter().all(|(_, stamp)| stamp.is_some())
+    }
+
     fn kind(&self, path: &RepoPath) -> Result<Option<FileKind>> {
         Ok(if path.is_top() {
             Some(FileKind::Folder)

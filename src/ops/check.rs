@@ -1,7 +1,5 @@
 //! `hcl check`
 
-use std::thread::ScopedJoinHandle;
-
 use hcl_base::error::Result;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 use schemars::JsonSchema;
@@ -9,10 +7,10 @@ use serde::Deserialize;
 
 use crate::changelog::{Config, Log, Mapping};
 use crate::changelog::{Layout, sources};
-use crate::check::{self, Checked, Inspection, Scope};
+use crate::check::{self, Checked, Inspection, NextCommit, Scope};
 use crate::coverage::Project;
 use crate::gate::{GateVerdict, State};
-use crate::git::Change;
+use crate::git::{Change, WorkStatus};
 use crate::rules;
 use crate::workspace::Workspace;
 
@@ -31,32 +29,25 @@ pub struct Request {
 pub fn run(workspace: &Workspace, request: &Request) -> Result<Checked> {
     let layout = &workspace.layout;
     let staged;
-    let mut cache = workspace.cache();
-    let mut state = State::Work(&workspace.tree);
-    if request.staged {
-        staged = workspace.repo()?.staged_tree()?;
-        cache = cache.within("staged");
-        state = State::Staged(&staged);
-    }
+    let (state, log, may_ignore_entries) = if request.staged {
+        staged = NextCommit::read(workspace)?;
+        (
+            State::Staged(&staged.tree),
+            &staged.log,
+            staged.may_ignore_entries,
+        )
+    } else {
+        if request.base.is_none() {
+            workspace.foresee_changes()?;
+        }
+        (State::Work(&workspace.tree), &workspace.log()?, true)
+    };
     let tree = state.tree();
     let config = Config::load(tree, layout)?;
     let levels = rules::levels(&config, layout)?;
     let mut gate = workspace.gate(&config)?;
     gate.requires_trunk = !request.staged;
-    let disk = &workspace.tree;
-    let commits_to_log = match state {
-        State::Staged(tree) => tree.staged().iter().any(|change| layout.owns(&change.path)),
-        State::Work(_) => false,
-    };
-    // Compiling the globs and listing the folder need nothing of git, so they run beside it.
-    let (mapping, on_disk, log, verdict) = std::thread::scope(|threads| -> Result<_> {
-        let mapping = threads.spawn(|| Mapping::new(&config));
-        let on_disk = commits_to_log.then(|| threads.spawn(|| disk.names(&layout.entries())));
-        let log = Log::load(tree, layout, &cache)?;
-        let verdict = gate.judge(state, request.base.as_deref(), &log)?;
-        let on_disk = on_disk.and_then(|names| joined(names).ok());
-        Ok((joined(mapping)?, on_disk, log, verdict))
-    })?;
+    let verdict = gate.judge(state, request.base.as_deref(), log)?;
     let touched = match state {
         State::Staged(tree) => Some(Vec::from_iter(
             tree.staged().iter().map(|one| one.path.clone()),
@@ -70,7 +61,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Checked> {
         layout,
     )?;
     let changes = check::changes(workspace, state, verdict.base)?;
-    let files = match at_issue(workspace, state, &changes, &verdict, &log)? {
+    let files = match at_issue(workspace, state, &changes, &verdict, log)? {
         paths if paths.is_empty() => Vec::new(),
         paths => workspace.files_to_search(request.staged.then_some(&paths))?,
     };
@@ -79,13 +70,13 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Checked> {
         workspace,
         state,
         verdict: &verdict,
-        on_disk,
+        may_ignore_entries,
         project: Project {
             tree,
             layout,
             config: &config,
-            mapping: &mapping.with_reach(tree, layout, &files),
-            log: &log,
+            mapping: &Mapping::new(&config)?.with_reach(tree, layout, &files),
+            log,
         },
     };
     inspection.run(levels, Scope::All)
@@ -125,26 +116,21 @@ fn at_stake(config: &Config, layout: &Layout, touched: Option<&[RepoPath]>) -> V
     prompts
 }
 
-fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
 /// Checks the work tree's log, without asking for the entries that it lacks. It takes git's word
-/// for which files are `uncommitted`, so it serves for advice and not as the gate.
-pub fn of_log(workspace: &Workspace, log: &Log, uncommitted: &[RepoPath]) -> Result<Checked> {
+/// for which files have changed, so it serves for advice and not as the gate.
+pub fn of_log(workspace: &Workspace, log: &Log, status: &WorkStatus) -> Result<Checked> {
     let state = State::Work(&workspace.tree);
     let project = workspace.project(log)?;
     let mut gate = workspace.gate(project.config)?;
-    gate.uncommitted = Some(uncommitted);
+    let is_all_seen = !status.ignores_any_of(&workspace.layout.entries());
+    gate.uncommitted = is_all_seen.then_some(&status.uncommitted);
     let verdict = gate.judge(state, None, log)?;
     let inspection = Inspection {
         changes: check::changes(workspace, state, verdict.base)?,
         workspace,
         state,
         verdict: &verdict,
-        on_disk: None,
+        may_ignore_entries: !is_all_seen,
         project,
     };
     inspection.run(workspace.levels()?.clone(), Scope::Log)

@@ -124,11 +124,7 @@ pub fn circles(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     }
     let mut seen = HashSet::new();
     let mut found = Vec::new();
-    for head in context
-        .log
-        .entries()
-        .filter(|head| head.fields.pointer().is_some())
-    {
+    for head in context.log.superseded_twice() {
         let chain: Vec<_> = pointed_to(context.log, head)
             .take_while(|next| seen.insert(&next.id))
             .collect();

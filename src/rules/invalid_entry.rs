@@ -116,6 +116,9 @@ fn component_hint(context: &Context, files: &[String]) -> String {
 
 fn unquoted_numbers(entry: &Entry) -> Vec<Problem> {
     let frontmatter = &entry.text[..entry.text.len() - entry.prose().len()];
+    if !frontmatter.contains('#') {
+        return Vec::new();
+    }
     let numbers = text::regex!(r#"(?m)^[^#"'\n]*(?::|-|[a-zA-Z,\[])[ \t]+(#[0-9]+)"#);
     let problem = |found: regex::Captures| {
         let number = &found[1];

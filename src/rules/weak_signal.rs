@@ -71,8 +71,11 @@ fn names_turns(signal: &str) -> bool {
 /// of them has no turns to count.
 fn missing_turn(context: &Context, entry: &Entry, signal: &str) -> Option<String> {
     let names = &entry.head.fields.trace_refs;
+    if names.is_empty() {
+        return None;
+    }
     let cited = cited_turns(signal);
-    if names.is_empty() || cited.is_empty() {
+    if cited.is_empty() {
         return None;
     }
     let mut spans = Vec::new();

@@ -15,12 +15,14 @@ use rustc_hash::FxHashSet;
 
 use crate::cache::Cache;
 use crate::changelog::toc::Toc;
-use crate::changelog::{self, Config, FOLDER, Freeze, Ids, Layout, Log, Mapping, Stray, Update};
+use crate::changelog::{
+    self, Config, FOLDER, Freeze, Ids, Layout, Log, Mapping, Purpose, Stray, Update,
+};
 use crate::coverage::{Coverage, Project};
 use crate::draft::Numbers;
 use crate::entry::{Entry, EntryId, Head, outside};
 use crate::gate::{Gate, State, Trunk};
-use crate::git::{Env, Id, Repo};
+use crate::git::{Env, Id, Repo, WorkStatus};
 use crate::rules::{self, Levels, unread_entry};
 
 #[derive(Clone)]
@@ -167,7 +169,7 @@ impl Workspace {
         let Some(repo) = self.repo.as_ref().ok().filter(|_| !is_only_code) else {
             return Ok(Vec::new());
         };
-        let mut files = repo.files(&self.layout.home)?;
+        let mut files = repo.files_except(&self.layout.home, &self.layout.folder())?;
         if paths.is_some() {
             files.retain(|path| !is_code(path));
         }
@@ -187,9 +189,39 @@ impl Workspace {
     }
 
     pub fn log(&self) -> Result<Log> {
+        self.log_for(Purpose::Read)
+    }
+
+    pub fn log_to_change(&self) -> Result<Log> {
+        self.log_for(Purpose::Change)
+    }
+
+    fn log_for(&self, purpose: Purpose) -> Result<Log> {
         // A faulty config stops every job, even one that reads nothing from it.
         self.config()?;
-        Log::load(&self.tree, &self.layout, &self.cache())
+        Log::load(&self.tree, &self.layout, &self.cache(), purpose)
+    }
+
+    /// The log as `HEAD` has it. Its cache goes by hashes, so no file on disk is looked at.
+    pub fn committed_log(&self) -> Result<Log> {
+        let repo = self.repo()?;
+        let cache = self.cache().within("committed");
+        Log::load(
+            &repo.tree_at(repo.head()?)?,
+            &self.layout,
+            &cache,
+            Purpose::Read,
+        )
+    }
+
+    /// The work tree's log by git's word for what has changed, which serves only for advice.
+    pub fn log_by(&self, status: &WorkStatus) -> Result<Log> {
+        self.config()?;
+        let committed = self.committed_log()?;
+        if committed.rows().is_empty() || status.ignores_any_of(&self.layout.entries()) {
+            return self.log();
+        }
+        committed.reread(&self.tree, &self.layout, &status.uncommitted)
     }
 
     /// Only right while the lock is held.
@@ -219,8 +251,13 @@ impl Workspace {
             severity: Severity::Warning,
             ..unread_entry::ignored(path, &self.here)
         };
+        let path = self.layout.entry(id);
+        // This is the cheaper question, since git lists no folder for it.
+        if !repo.would_ignore(&path) {
+            return Vec::new();
+        }
         // The entry is written, so a failure to ask is no reason to fail.
-        let ignored = repo.ignored(&self.layout.entry(id)).unwrap_or_default();
+        let ignored = repo.ignored(&path).unwrap_or_default();
         levels.apply(ignored.iter().map(warning).collect())
     }
 
@@ -253,11 +290,7 @@ impl Workspace {
 
     /// The log as it will be after `plan`, which gains the index that goes with it.
     pub fn with_toc(&self, log: Log, plan: &mut Plan) -> Result<Log> {
-        let written_entries = plan
-            .paths()
-            .filter(|path| path.parent() == Some(self.layout.entries()))
-            .map(RepoPath::name);
-        let log = log.reread(&plan.over(&self.tree), &self.layout, written_entries)?;
+        let log = log.reread(&plan.over(&self.tree), &self.layout, plan.paths())?;
         if self.keeps_toc()? {
             self.plan_toc(&log, plan)?;
         }
@@ -361,6 +394,22 @@ impl Workspace {
             mapping: self.mapping()?,
             log,
         })
+    }
+
+    /// Starts to ask git what the branch has changed. From now on, this job sees the work tree as
+    /// git finds it now.
+    pub fn foresee_changes(&self) -> Result<()> {
+        let base = self.branch_point()?;
+        self.repo()?
+            .foresee_work(base, &self.layout.home, &self.layout.folder())
+    }
+
+    /// As [`Self::foresee_changes`], with all else that [`Self::coverage`] will ask.
+    pub fn foresee_coverage(&self) -> Result<()> {
+        self.foresee_changes()?;
+        self.repo()?
+            .foresee_files(&self.layout.home, &self.layout.folder());
+        Ok(())
     }
 
     /// The work tree since the branch left the trunk.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use hcl_base::secret::{self, dotenv};
-use hcl_base::tree::{Limit, read_file};
+use hcl_base::tree::{Limit, RepoPath, read_file};
 
 use super::World;
+use crate::changelog::Layout;
 use crate::git::{Env, Repo};
 
 struct Variables {
@@ -30,7 +31,9 @@ impl Variables {
 
     fn files_of_repo(&self) -> Option<Vec<PathBuf>> {
         let repo = self.repo()?;
-        let files = repo.files_named(&dotenv::NAMES).ok()?.into_iter();
+        // Listing a long log would take most of the time.
+        let entries = Layout::at(&RepoPath::top()).entries();
+        let files = repo.files_named(&dotenv::NAMES, &entries).ok()?.into_iter();
         Some(files.map(|file| repo.top().join(file.as_str())).collect())
     }
 

@@ -315,6 +315,33 @@ fn a_later_turn_can_undo_an_entry() {
 }
 
 #[test]
+fn an_entry_that_git_ignores_still_counts_and_is_reported() {
+    for pattern in ["*.md", "entries/", "/harness_changelog/"] {
+        let repo = Repo::logged();
+        repo.write(".git/info/exclude", pattern);
+        let chat = started(&repo, "one");
+        repo.write(PROMPT, "Be kind.\n");
+        repo.new_entry("Kindness", &[]).ok();
+        let reminder = chat.stop().expect(pattern);
+        assert!(reminder.contains("git ignores"), "{reminder}");
+        assert!(!reminder.contains("covers your change"), "{reminder}");
+    }
+}
+
+#[test]
+fn an_entry_counts_as_it_is_now_and_not_as_it_was_committed() {
+    let repo = Repo::logged();
+    repo.git("checkout -qb fix");
+    let chat = started(&repo, "one");
+    repo.write(PROMPT, "Be kind.\n");
+    repo.new_entry("Kindness", &[]).ok();
+    repo.commit("Be kind");
+    assert_eq!(chat.stop(), None);
+    repo.sh(&format!("rm {}", path_of(B))).ok();
+    chat.is_reminded_of(PROMPT);
+}
+
+#[test]
 fn an_agent_at_the_top_is_reminded_for_a_log_in_a_subfolder() {
     let repo = Repo::agent();
     repo.write("service/prompts/system.md", "Be brief.\n");

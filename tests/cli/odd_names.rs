@@ -43,3 +43,15 @@ fn a_reworded_line_is_followed_in_a_file_that_git_quotes() {
         repo.run(&["why", &format!("{file}:1")]).ok().says(A);
     }
 }
+
+#[test]
+fn a_logs_folder_is_not_taken_for_a_pattern() {
+    let repo = Repo::agent();
+    repo.write("app/[id]/prompts/system.md", "Be brief.\n");
+    let home = repo.at("app/[id]");
+    home.hcl("init").ok();
+    repo.commit("Start a log");
+    home.write("prompts/more.md", "Be kind.\n");
+    home.new_entry("Kindness", &[]).ok().says("prompts/more.md");
+    home.passes("");
+}

@@ -202,6 +202,7 @@ fn only_the_listed_files_print_past_the_mask() {
     });
     let allowed = [
         "allocator",
+        "check",
         "init",
         "prompt::render",
         "questions",

@@ -42,6 +42,16 @@ pub fn learn_from(source: impl Source) {
     *KNOWN.write().expect("no holder panics") = Some(Arc::new(known));
 }
 
+/// Asks the source on another thread, for a job that will surely show something.
+pub fn learn_early() {
+    if let Some(known) = KNOWN.read().expect("no holder panics").clone() {
+        // Without a thread, it is asked when the need comes.
+        let _ = std::thread::Builder::new().spawn(move || {
+            LazyLock::force(&known);
+        });
+    }
+}
+
 pub fn find(text: &str) -> Vec<Secret> {
     if text.len() < SHORTEST {
         return Vec::new();

@@ -29,7 +29,7 @@ use std::ops::Range;
 
 use colour::Uncoloured;
 pub use found::Secret;
-pub use known::{Source, learn_from};
+pub use known::{Source, learn_early, learn_from};
 pub use masker::Masker;
 pub use output::{shown, shown_json, shown_value};
 pub use tally::MaskCounts;

@@ -44,8 +44,9 @@ pub fn unknown(what: &str, typed: &str, names: &[&str]) -> Error {
 
 /// Which of `names` was typed, in any letter case, and with `_` or a space for `-`.
 pub fn choose(what: &str, typed: &str, names: &[&str]) -> Result<usize> {
-    let word = typed.trim().to_lowercase().replace(['_', ' '], "-");
-    let position = names.iter().position(|name| *name == word);
+    let position = |word: &str| names.iter().position(|name| *name == word);
+    let respelled = || position(&typed.trim().to_lowercase().replace(['_', ' '], "-"));
+    let position = position(typed).or_else(respelled);
     position.ok_or_else(|| unknown(what, typed, names))
 }
 

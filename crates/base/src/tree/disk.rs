@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::{FileKind, Limit, Listed, OpenFolder, RepoPath, Tree, digest};
 use crate::error::{Error, Result};
 
+#[derive(Clone)]
 pub struct WorkTree {
     top: PathBuf,
 }

@@ -87,7 +87,7 @@ pub trait Tree {
         None
     }
 
-    /// Whether each of these children still has its stamp.
+    /// Whether each of these children still has its stamp, in a folder that still has its own.
     fn has_stamps(&self, _folder: &RepoPath, _children: &[(&str, Option<u64>)]) -> bool {
         false
     }
