@@ -34,6 +34,7 @@ pub fn markdown(workspace: &Workspace, checked: &Checked) -> Result<String> {
     let new = read_entries(
         &workspace.tree,
         &workspace.layout,
+        &log,
         &new.map(|head| &head.id).collect::<Vec<_>>(),
     )?;
     let prompts = changed_prompts(workspace, &log, checked.base, &new)?;

@@ -118,7 +118,7 @@ impl Audit<'_> {
         };
         let open: Vec<_> = claims.iter().filter(is_open).collect();
         let ids: Vec<_> = open.iter().map(|claim| &claim.head.id).collect();
-        let entries = read_entries(&self.workspace.tree, &self.workspace.layout, &ids)?;
+        let entries = read_entries(&self.workspace.tree, &self.workspace.layout, self.log, &ids)?;
         for (claim, entry) in open.into_iter().zip(&entries) {
             let head = claim.head;
             let first_day = self.log.first_wording(head).date;

@@ -62,7 +62,7 @@ pub struct LineWording {
 }
 
 pub fn of_file(workspace: &Workspace, log: &Log, listing: Vec<&Head>) -> Result<Response> {
-    let entries = read(workspace, listing)?;
+    let entries = read(workspace, log, listing)?;
     let entries: Vec<_> = entries.iter().collect();
     Ok(respond(workspace, log, &entries, Vec::new()))
 }
@@ -97,7 +97,7 @@ pub fn of_line(
 ) -> Result<Response> {
     let repo = workspace.repo()?;
     listing.retain(|head| logs_a_change(head.kind, head.status));
-    let listing = read(workspace, listing)?;
+    let listing = read(workspace, log, listing)?;
     let file = workspace.layout.stored(path);
     let mut snippets = listing.iter().flat_map(Entry::snippets);
     let is_quoted = snippets.any(|snippet| snippet.place.file == file);
@@ -221,9 +221,9 @@ fn describe(repo: &Repo, told: &Explained) -> Result<LineWording> {
     })
 }
 
-fn read(workspace: &Workspace, heads: Vec<&Head>) -> Result<Vec<Entry>> {
+fn read(workspace: &Workspace, log: &Log, heads: Vec<&Head>) -> Result<Vec<Entry>> {
     let ids: Vec<_> = heads.iter().map(|head| &head.id).collect();
-    read_entries(&workspace.tree, &workspace.layout, &ids)
+    read_entries(&workspace.tree, &workspace.layout, log, &ids)
 }
 
 fn respond(

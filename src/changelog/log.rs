@@ -324,11 +324,26 @@ pub fn read_entry(tree: &dyn Tree, layout: &Layout, id: &EntryId) -> Result<Entr
     parse_entry(&path, tree.read(&path, Limit::ENTRY)?)
 }
 
-pub fn read_entries(tree: &dyn Tree, layout: &Layout, ids: &[&EntryId]) -> Result<Vec<Entry>> {
+/// As [`read_entry`], for many entries of a log.
+pub fn read_entries(
+    tree: &dyn Tree,
+    layout: &Layout,
+    log: &Log,
+    ids: &[&EntryId],
+) -> Result<Vec<Entry>> {
     let paths: Vec<_> = ids.iter().map(|id| layout.entry(id)).collect();
     let contents = tree.read_many(&paths, Limit::ENTRY);
-    let files: Vec<_> = paths.iter().zip(contents).collect();
-    let parsed = map_files(files, |(path, bytes)| parse_entry(path, bytes?));
+    let files: Vec<_> = ids.iter().zip(&paths).zip(contents).collect();
+    let parsed = map_files(files, |((id, path), bytes)| {
+        let bytes = bytes?;
+        let row = log.row(id).filter(|row| row.name == path.name());
+        match row.zip(bytes.as_deref()) {
+            Some((row, bytes)) => log
+                .entry_of(row, bytes)
+                .map_err(|problem| problem.into_error(path)),
+            None => parse_entry(path, bytes),
+        }
+    });
     parsed.into_iter().collect()
 }
 

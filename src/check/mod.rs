@@ -201,7 +201,7 @@ impl<'a> Inspection<'a> {
         let git = Answers::new(workspace, self.state, freeze, self.verdict.protected)?;
         let heads = self.new_heads();
         let ids: Vec<_> = heads.iter().map(|head| &head.id).collect();
-        let new = read_entries(tree, layout, &ids)?;
+        let new = read_entries(tree, layout, self.project.log, &ids)?;
         let changes = &self.changes;
         let touched: Vec<_> = changes.iter().map(|change| change.path.clone()).collect();
         let faults = self.verdict.faults.iter();

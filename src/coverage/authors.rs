@@ -30,7 +30,7 @@ pub fn changes(tree: &dyn Tree, layout: &Layout, log: &Log) -> Result<Vec<Entry>
         .entries()
         .filter(|head| logs_a_change(head.kind, head.status) && !log.is_corrected(head));
     let ids: Vec<_> = heads.map(|head| &head.id).collect();
-    read_entries(tree, layout, &ids)
+    read_entries(tree, layout, log, &ids)
 }
 
 impl<'a> Authors<'a> {

@@ -54,7 +54,7 @@ impl Rewrites {
         let mut heads: Vec<_> = heads.filter(counts).collect();
         heads.sort_by_cached_key(|head| log.first_wording(head).order());
         let ids: Vec<_> = heads.iter().map(|head| &head.id).collect();
-        let entries = read_entries(tree, layout, &ids)?;
+        let entries = read_entries(tree, layout, log, &ids)?;
         let mut day_starts = Vec::new();
         for day in entries.chunk_by(|a, b| a.head.date == b.head.date) {
             let start = day_starts.len();

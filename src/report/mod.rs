@@ -82,7 +82,7 @@ impl<'a> Report<'a> {
     ) -> Result<Self> {
         let ids: Vec<_> = log.entries().rev().map(|head| &head.id).collect();
         let layout = &workspace.layout;
-        let texts = read_entries(&workspace.tree, layout, &ids)?;
+        let texts = read_entries(&workspace.tree, layout, log, &ids)?;
         let view = |entry: &Entry| EntryView::new(&entry.head, log, layout);
         let today = workspace.world.today;
         let home = workspace.tree.absolute(&layout.home);
