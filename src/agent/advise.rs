@@ -11,6 +11,7 @@ use crate::changelog::budgets;
 use crate::coverage::findings;
 use crate::entry::addition::Edit;
 use crate::entry::{Component, Entry, EntryId, Head, Kind, Section, Status};
+use crate::git::WorkStatus;
 use crate::ops::check;
 use crate::rules::{client_limit, dead_path};
 use crate::workspace::{Workspace, deleted};
@@ -145,12 +146,12 @@ fn whole(touched: &Touched) -> Result<Workspace> {
 }
 
 /// The lines of prompts that name what was removed.
-pub fn dead_paths(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Option<String>> {
+pub fn dead_paths(touched: &Touched, status: &WorkStatus) -> Result<Option<String>> {
     if touched.removed.is_empty() {
         return Ok(None);
     }
     let workspace = &whole(touched)?;
-    let mut found = check::of_log(workspace, &workspace.log()?, uncommitted)?.diagnostics;
+    let mut found = check::of_log(workspace, &workspace.log_by(status)?, status)?.diagnostics;
     found.retain(|found| found.rule == dead_path::RULE.name);
     if found.is_empty() {
         return Ok(None);
@@ -168,14 +169,15 @@ pub fn dead_paths(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Option<
 
 /// What is left undone in a log: the touched files that need an entry, and what this work did to
 /// the gate.
-pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<String>> {
+pub fn unfinished(touched: &Touched, status: &WorkStatus) -> Result<Vec<String>> {
     if touched.harness.is_empty() && touched.own.is_empty() {
         return Ok(Vec::new());
     }
     let workspace = &whole(touched)?;
     let mut undone = Vec::new();
     let mut may_fail_check = !touched.own.is_empty();
-    let log = workspace.log()?;
+    workspace.foresee_coverage()?;
+    let log = workspace.log_by(status)?;
     if !touched.harness.is_empty() {
         let coverage = workspace.coverage(&log)?;
         let unlogged = findings::unlogged_among(&coverage, &touched.harness)?;
@@ -198,7 +200,7 @@ pub fn unfinished(touched: &Touched, uncommitted: &[RepoPath]) -> Result<Vec<Str
         return Ok(undone);
     }
     // In a shallow clone the check cannot run, and that is no reason to hold back the rest.
-    let Ok(checked) = check::of_log(workspace, &log, uncommitted) else {
+    let Ok(checked) = check::of_log(workspace, &log, status) else {
         return Ok(undone);
     };
     let repo = workspace.repo()?;

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 use hcl_base::error::Result;
 use hcl_base::tree::{RepoPath, Tree};
@@ -48,10 +49,51 @@ const TESTS: [&str; 5] = [
     "!{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
 ];
 
-pub struct Mapping {
+/// A config's globs.
+struct Places {
     components: Vec<(Component, Globs)>,
     neutral: Globs,
     tests: Globs,
+}
+
+impl Places {
+    /// A hook asks for the same ones several times, so the last ones are kept.
+    fn of(config: &Config) -> Result<Arc<Self>> {
+        static LAST: Mutex<Option<(Config, Arc<Places>)>> = Mutex::new(None);
+        let mut last = LAST.lock().expect("no holder panics");
+        if let Some((known, places)) = &*last
+            && known.components == config.components
+            && known.neutral == config.neutral
+        {
+            return Ok(places.clone());
+        }
+        let places = Arc::new(Self::compile(config)?);
+        *last = Some((config.clone(), places.clone()));
+        Ok(places)
+    }
+
+    fn compile(config: &Config) -> Result<Self> {
+        let built_in = config.components.is_none().then(Config::built_in);
+        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(ToString::to_string).collect();
+        for config in built_in.iter().chain([config]) {
+            neutral.extend(config.neutral.clone());
+        }
+        neutral.extend(OWN.map(str::to_owned));
+        let written = &built_in.as_ref().unwrap_or(config).components;
+        let mut components = Vec::new();
+        for (name, patterns) in written.iter().flatten() {
+            components.push((name.clone(), Globs::new(patterns.clone())?));
+        }
+        Ok(Self {
+            components,
+            neutral: Globs::new(neutral)?,
+            tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
+        })
+    }
+}
+
+pub struct Mapping {
+    places: Arc<Places>,
     sources: Sources,
     /// The files that the config itself makes prompt files.
     roots: Vec<String>,
@@ -82,26 +124,17 @@ impl Division<'_> {
 
 impl Mapping {
     pub fn new(config: &Config) -> Result<Self> {
-        let built_in = config.components.is_none().then(Config::built_in);
-        let mut neutral: Vec<_> = ALWAYS_NEUTRAL.iter().map(ToString::to_string).collect();
-        for config in built_in.iter().chain([config]) {
-            neutral.extend(config.neutral.clone());
-        }
-        neutral.extend(OWN.map(str::to_owned));
-        let mut mapping = Self {
-            components: Vec::new(),
-            neutral: Globs::new(neutral)?,
-            tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
+        Ok(Self {
+            places: Places::of(config)?,
             sources: Sources::new(&config.prompts)?,
             roots: Vec::new(),
             reached: Reached::new(),
-        };
-        let components = &built_in.as_ref().unwrap_or(config).components;
-        for (name, patterns) in components.iter().flatten() {
-            let globs = Globs::new(patterns.clone())?;
-            mapping.components.push((name.clone(), globs));
-        }
-        Ok(mapping)
+        })
+    }
+
+    /// Reads a config's globs now, for a later [`Self::new`].
+    pub fn foresee(config: &Config) {
+        let _ = Places::of(config);
     }
 
     /// Adds what the prompt files lead to in `tree`: those of `prompts`, and those among `files`.
@@ -139,7 +172,11 @@ impl Mapping {
 
     /// The built-in names, then the config's own.
     pub fn names(&self) -> Vec<&str> {
-        let configured = self.components.iter().map(|(component, _)| component);
+        let configured = self
+            .places
+            .components
+            .iter()
+            .map(|(component, _)| component);
         let own = configured.filter(|component| matches!(component, Component::Own(_)));
         let all = Component::BUILT_IN.iter().chain(own);
         all.map(Component::as_str).collect()
@@ -169,6 +206,7 @@ impl Mapping {
 
     fn by_globs(&self, path: &str) -> Vec<&Component> {
         let mut hits: Vec<_> = self
+            .places
             .components
             .iter()
             .filter_map(|(name, globs)| Some((name, globs.hit(path)?)))
@@ -184,7 +222,7 @@ impl Mapping {
                 let inside = pattern.trim_end_matches('/').contains('/');
                 let same = |hit: Hit| hit.pattern == neutral.pattern;
                 let names_it =
-                    names_the_file(pattern) || self.neutral.hit(pattern).is_some_and(same);
+                    names_the_file(pattern) || self.places.neutral.hit(pattern).is_some_and(same);
                 names_it && (inside || is_guess)
             };
             hits.retain(|(_, hit)| on_purpose(hit.pattern));
@@ -245,13 +283,13 @@ impl Mapping {
 
     fn neutral_hit(&self, path: &str) -> Option<Hit<'_>> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let hit = self.neutral.hit(path)?;
+        let hit = self.places.neutral.hit(path)?;
         (hit.pattern != WORKPLACES || !INSTRUCTION_FILES.contains(&name)).then_some(hit)
     }
 
     /// Whether a path is a test of the project's own, or data for one.
     pub fn is_test(&self, path: &str) -> bool {
-        self.tests.hit(path).is_some()
+        self.places.tests.hit(path).is_some()
     }
 
     /// Whether a file that no component has holds settings, and so may name the model.
