@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::changelog::{Log, Mapping};
 use crate::entry::EntryId;
 use crate::git::StoredTree;
+use crate::rules;
 use crate::workspace::Workspace;
 
 pub struct NextCommit<'a> {
@@ -32,6 +33,7 @@ impl<'a> NextCommit<'a> {
         if let Ok(config) = workspace.config() {
             Mapping::foresee(config);
         }
+        rules::foresee_wording();
 
         let tree = repo.staged_tree()?;
         let changed: Vec<_> = tree.staged().iter().map(|change| &change.path).collect();

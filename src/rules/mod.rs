@@ -200,6 +200,13 @@ pub fn section_of(found: &Diagnostic) -> Option<Section> {
     about.map(|(_, section)| *section)
 }
 
+/// Compiles the patterns that every new fix meets, for a caller that would otherwise wait for git.
+pub fn foresee_wording() {
+    no_signal::rests_on_feeling("");
+    vague_cause::blames_mood("");
+    silent_result::speaks_of_regressions("");
+}
+
 /// What the rules say of each new entry by itself.
 pub fn check_entries(context: &Context) -> Vec<Diagnostic> {
     let mut found = Vec::new();

@@ -20,13 +20,17 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     if !Section::Result.is_required(entry.needs()) || entry.head.fields.verifies.is_some() {
         return Vec::new();
     }
-    let speaks_of_regressions = regex!(
-        r"(?i-u)regress|verdict: |\b(?:nothing else|no other|broke|unchanged|unaffected|still\b|worse|no new fail|side[ -]effect)"
-    );
     let message = "Result does not say whether anything regressed";
     context.wording(&RULE, entry, Section::Result, message, |result| {
-        !speaks_of_regressions.is_match(result) && !is_unmeasured(result) && !suite_passes(result)
+        !speaks_of_regressions(result) && !is_unmeasured(result) && !suite_passes(result)
     })
+}
+
+pub(super) fn speaks_of_regressions(result: &str) -> bool {
+    let regressions = regex!(
+        r"(?i-u)regress|verdict: |\b(?:nothing else|no other|broke|unchanged|unaffected|still\b|worse|no new fail|side[ -]effect)"
+    );
+    regressions.is_match(result)
 }
 
 pub fn is_unmeasured(result: &str) -> bool {

@@ -16,13 +16,15 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
+    let message = "the smoking gun blames the model's mood";
+    context.wording(&RULE, entry, Section::SmokingGun, message, blames_mood)
+}
+
+pub(super) fn blames_mood(cause: &str) -> bool {
     let mood = regex!(
         r"(?xi-u) \b(?:being|acting|acted|behaved|behaving|(?:model|llm|agent|it)\ (?:is|was|got|gets|went))\ (?:just\ |a\ bit\ |too\ )?
           (?:weird|strange|odd|dumb|stupid|lazy|flaky|random|stubborn|moody|crazy)
         | \b(?:model|llm|agent)\ (?:just\ )?(?:got|was|is)\ confused(?:\.|$) | \bfor\ some\ reason\b | \bbad\ day\b | \bmodel\ quirk"
     );
-    let message = "the smoking gun blames the model's mood";
-    context.wording(&RULE, entry, Section::SmokingGun, message, |cause| {
-        mood.is_match(cause)
-    })
+    mood.is_match(cause)
 }
