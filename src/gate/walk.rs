@@ -13,7 +13,7 @@ use super::ledger::Changes;
 use super::moves::{self, EarlierHome};
 use crate::changelog::Layout;
 use crate::entry::EntryId;
-use crate::git::{Id, Item, RawTree, changed_items};
+use crate::git::{Id, Item, RawTree, ReadAhead, changed_items};
 
 const FOLDERS: [&str; 2] = [ENTRIES, TRACES];
 const KEPT_TREES: usize = 8;
@@ -82,6 +82,7 @@ impl StandIns {
 pub struct Walk<'a> {
     history: &'a History<'a>,
     shallow: Vec<Id>,
+    commits: ReadAhead,
     /// The commits that the baseline does not hold, once they are needed.
     after_baseline: Option<HashSet<Id>>,
     /// The commits that have been read as parents, and not visited since.
@@ -100,6 +101,7 @@ impl<'a> Walk<'a> {
         Self {
             history,
             shallow: history.repo.shallow_boundary(),
+            commits: ReadAhead::default(),
             after_baseline: None,
             nodes: FxHashMap::default(),
             paths: homes.map(|home| Layout::at(home).folder()).collect(),
@@ -294,7 +296,7 @@ impl<'a> Walk<'a> {
             return Ok(node.clone());
         }
         let repo = self.history.repo;
-        let (tree, parents) = repo.tree_and_parents(commit)?;
+        let (tree, parents) = self.commits.tree_and_parents(repo, commit)?;
         let mut node = Node {
             parents,
             folders: Vec::new(),

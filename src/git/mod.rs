@@ -9,6 +9,7 @@ mod error;
 mod id;
 mod objects;
 mod origins;
+mod read_ahead;
 mod refs;
 mod stored;
 
@@ -25,6 +26,7 @@ use error::{DAMAGED, unreadable};
 pub use id::Id;
 pub use objects::{Hasher, Item, RawTree, changed_items};
 pub use origins::{Deletion, Graph};
+pub use read_ahead::ReadAhead;
 pub use refs::ORIGIN;
 pub use stored::StoredTree;
 

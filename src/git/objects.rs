@@ -169,6 +169,15 @@ fn sort_key(row: Row<'_>) -> impl Iterator<Item = u8> {
     row.name.iter().copied().chain(slash)
 }
 
+/// A commit object's tree and parents.
+pub(super) fn parse_commit(bytes: &[u8]) -> Option<(Id, Vec<Id>)> {
+    let mut lines = bytes.split(|byte| *byte == b'\n');
+    let id =
+        |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);
+    let tree = id(lines.next()?, b"tree ")?;
+    Some((tree, lines.map_while(|line| id(line, b"parent ")).collect()))
+}
+
 impl Repo {
     /// A commit or a tree. Each look at a file starts from the same few, so the last ones are kept.
     fn recent_object(&self, id: Id, kind: &str) -> Result<Rc<[u8]>> {
@@ -228,13 +237,8 @@ impl Repo {
     /// say.
     pub fn tree_and_parents(&self, commit: Id) -> Result<(Id, Vec<Id>)> {
         let bytes = self.recent_object(commit, "commit")?;
-        let mut lines = bytes.split(|byte| *byte == b'\n');
-        let id =
-            |line: &[u8], key: &[u8]| Id::parse(std::str::from_utf8(line.strip_prefix(key)?).ok()?);
-        let tree = lines.next().and_then(|line| id(line, b"tree "));
-        let tree =
-            tree.ok_or_else(|| Error::new(format!("commit {commit} is damaged")).hint(DAMAGED))?;
-        Ok((tree, lines.map_while(|line| id(line, b"parent ")).collect()))
+        parse_commit(&bytes)
+            .ok_or_else(|| Error::new(format!("commit {commit} is damaged")).hint(DAMAGED))
     }
 
     pub fn first_parent(&self, commit: Id) -> Result<Option<Id>> {

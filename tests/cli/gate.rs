@@ -796,3 +796,37 @@ fn review_says_which_new_entry_is_superseded() {
         .ok()
         .says(&format!("First (superseded by `{B}`"));
 }
+
+/// Commits that change nothing, on top of `main`. Every hundredth merges a side commit.
+fn add_idle_commits(repo: &Repo, count: usize) {
+    let commit = |branch: &str, rest: &str| {
+        format!("commit refs/heads/{branch}\ncommitter A <a@example.com> 0 +0000\ndata 0\n{rest}\n")
+    };
+    let mut stream = commit("main", "from refs/heads/main^0\n");
+    for number in 1..count {
+        if number % 100 == 0 {
+            stream += &commit("side", "from refs/heads/main\n");
+            stream += &commit("main", "merge refs/heads/side\n");
+        } else {
+            stream += &commit("main", "");
+        }
+    }
+    repo.feed("git", &["fast-import", "--quiet"], &stream).ok();
+}
+
+#[test]
+fn an_edit_deep_in_a_long_history_is_found_in_its_own_commit() {
+    let repo = Repo::logged();
+    add_idle_commits(&repo, 700);
+    repo.passes("");
+    repo.replace(&path_of(A), "status: shipped", "status: reverted");
+    let wrong = repo.commit("Wrong");
+    add_idle_commits(&repo, 700);
+
+    let found = repo.cloned("fresh", "").diagnostics("");
+    let edits = found.iter().filter(|found| found["rule"] == "entry-edited");
+    assert_eq!(
+        Vec::from_iter(edits.map(|found| &found["commit"])),
+        [&wrong]
+    );
+}
