@@ -14,6 +14,12 @@ tour() {
   echo "$1: the tour ran"
 }
 
+# Cargo would take an earlier run's build of a crate with the same version for this one's.
+forget_builds() {
+  cargo clean --quiet --profile "$profile" --manifest-path "$project/Cargo.toml" --package=harness-changelog-{base,evidence,prompt}
+}
+
+forget_builds
 cargo install --quiet --locked --profile "$profile" --root git --git "file://$project" --rev "$(git -C "$project" rev-parse HEAD)" harness-changelog
 tour git
 
@@ -24,6 +30,7 @@ patches=()
 for name in base evidence prompt; do
   patches+=(--config "patch.crates-io.harness-changelog-$name.path='$(echo "$scratch/harness-changelog-$name"-*/)'")
 done
+forget_builds
 cargo install --quiet --locked --profile "$profile" "${patches[@]}" --root crate --path harness-changelog-[0-9]*/
 tour crate
 
