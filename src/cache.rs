@@ -9,6 +9,8 @@ use std::time::SystemTime;
 use hcl_base::tree::digest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tantivy::Directory;
+use tantivy::directory::{MmapDirectory, OwnedBytes};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The digest comes from `build.rs`, and changes with any source file.
@@ -37,15 +39,16 @@ impl Cache {
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let file = fs::read(self.folder()?.join(name)).ok()?;
-        let encoded = Self::verify(name, &file)?;
-        postcard::from_bytes(encoded).ok()
+        postcard::from_bytes(&self.encoded(name)?).ok()
     }
 
-    /// The encoded value in a file that [`Self::store`] wrote, if it is whole and this build's.
-    pub fn verify<'a>(name: &str, file: &'a [u8]) -> Option<&'a [u8]> {
+    /// The value as it is stored, without a copy. A file is only ever replaced whole, so the mapped
+    /// bytes do not change.
+    pub fn encoded(&self, name: &str) -> Option<OwnedBytes> {
+        let folder = MmapDirectory::open(self.folder()?).ok()?;
+        let file = folder.open_read(Path::new(name)).ok()?.read_bytes().ok()?;
         let (encoded, sum) = file.split_last_chunk()?;
-        (checksum(name, encoded) == *sum).then_some(encoded)
+        (checksum(name, encoded) == *sum).then(|| file.slice(0..encoded.len()))
     }
 
     /// Replaces the file in one step, so parallel runs each see a whole one.
@@ -74,6 +77,12 @@ impl Cache {
             let _ = fs::remove_file(folder.join(name));
         }
     }
+}
+
+/// A part of what [`Cache::encoded`] gave, to keep.
+pub fn share(encoded: &OwnedBytes, part: &[u8]) -> OwnedBytes {
+    let start = part.as_ptr().addr() - encoded.as_ptr().addr();
+    encoded.slice(start..start + part.len())
 }
 
 fn write<T: Serialize>(folder: &Path, name: &str, value: &T) -> io::Result<()> {

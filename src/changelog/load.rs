@@ -11,9 +11,11 @@ use hcl_base::tree::{FileKind, Limit, Listed, Tree, digest};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
+use tantivy::directory::OwnedBytes;
 
 use super::Layout;
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::entry::{Entry, EntryId, Head, Phenotype, Problem};
 
 const CACHED: &str = "entries";
@@ -39,7 +41,7 @@ pub struct Row {
     pub(super) supersedes: Vec<EntryId>,
     pub(super) pointer: Option<EntryId>,
     pub cites_traces: bool,
-    /// Where its head is in [`Rows::encoded`].
+    /// Where its head is among the bytes of [`Rows`]: those that were cached, then those added.
     place: Range<usize>,
     #[serde(skip)]
     head: OnceLock<Box<Head>>,
@@ -83,8 +85,10 @@ pub(super) struct Rows {
     pub rows: Vec<Row>,
     /// The folder's other children, of which any may hold an entry.
     pub passed_over: Vec<String>,
-    #[serde(with = "serde_bytes")]
-    encoded: Vec<u8>,
+    #[serde(skip)]
+    cached: Option<OwnedBytes>,
+    #[serde(skip)]
+    added: Vec<u8>,
 }
 
 impl Rows {
@@ -92,7 +96,7 @@ impl Rows {
         let entries = layout.entries();
         // Taken first, so that a change during the listing is seen next time.
         let folder = tree.folder_stamp(&entries);
-        let mut known: Self = cache.load(CACHED).unwrap_or_default();
+        let mut known = Self::cached(cache).unwrap_or_default();
         let same_folder = folder.is_some() && folder == known.folder;
         if same_folder && known.files_are_unchanged(tree, layout) {
             return Ok(known);
@@ -111,10 +115,39 @@ impl Rows {
         known.folder = folder;
         known.passed_over = passed_over(&listed);
         if has_new_stamp || many_changed {
-            known.compact();
-            cache.store(CACHED, &known);
+            known.store(cache);
         }
         Ok(known)
+    }
+
+    fn cached(cache: &Cache) -> Option<Self> {
+        let file = cache.encoded(CACHED)?;
+        let (mut rows, heads): (Self, &Bytes) = postcard::from_bytes(&file).ok()?;
+        rows.cached = Some(cache::share(&file, heads));
+        Some(rows)
+    }
+
+    /// Leaves out the bytes of rows that are gone.
+    fn store(&mut self, cache: &Cache) {
+        let mut heads = Vec::new();
+        let places = self.rows.iter();
+        let places: Vec<_> = places
+            .map(|row| append(&mut heads, self.encoded(row)))
+            .collect();
+        for (row, place) in self.rows.iter_mut().zip(places) {
+            row.place = place;
+        }
+        self.cached = None;
+        self.added = heads;
+        cache.store(CACHED, &(&*self, Bytes::new(&self.added)));
+    }
+
+    fn encoded(&self, row: &Row) -> &[u8] {
+        let cached = self.cached.as_deref().unwrap_or_default();
+        match row.place.start.checked_sub(cached.len()) {
+            Some(start) => &self.added[start..][..row.place.len()],
+            None => &cached[row.place.clone()],
+        }
     }
 
     fn files_are_unchanged(&self, tree: &dyn Tree, layout: &Layout) -> bool {
@@ -179,10 +212,12 @@ impl Rows {
         /// The most files that are held in memory at once.
         const BATCH: usize = 512;
 
+        let cached = self.cached.as_deref().unwrap_or_default().len();
         let mut new = Vec::new();
         for batch in listed.chunks(BATCH) {
             for (mut row, head) in read(tree, layout, batch) {
-                row.place = append(&mut self.encoded, &head);
+                let Range { start, end } = append(&mut self.added, &head);
+                row.place = cached + start..cached + end;
                 new.push(row);
             }
         }
@@ -197,29 +232,16 @@ impl Rows {
         }
     }
 
-    /// Drops the bytes of rows that are gone, once they are most of it.
-    fn compact(&mut self) {
-        let in_use: usize = self.rows.iter().map(|row| row.place.len()).sum();
-        if in_use >= self.encoded.len() / 2 {
-            return;
-        }
-        let old = std::mem::take(&mut self.encoded);
-        for row in &mut self.rows {
-            row.place = append(&mut self.encoded, &old[row.place.clone()]);
-        }
-    }
-
     /// Only for a row without a problem.
     pub fn head<'a>(&'a self, row: &'a Row) -> &'a Head {
         row.head.get_or_init(|| {
-            postcard::from_bytes(&self.encoded[row.place.clone()])
-                .expect("this version of hcl encoded it")
+            postcard::from_bytes(self.encoded(row)).expect("this version of hcl encoded it")
         })
     }
 
     /// Whether some text of a row's head may hold `needle`, found without decoding it.
     pub fn mentions(&self, row: &Row, needle: &memchr::memmem::Finder) -> bool {
-        needle.find(&self.encoded[row.place.clone()]).is_some()
+        needle.find(self.encoded(row)).is_some()
     }
 }
 

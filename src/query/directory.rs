@@ -8,37 +8,24 @@ use std::sync::Arc;
 use serde_bytes::{ByteBuf, Bytes};
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    DirectoryLock, FileHandle, Lock, MmapDirectory, OwnedBytes, RamDirectory, WatchCallback,
-    WatchHandle, WritePtr,
+    DirectoryLock, FileHandle, Lock, OwnedBytes, RamDirectory, WatchCallback, WatchHandle, WritePtr,
 };
 use tantivy::{Directory, Index};
 
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 
-/// Read-only. The cache's file is only ever replaced whole, so the mapped bytes do not change.
+/// Read-only.
 #[derive(Clone, Debug)]
 pub struct Packed(Arc<HashMap<PathBuf, OwnedBytes>>);
 
 impl Packed {
     pub fn load(cache: &Cache, cached: &str) -> Option<Self> {
-        let mapped = MmapDirectory::open(cache.folder()?)
-            .ok()?
-            .open_read(Path::new(cached))
-            .ok()?
-            .read_bytes()
-            .ok()?;
-        let files =
-            postcard::from_bytes::<Vec<(&Path, &Bytes)>>(Cache::verify(cached, &mapped)?).ok()?;
-        let slice = |content: &Bytes| {
-            let start = content.as_ptr().addr() - mapped.as_ptr().addr();
-            mapped.slice(start..start + content.len())
-        };
-        Some(Self(Arc::new(
-            files
-                .into_iter()
-                .map(|(name, content)| (name.to_owned(), slice(content)))
-                .collect(),
-        )))
+        let encoded = cache.encoded(cached)?;
+        let files: Vec<(&Path, &Bytes)> = postcard::from_bytes(&encoded).ok()?;
+        let files = files
+            .into_iter()
+            .map(|(name, content)| (name.to_owned(), cache::share(&encoded, content)));
+        Some(Self(Arc::new(files.collect())))
     }
 
     pub fn store(index: &Index, cache: &Cache, cached: &str) {
