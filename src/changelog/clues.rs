@@ -8,7 +8,8 @@ const LONGEST: usize = 500;
 pub struct Clues(Vec<Vec<String>>);
 
 impl Clues {
-    /// `None` for a glob that is not short and plain, such as one with braces inside braces.
+    /// `None` for a glob that is not short and plain, such as one with braces inside braces. So a
+    /// glob that has clues is valid.
     pub fn of(glob: &str) -> Option<Self> {
         if glob.len() > LONGEST || !glob.is_ascii() {
             return None;
@@ -18,7 +19,7 @@ impl Clues {
         let mut groups = Vec::new();
         while let Some((before, inside)) = rest.split_once('{') {
             let (choices, after) = inside.split_once('}')?;
-            if choices.contains('{') {
+            if choices.contains('{') || before.contains('}') {
                 return None;
             }
             groups.push(vec![longest_literal(before)]);
@@ -26,7 +27,7 @@ impl Clues {
             rest = after;
         }
         groups.push(vec![longest_literal(rest)]);
-        Some(Self(groups))
+        (!rest.contains('}')).then_some(Self(groups))
     }
 
     pub fn are_in(&self, path: &str) -> bool {
@@ -35,13 +36,16 @@ impl Clues {
     }
 }
 
-/// With `?` for each `[…]`. `None` where one starts with a `]`, which does not close it.
+/// With `?` for each `[…]`. `None` where one may hold a range, or starts with a `]`, which does not
+/// close it.
 fn without_classes(glob: &str) -> Option<String> {
     let mut plain = String::new();
     let mut rest = glob;
     while let Some((before, inside)) = rest.split_once('[') {
         let (class, after) = inside.split_once(']')?;
-        if matches!(class, "" | "!" | "^") {
+        let without_dash = class.strip_prefix('-').or(class.strip_suffix('-'));
+        let may_hold_range = without_dash.unwrap_or(class).contains('-');
+        if may_hold_range || matches!(class, "" | "!" | "^") {
             return None;
         }
         plain.push_str(before);
@@ -53,7 +57,7 @@ fn without_classes(glob: &str) -> Option<String> {
 
 /// `**` may take the slash beside it along.
 fn longest_literal(part: &str) -> String {
-    let literals = part.split(['*', '?', '/', '}']);
+    let literals = part.split(['*', '?', '/']);
     let longest = literals.max_by_key(|literal| literal.len());
     longest.unwrap_or_default().to_owned()
 }
@@ -76,13 +80,13 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(3000))]
         #[test]
-        fn no_path_that_matches_lacks_a_clue(
-            glob in r"([ab,.!/?*\[\]{}-]|\*\*/|/\*\*|\[[!^]?[ab,{}\]]{1,2}\]|\{[ab*/]{0,2},[ab*/]{0,2}\}){1,4}",
+        fn a_glob_with_clues_is_valid_and_no_path_that_matches_lacks_one(
+            glob in r"([ab,.!/?*\[\]{}-]|\*\*/|/\*\*|\[[!^]?[ab,{}\]-]{1,3}\]|\{[ab*/]{0,2},[ab*/]{0,2}\}){1,4}",
             paths in prop::collection::vec(r"[aabb,./{}\]]{1,3}", 60),
         ) {
-            let parsed = GlobBuilder::new(&glob).literal_separator(true).build();
-            if let (Ok(parsed), Some(clues)) = (parsed, Clues::of(&glob)) {
-                let matcher = parsed.compile_matcher();
+            if let Some(clues) = Clues::of(&glob) {
+                let parsed = GlobBuilder::new(&glob).literal_separator(true).build();
+                let matcher = parsed?.compile_matcher();
                 for path in paths.iter().filter(|path| matcher.is_match(path)) {
                     prop_assert!(clues.are_in(path), "{path}");
                 }

@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use globset::{Glob, GlobBuilder, GlobSet};
+use globset::{GlobBuilder, GlobSet};
 use hcl_base::error::{Error, Result};
 
 use super::clues::Clues;
@@ -9,10 +9,9 @@ use super::clues::Clues;
 /// a folder stands for all that it holds, and a later `!pattern` takes files back out.
 pub struct Globs(Vec<Pattern>);
 
-/// Most patterns never meet a path that comes near them, and are never compiled.
+/// Most patterns never meet a path that comes near them, and are never parsed or compiled.
 struct Pattern {
     written: String,
-    glob: Glob,
     clues: Option<Clues>,
     /// A set of one, since only a set matches a plain name without a regex.
     compiled: OnceLock<GlobSet>,
@@ -31,10 +30,7 @@ impl Globs {
     }
 
     pub(super) fn validate(patterns: &[String]) -> Result<()> {
-        for pattern in patterns {
-            parse(pattern)?;
-        }
-        Ok(())
+        Self::new(patterns.to_vec()).map(drop)
     }
 
     /// The last pattern that matches, which may be a `!pattern`.
@@ -51,15 +47,13 @@ impl Globs {
 
 impl Pattern {
     fn new(written: String) -> Result<Self> {
-        let glob = parse(&written)?;
-        let clues = Clues::of(glob.glob());
+        let clues = Clues::of(&in_full(&written));
         let compiled = match clues {
             Some(_) => OnceLock::new(),
-            None => compile(&glob)?.into(),
+            None => compile(&written)?.into(),
         };
         Ok(Self {
             written,
-            glob,
             clues,
             compiled,
         })
@@ -70,7 +64,7 @@ impl Pattern {
         if self.clues.as_ref().is_some_and(|clues| !clues.are_in(path)) {
             return None;
         }
-        let compile = || compile(&self.glob).expect("a glob with clues is short and plain");
+        let compile = || compile(&self.written).expect("a glob with clues is short and plain");
         let compiled = self.compiled.get_or_init(compile);
         let file_end = (!self.written.ends_with('/')).then_some(path.len());
         let folder_ends = path.rmatch_indices('/').map(|(slash, _)| slash);
@@ -82,24 +76,24 @@ impl Pattern {
     }
 }
 
-fn compile(glob: &Glob) -> Result<GlobSet> {
+fn compile(pattern: &str) -> Result<GlobSet> {
+    let parsed = GlobBuilder::new(&in_full(pattern))
+        .literal_separator(true)
+        .build();
+    let glob = parsed.map_err(|cause| {
+        Error::new(format!("`{pattern}` is not a glob: {}", cause.kind()))
+            .hint("write a literal `[` or `{` as `[[]` or `[{]`")
+    })?;
     GlobSet::new([glob]).map_err(|cause| Error::new(cause.to_string()).hint("use a simpler glob"))
 }
 
-fn parse(pattern: &str) -> Result<Glob> {
+/// The glob over whole paths that a pattern stands for.
+fn in_full(pattern: &str) -> String {
     let lower = pattern.to_lowercase().replace('\\', "/");
     let bare = lower.trim_start_matches('!').trim_end_matches('/');
-    let anchored = bare.strip_prefix("./").or(bare.strip_prefix('/'));
-    let full = match anchored {
+    match bare.strip_prefix("./").or(bare.strip_prefix('/')) {
         Some(from_top) => from_top.to_owned(),
         None if bare.contains('/') => bare.to_owned(),
         None => format!("**/{bare}"),
-    };
-    GlobBuilder::new(&full)
-        .literal_separator(true)
-        .build()
-        .map_err(|cause| {
-            Error::new(format!("`{pattern}` is not a glob: {}", cause.kind()))
-                .hint("write a literal `[` or `{` as `[[]` or `[{]`")
-        })
+    }
 }

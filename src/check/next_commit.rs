@@ -28,12 +28,12 @@ impl<'a> NextCommit<'a> {
         let disk = workspace.tree.clone();
         let entries = layout.entries();
         let listing = thread::spawn(move || disk.names(&entries));
+        thread::spawn(rules::foresee_wording);
         let committed = workspace.committed_log()?;
         // The staged config is mostly that on disk.
         if let Ok(config) = workspace.config() {
             Mapping::foresee(config);
         }
-        rules::foresee_wording();
 
         let tree = repo.staged_tree()?;
         let changed: Vec<_> = tree.staged().iter().map(|change| &change.path).collect();

@@ -200,7 +200,7 @@ pub fn section_of(found: &Diagnostic) -> Option<Section> {
     about.map(|(_, section)| *section)
 }
 
-/// Compiles the patterns that every new fix meets, for a caller that would otherwise wait for git.
+/// Compiles the patterns that every new fix meets, ahead of the need.
 pub fn foresee_wording() {
     no_signal::rests_on_feeling("");
     vague_cause::blames_mood("");

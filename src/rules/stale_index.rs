@@ -25,14 +25,15 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     if !branch.needs_toc {
         return Ok(Vec::new());
     }
+    let toc = Toc::read(context.tree, context.layout, context.log, context.config);
+    if toc.as_ref().is_ok_and(Toc::is_current) {
+        return Ok(Vec::new());
+    }
     let reports_conflicts = context.levels.of(&conflict_markers::RULE) != Severity::Off;
     if reports_conflicts && conflict_markers::first_marker(context)?.is_some() {
         return Ok(Vec::new());
     }
-    let toc = Toc::read(context.tree, context.layout, context.log, context.config)?;
-    if toc.is_current() {
-        return Ok(Vec::new());
-    }
+    let toc = toc?;
     let present = toc.present.as_deref().unwrap_or_default();
     let lines = present.lines().zip(toc.wanted.lines());
     let line = lines.take_while(|(a, b)| a == b).count() + 1;
