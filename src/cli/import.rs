@@ -142,7 +142,7 @@ fn caveat(remark: &Remark) -> String {
             to divide it, use `--level N` or give each change a dated heading"
         ),
         Caveat::UnreadRemark { remark } => format!(
-            "{id}: \"{remark}\" says more than a status, so it is `shipped`; \
+            "{id}: \"{remark}\" is no plain status, so the entry is `shipped`; \
             if that is wrong, set it before you commit"
         ),
         Caveat::Changed { corrects } => {

@@ -21,8 +21,8 @@ pub struct Dateline {
 
 impl Dateline {
     pub fn when(&self) -> Result<When> {
-        let hint = "say how the file orders its dates with `--date-order dmy` or `mdy`, \
-            or write them as YYYY-MM-DD";
+        let hint = "write the right day there, as YYYY-MM-DD. If the file has dates such as \
+            03/04/2026, give `--date-order dmy` or `mdy`";
         let refuse = |why| Error::new(format!("line {}: {why}", self.line + 1)).hint(hint);
         self.dated.when.clone().map_err(refuse)
     }

@@ -64,7 +64,7 @@ fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
     let index = rest.start;
     let line = page.prose[index];
     let below = &page.prose[index + 1..rest.end];
-    if line.trim_start().starts_with('|') {
+    if line.trim_start().starts_with('|') || is_quoted(page, index) {
         return Vec::new();
     }
     if let [first, others @ ..] = page.blocks(rest.clone())
@@ -94,6 +94,16 @@ fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
         facts.extend(Label::named(name).and_then(|label| Fact::new(label, &value, index)));
     }
     facts
+}
+
+/// Whether a line is in a quotation that a colon introduces. Those are someone else's words.
+fn is_quoted(page: &Page, index: usize) -> bool {
+    let is_quote = |line: &str| line.trim_start().starts_with('>');
+    let mut above = page.prose[..index].iter().rev().map(|line| line.trim());
+    is_quote(page.prose[index])
+        && above
+            .find(|line| !line.is_empty() && !is_quote(line))
+            .is_some_and(|line| line.ends_with(':') && !line.starts_with('#'))
 }
 
 /// Whether a value must go on in the next line.

@@ -11,6 +11,8 @@ pub enum Label {
     OtherDate,
     Status,
     RolledBack,
+    /// It may be a status, or what was measured.
+    Outcome,
     SupersededBy,
     Supersedes,
     Files,
@@ -27,7 +29,7 @@ pub enum Label {
 }
 
 /// Each label's spellings, with commas between them.
-const SPELLINGS: [(Label, &str); 13] = [
+const SPELLINGS: [(Label, &str); 14] = [
     (
         Label::Date,
         "date,dates,day,when,timestamp,date time,datetime,created,recorded,logged,decided,\
@@ -51,6 +53,7 @@ const SPELLINGS: [(Label, &str); 13] = [
         ステータス,상태",
     ),
     (Label::RolledBack, "rolled back,reverted"),
+    (Label::Outcome, "outcome,verdict"),
     (
         Label::SupersededBy,
         "superseded by,superceded by,replaced by,obsoleted by,successor",

@@ -12,7 +12,7 @@ use crate::entry::{Component, Kind, Phenotype, Status};
 #[derive(Debug, Default)]
 pub struct Stated {
     pub status: StatedStatus,
-    /// A remark in the title that may be a status, and says more than one.
+    /// Words that may say that the change does not stand, and that set no status.
     pub unread_remark: Option<String>,
     pub files: Vec<String>,
     /// The words that name the piece which replaced it.
@@ -47,7 +47,10 @@ impl Stated {
                     .or(group),
             );
         }
-        let unread = status::remarks(title).find(|it| statuses.is_empty() && status::undoes(it));
+        let mut remarks = status::remarks(title).chain(facts::values(facts, Label::Outcome));
+        let struck = Some(title).filter(|title| title.starts_with("~~"));
+        let unread = remarks.find(|it| status::undoes(it)).or(struck);
+        let unread = unread.filter(|_| statuses.is_empty());
         let successor = successor(facts, &statuses);
         let mut answers = facts::values(facts, Label::RolledBack);
         let is_yes = regex!(r"(?i)^\W*(?:yes\b|true\b|(?:on )?[0-9]{4}-)");

@@ -768,3 +768,27 @@ fn a_link_leads_from_the_records_own_folder() {
         json!([null, "ENTRY-20260201-01", null, "ENTRY-20260202-01"])
     );
 }
+
+#[test]
+fn a_quoted_status_is_none_and_words_that_may_be_one_are_named() {
+    let text = "## 2026-03-01 Quoted\n\nThe tool said:\n\n> Status: rejected\n\n\
+        ## 2026-03-02 Boxed\n\n> Status: rejected\n\n## 2026-03-03 ~~Struck~~\n\nText.\n\n\
+        ## 2026-03-04 Lost\n\n- Outcome: abandoned, never merged\n\n\
+        ## 2026-03-05 Won\n\n- Outcome: fewer errors\n";
+    let (_, _, result) = imported(text, "");
+    let entries = result["entries"].as_array().unwrap().iter();
+    let statuses: Vec<_> = entries.map(|entry| &entry["status"]).collect();
+    assert_eq!(
+        statuses,
+        [
+            "shipped",
+            "proposed-not-shipped",
+            "shipped",
+            "shipped",
+            "shipped"
+        ]
+    );
+    let caveats = result["caveats"].as_array().unwrap().iter();
+    let remarks: Vec<_> = caveats.map(|caveat| &caveat["remark"]).collect();
+    assert_eq!(remarks, ["~~Struck~~", "abandoned, never merged"]);
+}
