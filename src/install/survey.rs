@@ -88,6 +88,13 @@ impl<'a> Survey<'a> {
         let sdk_user = self.agent.model_user.as_ref();
         let sdk_user = sdk_user.or(self.agent.mcp_user.as_ref());
         let (kind, reason) = match (self.any_prompt(), sdk_user, instruction) {
+            // A program's help text can read as a prompt too.
+            (Some(file), None, Some(instruction)) if extract::is_source(file) => (
+                Harness::Both,
+                format!(
+                    "there is {instruction}, and {file} may hold a prompt, though no code uses a model's SDK"
+                ),
+            ),
             (Some(file), ..) => (Harness::Agent, format!("{file} reads as a prompt")),
             (None, Some(file), _) => (
                 Harness::Agent,

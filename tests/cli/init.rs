@@ -475,3 +475,12 @@ fn the_first_look_quotes_no_message_of_a_program() {
     repo.hcl("init").ok().never_says("Failed to save");
     repo.hcl("prompt blame").ok().says("Failed to save");
 }
+
+#[test]
+fn watches_both_where_only_a_programs_words_suggest_an_agent() {
+    let repo = shop();
+    repo.write("src/help.py", format!("system_prompt = '''{ROLE}'''"));
+    let found = repo.hcl("init --json").ok().json();
+    assert_eq!(found["harness"]["kind"], "both");
+    assert_eq!(found["prompts"], json!(["src/help.py", "CLAUDE.md"]));
+}
