@@ -1,15 +1,21 @@
 //! The kinds of question that `hcl` asks at a terminal.
 
+use std::cell::RefCell;
+
 use anstyle::Style;
 use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
 use inquire::list_option::ListOption;
 use inquire::{InquireError, MultiSelect, Select};
+use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
-use rustyline::{Behavior, Config, DefaultEditor};
+use rustyline::highlight::Highlighter;
+use rustyline::hint::Hinter;
+use rustyline::history::DefaultHistory;
+use rustyline::validate::Validator;
+use rustyline::{Behavior, Config, Editor, Helper};
 
 use super::terminal::{DIM, GREEN, RED, legible, paint};
-use crate::entry::is_placeholder;
 
 pub fn unanswered(cause: InquireError) -> Error {
     match cause {
@@ -26,34 +32,56 @@ fn cannot_ask(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot ask at this terminal: {cause}"))
 }
 
-/// Why an answer will not do.
-pub trait Objection: Fn(&str) -> Option<&'static str> + Clone + 'static {}
-
-impl<F: Fn(&str) -> Option<&'static str> + Clone + 'static> Objection for F {}
-
-/// A line of text, which may be empty.
-pub fn optional(label: &str, help: &str, objection: impl Objection) -> Result<String> {
-    edited(label, help, "", objection)
+/// A question for a line of text.
+pub struct Line<'a> {
+    pub label: &'a str,
+    pub help: &'a str,
+    /// Why an answer will not do.
+    pub objection: &'a dyn Fn(&str) -> Option<&'static str>,
 }
 
-/// A line of text that starts out as `offered`.
-pub fn edited(label: &str, help: &str, offered: &str, objection: impl Objection) -> Result<String> {
-    let mut answer = read_line(label, help, DIM, offered)?;
-    loop {
-        let why = if secret::find(&answer, Strength::Sure).is_empty() {
-            objection(&answer)
-        } else {
-            Some("This holds a credential; take it out")
-        };
-        let Some(why) = why else {
-            return Ok(answer.trim().to_owned());
-        };
-        answer = read_line(label, why, RED, &answer)?;
+impl Line<'_> {
+    /// The answer starts out as `typed`, which holds what was on the line even after an error.
+    pub fn ask(&self, typed: &mut String) -> Result<()> {
+        read_line(self.label, self.help, DIM, typed)?;
+        loop {
+            let why = if secret::find(typed, Strength::Sure).is_empty() {
+                (self.objection)(typed)
+            } else {
+                Some("This holds a credential; take it out")
+            };
+            let Some(why) = why else {
+                return Ok(());
+            };
+            read_line(self.label, why, RED, typed)?;
+        }
     }
 }
 
-/// With the shell's editing keys. `typed` is there to be edited.
-fn read_line(label: &str, help: &str, help_style: Style, typed: &str) -> Result<String> {
+/// Sees the line after each key, since rustyline drops it at Ctrl-C.
+struct Watcher(RefCell<String>);
+
+impl Hinter for Watcher {
+    type Hint = String;
+
+    fn hint(&self, line: &str, _: usize, _: &rustyline::Context<'_>) -> Option<String> {
+        self.0.replace(line.to_owned());
+        None
+    }
+}
+
+impl Completer for Watcher {
+    type Candidate = String;
+}
+
+impl Highlighter for Watcher {}
+
+impl Validator for Watcher {}
+
+impl Helper for Watcher {}
+
+/// With the shell's editing keys.
+fn read_line(label: &str, help: &str, help_style: Style, typed: &mut String) -> Result<()> {
     let size = terminal_size::terminal_size_of(std::io::stderr());
     let width = size.map_or(usize::MAX, |(columns, _)| usize::from(columns.0));
     let options = textwrap::Options::new(width)
@@ -68,9 +96,12 @@ fn read_line(label: &str, help: &str, help_style: Style, typed: &str) -> Result<
     );
     // Stdout is for results, and may be a pipe.
     let config = Config::builder().behavior(Behavior::PreferTerm).build();
-    let mut editor = DefaultEditor::with_config(config).map_err(unread)?;
+    let mut editor = Editor::<_, DefaultHistory>::with_config(config).map_err(unread)?;
+    editor.set_helper(Some(Watcher(typed.clone().into())));
     let line = editor.readline_with_initial(&(plain, styled), (typed, ""));
-    line.map_err(unread)
+    *typed = editor.helper().expect("it was set").0.take();
+    *typed = line.map_err(unread)?;
+    Ok(())
 }
 
 fn unread(cause: ReadlineError) -> Error {
@@ -78,15 +109,6 @@ fn unread(cause: ReadlineError) -> Error {
         ReadlineError::Interrupted | ReadlineError::Eof => stopped(),
         other => cannot_ask(other),
     }
-}
-
-pub fn required(label: &str, help: &str, objection: impl Objection) -> Result<String> {
-    optional(label, help, move |answer| {
-        if is_placeholder(answer) {
-            return Some("This is required. Ctrl-C stops, and saves a draft");
-        }
-        objection(answer)
-    })
 }
 
 /// The positions of the ticked choices. The first `ticked` of them start out so.

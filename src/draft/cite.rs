@@ -9,7 +9,7 @@ use hcl_evidence::effect::Effect;
 use hcl_evidence::eval::Comparison;
 use hcl_evidence::trace::{Scrubber, Trace, Turns, census, facts};
 
-use super::Draft;
+use super::{Draft, Origin};
 use crate::entry::{Case, Failure, Kind, Section, is_placeholder};
 
 /// How many cases an entry takes from eval results by itself.
@@ -76,17 +76,21 @@ pub fn trace(mut draft: Draft, citation: Citation) -> Draft {
     let is_cited = is_given || gives_signal || gives_failure;
     let fields = &mut draft.fields;
     fields.failure = fields.failure.take().or(failure);
-    fields.model = fields.model.take().or(model);
     if is_cited && let Some(turns) = turns {
         fields.cited_turns.entry(name.clone()).or_insert(turns);
     }
     let place = turns.map(|turns| format!(", {turns}")).unwrap_or_default();
-    fill(
-        &mut draft,
-        Section::Signal,
-        &format!("{name}{place}{finding}."),
-    );
-    fill(&mut draft, Section::Behavior, &behavior);
+    let signal = format!("{name}{place}{finding}.");
+    for (section, text) in [(Section::Signal, signal), (Section::Behavior, behavior)] {
+        draft.fill(
+            Origin::Trace,
+            section,
+            &secret::mask(&text, Strength::Eager),
+        );
+    }
+    if let Some(model) = model.filter(|_| draft.fields.model.is_none()) {
+        draft.fill_model(Origin::Trace, model);
+    }
     if !draft.fields.trace_refs.contains(&name) {
         draft.fields.trace_refs.push(name);
     }
@@ -100,24 +104,42 @@ pub fn comparison(
     comparison: &Comparison,
     mut scrubber: Scrubber,
 ) -> Result<Draft> {
+    draft.forget(Origin::Measurement);
     let is_of_failures = draft.fields.kind == Some(Kind::Observation);
     if let Some(mut signal) = comparison.signal(is_of_failures) {
         scrubber.text(&mut signal);
-        fill(&mut draft, Section::Signal, &signal);
+        draft.fill(Origin::Measurement, Section::Signal, &signal);
     }
     let fields = &mut draft.fields;
     if !fields.has_own("cases") {
+        let is_claimed = fields.cases.is_empty();
         fields.cases = cases(&fields.cases, comparison, is_of_failures)?;
         for case in &mut fields.cases {
             scrubber.key(&mut case.name);
         }
+        if is_claimed {
+            draft.claim_cases();
+        }
     }
     if let [model] = &comparison.models[1][..] {
-        fields.model = Some(text::one_line(model));
+        draft.fill_model(Origin::Measurement, text::one_line(model));
     }
     let mut result = comparison.result();
     scrubber.text(&mut result);
-    Ok(with_result(draft, result))
+    draft.add_result(&result);
+    pin_cases(&mut draft);
+    Ok(draft)
+}
+
+/// Takes the eval cases that the change is for as its regression test.
+fn pin_cases(draft: &mut Draft) {
+    let cases = &draft.fields.cases;
+    if cases.is_empty() || !draft.missing().contains(&Section::Test) {
+        return;
+    }
+    let names = cases.iter().map(|case| markdown::code(&case.name));
+    let test = format!("In the evals: {}.", text::some_of(names, 5));
+    draft.fill(Origin::Measurement, Section::Test, &test);
 }
 
 /// Writes Result from the conversations around a fix. `summary` is the comparison in words.
@@ -128,32 +150,18 @@ pub fn effect(
     summary: &str,
     caveats: &[String],
 ) -> Draft {
+    draft.forget(Origin::Measurement);
     let all = text::count(
         effect.before.conversations + effect.after.conversations,
         "conversation",
     );
     let landed = effect.fixed_at.format("%Y-%m-%d %H:%M UTC");
     let signal = format!("{all} from before and after the fix landed, on {landed}.");
-    fill(&mut draft, Section::Signal, &signal);
+    draft.fill(Origin::Measurement, Section::Signal, &signal);
     let failure = markdown::code(&failure.to_string());
     let caveats = caveats.join("; ");
     let result = format!("Conversations with {failure}: {summary}. Note that {caveats}.");
-    with_result(draft, result)
-}
-
-/// Puts a measurement below whatever the author says in Result, in place of an earlier one.
-fn with_result(mut draft: Draft, result: String) -> Draft {
-    let earlier = draft.compared.replace(result.clone());
-    let written = draft
-        .body
-        .get(Section::Result)
-        .filter(|text| !is_placeholder(text));
-    let paragraphs = written.into_iter().flat_map(|text| text.split("\n\n"));
-    let mut paragraphs: Vec<_> = paragraphs.collect();
-    paragraphs.retain(|paragraph| *paragraph != result && Some(*paragraph) != earlier.as_deref());
-    paragraphs.push(&result);
-    let text = paragraphs.join("\n\n");
-    draft.body.set(Section::Result, &text);
+    draft.add_result(&result);
     draft
 }
 
@@ -195,12 +203,4 @@ fn cases(known: &[Case], comparison: &Comparison, is_of_failures: bool) -> Resul
         }
     });
     Ok(cases.collect())
-}
-
-fn fill(draft: &mut Draft, section: Section, text: &str) {
-    if draft.body.get(section).is_none_or(is_placeholder) {
-        draft
-            .body
-            .set(section, &secret::mask(text, Strength::Eager));
-    }
 }

@@ -60,6 +60,9 @@ pub fn complete(
         }
     }
     notes.extend(selection.several_models_note());
+    if let Some(coverage) = coverage {
+        notes.extend(selection.several_steps_note(coverage.repo)?);
+    }
     notes.extend(selection.untaken.notes);
     if let Some(change) = &completed.fields.model_change {
         notes.push(format!("the model changes: {change}"));

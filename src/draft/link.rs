@@ -4,6 +4,7 @@
 use hcl_base::error::Result;
 
 use super::Draft;
+use super::seal::Seal;
 use crate::changelog::Log;
 use crate::coverage::{Project, Rewrites};
 use crate::entry::{Entry, EntryId, Fields, Head, Kind, Section, Status, is_placeholder};
@@ -37,6 +38,16 @@ pub fn corrects_nothing(new: &Entry, old: &Entry) -> bool {
     new.head.fields.supersedes == [old.head.id.clone()] && stated(new) == stated(old)
 }
 
+/// An entry that only says that a fix was taken back needs no title of its own.
+pub fn name_reversal(draft: &mut Draft, log: &Log) {
+    let is_reversal = draft.status() == Status::Reverted && draft.body.title.is_empty();
+    if let ([id], true) = (&draft.fields.supersedes[..], is_reversal)
+        && let Some(fix) = log.get(id)
+    {
+        draft.body.title = format!("Revert: {}", fix.title);
+    }
+}
+
 /// A check that finds the fix gone, with the status `reverted`, also ends it.
 pub fn verifying(mut draft: Draft, log: &Log, verified: &Head, status: Option<Status>) -> Draft {
     let fields = &mut draft.fields;
@@ -67,6 +78,7 @@ pub fn joining(mut draft: Draft, part: &Entry) -> Draft {
         Section::SmokingGun,
         Section::Reasoning,
     ];
+    draft.drafted.join(Seal::read(&part.text));
     let other = &part.head.fields;
     let fields = &mut draft.fields;
     fields.part_of = Some(other.part_of.clone().unwrap_or(part.head.id.clone()));

@@ -12,6 +12,7 @@
 pub mod cite;
 mod complete;
 mod component;
+mod drafted;
 mod growth;
 mod ids;
 pub mod link;
@@ -20,11 +21,14 @@ mod seal;
 mod select;
 mod staging;
 mod taken;
+mod unfinished;
 mod unwatched;
 
 pub use complete::{Completed, complete};
 pub use ids::Numbers;
+pub use seal::Origin;
 pub use staging::complete_from_git;
+pub use unfinished::Unfinished;
 
 use chrono::NaiveDate;
 
@@ -46,8 +50,9 @@ pub struct Draft {
     pub own: Vec<Snippet>,
     /// What `hcl` quoted, and may take from git again.
     pub taken: Quotes,
-    /// The paragraph of Result that `hcl` wrote from eval files, and may write again.
-    pub compared: Option<String>,
+    /// What `hcl` wrote from traces and measurements.
+    pub drafted: Seal,
+    pub unfinished: Vec<Unfinished>,
     /// The entry that this is a new wording of, as an amendment or a correction.
     pub revises: Option<EntryId>,
     /// Files to quote line by line, whatever they are.
@@ -80,11 +85,11 @@ impl Draft {
             seal.holds_snippet(snippet) || cover.is_some_and(|cover| cover.quoted.is_some())
         };
         let own = take_edited(&mut taken.snippets, is_taken);
-        let mut results = body.get(Section::Result).unwrap_or_default().split("\n\n");
-        let compared = results.find(|paragraph| seal.holds(paragraph));
+        let mut comments = entry::comments(markdown);
         Ok(Self {
-            compared: compared.map(str::to_owned),
-            comments: entry::comments(markdown),
+            drafted: seal,
+            unfinished: Unfinished::take_from(&mut comments),
+            comments,
             fields,
             body,
             own,
@@ -224,7 +229,8 @@ impl Draft {
             status: Some(self.status()),
             ..self.fields.clone()
         };
-        fields.render(&self.comments) + &self.whole_body().render_guarded(id)
+        let body = self.whole_body().render_guarded(id);
+        format!("{}{body}{}", fields.render(&self.comments), self.seal())
     }
 
     /// With a prompt under each empty section. A status that was not given is left to follow from
@@ -236,8 +242,10 @@ impl Draft {
             ..self.fields.clone()
         };
         let body = self.whole_body().render(None, &self.missing());
-        let seal = Seal::of(&self.taken.snippets, self.compared.as_deref());
-        format!("{}{body}{seal}", fields.render(&self.comments))
+        let seal = self.seal().with_snippets(&self.taken.snippets);
+        let mut comments = self.comments.clone();
+        comments.extend(self.unfinished.iter().map(ToString::to_string));
+        format!("{}{body}{seal}", fields.render(&comments))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::coverage::{
     versions,
 };
 use crate::entry::{Component, Fields, Head, ModelChange};
-use crate::git::Id;
+use crate::git::{Id, Repo};
 
 /// How an entry comes by its change.
 #[derive(Clone, Copy, PartialEq)]
@@ -375,6 +375,30 @@ impl Selection {
              name them in `--change`, and the main one with `--model`",
             text::some_of(&files, 5)
         ))
+    }
+
+    /// Git cannot tell whether some commits, and the work since, are all one change.
+    pub fn several_steps_note(&self, repo: &Repo) -> Result<Option<String>> {
+        let steps = self.commits.len() + usize::from(!self.is_committed);
+        if steps < 2 || self.taking != Taking::Whole || self.is_split {
+            return Ok(None);
+        }
+        let mut subjects = Vec::new();
+        for commit in self.commits.iter().rev() {
+            let message = repo.message(*commit)?;
+            let subject = text::shorten(message.lines().next().unwrap_or_default(), 60);
+            subjects.push(format!("{} \"{subject}\"", commit.short()));
+        }
+        let also = if self.is_committed {
+            ""
+        } else {
+            "uncommitted work and "
+        };
+        Ok(Some(format!(
+            "the entry covers {also}{}. If one of those is another change, delete the entry, \
+             and log that commit first with `--commit`",
+            text::some_of(subjects, 5)
+        )))
     }
 
     /// A file whose change was taken back before it shipped is no part of the entry any more.

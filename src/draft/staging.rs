@@ -9,7 +9,7 @@ use super::select::{holds, lists};
 use super::{Draft, unwatched::Staged};
 use crate::coverage::staged::{self, StagedView};
 use crate::coverage::{Coverage, pending};
-use crate::git::StoredTree;
+use crate::git::{ChangeKind, StoredTree};
 
 /// From the staging area if a watched file has an unlogged edit there, and else from `work`.
 pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
@@ -26,6 +26,7 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
     let names_commit = draft.fields.commit.as_deref().is_some_and(text::is_hash);
     if edits.is_empty() || (names_commit && draft.revises.is_none()) {
         let mut completed = complete(draft, project, Some(work), &chosen)?;
+        require_settled(&completed, &tree)?;
         completed
             .notes
             .extend(beside_staged(&completed, work, &tree, &chosen));
@@ -70,6 +71,19 @@ pub fn complete_from_git(draft: &Draft, work: &Coverage) -> Result<Completed> {
         ));
     }
     Ok(completed)
+}
+
+/// A file in conflict holds both sides' text, and neither is the change yet.
+fn require_settled(completed: &Completed, tree: &StoredTree) -> Result<()> {
+    let mut unmerged = tree
+        .staged()
+        .iter()
+        .filter(|one| one.kind == ChangeKind::Unmerged);
+    let Some(change) = unmerged.find(|one| completed.touched.contains(&one.path)) else {
+        return Ok(());
+    };
+    let error = Error::new(format!("{} is in conflict", change.path));
+    Err(error.hint("settle the conflict, and stage the file with `git add`"))
 }
 
 /// Beside a staged change, an unstaged one may be its other half or an experiment. The commit shows

@@ -5,6 +5,7 @@ use hcl_base::text;
 
 use super::Request;
 use super::unfiled::Unfiled;
+use crate::draft::Unfinished;
 use crate::entry::{Fields, Section, is_placeholder};
 use crate::workspace::Workspace;
 
@@ -49,13 +50,18 @@ impl Unfiled {
         Ok(())
     }
 
-    /// With one on the title, unless the author has seen it by now.
+    /// With those on what the wizard would have shown its author.
     pub(super) fn all_notes(&self) -> Vec<String> {
         let mut notes = self.notes.clone();
         if self.has_commits_title {
             notes.push(format!(
                 "the title is the commit's: {}",
                 self.draft.body.title
+            ));
+        }
+        for Unfinished { question, typed } in &self.draft.unfinished {
+            notes.push(format!(
+                "the unfinished answer to \"{question}\" is left out: {typed}"
             ));
         }
         notes

@@ -6,6 +6,7 @@ use hcl_base::tree::{Plan, RepoPath, Tree};
 use super::evidence::waiting;
 use super::save::plan_draft;
 use super::unfiled::Unfiled;
+use crate::changelog::Log;
 use crate::draft::{Completed, Draft};
 use crate::entry::snippet::{self, Snippet};
 use crate::entry::{Entry, EntryId, Fingerprint};
@@ -66,6 +67,24 @@ pub(super) fn plan_drafts(
     draft.fields.component = None;
     plan.write(source.path.clone(), draft.as_draft());
     Ok(Some(source.path.clone()))
+}
+
+/// An amendment may leave a trace that was stored for it alone, and that git would take along.
+pub(super) fn uncited_traces(workspace: &Workspace, log: &Log, new: &Entry) -> Result<Vec<String>> {
+    let mut names = workspace.entry(&new.head.id)?.head.fields.trace_refs;
+    names.retain(|name| {
+        log.entries()
+            .all(|head| !head.fields.trace_refs.contains(name))
+    });
+    let paths = names.iter().filter_map(|name| workspace.layout.trace(name));
+    let note = |path: RepoPath| {
+        let path = workspace.relative(&path);
+        format!("no entry cites {path} any more; delete it, unless you want it committed")
+    };
+    Ok(paths
+        .filter(|path| workspace.is_file(path))
+        .map(note)
+        .collect())
 }
 
 /// An author may have typed into a snippet that is now taken again. The snippets then no longer add

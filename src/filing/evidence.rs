@@ -1,22 +1,103 @@
 //! Reads the traces and the eval results that an entry cites.
 
 use hcl_base::error::{Error, Result};
+use hcl_base::text;
 use hcl_base::tree::{Limit, RepoPath, Tree};
-use hcl_base::{markdown, text};
 use hcl_evidence::eval::Tone;
 
 use super::unfiled::Unfiled;
+use super::{Given, Inputs};
 use crate::changelog::Log;
+use crate::draft::Origin;
 use crate::draft::cite::{self, Citation};
-use crate::entry::{Head, Section};
+use crate::entry::{Case, Head, Section, is_null};
 use crate::evidence::conversations::Conversations;
 use crate::evidence::effect::{CAVEAT, Timeline};
 use crate::evidence::eval::{Options, ResultReader};
 use crate::evidence::trace::{self, Clean, Content, Opened, TracePart};
 use crate::request::input::{Cited, InputFile, ResultFiles};
+use crate::rules::silent_result;
 use crate::workspace::Workspace;
 
 impl Unfiled {
+    /// Cites the evidence that the flags name, in place of any of its kind that the draft has.
+    pub(super) fn with_evidence(
+        mut self,
+        workspace: &Workspace,
+        given: &Given,
+        inputs: Inputs,
+    ) -> Result<Self> {
+        if !inputs.traces.is_empty() {
+            self.drop_traces(given);
+        }
+        self.resume_traces(workspace)?;
+        let mut part = TracePart {
+            conversation: given.conversation.clone(),
+            turns: given.turns,
+        };
+        for cited in inputs.traces {
+            self = self.citing(workspace, cited, &std::mem::take(&mut part))?;
+        }
+        if inputs.evals.is_some() {
+            self.draft.forget(Origin::Measurement);
+            self.note_kept(&[Section::Result], given);
+        } else if let Some(result) = &given.result {
+            self.follow_result(result, given);
+        }
+        if !given.case.is_empty() {
+            let names = given.case.iter().filter(|name| !is_null(name));
+            self.draft.fields.cases = names.map(|name| Case::named(name)).collect();
+        }
+        match &inputs.evals {
+            Some(sides) => self.comparing(workspace, sides, &given.eval_options),
+            None => Ok(self),
+        }
+    }
+
+    fn drop_traces(&mut self, given: &Given) {
+        self.draft.forget(Origin::Trace);
+        if !self.draft.fields.trace_refs.is_empty() {
+            self.note_kept(&[Section::Signal, Section::Behavior], given);
+        }
+        let fields = &mut self.draft.fields;
+        fields.trace_refs.clear();
+        fields.cited_turns.clear();
+        fields.failure = None;
+    }
+
+    /// Only their author can tell whether words that were written for other evidence still hold.
+    fn note_kept(&mut self, sections: &[Section], given: &Given) {
+        let draft = &self.draft;
+        for section in sections.iter().filter(|_| draft.revises.is_some()) {
+            if given.section(*section).is_empty() && draft.has_words_in(*section) {
+                self.notes.push(format!(
+                    "{} keeps its earlier words; give `{}` if they no longer hold",
+                    section.label(),
+                    section.flag()
+                ));
+            }
+        }
+    }
+
+    /// The figures under `cases` are a part of the Result that the author now replaces.
+    fn follow_result(&mut self, result: &str, given: &Given) {
+        let mut cases = self.draft.fields.cases.iter();
+        if !given.case.is_empty() || cases.all(|case| case.attempts.is_none()) {
+            return;
+        }
+        if !silent_result::is_unmeasured(result) {
+            let note =
+                "`cases` keeps the figures of the earlier eval results; `--case none` drops them";
+            return self.notes.push(note.to_owned());
+        }
+        self.draft.forget(Origin::Measurement);
+        for case in &mut self.draft.fields.cases {
+            *case = Case::named(&case.name);
+        }
+        let note = "the figures of the earlier eval results are dropped";
+        self.notes.push(note.to_owned());
+    }
+
     pub fn citing(mut self, workspace: &Workspace, cited: Cited, part: &TracePart) -> Result<Self> {
         let citation = match cited {
             Cited::File(source) => self.bring(workspace, source, part)?,
@@ -81,7 +162,6 @@ impl Unfiled {
         self.notes.extend(comparison.next_steps());
         let scrubber = trace::scrubber_for(&workspace.world, None);
         self.draft = cite::comparison(self.draft, &comparison, scrubber)?;
-        self.pin_cases();
         Ok(self)
     }
 
@@ -139,19 +219,8 @@ impl Unfiled {
         Ok(self)
     }
 
-    /// Takes the eval cases that the change is for as its regression test.
-    fn pin_cases(&mut self) {
-        let cases = &self.draft.fields.cases;
-        if cases.is_empty() || !self.draft.missing().contains(&Section::Test) {
-            return;
-        }
-        let names = cases.iter().map(|case| markdown::code(&case.name));
-        let test = format!("In the evals: {}.", text::some_of(names, 5));
-        self.draft.body.set(Section::Test, &test);
-    }
-
     /// Takes up the traces that were saved with a draft.
-    pub(super) fn resume_traces(&mut self, workspace: &Workspace) -> Result<()> {
+    fn resume_traces(&mut self, workspace: &Workspace) -> Result<()> {
         for name in &self.draft.fields.trace_refs {
             let path = workspace.layout.trace(name);
             if path.is_some_and(|path| !workspace.tree.exists(&path))

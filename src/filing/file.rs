@@ -7,7 +7,7 @@ use hcl_base::text;
 use hcl_base::tree::{Limit, Lock, Plan, RepoPath, Tree};
 use serde_json::{Value, json};
 
-use super::drafts::{keep_edited_quotes, plan_drafts, require_source};
+use super::drafts::{keep_edited_quotes, plan_drafts, require_source, uncited_traces};
 use super::successor::{leave_out_objected, leave_to_other_parts, plan_flips, plan_unflips};
 use super::unfiled::Unfiled;
 use super::{commit, flip, parts, short};
@@ -145,6 +145,11 @@ fn plan_entry(
     plan.write(layout.entry(&id), entry.text.clone());
     plan_flips(workspace, plan, &log, &entry.head)?;
     let log = workspace.with_toc(log, plan)?;
+    if unfiled.amends.is_some() {
+        completed
+            .notes
+            .extend(uncited_traces(workspace, &log, &entry)?);
+    }
     let kept_draft = plan_drafts(workspace, plan, unfiled, &mut completed, &id)?;
 
     findings.extend(validate(workspace, plan, &log, &entry, &completed)?);

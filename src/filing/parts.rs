@@ -197,7 +197,10 @@ impl Retry {
         let first = draft.fields.component.as_ref().or(unnamed.first().copied());
         self.component = first.cloned();
         for component in unnamed.into_iter().filter(|one| Some(*one) != first) {
-            let files = text::some_of(&change.groups[component], 3);
+            let files = match &change.groups[component][..] {
+                few @ ([_] | [_, _] | [_, _, _]) => few.join(", "),
+                many => text::count(many.len(), "file"),
+            };
             let words = format!("{} ({files})", draft.body.title);
             let part = (component.clone(), words.trim().to_owned());
             self.parts.push(part);

@@ -135,6 +135,7 @@ fn blanks(error: &Error) -> String {
             Some(Section::Reasoning) => "--chosen",
             Some(section) => section.flag(),
             None if invalid_entry::asks_for_component(found) => "--component",
+            None if invalid_entry::asks_for_title(found) => "--title",
             None => continue,
         };
         blanks += &format!(" {flag} '{BLANK}'");

@@ -8,9 +8,9 @@ use super::{Given, Inputs, Request, parts, short};
 use crate::changelog::{Freeze, Log};
 use crate::draft::{Draft, link};
 use crate::entry::hypothesis::{Hypothesis, Verdict};
-use crate::entry::{self, Case, Entry, EntryId, Head, Kind, Section, Status, is_null};
-use crate::evidence::trace::TracePart;
+use crate::entry::{self, Entry, EntryId, Head, Kind, Section, Status, is_null};
 use crate::request::input::Input;
+use crate::request::values::BLANK;
 use crate::rules::history;
 use crate::workspace::Workspace;
 
@@ -69,6 +69,7 @@ pub fn start(
         unfiled = unfiled.measuring(workspace, log, log.find(typed)?, &request.conversations)?;
     }
     unfiled.take_from_commit(workspace, request)?;
+    link::name_reversal(&mut unfiled.draft, log);
     parts::choose_first(workspace, log, &mut unfiled)?;
     Ok(unfiled)
 }
@@ -190,30 +191,7 @@ impl Unfiled {
         lay_supersedes(&mut self.draft, given, log)?;
         lay_outside_prompt(&mut self, &inputs, workspace);
 
-        if !inputs.traces.is_empty() {
-            self.draft.fields.trace_refs.clear();
-            self.draft.fields.cited_turns.clear();
-            self.draft.fields.failure = None;
-        }
-        self.resume_traces(workspace)?;
-        let mut part = TracePart {
-            conversation: given.conversation.clone(),
-            turns: given.turns,
-        };
-        for cited in inputs.traces {
-            self = self.citing(workspace, cited, &std::mem::take(&mut part))?;
-        }
-        if !given.case.is_empty() {
-            self.draft.fields.cases = given
-                .case
-                .iter()
-                .filter(|name| !is_null(name))
-                .map(|name| Case::named(name))
-                .collect();
-        }
-        if let Some(sides) = &inputs.evals {
-            self = self.comparing(workspace, sides, &given.eval_options)?;
-        }
+        self = self.with_evidence(workspace, given, inputs)?;
         if let Some(model) = &given.model {
             self.draft.fields.model = (!is_null(model)).then(|| text::one_line(model));
         }
@@ -225,7 +203,7 @@ impl Unfiled {
     }
 
     fn lay_sections(&mut self, given: &Given) {
-        if let Some(title) = &given.title {
+        if let Some(title) = given.title.as_ref().filter(|title| *title != BLANK) {
             self.draft.body.title = title.clone();
         }
         for section in Section::ALL {

@@ -33,10 +33,15 @@ pub fn unreadable(context: &Context, name: &str, problem: &Problem) -> Diagnosti
 }
 
 /// Faults that leave an entry readable. The loader finds the others.
+const NO_TITLE: &str = "the title is missing";
 const NO_COMPONENT: &str = "`component` is missing";
 
 pub fn asks_for_component(found: &Diagnostic) -> bool {
     found.rule == RULE.name && found.message == NO_COMPONENT
+}
+
+pub fn asks_for_title(found: &Diagnostic) -> bool {
+    found.rule == RULE.name && found.message == NO_TITLE
 }
 
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
@@ -56,7 +61,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     }
     if head.title.is_empty() {
         let hint = "give one line that names the change: `hcl new TITLE`";
-        found.push(context.by_editing(entry, at("title", "the title is missing", hint)));
+        found.push(context.by_editing(entry, at("title", NO_TITLE, hint)));
     }
     if lacks_component(context, head) {
         let hint = component_hint(context, &head.fields.files_changed);

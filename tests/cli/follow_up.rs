@@ -145,3 +145,20 @@ fn no_hint_offers_to_correct_an_entry_that_is_superseded() {
         .never_says("--from");
     repo.passes("");
 }
+
+#[test]
+fn a_reversal_is_named_for_its_fix_and_any_other_entry_is_asked_for_a_title() {
+    let repo = Repo::logged();
+    let said = "--kind observation --signal '#88' --behavior Early.";
+    repo.hcl(&format!("new {said} --status reverted --supersedes 01"))
+        .ok();
+    let title = repo.show(A)["title"].as_str().unwrap().to_owned();
+    assert_eq!(repo.show(B)["title"], format!("Revert: {title}"));
+
+    let refused = repo.hcl(&format!("new {said}")).exits(1);
+    repo.sh(refused.retry())
+        .exits(1)
+        .says("the title is missing");
+    repo.sh(&refused.retry().replace("'...'", "Seen")).ok();
+    assert_eq!(repo.show(C)["title"], "Seen");
+}

@@ -54,6 +54,7 @@ mod mcp;
 mod method;
 mod migrate;
 mod new;
+mod new_evidence;
 mod odd_names;
 mod output_mask;
 mod parts;

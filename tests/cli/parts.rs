@@ -224,3 +224,14 @@ fn a_warning_is_not_repeated_for_parts_and_corrections() {
     repo.hcl("new --corrects 01 --result 'It works well.' --dry-run")
         .says(rule);
 }
+
+#[test]
+fn the_printed_words_of_a_part_hold_no_list_that_is_cut_short() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.sh("mkdir tools; for n in a b c d; do echo 1 > tools/$n.py; done")
+        .ok();
+    let refused = repo.new_entry("Add tools", &[]).exits(1);
+    repo.sh(refused.retry()).ok();
+    assert_eq!(repo.show(B)["title"], "Add tools (4 files)");
+}

@@ -47,10 +47,12 @@ fn the_branchs_commits_count_beside_the_staged_edit() {
     repo.git("checkout -qb work");
     append(&repo, "Cite the order.");
     repo.write("billing.py", "1\n");
-    repo.commit("First half");
+    let first = repo.commit("First half");
     append(&repo, "Never promise a refund.");
     repo.git("add prompts");
-    repo.new_entry("Refunds", &[]).ok();
+    repo.new_entry("Refunds", &[]).ok().says(&format!(
+        "covers uncommitted work and {first:.7} \"First half\""
+    ));
     assert_eq!(repo.show(A)["files_changed"], json!(["billing.py", PROMPT]));
     let text = repo.read(&path_of(A));
     assert!(text.contains("a refund") && text.contains("Cite the order"));
@@ -234,4 +236,26 @@ fn an_experiment_beside_an_unwatched_change_is_named_and_cannot_be_committed_as_
     logged.says("took the unstaged changes to prompts/system.md too");
     repo.git("add harness_changelog HARNESS_CHANGELOG.md");
     repo.hcl("check --staged").exits(1).says("stale-snippet");
+}
+
+#[test]
+fn a_file_in_conflict_is_not_quoted() {
+    let repo = Repo::new();
+    repo.git("checkout -qb other");
+    append(&repo, "Cite the order.");
+    repo.commit("Cite");
+    repo.git("checkout -q main");
+    append(&repo, "Name the table.");
+    repo.commit("Name");
+    repo.sh("git cherry-pick other").exits(1);
+    let refused = repo.new_entry("Cite", &[]).exits(2);
+    let refused = refused.says("prompts/system.md is in conflict");
+    repo.git("checkout -q --theirs prompts");
+    repo.git("add prompts");
+    repo.sh(refused.retry()).ok();
+    let entry = repo.show(A);
+    assert_eq!(
+        crate::coverage::quoted(&entry),
+        ["Name the table.", "Cite the order."]
+    );
 }

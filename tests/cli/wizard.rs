@@ -131,6 +131,32 @@ fn ctrl_c_saves_the_answers_as_a_draft() {
 }
 
 #[test]
+fn an_answer_that_ctrl_c_cuts_short_is_kept_and_never_filed_as_whole() {
+    let draft = "harness_changelog/drafts/cut.md";
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    let mut wizard = Wizard::start(&repo, "Cut --planned --change Cut. --result 'Not measured'");
+    wizard.wait_for("Triggering signal:");
+    wizard.session.send("It \"looped\": # in").unwrap();
+    wizard.session.flush().unwrap();
+    wizard.wait_for(" in");
+    wizard.enter("\u{3}");
+    assert_eq!(wizard.end(), 2);
+    let retry = format!("new --from {draft} --dry-run");
+    repo.hcl(&retry).exits(1).says("signal is missing");
+    repo.hcl(&format!("{retry} --signal '#3'"))
+        .ok()
+        .says("is left out: It \"looped\": # in");
+
+    let mut wizard = Wizard::start(&repo, &format!("--from {draft}"));
+    wizard.answer("Triggering signal:", " issue #12");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    let signal = &repo.show(A)["sections"]["Triggering signal"];
+    assert_eq!(signal, "It \"looped\": # in issue #12");
+    assert!(!repo.read(&path_of(A)).contains("unfinished"));
+}
+
+#[test]
 fn offers_first_the_entry_whose_text_is_rewritten() {
     let repo = Repo::new();
     repo.write("prompts/system.md", "Values must be verbatim.\n");
@@ -209,8 +235,12 @@ fn each_answer_is_saved_and_a_warning_can_be_mended() {
         draft.contains("#31") && draft.contains("It works."),
         "{draft}"
     );
-    wizard.answer("Result, again:", "Not measured");
+    wizard.answer("Result, again:", "Nothing regressed.");
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    assert_eq!(
+        repo.show(A)["sections"]["Result"],
+        "It works. Nothing regressed."
+    );
     repo.passes("--strict");
 }
 

@@ -5,7 +5,7 @@ use hcl_base::error::Result;
 use hcl_base::text;
 
 use super::Wizard;
-use crate::cli::questions::{optional, required, select};
+use crate::cli::questions::select;
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Section, is_placeholder};
 use crate::filing::Request;
@@ -22,7 +22,7 @@ impl Wizard<'_> {
         }
         let help =
             "One way to fix it that you weighed, and why it won or lost. The others come next";
-        let first = required("Idea 1:", help, |_| None)?;
+        let first = self.required("Idea 1:", help)?;
         self.add_idea(Verdict::Considered, &first)?;
         self.ask_further_ideas()
     }
@@ -57,7 +57,7 @@ impl Wizard<'_> {
     pub(super) fn ask_rejected(&mut self) -> Result<()> {
         let help = "An idea that lost, and why. Leave this empty if there are no more";
         loop {
-            let idea = optional("Rejected:", help, |_| None)?;
+            let idea = self.optional("Rejected:", help)?;
             if is_placeholder(&idea) {
                 return Ok(());
             }
@@ -69,7 +69,7 @@ impl Wizard<'_> {
         let help = "Another way, and why it won or lost. Leave this empty if there are no more";
         loop {
             let label = format!("Idea {}:", self.ideas().len() + 1);
-            let idea = optional(&label, help, |_| None)?;
+            let idea = self.optional(&label, help)?;
             if is_placeholder(&idea) {
                 break;
             }
@@ -105,7 +105,7 @@ impl Wizard<'_> {
     }
 
     fn ask_chosen(&mut self, help: &str) -> Result<()> {
-        let chosen = required("Chosen:", help, |_| None)?;
+        let chosen = self.required("Chosen:", help)?;
         self.add_idea(Verdict::Chosen, &chosen)
     }
 

@@ -4,6 +4,7 @@ mod checklist;
 mod earlier;
 mod files;
 mod ideas;
+mod lines;
 mod pinned;
 mod place;
 mod review;

@@ -4,7 +4,7 @@ use hcl_base::error::{Error, Result};
 use hcl_base::text;
 
 use super::Wizard;
-use crate::cli::questions::{edited, optional, required, select};
+use crate::cli::questions::select;
 use crate::entry::{Component, Kind, Section, Status, is_placeholder};
 use crate::filing;
 use crate::workspace::Workspace;
@@ -79,7 +79,7 @@ impl Wizard<'_> {
             }
             self.asked.components.push(component.clone());
             self.note_files(&component, &files);
-            let change = optional(&format!("Change made in {component}:"), help, |_| None)?;
+            let change = self.optional(&format!("Change made in {component}:"), help)?;
             if is_placeholder(&change) {
                 continue;
             }
@@ -115,7 +115,7 @@ impl Wizard<'_> {
 
     fn ask_files(&mut self) -> Result<()> {
         let help = "Git shows no change that is not logged. Leave this empty to log an observation";
-        let typed = optional("Files that changed:", help, |_| None)?;
+        let typed = self.optional("Files that changed:", help)?;
         let paths = typed
             .split(',')
             .map(str::trim)
@@ -155,8 +155,8 @@ impl Wizard<'_> {
             return Ok(());
         }
         let help = "The commit's subject. Edit it, or press Enter to keep it";
-        let title = edited("Title:", help, &self.draft().body.title, |_| None)?;
-        self.draft().body.title = title;
+        let subject = self.draft().body.title.clone();
+        self.draft().body.title = self.edited("Title:", help, &subject)?;
         self.unfiled.has_commits_title = false;
         self.keep()
     }
@@ -168,14 +168,14 @@ impl Wizard<'_> {
         }
         if self.lacks(Section::Change) {
             let help = "What you changed, in plain words. The first sentence is the title";
-            let change = required("Change made:", help, |_| None)?;
+            let change = self.required("Change made:", help)?;
             return self.take_change(&change);
         }
         let help = match self.draft().kind() {
             Kind::Change => "The change, in one line",
             Kind::Observation | Kind::Verification => "What you saw, in one line",
         };
-        self.draft().body.title = required("Title:", help, |_| None)?;
+        self.draft().body.title = self.required("Title:", help)?;
         self.keep()
     }
 

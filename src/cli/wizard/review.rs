@@ -5,7 +5,6 @@ use hcl_base::error::Result;
 
 use super::Wizard;
 use crate::cli::diagnostics;
-use crate::cli::questions::optional;
 use crate::entry::{Section, is_placeholder};
 use crate::{filing, rules};
 
@@ -57,7 +56,12 @@ impl Wizard<'_> {
             return self.ask_rejected();
         }
         let label = format!("{}, again:", section.label());
-        let answer = optional(&label, "Leave this empty to keep your answer", |_| None)?;
+        let before = format!("{} ", self.draft().body.parts(section).0.trim());
+        let answer = self.edited(
+            &label,
+            "Edit your answer, or press Enter to keep it",
+            &before,
+        )?;
         if !is_placeholder(&answer) {
             self.draft().replace(section, &[answer]);
         }

@@ -8,14 +8,12 @@ use hcl_evidence::trace::Turns;
 
 use super::Wizard;
 use crate::cli::diagnostics;
-use crate::cli::questions::required;
 use crate::cli::terminal::DIM;
 use crate::entry::Section;
 use crate::evidence::trace::{Opened, TracePart};
 use crate::filing::Unfiled;
 use crate::request::input::{self, Reach};
 use crate::rules::no_signal;
-use crate::workspace::Workspace;
 
 impl Wizard<'_> {
     pub(super) fn ask_section(&mut self, section: Section) -> Result<()> {
@@ -29,7 +27,7 @@ impl Wizard<'_> {
     }
 
     pub(super) fn ask_in_words(&mut self, section: Section) -> Result<()> {
-        let answer = required(&format!("{}:", section.label()), section.prompt(), |_| None)?;
+        let answer = self.required(&format!("{}:", section.label()), section.prompt())?;
         self.draft().body.set(section, &answer);
         Ok(())
     }
@@ -44,18 +42,18 @@ impl Wizard<'_> {
         } else {
             "A trace's file, with its turns if you like: run.jsonl 6-8. Or an issue, or a figure"
         };
-        let answer = required("Triggering signal:", help, move |answer| {
+        let answer = self.checked("Triggering signal:", help, |answer| {
             let is_signal =
                 is_exempt || no_signal::accepts(answer) || trace_in(answer, &folder).is_some();
             let objection = "Name a trace, a figure or an issue, or say what happened";
             (!is_signal).then_some(objection)
         })?;
         let Some((file, turns)) = trace_in(&answer, &workspace.world.folder) else {
-            draft.body.set(Section::Signal, &answer);
+            self.draft().body.set(Section::Signal, &answer);
             return Ok(());
         };
         let part = TracePart {
-            conversation: ask_conversation(workspace, &file)?,
+            conversation: self.ask_conversation(&file)?,
             turns,
         };
         let cited = Reach::Anywhere.cited(workspace, &file);
@@ -67,7 +65,7 @@ impl Wizard<'_> {
     fn ask_result(&mut self) -> Result<()> {
         let workspace = self.workspace;
         let help = "Two eval files (BEFORE AFTER); what you ran and whether anything regressed; or Not measured";
-        let answer = required("Result:", help, |_| None)?;
+        let answer = self.required("Result:", help)?;
         let Some([before, after]) = paths_in(&answer, &workspace.world.folder, Path::exists) else {
             self.draft().body.set(Section::Result, &answer);
             return Ok(());
@@ -102,22 +100,22 @@ impl Wizard<'_> {
             }
         }
     }
-}
 
-/// Asks only about a file that holds several. Any fault in it is reported when it is cited.
-fn ask_conversation(workspace: &Workspace, file: &str) -> Result<Option<String>> {
-    let opened = input::source(&workspace.world, file).and_then(Opened::of);
-    let traces = match opened {
-        Ok(Opened::Read { traces, .. }) if traces.len() > 1 => traces,
-        _ => return Ok(None),
-    };
-    let ids: Vec<_> = traces.into_iter().filter_map(|trace| trace.id).collect();
-    let help = format!("One of {}", text::some_of(&ids, 5));
-    let answer = required("Conversation:", &help, move |typed| {
-        let is_known = ids.iter().any(|id| id == typed);
-        (!is_known).then_some("`hcl trace show FILE` lists their ids")
-    })?;
-    Ok(Some(answer))
+    /// Asks only about a file that holds several. Any fault in it is reported when it is cited.
+    fn ask_conversation(&mut self, file: &str) -> Result<Option<String>> {
+        let opened = input::source(&self.workspace.world, file).and_then(Opened::of);
+        let traces = match opened {
+            Ok(Opened::Read { traces, .. }) if traces.len() > 1 => traces,
+            _ => return Ok(None),
+        };
+        let ids: Vec<_> = traces.into_iter().filter_map(|trace| trace.id).collect();
+        let help = format!("One of {}", text::some_of(&ids, 5));
+        let answer = self.checked("Conversation:", &help, |typed| {
+            let is_known = ids.iter().any(|id| id == typed);
+            (!is_known).then_some("`hcl trace show FILE` lists their ids")
+        })?;
+        Ok(Some(answer))
+    }
 }
 
 /// The file that an answer names, with the turns that may follow it.
