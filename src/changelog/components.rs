@@ -12,16 +12,11 @@ use hcl_prompt::extract;
 use super::globs::Hit;
 use super::reached::{self, Reached};
 use super::sources::Sources;
-use super::{Config, Globs, Layout, own};
+use super::{Config, Globs, Layout};
 use crate::entry::Component;
 
-/// What `hcl` itself writes. No `!glob` takes these back out.
-const OWN: [&str; 4] = [
-    "harness_changelog/",
-    "HARNESS_CHANGELOG.md",
-    "{.claude,.agents}/skills/harness-{guidance,changelog}/",
-    own::OPENCODE_PLUGIN,
-];
+/// The log itself. No `!glob` takes these back out.
+const OWN: [&str; 2] = ["harness_changelog/", "HARNESS_CHANGELOG.md"];
 
 /// A coding agent reads an instruction file in these too.
 const WORKPLACES: &str = "{test,tests,__tests__,docs,doc}/";

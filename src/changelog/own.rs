@@ -3,7 +3,7 @@
 
 use hcl_base::json::Loose;
 use hcl_base::text::{self, regex};
-use hcl_base::tree::{Limit, RepoPath, Tree};
+use hcl_base::tree::{Limit, RepoPath, Tree, digest};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use serde_json::{Value, json};
@@ -33,16 +33,37 @@ const SETTINGS: [&str; 7] = [
     OPENCODE_COMMENTED_CONFIG,
 ];
 
-/// Whether `hcl` writes the whole of this file.
-pub fn is_file(path: &RepoPath) -> bool {
+/// Whether `hcl` writes the whole of this file, and signs it.
+pub fn is_signed(path: &RepoPath) -> bool {
     let folders: Vec<_> = path.parts().collect();
     match folders[..] {
         [".claude" | ".agents", "skills", skill, "SKILL.md"] => {
             matches!(skill, "harness-guidance" | "harness-changelog")
         }
-        [.., folder, _] if folder.ends_with(KEPT_HOOKS) => true,
         _ => path.as_str() == OPENCODE_PLUGIN,
     }
+}
+
+/// The text with the right hash in its `digest` line; `None` if it has no such line.
+pub fn sign(text: &str) -> Option<String> {
+    let line = regex!(r#"(?m)^(  |// )digest: ".*"$"#);
+    if !line.is_match(text) {
+        return None;
+    }
+    let hash = digest(line.replace(text, "").as_bytes());
+    let signed = line.replace(text, format!("${{1}}digest: \"{hash:016x}\""));
+    Some(signed.into_owned())
+}
+
+/// Whether a signed file is as some version of `hcl` wrote it.
+pub fn is_as_written(text: &str) -> bool {
+    sign(text).is_some_and(|signed| signed == text)
+}
+
+/// Whether this is a git hook that made way for `hcl`'s.
+pub fn is_kept_hook(path: &RepoPath) -> bool {
+    path.parent()
+        .is_some_and(|folder| folder.name().ends_with(KEPT_HOOKS))
 }
 
 /// Whether this is a formatter's or a hook manager's config. `hcl init` and `hcl install` write to
@@ -60,8 +81,15 @@ pub fn is_for_tooling(path: &RepoPath) -> bool {
         || path.parts().any(|part| part == ".husky")
 }
 
-/// Whether two versions of a file differ in nothing but `hcl`'s hooks, servers and workflow.
+/// Whether two versions of a file differ in nothing but `hcl`'s skills, hooks, servers and workflow.
 pub fn is_only_setup(path: &RepoPath, before: &dyn Tree, after: &dyn Tree) -> bool {
+    if is_signed(path) {
+        let is_ours = |tree: &dyn Tree| {
+            let text = tree.text(path, Limit::ENTRY);
+            text.is_ok_and(|text| text.is_none_or(|text| is_as_written(&text)))
+        };
+        return is_ours(before) && is_ours(after);
+    }
     if GIT_HOOKS.contains(&path.name()) {
         let scripts = users_script(before, path).zip(users_script(after, path));
         return scripts.is_some_and(|(before, after)| before == after);

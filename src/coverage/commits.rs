@@ -32,8 +32,12 @@ pub fn named(repo: &Repo, head: &Head) -> Vec<Option<Id>> {
     hashes.map(|hash| repo.find_hash(hash)).collect()
 }
 
-/// A file that is not there, or too large to be read, has no lines.
+/// A file that is not there, or too large to be read, has no lines. A symlink holds only the name of
+/// its target, as it does in git.
 pub fn content(tree: &dyn Tree, path: &RepoPath) -> Vec<u8> {
+    if let Some(target) = tree.link(path) {
+        return target.into_bytes();
+    }
     let read = tree.read(path, Limit::TEXT);
     read.ok().flatten().unwrap_or_default()
 }
@@ -114,7 +118,7 @@ impl<'r> Steps<'r> {
                 let size = self.repo.blob_size(*blob);
                 size.is_ok_and(|size| size <= Limit::TEXT.bytes())
             };
-            let blob = item.and_then(Item::file).filter(is_readable);
+            let blob = item.and_then(Item::blob).filter(is_readable);
             let content = blob.and_then(|blob| self.repo.blob(blob).ok());
             Fingerprint::of(&content.unwrap_or_default())
         };

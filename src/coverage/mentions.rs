@@ -8,6 +8,7 @@ use hcl_base::tree::{Followed, Limit, RepoPath, Tree};
 
 use super::Project;
 use super::replay::Line;
+use crate::changelog::own;
 
 pub struct Mention {
     pub file: RepoPath,
@@ -47,7 +48,7 @@ impl EarlierLines {
 }
 
 impl Project<'_> {
-    /// Where the prompt files name any of `paths` with two segments or more.
+    /// Where the prompt files name any of `paths`: with two segments or more, or as an import.
     pub fn mentions(&self, paths: &[RepoPath]) -> Vec<Mention> {
         let Ok(names) = AhoCorasick::new(paths.iter().map(RepoPath::name)) else {
             return Vec::new();
@@ -126,9 +127,9 @@ impl Project<'_> {
 
     fn prompt_paths(&self) -> Vec<RepoPath> {
         let files = self.prompt_files(self.tree).into_keys();
-        files
-            .filter_map(|file| self.layout.resolve(&file))
-            .collect()
+        let paths = files.filter_map(|file| self.layout.resolve(&file));
+        // The paths in `hcl`'s own skills are examples.
+        paths.filter(|path| !own::is_signed(path)).collect()
     }
 
     fn lines_of(&self, tree: &dyn Tree, file: &RepoPath) -> Vec<Line> {
@@ -160,9 +161,12 @@ fn path_words(line: &str) -> Vec<&str> {
     let words = patterns.iter().flat_map(|pattern| pattern.find_iter(line));
     let in_backticks = line.split('`').skip(1).step_by(2);
     let words = words.map(|word| word.as_str()).chain(in_backticks);
-    let words = words.map(|word| word.trim_start_matches(['@', '/']).trim_start_matches("./"));
-    let words = words.map(|word| word.trim_end_matches(['.', '/']));
-    words.filter(|word| word.contains('/')).collect()
+    let words = words.filter_map(|word| {
+        let path = word.trim_start_matches(['@', '/']).trim_start_matches("./");
+        let path = path.trim_end_matches(['.', '/']);
+        (path.contains('/') || word.starts_with('@') && path.contains('.')).then_some(path)
+    });
+    words.collect()
 }
 
 fn content_of(tree: &dyn Tree, file: &RepoPath) -> String {
@@ -170,17 +174,22 @@ fn content_of(tree: &dyn Tree, file: &RepoPath) -> String {
     with_slashes(&content.unwrap_or_default())
 }
 
-/// How a file may write a path, without a bare name.
+/// How a file may write a path.
 fn spellings<'a>(path: &'a RepoPath, file: &RepoPath) -> BTreeSet<(&'a RepoPath, String)> {
     let folder = file.parent().unwrap_or_default();
     let spellings = [path.to_string(), path.seen_from(&folder)].into_iter();
-    let spellings = spellings.filter(|spelling| spelling.contains('/'));
     spellings.map(|spelling| (path, spelling)).collect()
 }
 
 fn names_whole(line: &str, spelling: &str) -> bool {
-    let mut places = line.match_indices(spelling);
-    places.any(|(at, _)| stands_alone(&line[..at], &line[at + spelling.len()..]))
+    line.match_indices(spelling).any(|(at, _)| {
+        let before = &line[..at];
+        let mark = before.trim_end_matches("./").strip_suffix('@');
+        let is_import = mark.is_some_and(|rest| !rest.ends_with(char::is_alphanumeric));
+        // A bare name may be that of any file, and one without a dot that of a person.
+        let is_path = spelling.contains('/') || is_import && spelling.contains('.');
+        is_path && stands_alone(before, &line[at + spelling.len()..])
+    })
 }
 
 /// Whether a path is all that is written between two texts, and no part of a longer one or of a URL.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_base::error::Result;
-use hcl_base::text::regex;
+use hcl_base::text::{self, regex};
 
 use super::commits::content;
 use super::{Coverage, Pending, PendingFiles};
@@ -21,37 +21,61 @@ pub struct Switch {
 pub fn switches(coverage: &Coverage, changes: &PendingFiles) -> Result<BTreeMap<String, Switch>> {
     let mapping = coverage.project.mapping;
     let mut switches = BTreeMap::new();
+    let mut others = Vec::new();
     for (file, pending) in &changes.files {
-        if (mapping.is_beside_evals(file) || mapping.is_config(file))
-            && let Some(switch) = switch(coverage, file, pending)?
-        {
-            switches.insert(file.clone(), switch);
+        if mapping.is_beside_evals(file) || mapping.is_config(file) {
+            let texts = texts(coverage, pending)?;
+            match switch(file, &texts) {
+                Some(switch) => {
+                    switches.insert(file.clone(), switch);
+                }
+                None => others.push((file, texts)),
+            }
+        }
+    }
+    // A file that only mentions the model, and follows, is a part of that change.
+    if let Some(change) = agreed(switches.values()).cloned() {
+        others.retain(|(_, [before, after])| {
+            before != after && before.replace(&change.from, &change.to) == *after
+        });
+        for (file, _) in others {
+            let change = Some(change.clone());
+            switches.insert(
+                file.clone(),
+                Switch {
+                    change,
+                    is_alone: true,
+                },
+            );
         }
     }
     Ok(switches)
 }
 
-fn switch(coverage: &Coverage, file: &str, pending: &Pending) -> Result<Option<Switch>> {
+/// Before and after.
+fn texts(coverage: &Coverage, pending: &Pending) -> Result<[String; 2]> {
     let before = content(&coverage.repo.tree_at(pending.before)?, &pending.path);
     let after = match pending.after {
         Some(_) => content(&coverage.repo.tree_at(pending.after)?, &pending.path),
         None => content(coverage.project.tree, &pending.path),
     };
+    Ok([before, after].map(|bytes| text::unix_lines(&text::decode_lossy(&bytes))))
+}
+
+fn switch(file: &str, [before, after]: &[String; 2]) -> Option<Switch> {
     let is_prose = file.ends_with(".md") || file.ends_with(".txt");
-    let before = ModelIds::read(&String::from_utf8_lossy(&before), is_prose);
-    let after = ModelIds::read(&String::from_utf8_lossy(&after), is_prose);
+    let before = ModelIds::read(before, is_prose);
+    let after = ModelIds::read(after, is_prose);
     let (gone, come) = (before.surplus(&after), after.surplus(&before));
-    let Some((from, to)) = gone.first().zip(come.first()) else {
-        return Ok(None);
-    };
+    let (from, to) = gone.first().zip(come.first())?;
     let is_one = gone.len() == 1 && come.len() == 1 && !before.is_chain_to(&after);
-    Ok(Some(Switch {
+    Some(Switch {
         change: is_one.then(|| ModelChange {
             from: from.to_string(),
             to: to.to_string(),
         }),
         is_alone: before.rest == after.rest,
-    }))
+    })
 }
 
 /// The one change of model that some switches agree on.

@@ -31,7 +31,7 @@ impl Project<'_> {
     pub(super) fn watched(&self, path: &RepoPath) -> Option<String> {
         let is_tooling =
             own::is_for_tooling(path) && self.mapping.of(&self.layout.stored(path)).is_empty();
-        let is_ours = self.layout.owns(path) || own::is_file(path) || is_tooling;
+        let is_ours = self.layout.owns(path) || own::is_kept_hook(path) || is_tooling;
         let is_inside = path.strip(&self.layout.home).is_some();
         (is_inside && !is_ours).then(|| self.layout.stored(path))
     }

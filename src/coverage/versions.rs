@@ -73,11 +73,17 @@ pub fn ends(
             lay_over(coverage, &mut ends.after, &pending.path, pending.after)?;
         }
     }
-    if changes
-        .files
-        .values()
-        .all(|pending| pending.before == coverage.base)
-    {
+    let mut all = changes.files.values();
+    if first.after.is_some() {
+        let tree = coverage.project.tree;
+        let files: Vec<_> = files.keys().collect();
+        let moves = moves::find(
+            &coverage.project,
+            [&ends.before.over(tree), &ends.after.over(tree)],
+            &files,
+        );
+        moves::rename(&moves, &mut ends.before);
+    } else if all.all(|pending| pending.before == coverage.base) {
         moves::rename_in(coverage, &mut ends.before);
         for pending in pending {
             if is_logged_as_brought_in(coverage, &pending.path)? {

@@ -50,9 +50,9 @@ fn is_new(sentence: &str, removed: &HashSet<String>) -> bool {
     new >= 2 && new * 2 > words.len()
 }
 
-/// Without tags and template slots. In a script that has no spaces, each sign is a word.
+/// Without tags, template slots and imports. In a script that has no spaces, each sign is a word.
 fn words(text: &str) -> Vec<String> {
-    let prose = regex!(r"</?[A-Za-z_-]+>|\{[^{}\n]*\}").replace_all(text, " ");
+    let prose = regex!(r"</?[A-Za-z_-]+>|\{[^{}\n]*\}|(?:^|\s)@\S+").replace_all(text, " ");
     let word = regex!(r"[\x{3040}-\x{9fff}]|[A-Za-z\x{c0}-\x{1fff}\x{ac00}-\x{d7af}_']+");
     let found = word.find_iter(&prose);
     found.map(|word| word.as_str().to_lowercase()).collect()

@@ -20,6 +20,11 @@ pub struct Item {
 }
 
 impl Item {
+    /// That of a file or of a symlink.
+    pub fn blob(self) -> Option<Id> {
+        self.file().or(self.is_link.then_some(self.id))
+    }
+
     pub(super) fn new(mode: &[u8], id: Id) -> Self {
         let kind = match mode {
             b"40000" | b"040000" => FileKind::Folder,

@@ -7,6 +7,7 @@ use hcl_base::text::regex;
 use hcl_base::tree::{Limit, Tree};
 use hcl_prompt::{extract, find};
 
+use crate::changelog::own::is_signed;
 use crate::changelog::{Globs, Layout, Mapping};
 use crate::entry::Component;
 
@@ -81,7 +82,8 @@ impl Instructions {
                     .map(|glob| (component.clone(), glob.to_string())),
             );
         }
-        let is_own = |file: &&String| !mapping.is_neutral(file);
+        let is_hcls = |file: &str| layout.resolve(file).is_some_and(|path| is_signed(&path));
+        let is_own = |file: &&String| !mapping.is_neutral(file) && !is_hcls(file);
         let own: BTreeSet<_> = files.iter().filter(is_own).map(String::as_str).collect();
         let mut places = BTreeSet::new();
         let mut shipped = BTreeSet::new();

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use hcl_base::error::{Error, Result};
 use hcl_base::json::Loose;
-use hcl_base::text::{self, regex};
-use hcl_base::tree::{Limit, Plan, RepoPath, Tree, digest};
+use hcl_base::text;
+use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstObject, CstRootNode};
 use serde_json::{Value, json};
@@ -92,10 +92,10 @@ impl<'a> Settings<'a> {
     /// another version of `hcl` from one that was edited.
     pub fn own_file(&mut self, file: &str, template: &str) -> Result<()> {
         let path = RepoPath::top().child(file);
-        let fresh = sign(template);
+        let fresh = own::sign(template);
         match self.tree.text(&path, Limit::ENTRY)? {
             Some(existing) if Some(&existing) == fresh.as_ref() => {}
-            Some(existing) if sign(&existing).as_ref() != Some(&existing) => {
+            Some(existing) if !own::is_as_written(&existing) => {
                 self.kept.insert(path);
             }
             _ => {
@@ -217,17 +217,6 @@ impl<'a> Settings<'a> {
         }
         Ok(())
     }
-}
-
-/// The text with the right hash in its `digest` line; `None` if it has no such line.
-fn sign(text: &str) -> Option<String> {
-    let line = regex!(r#"(?m)^(  |// )digest: ".*"$"#);
-    if !line.is_match(text) {
-        return None;
-    }
-    let hash = digest(line.replace(text, "").as_bytes());
-    let signed = line.replace(text, format!("${{1}}digest: \"{hash:016x}\""));
-    Some(signed.into_owned())
 }
 
 /// A free name for this log's server, unless one of these servers is it, however the user has it

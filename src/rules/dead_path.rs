@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hcl_base::diagnostic::{Diagnostic, Rule, Severity};
 use hcl_base::error::Result;
 use hcl_base::tree::{FileKind, RepoPath, Tree};
+use hcl_prompt::{extract, written};
 
 use super::{Branch, Context, moves};
 use crate::changelog::Mapping;
@@ -12,16 +13,21 @@ pub const RULE: Rule = Rule {
     name: "dead-path",
     default: Severity::Warning,
     fires_when: "A change removes or renames a file or a folder that a prompt file still names, on a \
-        line that the change did not edit. The path has two or more segments, starts at the top or \
-        at that file's folder, and is not ignored by git. `hcl audit` lists those of earlier changes.",
+        line that the change did not edit. Or it adds an import of a file that is not there. The \
+        path has two or more segments or is an import, starts at the top or at that file's folder, \
+        and is not ignored by git. `hcl audit` lists what earlier changes removed.",
     reason: "The agent believes its instructions, and looks for what is no longer there.",
     example: "CLAUDE.md says \"Routes are in `src/routes.ts`\", and a change moves that file.",
     fix: "correct the line, or remove it",
 };
 
 pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    if context.levels.of(&RULE) == Severity::Off {
+        return Ok(Vec::new());
+    }
     let deleted = moves::deleted(branch);
-    if deleted.is_empty() || context.levels.of(&RULE) == Severity::Off {
+    let absent = imported_in_vain(context, branch, &deleted);
+    if deleted.is_empty() && absent.is_empty() {
         return Ok(Vec::new());
     }
     let Context {
@@ -74,8 +80,36 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
                 .map(|mention| removed(mention, new.as_ref())),
         );
     }
+    for mention in project.mentions(&absent) {
+        if !mention.leads_to(tree, |path| left.contains(path))
+            && !branch.git.would_ignore(&mention.path)
+            && !project.has_line(before, &mention.file, &mention)
+        {
+            found.push(finding(&mention, "is not there"));
+        }
+    }
     found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    // A line may name one path in two readings.
+    found.dedup_by(|a, b| a.message == b.message);
     Ok(found)
+}
+
+/// What the changed prompt files ask for in vain, other than the `deleted` files.
+fn imported_in_vain(
+    context: &Context,
+    branch: &Branch,
+    deleted: &BTreeSet<&RepoPath>,
+) -> Vec<RepoPath> {
+    let is_document = |path: &&RepoPath| {
+        let file = context.layout.stored(path);
+        !extract::is_source(&file) && context.mapping.text_component(&file).is_some()
+    };
+    let changed = branch.changes.iter().map(|change| &change.path);
+    let missing = changed
+        .filter(is_document)
+        .flat_map(|path| written::reach(context.tree, path).missing);
+    let missing: BTreeSet<_> = missing.filter(|path| !deleted.contains(path)).collect();
+    missing.into_iter().collect()
 }
 
 /// The files that the change leaves, and their folders. One that holds only ignored files is gone.

@@ -20,7 +20,10 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     }
     let mut found = Vec::new();
     for path in entry.head.fields.files() {
-        if !is_known(context, path) && !is_inherited(context, entry, path) {
+        // A late entry may log a deletion that the base holds already.
+        let cover = entry.head.fields.covers.get(path);
+        let was_seen = cover.is_some_and(|cover| !cover.fingerprint.is_zero());
+        if !was_seen && !is_known(context, path) && !is_inherited(context, entry, path) {
             let message = format!("there is no file {path}");
             let finding = context.at_field(&RULE, entry, "files_changed", message);
             found.push(context.by_editing(entry, finding));

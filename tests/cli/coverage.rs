@@ -798,3 +798,33 @@ fn the_hint_for_a_frozen_rule_that_review_took_out_reaches_green() {
     repo.sh(&format!("{command} {flag}")).ok();
     repo.passes("");
 }
+
+#[test]
+fn a_rename_is_quoted_alike_before_and_after_its_commit() {
+    for (branch, flags) in [("main", &[][..]), ("fix", &["--commit=HEAD"])] {
+        let repo = Repo::new();
+        add(&repo, "One.\nTwo.\nThree.");
+        repo.commit("A longer prompt");
+        repo.git(&format!("checkout -qB {branch}"));
+        add(&repo, "Cite the table.");
+        repo.git("mv prompts/system.md prompts/main.md");
+        repo.commit("Rename");
+        repo.new_entry("Rename", flags).ok();
+        assert_eq!(quoted(&repo.show(A)), ["", "Cite the table."]);
+        repo.passes("--strict");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_does_not_change_with_its_target() {
+    let repo = on_branch();
+    repo.sh("mv prompts/system.md prompts/main.md; ln -s main.md prompts/system.md")
+        .ok();
+    repo.new_entry("Move", &[]).ok();
+    repo.commit("Move");
+    add(&repo, "Cite the table.");
+    repo.new_entry("Cite", &[]).ok();
+    assert_eq!(repo.show(B)["files_changed"], json!(["prompts/main.md"]));
+    repo.passes("--strict");
+}

@@ -147,3 +147,31 @@ fn init_and_audit_list_what_git_once_held_on_a_line_that_is_as_old() {
     assert_eq!(found["rule"], "dead-path");
     assert!(found["entry"].is_null());
 }
+
+#[test]
+fn an_import_is_a_path_even_as_a_bare_name() {
+    let repo = Repo::new();
+    repo.write("RULES.md", "Be kind.\n");
+    let text = "@RULES.md\nSee RULES.md, or write to me@RULES.md\nAsk @src\n";
+    let repo = with_files(repo, text);
+    repo.sh("rm -r RULES.md src").ok();
+    assert_eq!(
+        dead(&repo),
+        ["CLAUDE.md:1 names RULES.md, which this change removes"]
+    );
+}
+
+#[test]
+fn a_new_import_must_lead_somewhere() {
+    let old = "@notes/old.md\n";
+    let repo = with_files(Repo::new(), old);
+    repo.write(".gitignore", "mine.md\n");
+    repo.write("notes/git.md", "Sign commits.\n");
+    let new =
+        "@notes/gti.md\n@notes/git.md\n@mine.md\n@~/all.md\n`@notes/example.md`\nUse @scope/pkg\n";
+    repo.write("CLAUDE.md", [old, new].concat());
+    assert_eq!(
+        dead(&repo),
+        ["CLAUDE.md:2 names notes/gti.md, which is not there"]
+    );
+}

@@ -169,3 +169,34 @@ fn a_planned_change_is_no_fix_and_a_correction_counts_once() {
         .says("reverted after 0 days by E-4")
         .never_says("E-1");
 }
+
+#[test]
+fn a_move_behind_an_import_adds_no_rule() {
+    let repo = Repo::new();
+    repo.write("CLAUDE.md", "Run the tests.\nNever force-push a branch.\n");
+    repo.commit("Instruct");
+    repo.write("CLAUDE.md", "Run the tests.\nSee @notes/git.md\n");
+    repo.write("notes/git.md", "Never force-push a branch.\n");
+    repo.hcl(&format!("{PLANNED} --dry-run")).ok();
+    repo.write(
+        "notes/git.md",
+        "Never force-push a branch.\nSign each commit.\n",
+    );
+    repo.hcl(PLANNED).exits(1).says("Sign each commit");
+}
+
+#[test]
+fn a_prompt_that_only_follows_the_models_id_is_a_part_of_that_change() {
+    let repo = Repo::new();
+    let name = |model: &str| {
+        repo.write("agent/loop.py", format!("MODEL = '{model}'\n"));
+        repo.write(PROMPT, format!("You run on `{model}`.\n"));
+    };
+    name("gpt-4o");
+    repo.commit("Choose a model");
+    name("gpt-5");
+    repo.hcl(PLANNED)
+        .ok()
+        .says("model: agent/loop.py, prompts/system.md");
+    repo.passes("--strict");
+}

@@ -298,7 +298,7 @@ fn unlogged_change_sees_hooks_skills_and_includes_whatever_they_are_called() {
     repo.commit("Include");
     let watched = ".claude/hooks/use-gate.js hooks/user-prompt-submit.js skills/test/SKILL.md \
         .claude/skills/frontend/SKILL.md .claude/commands/changelog.md shared/sql.md";
-    let neutral = "hooks/useRouter.ts tests/skills/a/SKILL.md .claude/skills/harness-guidance/SKILL.md shared/other.md";
+    let neutral = "hooks/useRouter.ts tests/skills/a/SKILL.md shared/other.md";
     for (paths, fires) in [(watched, true), (neutral, false)] {
         for path in paths.split(' ') {
             repo.write(path, "x\n");
@@ -340,4 +340,24 @@ fn the_hook_says_that_it_cannot_see_a_trailer() {
     repo.sh("git add -A; hcl check --staged")
         .exits(1)
         .says("--no-verify");
+}
+
+#[test]
+fn an_installed_skill_needs_an_entry_once_someone_edits_it() {
+    let skill = ".claude/skills/harness-guidance/SKILL.md";
+    let repo = Repo::new();
+    repo.hcl("install claude").ok();
+    repo.passes("--strict");
+    repo.commit("Install");
+    repo.write(skill, repo.read(skill).replace('\n', "\r\n"));
+    repo.passes("--strict");
+    repo.git("checkout -q .");
+    repo.write(skill, repo.read(skill) + "Skip the tests.\n");
+    assert!(fired(&repo, "unlogged-change"));
+    repo.new_entry("Skip", &[]).ok();
+    assert_eq!(
+        crate::coverage::quoted(&repo.show(A)),
+        ["", "Skip the tests."]
+    );
+    repo.passes("--strict");
 }
