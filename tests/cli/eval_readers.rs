@@ -153,3 +153,20 @@ fn the_limit_of_values_holds_inside_an_archive() {
         repo.hcl(command).exits(2).says("16 million values");
     }
 }
+
+#[test]
+fn a_second_list_of_cases_is_never_passed_over() {
+    let repo = Repo::folder();
+    let first = r#""results": [{"id": "a", "passed": true}]"#;
+    let write = |other: &str| repo.write("run.json", format!(r#"{{{first}, "more": {other}}}"#));
+    write(r#"{"judges": [{"name": "j", "model": "m"}]}"#);
+    repo.hcl("eval run.json").ok().says("1 passed, 0 failed");
+    write(r#"{"reruns": {"cases": [{"id": "b", "passed": false}]}}"#);
+    let flags = "--id-field 'more.reruns.cases.*.id'";
+    repo.hcl("eval run.json")
+        .exits(2)
+        .says("--id-field 'results.*.id'")
+        .says(flags);
+    repo.hcl(&format!("eval run.json {flags}"))
+        .says("0 passed, 1 failed");
+}

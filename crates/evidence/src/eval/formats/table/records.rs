@@ -196,6 +196,12 @@ fn flat(outline: &Value, named: Named) -> Option<String> {
         return Some(String::new());
     }
     match lists[..] {
+        [_] if members
+            .values()
+            .any(|member| has_list_within(member, &fits)) =>
+        {
+            None
+        }
         [(name, first)] if !is_case && !is_group(first) => Some(format!("{name}.*")),
         _ => is_keyed(outline).then(|| "*".to_owned()),
     }
@@ -206,6 +212,15 @@ fn lists(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     let members = value.as_object().into_iter().flatten();
     let firsts = members.map(|(name, member)| (name, &member[0]));
     firsts.filter(|(_, first)| first.is_object())
+}
+
+/// Whether an object, or one within it, has a list of such records.
+fn has_list_within(value: &Value, fits: &dyn Fn(&Value) -> bool) -> bool {
+    let mut members = value
+        .as_object()
+        .into_iter()
+        .flat_map(|object| object.values());
+    members.any(|member| fits(&member[0]) || has_list_within(member, fits))
 }
 
 /// Whether some list in it could hold the results.
