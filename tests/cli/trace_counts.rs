@@ -152,6 +152,17 @@ fn a_replayed_turn_counts_once_in_a_scan() {
 }
 
 #[test]
+fn a_session_file_and_the_stream_of_its_run_count_once() {
+    let stream = |id: &str| {
+        let records = with("timestamp", json!(null), attempt(RANDOM, "", 1));
+        lines(with("session_id", json!(id), records))
+    };
+    let file = session("s", attempt(RANDOM, "", 1));
+    assert_eq!(scanned(&[file.clone(), stream("s")]), json!([1, 1]));
+    assert_eq!(scanned(&[file, stream("other")]), json!([2, 2]));
+}
+
+#[test]
 fn ids_that_recur_in_unrelated_runs_are_no_replays() {
     for id in [
         "1",

@@ -28,7 +28,7 @@ use serde::Serialize;
 
 pub use choice::{choose, harmless_id, shown_ids};
 pub use formats::read;
-pub use identity::{Identity, kind_of};
+pub use identity::Identity;
 pub use scrub::Scrubber;
 
 use hcl_base::error::{Error, Result};
@@ -39,6 +39,8 @@ pub struct Trace {
     pub id: Option<String>,
     /// The id of the conversation that it was forked or resumed from.
     pub origin: Option<String>,
+    /// It is what one run printed, which its client also saves in a session file.
+    pub is_stream: bool,
     /// When it began, where the file records that. A fork begins after the history that it replays.
     pub started: Option<DateTime<Utc>>,
     /// The model that answered, where the file records it.

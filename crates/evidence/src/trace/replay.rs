@@ -26,6 +26,7 @@ pub struct History {
     /// A position in a file, or a sample's number, comes again in every run and is none.
     id: Option<String>,
     origin: Option<String>,
+    is_stream: bool,
     started: Option<DateTime<Utc>>,
     contents: Vec<u64>,
     ids: Vec<Option<u64>>,
@@ -44,6 +45,7 @@ impl History {
         Self {
             id: trace.id.clone().filter(|id| id.parse::<u32>().is_err()),
             origin: trace.origin.clone(),
+            is_stream: trace.is_stream,
             started: trace.started,
             contents: trace.turns.iter().map(content).collect(),
             ids: trace.turns.iter().map(|turn| turn.id).collect(),
@@ -91,6 +93,7 @@ fn content(turn: &Turn) -> u64 {
 /// conversation that is no fork, and else to the one that went on from it first.
 pub fn own_parts(all: &[&History]) -> Vec<Option<Own>> {
     let mut order = without_snapshots(all);
+    drop_streams_of_sessions(all, &mut order);
     order.sort_by_key(|position| {
         let one = all[*position];
         (one.origin.is_some(), &one.times, one.started, &one.id)
@@ -128,6 +131,20 @@ pub fn own_parts(all: &[&History]) -> Vec<Option<Own>> {
         parts[position] = Some(Own { started, replayed });
     }
     parts
+}
+
+/// A stream has other times than its session file, or none, so their turns cannot be paired.
+fn drop_streams_of_sessions(all: &[&History], order: &mut Vec<usize>) {
+    let mut saved_turns = FxHashMap::default();
+    for one in all.iter().filter(|one| !one.is_stream && one.id.is_some()) {
+        let turns = saved_turns.entry(&one.id).or_default();
+        *turns = one.contents.len().max(*turns);
+    }
+    order.retain(|position| {
+        let one = all[*position];
+        let saved = saved_turns.get(&one.id).filter(|_| one.is_stream);
+        saved.is_none_or(|turns| *turns < one.contents.len())
+    });
 }
 
 fn without_snapshots(all: &[&History]) -> Vec<usize> {

@@ -166,6 +166,7 @@ impl Thread {
     /// Replayed history is marked as such, or else keeps the id of its own session.
     fn follow_session(&mut self, record: &Value) {
         let trace = &mut self.builder.trace;
+        trace.is_stream = record["session_id"].is_string();
         let session = record["sessionId"].as_str();
         if session.is_some() && session != self.session.as_deref() {
             trace.origin = std::mem::replace(&mut self.session, session.map(str::to_owned));

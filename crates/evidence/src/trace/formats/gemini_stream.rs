@@ -116,6 +116,7 @@ pub fn read(records: Records) -> Result<Vec<Trace>> {
     let traces = sessions.into_items().map(|(id, mut session)| {
         session.end_text();
         session.builder.trace.id = id;
+        session.builder.trace.is_stream = true;
         session.builder.has_error_flag = true;
         session.builder.finish("gemini-cli")
     });

@@ -151,7 +151,11 @@ pub fn read_lines(records: Records) -> Result<Vec<Trace>> {
             builder.trace.note_unknown("event", &record["type"].text());
         }
     }
-    Ok(finish(sessions))
+    let mut traces = finish(sessions);
+    for trace in &mut traces {
+        trace.is_stream = true;
+    }
+    Ok(traces)
 }
 
 fn finish(sessions: ById<TraceBuilder>) -> Vec<Trace> {
