@@ -114,7 +114,9 @@ fn left_out(part: &Unplaced) -> String {
     let file = &part.file;
     match part.reason {
         Reason::Undated => format!("{lines} in no entry: {start}"),
-        Reason::Summary => format!("{lines} left out as a summary of other entries: {start}"),
+        Reason::Summary => format!(
+            "{lines} left out as a likely summary, by the day or the number of a heading: {start}"
+        ),
         Reason::Logged => format!("{lines} in the log already: {start}"),
         Reason::NoRecord => format!("{file} is left out as an index or a template"),
         Reason::UndatedRecord => {
@@ -139,7 +141,7 @@ fn caveat(remark: &Remark) -> String {
         }
         Caveat::SeveralChanges { line } => format!(
             "{id}: another change may start on line {line}; \
-            to divide it, use `--level N` or give each change a dated heading"
+            to divide it, give each change a dated heading, or name the level of their headings with `--level N`"
         ),
         Caveat::UnreadRemark { remark } => format!(
             "{id}: \"{remark}\" is no plain status, so the entry is `shipped`; \

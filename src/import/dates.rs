@@ -103,6 +103,7 @@ impl Calendar {
             };
             let span = from + found.span.start..from + found.span.end;
             from = span.end;
+            let span = with_weekday_and_time(line, span);
             let when = found.date.map(When::Day).map_err(|error| error.message);
             days.extend(placed(line, span, when));
         }
@@ -115,6 +116,20 @@ impl Calendar {
         let (span, day) = day_and_month(line, year)?;
         placed(line, span, Ok(When::Day(day))).filter(Dated::is_set_off)
     }
+}
+
+/// The whole of `Wed, 4 March 2026 10:15 UTC`.
+fn with_weekday_and_time(line: &str, day: Range<usize>) -> Range<usize> {
+    let weekday = regex!(
+        r"(?:^|[(\[*])((?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?,? )$"
+    );
+    let time = regex!(
+        r"(?x)^(?:T|,?\ ) [0-9]{1,2}:[0-9]{2} (?::[0-9]{2}(?:\.[0-9]+)?)? (?:Z|\ ?[+-][0-9]{2}:?[0-9]{2})?
+        (?:\ ?(?:(?i:[ap]m)|UTC|GMT|[A-Z]{1,2}[SD]T)\b)*"
+    );
+    let before = weekday.captures(&line[..day.start]);
+    let after = time.find(&line[day.end..]);
+    day.start - before.map_or(0, |found| found[1].len())..day.end + after.map_or(0, |it| it.len())
 }
 
 /// The first day that a text names without a year, taken to be in `year`.

@@ -20,7 +20,7 @@ impl Fact {
     /// `None` for an empty value.
     pub fn new(label: Label, value: &str, line: usize) -> Option<Self> {
         let value = value.trim().trim_matches(['"', '\'']);
-        if is_null(value) || !value.contains(char::is_alphanumeric) {
+        if is_null(value) || !says_something(label, value) {
             return None;
         }
         Some(Self {
@@ -29,6 +29,11 @@ impl Fact {
             line,
         })
     }
+}
+
+/// A status may be a sign, such as a tick.
+fn says_something(label: Label, value: &str) -> bool {
+    value.contains(char::is_alphanumeric) || (label == Label::Status && !value.is_ascii())
 }
 
 /// The facts of some stretches of a page, in its order.
@@ -59,6 +64,16 @@ pub fn values(facts: &[Fact], label: Label) -> impl Iterator<Item = &str> {
     labelled.map(|fact| fact.value.as_str())
 }
 
+/// What the lines of a text give under `Title` or `Summary`.
+pub fn titles<'p>(page: &Page<'p>, text: Range<usize>) -> Vec<&'p str> {
+    let is_title = |name: &str| ["title", "summary"].contains(&name.trim().to_lowercase().as_str());
+    let fields = page
+        .worded(text)
+        .filter_map(|line| label_and_value(page.prose[line]));
+    let titles = fields.filter(|(name, value)| is_title(name) && !value.is_empty());
+    titles.map(|(_, value)| value).collect()
+}
+
 /// The facts that start on the first line of `rest`.
 fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
     let index = rest.start;
@@ -79,19 +94,28 @@ fn at(page: &Page, rest: Range<usize>) -> Vec<Fact> {
         return Vec::from_iter(Fact::new(label, &page.prose[section].join("\n"), index));
     }
     let mut facts = Vec::new();
+    let notice = regex!(
+        r"(?i)^[^\p{L}\p{N}]*((?:super[sc]eded|reverted|rolled back)[*_]*(?:\s[—–-]|\son\s|\.|$).*)"
+    );
+    if let Some(found) = notice.captures(line) {
+        facts.extend(Fact::new(Label::Outcome, &found[1], index));
+    }
     for field in fields(line).lines() {
         let Some((name, value)) = label_and_value(field) else {
             continue;
         };
+        let Some(label) = Label::named(name) else {
+            continue;
+        };
         let mut value = value.to_owned();
-        if !value.contains(char::is_alphanumeric) {
+        if !says_something(label, &value) {
             value = value_below(line, below);
         } else if is_unfinished(&value)
             && let Some(next) = below.first()
         {
             value = format!("{value} {}", next.trim_start());
         }
-        facts.extend(Label::named(name).and_then(|label| Fact::new(label, &value, index)));
+        facts.extend(Fact::new(label, &value, index));
     }
     facts
 }

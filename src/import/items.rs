@@ -51,7 +51,7 @@ pub fn read(
             piece.take_title_from(page, date.line + 1..end);
             piece.note_second_item(page, date.line + 1..end);
         } else {
-            piece.title = titles::shorten(&title);
+            piece.title = titles::shorten(titles::without_bold(&title));
         }
         let mut below = date.line + 1..end;
         piece.note_second_change(below.find(|line| start(page, *line, calendar).is_some()));
@@ -81,7 +81,8 @@ fn is_own(text: &str, dated: &Dated, is_item: bool) -> bool {
         _ => false,
     };
     // A sentence may wrap just before a date, or start with one.
-    let is_marked = regex!(r"^(?:[*_\])]|\s*(?:$|[-–—:：|(\[]|[0-9]{1,2}:))").is_match(after);
+    let is_marked = regex!(r"^(?:[*_\])]|\s*(?:$|[-–—:：|(\[]))").is_match(after);
+    let has_time = text[dated.span.clone()].contains(':');
     let is_bold = before
         .strip_prefix("**")
         .is_some_and(|it| !it.contains("**"));
@@ -89,5 +90,5 @@ fn is_own(text: &str, dated: &Dated, is_item: bool) -> bool {
     let is_field = before.trim_end_matches(['*', ' ']).ends_with(':');
     let is_in_brackets = before.ends_with(['(', '[']) && after.starts_with([')', ']']);
     let stands_out = is_bold || (is_item && is_in_brackets);
-    (opens && (is_item || is_marked)) || (stands_out && is_apart && !is_field)
+    (opens && (is_item || is_marked || has_time)) || (stands_out && is_apart && !is_field)
 }

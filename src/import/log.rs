@@ -12,7 +12,7 @@ use super::page::Page;
 use super::piece::{Piece, Reading, Reason, Split};
 use super::rows::{self, Column};
 use super::stated::Stated;
-use super::{facts, items, titles};
+use super::{facts, forms, items, titles};
 
 /// What the user says of a source that has two readings.
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub fn split(page: &Page, outline: &[Heading], choices: &Choices) -> Result<Spli
         let message = format!("no heading of level {level} has a date, or stands below one");
         return Err(Error::new(message).hint("`--level 2` stands for `##`, and `3` for `###`"));
     }
-    Ok(log.finish())
+    Ok(log.finish(outline))
 }
 
 /// The headings that stand below more than one dated heading, as those of a template do.
@@ -261,7 +261,7 @@ impl<'a> Log<'a> {
     }
 
     /// A row or an item that has the day or the number of a section repeats that section.
-    fn finish(self) -> Split {
+    fn finish(self, outline: &[Heading]) -> Split {
         let days: HashSet<_> = self.sections.iter().map(|it| it.when).collect();
         let numbers: HashSet<_> = self.sections.iter().flat_map(|it| &it.number).collect();
         let repeats = |row: &Piece| {
@@ -269,6 +269,7 @@ impl<'a> Log<'a> {
         };
         let (summary, mut pieces): (Vec<_>, Vec<_>) = self.listed.into_iter().partition(repeats);
         pieces.extend(self.sections);
+        forms::extend_items(self.page, outline, &mut pieces);
         let mut split = Split::new(self.page, pieces);
         for leftover in &mut split.leftovers {
             let holds = |row: &Piece| leftover.lines.contains(&row.lines.start);

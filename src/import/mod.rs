@@ -5,6 +5,7 @@ mod dateline;
 mod dates;
 pub mod entry;
 mod facts;
+mod forms;
 mod items;
 mod labels;
 mod log;

@@ -8,6 +8,7 @@ use hcl_base::text::{self, regex};
 use serde::Serialize;
 
 use super::dates::When;
+use super::facts;
 use super::outline::Heading;
 use super::page::{self, Page, Shape};
 use super::stated::Stated;
@@ -78,8 +79,12 @@ impl Piece {
         self.number = Number::opening(text);
     }
 
-    /// Below a bare date, the first words are the title.
+    /// Below a bare date, the title is under a label such as `Summary`, or else the first words.
     pub fn take_title_from(&mut self, page: &Page, text: Range<usize>) {
+        if let Some(title) = facts::titles(page, text.clone()).first() {
+            self.title = text::shorten_title(&title.replace("**", ""), 80);
+            return;
+        }
         let heading = |line: usize| markdown::heading(page.prose[line]).map(|(_, it)| it);
         let mut lines = page.worded(text);
         let Some(first) = lines.find(|line| !heading(*line).is_some_and(titles::is_part)) else {
@@ -91,8 +96,11 @@ impl Piece {
         self.title = text::shorten_title(&words.replace("**", ""), 80);
     }
 
-    /// Below a day, each item of a list may be a change of its own.
+    /// Below a day, each item of a list may be a change of its own, unless one gives the title of all.
     pub fn note_second_item(&mut self, page: &Page, text: Range<usize>) {
+        if facts::titles(page, text.clone()).len() == 1 {
+            return;
+        }
         let mut items = page
             .worded(text)
             .filter(|it| page::list_item(page.prose[*it]).is_some());

@@ -65,7 +65,7 @@ impl Stated {
         let predecessors = predecessors.chain(in_status.map(|parts| parts[0].to_owned()));
         Self {
             status,
-            unread_remark: unread.map(str::to_owned),
+            unread_remark: unread.map(|it| text::shorten_title(&it.replace("**", ""), 80)),
             files: files(facts, title, above),
             successor,
             predecessors: predecessors.filter(|it| !status::is_partial(it)).collect(),

@@ -43,12 +43,16 @@ const SPELLINGS: [(Status, &str); 5] = [
 /// The status with which a value opens. In a history such as `proposed → accepted`, the last.
 pub fn read(value: &str) -> Option<Status> {
     let value = regex!(r"~~[^~]*~~|:[a-z_]+:|<[^>]*>").replace_all(value, "");
-    let line = statements(&value).next()?;
+    let Some(line) = statements(&value).next() else {
+        return value.contains(['✅', '✔']).then_some(Status::Shipped);
+    };
     if is_partial(line) && regex!(r"(?i)^\W*(?:\w+ )?super[sc]eded").is_match(line) {
         return Some(Status::Shipped);
     }
     let steps = regex!(r"→|->|, then ").split(line);
-    steps.filter_map(opening).last().map(|(status, _)| status)
+    let (status, rest) = steps.filter_map(opening).last()?;
+    let takes_it_back = regex!(r"\b(?:reverted|rolled back|not yet)\b").is_match(&rest);
+    (status != Status::Shipped || !takes_it_back).then_some(status)
 }
 
 /// The lines of a value, without the list of choices that a template left in it.
@@ -99,7 +103,11 @@ pub fn is_alone(remark: &str) -> bool {
 
 /// Whether a remark such as `reverted in v2` may say that its change does not stand.
 pub fn undoes(remark: &str) -> bool {
-    opening(remark).is_some_and(|(status, _)| status != Status::Shipped)
+    // "Never guess" is a rule, and "never merged" a status.
+    match regex!(r"(?i)^\W*(?:(revert)|not|never)\b(?: yet)?(.*)").captures(remark) {
+        Some(parts) => parts.get(1).is_some() || opening(&parts[2]).is_some(),
+        None => opening(remark).is_some_and(|(status, _)| status != Status::Shipped),
+    }
 }
 
 /// Whether a heading such as `Rejected ideas` gives the status of all that is below it.

@@ -80,6 +80,14 @@ pub fn lists_no_changes(heading: &str) -> bool {
     names.is_match(heading)
 }
 
+/// A title that is bold throughout loses its marks.
+pub fn without_bold(title: &str) -> &str {
+    let inside = title
+        .strip_prefix("**")
+        .and_then(|it| it.strip_suffix("**"));
+    inside.filter(|it| !it.contains("**")).unwrap_or(title)
+}
+
 /// A cell or a line as a title. The entry's text has all of it.
 pub fn shorten(line: &str) -> String {
     text::shorten_title(line, 100)

@@ -792,3 +792,69 @@ fn a_quoted_status_is_none_and_words_that_may_be_one_are_named() {
     let remarks: Vec<_> = caveats.map(|caveat| &caveat["remark"]).collect();
     assert_eq!(remarks, ["~~Struck~~", "abandoned, never merged"]);
 }
+
+#[test]
+fn a_dated_line_takes_the_form_that_follows_it() {
+    let forms = [
+        "[DAY 10:00:00] - **TITLE**\n\n## Decision\n\nSo.\n\n## Rationale\n\nWhy TITLE.\n\n## More\n\nText.\n\n",
+        "## Decision\n\n* [DAY 10:00:00] TITLE\n\n## Rationale\n\n* Why TITLE.\n\n---\n\n",
+    ];
+    for form in forms {
+        let copy = |day, title| form.replace("DAY", day).replace("TITLE", title);
+        let copies = copy("2026-03-01", "Ask") + &copy("2026-03-02", "Stop");
+        let (repo, entries, result) = imported(&format!("# Log\n\n{copies}# Other\n\nText.\n"), "");
+        assert_eq!(entries, ["2026-03-01 Ask", "2026-03-02 Stop"]);
+        let first = repo.read(result["entries"][0]["path"].as_str().unwrap());
+        assert!(
+            first.contains("Why Ask.") && !first.contains("Stop"),
+            "{first}"
+        );
+        assert_eq!(first.matches("## Decision").count(), 1, "{first}");
+        assert_eq!(result["unplaced"].as_array().unwrap().len(), 2, "{result}");
+    }
+}
+
+#[test]
+fn a_title_has_no_part_of_its_date() {
+    let dates = [
+        "2026-03-04T23:30:00-08:00",
+        "Wed, 04 Mar 2026",
+        "[2026-03-04 10:15 UTC]",
+        "Wed Mar 4 10:00:00 2026",
+        "March 4–5, 2026",
+        "04.03.26",
+    ];
+    for date in dates {
+        for mark in ["-", "##"] {
+            let text = format!("# Log\n\n{mark} {date} — Ask first\n");
+            let (_, entries, _) = imported(&text, "--date-order dmy");
+            assert_eq!(entries, ["2026-03-04 Ask first"], "{text}");
+        }
+    }
+    let text = "# Log\n\n## 2026-03-04\n\n- Version: 1.1\n- Summary: Ask first\n";
+    let (_, entries, result) = imported(text, "");
+    assert_eq!(entries, ["2026-03-04 Ask first"]);
+    assert_eq!(result["caveats"], json!([]));
+}
+
+#[test]
+fn a_change_that_may_not_stand_is_never_shipped_in_silence() {
+    let cases = [
+        ("Status: Accepted, later reverted", "investigating", 1),
+        ("Status: Approved, not yet deployed", "investigating", 1),
+        ("Status: ❌", "investigating", 1),
+        ("Status: ✅", "shipped", 0),
+        ("> ⚠️ Superseded — refunds are back.", "shipped", 1),
+        ("Rolled back on 2026-03-09.", "shipped", 1),
+        ("- **VERDICT: REVERT.** No gain.", "shipped", 1),
+        ("- Reverted the old hook.", "shipped", 0),
+    ];
+    for (line, status, notes) in cases {
+        let (_, _, result) = imported(
+            &format!("# Log\n\n## 2026-03-04 Ask (not guess)\n\n{line}\n"),
+            "",
+        );
+        assert_eq!(result["entries"][0]["status"], status, "{line}");
+        assert_eq!(result["caveats"].as_array().unwrap().len(), notes, "{line}");
+    }
+}

@@ -57,9 +57,11 @@ pub fn find(text: &str, order: Option<Order>) -> Option<DateInText> {
         | (?<a>[0-9]{1,2}) (?<mark>[-/.]) (?<b>[0-9]{1,2}) [-/.] (?<y2>(?:19|20)[0-9]{2})
         | (?<d3>[0-9]{1,2}) (?:st|nd|rd|th|er|\.|º)? [\s-]+ (?:de\s|of\s)? (?<m3>\p{L}{3,}) \.?,? [\s-]+ (?:de\s)?
           (?<y3>(?:19|20)[0-9]{2})
-        | (?<m4>\p{L}{3,}) \.? \s+ (?<d4>[0-9]{1,2}) (?:st|nd|rd|th)? ,? \s+ (?<y4>(?:19|20)[0-9]{2})
+        | (?<m4>\p{L}{3,}) \.? \s+ (?<d4>[0-9]{1,2}) (?:st|nd|rd|th)? (?:[-–][0-9]{1,2})? ,? \s+
+          (?:[0-9]{2}:[0-9:]{2,5}\s (?:[A-Z]{3,4}\s)?)? (?<y4>(?:19|20)[0-9]{2})
         | (?<y5>(?:19|20)[0-9]{2}) [\s-] (?<m5>\p{L}{3,}) \.? [\s-] (?<d5>[0-9]{1,2})
-        | (?<c>[0-9]{1,2}) / (?<d>[0-9]{1,2}) / (?<short>[0-9]{2})"
+        | (?<c>[0-9]{1,2}) / (?<d>[0-9]{1,2}) / (?<short>[0-9]{2})
+        | (?<e>[0-9]{2}) \. (?<f>[0-9]{2}) \. (?<dotted>[0-9]{2})"
     );
     let mut from = 0;
     while let Some(parts) = spellings.captures_at(text, from) {
@@ -76,7 +78,7 @@ pub fn find(text: &str, order: Option<Order>) -> Option<DateInText> {
     None
 }
 
-/// The day that a match spells, or `None` if the word in the month's place is no month.
+/// The day that a match spells, or `None` where it is no date after all, as when the month is no month.
 fn read(parts: &regex::Captures, order: Option<Order>) -> Option<Result<NaiveDate>> {
     let number = |name: &str| parts.name(name)?.as_str().parse::<u32>().ok();
     let any_number = |names: &[&str]| names.iter().find_map(|name| number(name));
@@ -87,11 +89,15 @@ fn read(parts: &regex::Captures, order: Option<Order>) -> Option<Result<NaiveDat
     if parts.name("short").is_some() && order.is_none() {
         return Some(Err(problem("could be read in more than one way")));
     }
-    let short_year = number("short").map(|year| 2000 + year);
+    // Unless someone says that the file has such dates, it is a version.
+    if parts.name("dotted").is_some() && order.is_none() {
+        return None;
+    }
+    let short_year = any_number(&["short", "dotted"]).map(|year| 2000 + year);
     let year = any_number(&["y1", "y2", "y3", "y4", "y5"]).or(short_year);
     let on = |month: u32, day: u32| NaiveDate::from_ymd_opt(year? as i32, month, day);
-    let date = if let Some(first) = any_number(&["a", "c"])
-        && let Some(second) = any_number(&["b", "d"])
+    let date = if let Some(first) = any_number(&["a", "c", "e"])
+        && let Some(second) = any_number(&["b", "d", "f"])
     {
         match (on(second, first), on(first, second)) {
             (day_first, _) if order == Some(Order::DayFirst) => day_first,
@@ -130,7 +136,7 @@ mod tests {
     #[test]
     fn every_spelling_gives_the_same_day() {
         let spellings = "2026-03-14|2026/3/14|20260314|2026-03-14T23:59:00-08:00|14.03.2026|03/14/2026|14/03/2026|\
-            March 14th, 2026|Sat, 14 Mar 2026|14-Mar-2026|14. März 2026|14 de marzo de 2026|2026年3月14日|14 марта 2026";
+            March 14th, 2026|March 14–15, 2026|Sat Mar 14 10:00:00 2026|Sat, 14 Mar 2026|14-Mar-2026|14. März 2026|14 de marzo de 2026|2026年3月14日|14 марта 2026";
         for spelling in spellings.split('|') {
             assert_eq!(
                 parse(spelling).unwrap().to_string(),
