@@ -18,7 +18,7 @@ use crate::coverage::words::{Words, flatten};
 use crate::coverage::{Coverage, versions};
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Entry, Section};
-use crate::git::Id;
+use crate::git::{Commit, Id};
 use crate::workspace::Workspace;
 
 /// So that it fits one screen.
@@ -37,7 +37,11 @@ pub fn markdown(workspace: &Workspace, checked: &Checked) -> Result<String> {
         &log,
         &new.map(|head| &head.id).collect::<Vec<_>>(),
     )?;
-    let prompts = changed_prompts(workspace, &log, checked.base, &new)?;
+    let repo = workspace.repo()?;
+    let layout = &workspace.layout;
+    let changes = repo.work_since(checked.base, &layout.home, &layout.folder())?;
+    let coverage = Coverage::new(workspace.project(&log)?, repo, checked.base, &changes, &[])?;
+    let prompts = changed_prompts(&coverage, &new)?;
     let (unlogged, others): (Vec<_>, Vec<_>) = checked
         .diagnostics
         .iter()
@@ -64,6 +68,13 @@ pub fn markdown(workspace: &Workspace, checked: &Checked) -> Result<String> {
         (
             "Changes that no entry explains",
             unlogged.into_iter().map(finding).collect(),
+        ),
+        (
+            "Commits that say they need no entry",
+            coverage
+                .excused_commits()
+                .map(|commit| format!("- {}\n", named(commit)))
+                .collect(),
         ),
         (
             "Rules that were removed or rewritten",
@@ -103,6 +114,11 @@ fn section(heading: &str, mut items: Vec<String>) -> String {
 
 fn short(text: &str) -> String {
     plain(&text::shorten(text, LONGEST_TEXT))
+}
+
+fn named(commit: &Commit) -> String {
+    let subject = commit.message.lines().next().unwrap_or_default();
+    format!("{} {}", commit.id.short(), short(subject))
 }
 
 fn describe(entry: &Entry, log: &Log) -> String {
@@ -195,16 +211,7 @@ fn describe_change(diff: &TextDiff) -> String {
 }
 
 /// The texts that `hcl new` would quote, and those of other files that a new entry does quote.
-fn changed_prompts(
-    workspace: &Workspace,
-    log: &Log,
-    base: Option<Id>,
-    new: &[Entry],
-) -> Result<Vec<TextDiff>> {
-    let repo = workspace.repo()?;
-    let layout = &workspace.layout;
-    let changes = repo.work_since(base, &layout.home, &layout.folder())?;
-    let coverage = Coverage::new(workspace.project(log)?, repo, base, &changes, &[])?;
+fn changed_prompts(coverage: &Coverage, new: &[Entry]) -> Result<Vec<TextDiff>> {
     let mut files = BTreeMap::new();
     for file in coverage.changed_files() {
         let mut covers = new
@@ -217,7 +224,7 @@ fn changed_prompts(
         };
         files.insert(file.clone(), reading);
     }
-    let mut diffs = versions::since_base(&coverage, &files)?;
+    let mut diffs = versions::since_base(coverage, &files)?;
     diffs.retain(|diff| !diff.hunks().is_empty());
     Ok(diffs)
 }
@@ -291,7 +298,7 @@ fn changed_later(workspace: &Workspace, base: Option<Id>, new: &[Entry]) -> Resu
     let commits = repo.log(base, head, &layout.home)?;
     // A position in `commits`, so a lower one is later.
     let newest = |file: &str| {
-        let touches = |commit: &crate::git::Commit| {
+        let touches = |commit: &Commit| {
             commit
                 .changes
                 .iter()
@@ -319,13 +326,11 @@ fn changed_later(workspace: &Workspace, base: Option<Id>, new: &[Entry]) -> Resu
             && let Some(changed) = newest(file)
             && changed < written
         {
-            let commit = &commits[changed];
-            let subject = short(commit.message.lines().next().unwrap_or_default());
             items.push(format!(
-                "- {} changed after {}, in {} {subject}\n",
+                "- {} changed after {}, in {}\n",
                 code(file),
                 code(id.as_str()),
-                commit.id.short()
+                named(&commits[changed])
             ));
         }
     }

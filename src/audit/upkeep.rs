@@ -8,7 +8,7 @@ use super::{Audit, dead_paths, verify};
 use crate::blame::{self, drift};
 use crate::changelog::claims::{Claim, Tests};
 use crate::changelog::read_entries;
-use crate::entry::{Component, Entry, Section, Status, is_placeholder};
+use crate::entry::{Component, Entry, Head, Section, Status, is_placeholder};
 use crate::query::is_same_model;
 use crate::rules::audit::{MODEL_CHANGED, OPEN_QUESTION, RULE_DRIFTED, UNVERIFIED};
 use crate::rules::{pinned_test_missing, silent_result};
@@ -128,8 +128,17 @@ impl Audit<'_> {
     }
 
     pub(super) fn loose_ends(&mut self, claims: &[Claim]) -> Result<()> {
+        let measures_nothing = |verification: &&Head| {
+            let entry = self.workspace.entry(&verification.id);
+            entry.is_ok_and(|entry| {
+                entry
+                    .body
+                    .get(Section::Result)
+                    .is_some_and(silent_result::is_only_unmeasured)
+            })
+        };
         let is_open = |claim: &&Claim| {
-            claim.verifications.is_empty()
+            claim.verifications.iter().all(measures_nothing)
                 && matches!(claim.head.status, Status::Shipped | Status::Investigating)
         };
         let open: Vec<_> = claims.iter().filter(is_open).collect();

@@ -18,6 +18,15 @@ use crate::entry::Component;
 /// The log itself. No `!glob` takes these back out.
 const OWN: [&str; 2] = ["harness_changelog/", "HARNESS_CHANGELOG.md"];
 
+const CLIENTS: [&str; 6] = [
+    ".agents",
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".gemini",
+    ".opencode",
+];
+
 /// A coding agent reads an instruction file in these too.
 const WORKPLACES: &str = "{test,tests,__tests__,docs,doc}/";
 /// In this letter case only: `docs/agents.md` is a page about agents.
@@ -85,6 +94,25 @@ impl Places {
             tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
         })
     }
+}
+
+/// A skill or a rule may well be called `test` or `changelog`, and an agent reads a skill's docs.
+fn without_chosen_names(path: &str) -> String {
+    let mut parts: Vec<_> = path.split('/').collect();
+    let is_page = path.ends_with(".md") || path.ends_with(".mdc");
+    for at in 1..parts.len() {
+        let above = &parts[..at];
+        let is_skill = matches!(above, [.., "skill" | "skills"]) && at + 1 < parts.len();
+        let is_in_skill = above.contains(&"skills") && matches!(parts[at], "doc" | "docs");
+        let is_rule = is_page
+            && above
+                .windows(2)
+                .any(|pair| pair[0].starts_with('.') && pair[1] == "rules");
+        if is_skill || is_in_skill || is_rule {
+            parts[at] = "_";
+        }
+    }
+    parts.join("/")
 }
 
 pub struct Mapping {
@@ -200,6 +228,11 @@ impl Mapping {
     }
 
     fn by_globs(&self, path: &str) -> Vec<&Component> {
+        // A coding agent's folder may be a symlink, which git lists as a file.
+        let (folder, name) = path.rsplit_once('/').unwrap_or_default();
+        if CLIENTS.iter().any(|client| folder.ends_with(client)) && !name.contains('.') {
+            return self.by_globs(&format!("{path}/_"));
+        }
         let mut hits: Vec<_> = self
             .places
             .components
@@ -278,7 +311,10 @@ impl Mapping {
 
     fn neutral_hit(&self, path: &str) -> Option<Hit<'_>> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let hit = self.places.neutral.hit(path)?;
+        let mut hit = self.places.neutral.hit(path)?;
+        if ALWAYS_NEUTRAL.contains(&hit.pattern) {
+            hit = self.places.neutral.hit(&without_chosen_names(path))?;
+        }
         (hit.pattern != WORKPLACES || !INSTRUCTION_FILES.contains(&name)).then_some(hit)
     }
 

@@ -280,7 +280,9 @@ impl<'a> Inspection<'a> {
         let mut covers = new
             .iter()
             .flat_map(|entry| entry.head.fields.covers.values());
-        if !covers.any(|cover| cover.quoted.is_some()) && !changes.iter().any(is_harness) {
+        if !covers.any(|cover| cover.quoted.is_some() || !cover.fingerprint.is_zero())
+            && !changes.iter().any(is_harness)
+        {
             return Ok(None);
         }
         let repo = self.workspace.repo()?;

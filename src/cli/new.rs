@@ -8,7 +8,7 @@ use super::values::OutputArgs;
 use super::wizard::{Asked, Wizard, files_note};
 use super::{diagnostics, editor};
 use crate::changelog::Log;
-use crate::entry::Kind;
+use crate::entry::{EntryId, Kind};
 use crate::filing::{self, EditedCopy, Filed, Given, Request, Unfiled};
 use crate::request::input::Reach;
 use crate::view::{self, EntryView};
@@ -130,7 +130,8 @@ impl Args {
             report.files(&part.view);
         }
         if is_asked && self.goes_on_to_parts() {
-            while let Some(part) = ask_part(&report, &unfiled, &filed, &mut asked)? {
+            let first = filed.view.id.clone();
+            while let Some(part) = ask_part(&report, (&first, &unfiled), &filed, &mut asked)? {
                 report.links(&filed);
                 report.result(&filed, unfiled.dry_run)?;
                 filed = file(&report, workspace.log()?, &part, &asked)?;
@@ -165,7 +166,7 @@ fn file(report: &Receipt, log: Log, unfiled: &Unfiled, asked: &Asked) -> Result<
 /// The next component of the change, unless none is left or a draft waits to serve it.
 fn ask_part(
     report: &Receipt,
-    first: &Unfiled,
+    (first_id, first): (&EntryId, &Unfiled),
     filed: &Filed,
     asked: &mut Asked,
 ) -> Result<Option<Unfiled>> {
@@ -173,7 +174,7 @@ fn ask_part(
         return Ok(None);
     }
     let workspace = report.workspace;
-    let mut part = filing::next_part(workspace, &filed.view.id)?;
+    let mut part = filing::next_part(workspace, first_id)?;
     part.draft.fields.commit = first.draft.fields.commit.clone();
     part.draft.inputs = first.draft.inputs.clone();
     let mut wizard = Wizard {
@@ -247,12 +248,26 @@ impl Amend {
             self.id = copy.id.to_string();
         }
         let filed = filing::amend(workspace, &self.id, &self.given, inputs)
-            .map_err(|error| report.refusal(error))?;
+            .map_err(|error| report.refusal(self.with_way_on(error)))?;
         report.findings(&filed);
         report.files(&filed.view);
         report.links(&filed);
         report.unlogged(&filed);
         report.result(&filed, self.given.dry_run)
+    }
+
+    fn with_way_on(&self, error: Error) -> Error {
+        if error.broken.is_empty() {
+            return error;
+        }
+        if !self.edit {
+            return error.hint("none of your flags was kept, so give them all again");
+        }
+        let id = &self.id;
+        Error {
+            message: format!("your edit is saved in {id}, which breaks these rules"),
+            ..error.hint(format!("mend it with `hcl amend {id} --edit`"))
+        }
     }
 }
 

@@ -43,6 +43,15 @@ pub struct PendingFiles {
     pub(super) without: Option<EntryId>,
 }
 
+impl PendingFiles {
+    /// Whether all of a file's change is for entries to quote, since no commit of it is excused.
+    pub fn has_no_excuse(&self, file: &str) -> bool {
+        self.files
+            .get(file)
+            .is_some_and(|pending| pending.exempt.is_empty())
+    }
+}
+
 pub(super) struct Counting<'c, 'a> {
     pub contributions: Vec<&'c Contribution<'a>>,
     since: usize,

@@ -22,6 +22,7 @@ pub mod replay;
 pub mod rewording;
 mod rewrites;
 pub mod staged;
+pub mod stale;
 pub mod text_diff;
 pub mod versions;
 pub mod words;
@@ -31,7 +32,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 pub use account::{Pending, PendingFiles};
 pub use contribution::{is_taken_back, logs_a_change};
-pub use findings::{Stale, Unlogged};
+pub use findings::Unlogged;
 pub use mentions::Mention;
 pub use models::Switch;
 pub use moves::share_most;
@@ -218,6 +219,28 @@ impl<'a> Coverage<'a> {
     pub fn is_undone(&self, head: &Head) -> bool {
         let mut files = head.fields.covers.keys();
         !self.has_landed(head) && files.all(|file| !self.changed.contains_key(file))
+    }
+
+    /// Whether a file of the harness has changed that no new entry lists.
+    pub fn has_unlisted_change(&self) -> bool {
+        let is_watched = |file: &&String| !self.project.mapping.of(file).is_empty();
+        let mut watched = self.changed.keys().filter(is_watched);
+        watched.any(|file| self.contributions_for(file).is_empty())
+    }
+
+    /// The branch's commits that change the harness and say that they need no entry, oldest first.
+    pub fn excused_commits(&self) -> impl Iterator<Item = &Commit> {
+        let is_watched = |change: &Change| {
+            let file = self.project.layout.stored(&change.path);
+            self.changed.contains_key(&file) && !self.project.mapping.of(&file).is_empty()
+        };
+        self.commits.iter().rev().filter(move |commit| {
+            commits::is_excused(&commit.message) && commit.changes.iter().any(is_watched)
+        })
+    }
+
+    fn contribution_of(&self, head: &Head) -> Option<&Contribution<'a>> {
+        self.contributions.iter().find(|one| one.head.id == head.id)
     }
 
     /// The contributions that list a file or a folder above it, oldest first.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_base::error::Result;
 use hcl_base::text::{self, regex};
+use hcl_base::tree::{RepoPath, Tree};
 
 use super::commits::content;
 use super::{Coverage, Pending, PendingFiles};
@@ -76,6 +77,16 @@ fn switch(file: &str, [before, after]: &[String; 2]) -> Option<Switch> {
         }),
         is_alone: before.rest == after.rest,
     })
+}
+
+/// Whether a file has a model's id, and not only a longer one that starts with it.
+pub(super) fn names(tree: &dyn Tree, path: &RepoPath, model: &str) -> bool {
+    let content = content(tree, path);
+    let text = text::decode_lossy(&content);
+    let mut rests = text
+        .match_indices(model)
+        .map(|(at, _)| &text[at + model.len()..]);
+    rests.any(|rest| !regex!(r"(?-u)^[.-]?\w").is_match(rest))
 }
 
 /// The one change of model that some switches agree on.

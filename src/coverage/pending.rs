@@ -6,7 +6,8 @@ use hcl_base::error::Result;
 
 use super::Coverage;
 use super::account::{PendingFiles, account};
-use super::replay::Hunk;
+use super::replay;
+use super::stale::moved_since_logged;
 use super::text_diff::Reading;
 use super::versions::unquoted;
 use super::words::flatten;
@@ -56,11 +57,11 @@ pub(super) fn among(
         hunks.retain(|hunk| !hunk.is_rewrap());
         // An earlier release may have had another idea of prompt text, but it saw this very change.
         let is_unlogged = if is_seen {
-            moves_a_line(&hunks)
+            replay::moved_lines(&hunks).next().is_some()
         } else {
             !hunks.is_empty()
         };
-        if is_unlogged {
+        if is_unlogged || !moved_since_logged(coverage, &diff.file)?.is_empty() {
             doubtful.remove(&diff.file);
         }
     }
@@ -100,12 +101,4 @@ fn is_quoted_by_hcl(coverage: &Coverage, file: &str, without: Option<&EntryId>) 
     let stands = |line: &str| words.iter().any(|words| words.contains(&flatten(line)));
     let mut written = edits.iter().flat_map(|edit| snippet::lines(&edit.after));
     written.all(|line| replaced.contains(line) || stands(line))
-}
-
-fn moves_a_line(hunks: &[Hunk]) -> bool {
-    let removed = hunks.iter().flat_map(|hunk| hunk.removed);
-    let removed: BTreeSet<_> = removed.map(|line| line.text.trim()).collect();
-    let added = hunks.iter().flat_map(|hunk| hunk.added);
-    let mut added = added.map(|line| line.text.trim());
-    added.any(|line| !line.is_empty() && removed.contains(line))
 }

@@ -64,7 +64,7 @@ pub fn for_entry(
     }
 }
 
-/// What no entry logs of the last few commits, back to one with a wanted file. The search ends
+/// What no entry logs of the newest of the last few commits that has a wanted file. The search ends
 /// at a commit that is accounted for: what lies behind that is some other change.
 pub(super) fn last_commits(
     coverage: &Coverage,
@@ -72,7 +72,6 @@ pub(super) fn last_commits(
     is_wanted: &dyn Fn(&str) -> bool,
     without: Option<&EntryId>,
 ) -> Result<Option<PendingFiles>> {
-    let mut found = PendingFiles::default();
     let mut commits = Vec::new();
     let mut next = coverage.head;
     while let Some(id) = next.filter(|_| commits.len() < most) {
@@ -85,7 +84,7 @@ pub(super) fn last_commits(
         commits.push(commit);
         let commit = &commits[commits.len() - 1];
         let logged = logged_in_last(coverage, &commits, without)?;
-        add_commit(coverage, &mut found, commit, &logged)?;
+        let found = of_commit(coverage, commit, &logged)?;
         if found.files.keys().any(|file| is_wanted(file)) {
             return Ok(Some(found));
         }
@@ -110,9 +109,7 @@ pub fn of_hash(coverage: &Coverage, hash: &str, without: Option<&EntryId>) -> Re
     if !changed.any(|file| !logged.contains(&file) && !coverage.project.mapping.is_neutral(&file)) {
         logged.clear();
     }
-    let mut changes = PendingFiles::default();
-    add_commit(coverage, &mut changes, &commits[0], &logged)?;
-    Ok(changes)
+    of_commit(coverage, &commits[0], &logged)
 }
 
 /// The files whose change in the last of `commits` some entry logs.
@@ -159,13 +156,12 @@ fn logged_in_last(
     Ok(logged)
 }
 
-/// Adds a commit that is older than all that `changes` has so far.
-fn add_commit(
+fn of_commit(
     coverage: &Coverage,
-    changes: &mut PendingFiles,
     commit: &Commit,
     logged: &BTreeSet<String>,
-) -> Result<()> {
+) -> Result<PendingFiles> {
+    let mut changes = PendingFiles::default();
     let before = coverage.repo.first_parent(commit.id)?;
     let old_tree = coverage.repo.tree_at(before)?;
     let new_tree = coverage.repo.tree_at(Some(commit.id))?;
@@ -178,21 +174,19 @@ fn add_commit(
             continue;
         }
         let fingerprint = Steps::of(coverage.repo, [commit], &change.path, &file).fingerprint(0);
-        let pending = changes.files.entry(file).or_insert(Pending {
+        let pending = Pending {
             path: change.path.clone(),
-            fingerprint: Default::default(),
+            fingerprint,
             before,
             after: Some(commit.id),
-            commits: Vec::new(),
+            commits: vec![commit.id],
             is_committed: true,
             is_listed: false,
             is_undone: false,
             is_untracked: false,
             exempt: Vec::new(),
-        });
-        pending.fingerprint = pending.fingerprint + fingerprint;
-        pending.before = before;
-        pending.commits.push(commit.id);
+        };
+        changes.files.insert(file, pending);
     }
-    Ok(())
+    Ok(changes)
 }

@@ -81,6 +81,15 @@ pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
     hunks
 }
 
+/// The lines that leave one place and come to another.
+pub fn moved_lines<'a>(hunks: &[Hunk<'a>]) -> impl Iterator<Item = &'a str> {
+    let removed = hunks.iter().flat_map(|hunk| hunk.removed);
+    let removed: HashSet<_> = removed.map(|line| line.text.trim()).collect();
+    let added = hunks.iter().flat_map(|hunk| hunk.added);
+    let added = added.map(|line| line.text.trim());
+    added.filter(move |line| !line.is_empty() && removed.contains(line))
+}
+
 fn trimmed(lines: &[Line]) -> &[Line] {
     let has_text = |line: &Line| !line.text.trim().is_empty();
     let start = lines.iter().position(has_text).unwrap_or(0);

@@ -75,13 +75,10 @@ pub fn ends(
     }
     let mut all = changes.files.values();
     if first.after.is_some() {
-        let tree = coverage.project.tree;
+        let before = coverage.repo.tree_at(first.before)?;
+        let after = coverage.repo.tree_at(first.after)?;
         let files: Vec<_> = files.keys().collect();
-        let moves = moves::find(
-            &coverage.project,
-            [&ends.before.over(tree), &ends.after.over(tree)],
-            &files,
-        );
+        let moves = moves::find(&coverage.project, [&before, &after], &files);
         moves::rename(&moves, &mut ends.before);
     } else if all.all(|pending| pending.before == coverage.base) {
         moves::rename_in(coverage, &mut ends.before);
@@ -116,7 +113,12 @@ fn lay_over(
     path: &RepoPath,
     commit: Option<Id>,
 ) -> Result<()> {
-    match coverage.repo.tree_at(commit)?.read(path, Limit::TEXT) {
+    let tree = coverage.repo.tree_at(commit)?;
+    // A plan holds no symlinks, and its copy of the target would read as new text.
+    if tree.link(path).is_some() && tree.link(path) == coverage.project.tree.link(path) {
+        return Ok(());
+    }
+    match tree.read(path, Limit::TEXT) {
         Ok(Some(content)) => plan.write(path.clone(), content),
         Ok(None) => plan.remove(path.clone()),
         // Too large, or no regular file: it has no text in either version.

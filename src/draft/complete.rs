@@ -6,7 +6,7 @@ use hcl_base::tree::RepoPath;
 use super::unwatched::Staged;
 use super::{Draft, quote, select};
 use crate::changelog::sources;
-use crate::coverage::{Coverage, Project};
+use crate::coverage::{Coverage, Project, stale};
 use crate::entry;
 
 /// A draft with all that git knows filled in.
@@ -44,7 +44,7 @@ pub fn complete(
         sources::require(&prompts, tree, layout)?;
     }
     let selection = select::select(draft, project, coverage, staged)?;
-    let mut completed = selection.applied_to(draft);
+    let mut completed = selection.applied_to(&without_lost_model(draft, coverage));
     let mut notes = Vec::new();
     if let Some(coverage) = coverage
         && !selection.is_split
@@ -77,4 +77,20 @@ pub fn complete(
         untaken: selection.untaken.files,
         notes,
     })
+}
+
+/// A new wording does not copy a change of model that has been taken back.
+fn without_lost_model(draft: &Draft, coverage: Option<&Coverage>) -> Draft {
+    let mut draft = draft.clone();
+    let lost = coverage
+        .zip(draft.revises.as_ref())
+        .and_then(|(coverage, old)| stale::lost_model(coverage, coverage.project.log.get(old)?));
+    if let Some(lost) = lost {
+        draft
+            .fields
+            .model_change
+            .take_if(|change| change.to == lost);
+        draft.fields.model.take_if(|model| model == lost);
+    }
+    draft
 }

@@ -4,6 +4,7 @@
 use super::Draft;
 use super::seal::{Origin, Seal};
 use crate::entry::{Case, Section, is_placeholder};
+use crate::rules::silent_result::is_only_unmeasured;
 
 /// The sections that are drafted whole. In Result, a measurement is one paragraph among others.
 const WHOLE: [Section; 3] = [Section::Signal, Section::Behavior, Section::Test];
@@ -78,8 +79,7 @@ impl Draft {
 }
 
 fn says_nothing(text: &str) -> bool {
-    let words = text.trim().trim_end_matches('.');
-    is_placeholder(text) || words.eq_ignore_ascii_case("not measured")
+    is_placeholder(text) || is_only_unmeasured(text)
 }
 
 fn names(cases: &[Case]) -> String {

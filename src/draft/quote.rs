@@ -1,6 +1,6 @@
 //! Copies the changed lines of prompts into an entry, and records the change to each of its files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use hcl_base::diagnostic;
 use hcl_base::error::{Error, Result};
@@ -59,6 +59,18 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
                 cover.fingerprint = cover.fingerprint - left;
             }
             notes.extend(retaken(diff));
+        }
+        let old = draft
+            .revises
+            .as_ref()
+            .and_then(|id| coverage.project.log.get(id));
+        if old.is_some_and(|old| !coverage.has_landed(old)) {
+            for start in at_start
+                .iter()
+                .filter(|start| changes.has_no_excuse(&start.file))
+            {
+                drop_foreign_past(&mut kept, start, &others);
+            }
         }
         snippets = reopen(&mut diffs, &at_start, &mut kept);
     }
@@ -254,6 +266,20 @@ fn retaken(diff: &TextDiff) -> Option<String> {
         "the entry now also covers this change to {}:\n{shown}",
         diff.file
     ))
+}
+
+/// After a rebase or a merge, a line that the entry replaced may be one that its base no longer has.
+fn drop_foreign_past(own: &mut [Snippet], start: &TextDiff, others: &[Snippet]) {
+    let in_base = start.before.iter().map(|line| line.text.trim());
+    let by_others = others.iter().flat_map(|other| snippet::lines(&other.after));
+    let known: HashSet<_> = in_base.chain(by_others).collect();
+    for snippet in own.iter_mut().filter(|snippet| start.has(snippet)) {
+        let lines = snippet.before.lines();
+        let kept: Vec<_> = lines
+            .filter(|line| line.trim().is_empty() || known.contains(line.trim()))
+            .collect();
+        snippet.before = kept.join("\n");
+    }
 }
 
 /// Moves the start of each text back to before the `earlier` snippets of this entry, so that its

@@ -116,13 +116,16 @@ pub struct Growth {
 }
 
 impl Growth {
-    fn parse(line: &str) -> Option<Self> {
+    /// Also gives what an author has added behind it.
+    fn parse(line: &str) -> Option<(Self, &str)> {
         let rest = line.strip_prefix(SIZE)?.strip_prefix('`')?;
-        let (prompt, figures) = rest.strip_suffix(" tokens).")?.split_once("`: ")?;
-        Some(Self {
+        let (rest, remark) = rest.split_once(" tokens).")?;
+        let (prompt, figures) = rest.split_once("`: ")?;
+        let growth = Self {
             prompt: prompt.to_owned(),
             figures: format!("{figures} tokens)"),
-        })
+        };
+        Some((growth, remark.trim()))
     }
 }
 
@@ -179,8 +182,9 @@ impl Quotes {
                 is_folded = true;
             } else if is_folded && line == FOLD_END {
                 is_folded = false;
-            } else if let Some(growth) = Growth::parse(line) {
+            } else if let Some((growth, remark)) = Growth::parse(line) {
                 self.growth.push(growth);
+                kept.extend(Some(remark).filter(|remark| !remark.is_empty()));
             } else if !line.is_empty() || kept.last() != Some(&"") {
                 kept.push(line);
             }

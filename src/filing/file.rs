@@ -84,7 +84,7 @@ pub(super) fn file_under(
         let (mut part, _, later) = plan_entry(workspace, &mut plan, log, &part, completed)
             .map_err(|error| Error {
                 message: format!(
-                    "no entry was written, because of the part \"{title}\": {}",
+                    "no part was written, because of \"{title}\": {}",
                     error.message
                 ),
                 ..error
@@ -150,6 +150,9 @@ fn plan_entry(
             .notes
             .extend(uncited_traces(workspace, &log, &entry)?);
     }
+    completed
+        .notes
+        .extend(parts::outdated(workspace, &log, unfiled, &entry)?);
     let kept_draft = plan_drafts(workspace, plan, unfiled, &mut completed, &id)?;
 
     findings.extend(validate(workspace, plan, &log, &entry, &completed)?);
@@ -205,10 +208,15 @@ fn is_same_warning(one: &Diagnostic, other: &Diagnostic) -> bool {
     one.rule == other.rule && one.message == other.message
 }
 
-/// An author who is told that no file changed must learn of those that were not taken.
+/// An author who is told that there is no file must learn why none was taken.
 fn name_untaken(findings: &mut [Diagnostic], untaken: &[String]) {
     for found in findings {
-        if found.rule == no_files::RULE.name && !untaken.is_empty() {
+        if found.rule != no_files::RULE.name {
+            continue;
+        }
+        if untaken.is_empty() {
+            found.hint = format!("git shows no change that is not logged yet; {}", found.hint);
+        } else {
             found.hint = format!(
                 "no component watches {}. Name the change's files with `--file PATH`, \
                  or stage up to 20 with `git add`",

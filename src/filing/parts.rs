@@ -9,7 +9,7 @@ use super::request::Part;
 use super::unfiled::{Unfiled, complete};
 use crate::changelog::{Log, Mapping};
 use crate::draft::{Completed, Draft};
-use crate::entry::{Component, Section};
+use crate::entry::{Component, Entry, Head, Section};
 use crate::rules::multiple_components;
 use crate::workspace::Workspace;
 
@@ -162,6 +162,44 @@ fn unchanged<'d>(mapping: &Mapping, part: &'d Draft) -> Option<&'d Component> {
     (!has_change).then_some(component)
 }
 
+/// The other parts of a change hold copies of what a new wording of this one takes back.
+pub(super) fn outdated(
+    workspace: &Workspace,
+    log: &Log,
+    unfiled: &Unfiled,
+    new: &Entry,
+) -> Result<Vec<String>> {
+    let Some(old) = &unfiled.draft.revises else {
+        return Ok(Vec::new());
+    };
+    let old = workspace.entry(old)?;
+    let first = &log.first_part(&new.head).id;
+    let is_other_part = |head: &&Head| {
+        head.id != new.head.id && log.first_part(head).id == *first && log.successor(head).is_none()
+    };
+    let mut notes = Vec::new();
+    for head in log.entries().filter(is_other_part) {
+        let part = workspace.entry(&head.id)?;
+        let is_outdated = |section: &Section| {
+            let text = old.body.get(*section);
+            text.is_some() && text == part.body.get(*section) && text != new.body.get(*section)
+        };
+        let labels: Vec<_> = Section::ALL
+            .into_iter()
+            .filter(is_outdated)
+            .map(Section::label)
+            .collect();
+        if !labels.is_empty() {
+            notes.push(format!(
+                "{} is a part of this change, and still has the earlier {}; update it in the same way",
+                head.id,
+                labels.join(", ")
+            ));
+        }
+    }
+    Ok(notes)
+}
+
 /// How to name the components of a change in the next try, since a draft holds no parts.
 pub struct Retry {
     /// The first entry's, where the change was refused for having several.
@@ -170,6 +208,8 @@ pub struct Retry {
     pub parts: Vec<Part>,
     /// The parts that were given, and have no change to log.
     pub refused: Vec<Part>,
+    /// One of the entries will add a rule, and the draft gives no reason for it.
+    pub(super) lacks_reasoning: bool,
 }
 
 impl Retry {
@@ -181,6 +221,7 @@ impl Retry {
             component: None,
             parts,
             refused,
+            lacks_reasoning: false,
         };
         let mut broken = error.broken.iter();
         if broken.any(|found| found.rule == multiple_components::RULE.name)
@@ -188,6 +229,14 @@ impl Retry {
             && let Ok(change) = Change::of(workspace, &log, &unfiled.draft)
         {
             retry.name_others(&change, &unfiled.draft);
+            let mut draft = unfiled.draft.clone();
+            draft.fields.component = retry.component.clone();
+            if draft.body.get(Section::Reasoning).is_none()
+                && let Ok((first, further)) = complete_all(workspace, &log, draft, &retry.parts)
+            {
+                let mut all = further.iter().chain([&first]);
+                retry.lacks_reasoning = all.any(|one| one.draft.adds_rule());
+            }
         }
         retry
     }

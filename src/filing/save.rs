@@ -109,7 +109,11 @@ pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Err
     let is_blank = unfiled.draft.as_draft() == Draft::default().as_draft();
     let retry = Retry::after(workspace, unfiled, &error);
     let mut advice = if !unfiled.dry_run && !is_blank {
-        saving_advice(workspace, unfiled, &(retry.flags() + &blanks(&error)))
+        saving_advice(
+            workspace,
+            unfiled,
+            &(retry.flags() + &blanks(&error, &retry)),
+        )
     } else if retry.component.is_some() {
         let flags = retry.flags();
         format!("to log every component in one run, give:\n {flags}")
@@ -128,8 +132,8 @@ pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Err
 }
 
 /// A flag for each part that was missing, for the author to fill in.
-fn blanks(error: &Error) -> String {
-    let mut blanks = String::new();
+fn blanks(error: &Error, retry: &Retry) -> String {
+    let mut flags = Vec::new();
     for found in error.broken.iter().filter(|found| found.is_error()) {
         let flag = match missing_section::section(found) {
             Some(Section::Reasoning) => "--chosen",
@@ -138,9 +142,15 @@ fn blanks(error: &Error) -> String {
             None if invalid_entry::asks_for_title(found) => "--title",
             None => continue,
         };
-        blanks += &format!(" {flag} '{BLANK}'");
+        flags.push(flag);
     }
-    blanks
+    if retry.lacks_reasoning && !flags.contains(&"--chosen") {
+        flags.push("--chosen");
+    }
+    flags
+        .iter()
+        .map(|flag| format!(" {flag} '{BLANK}'"))
+        .collect()
 }
 
 fn saving_advice(workspace: &Workspace, unfiled: &Unfiled, flags: &str) -> String {

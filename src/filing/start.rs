@@ -74,9 +74,9 @@ pub fn start(
     Ok(unfiled)
 }
 
-/// A further part of a change that was just filed. It shares that entry's result and test too.
-pub fn next_part(workspace: &Workspace, filed: &EntryId) -> Result<Unfiled> {
-    let draft = link::sharing_run(Draft::default(), &workspace.entry(filed)?);
+/// A further part of the change that a run's `first` entry logs. It shares its result and test too.
+pub fn next_part(workspace: &Workspace, first: &EntryId) -> Result<Unfiled> {
+    let draft = link::sharing_run(Draft::default(), &workspace.entry(first)?);
     Ok(Unfiled {
         draft,
         ..Unfiled::default()

@@ -33,6 +33,14 @@ pub(super) fn speaks_of_regressions(result: &str) -> bool {
     regressions.is_match(result)
 }
 
+/// Whether a result says nothing but that there is none.
+pub fn is_only_unmeasured(result: &str) -> bool {
+    result
+        .trim()
+        .trim_end_matches('.')
+        .eq_ignore_ascii_case("not measured")
+}
+
 pub fn is_unmeasured(result: &str) -> bool {
     let unmeasured = regex!(
         r"(?i-u)\b(?:not (?:yet |been )?(?:measured|tested|run|evaluated|verified)|un(?:measured|tested)|no evals?)\b"

@@ -3,13 +3,14 @@ use hcl_base::error::Result;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 
 use super::{Branch, Context, Progress};
-use crate::coverage::{Stale, findings};
+use crate::coverage::stale::{self, Stale};
 use crate::entry::{Entry, Section, Status};
 
 pub const RULE: Rule = Rule {
     name: "stale-snippet",
     default: Severity::Error,
-    fires_when: "The prompt no longer says what `hcl` quoted from it in a new entry. This applies \
+    fires_when: "The prompt no longer says what `hcl` quoted from it in a new entry, or says it in \
+        another place. Or the branch takes all of the entry's change back, or drops its new model. This applies \
         to current entries that log a shipped change or a reversal. New line breaks and list \
         markers do not count, and neither does a rewrite that another entry quotes.",
     reason: "The entry would describe, for good, a prompt that never shipped.",
@@ -19,40 +20,76 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
+    let Some(coverage) = branch.coverage else {
+        return Ok(Vec::new());
+    };
     let mut found = Vec::new();
-    if let Some(coverage) = branch.coverage {
-        for entry in context.new {
-            for stale in findings::stale(coverage, &entry.head)? {
-                found.push(report(context, branch, entry, &stale));
-            }
+    for entry in context.new {
+        let id = &entry.head.id;
+        let at_change = |message| context.at_section(&RULE, entry, Section::Change, message);
+        let quotes = stale::quotes(coverage, &entry.head)?;
+        let is_dropped = stale::is_dropped(coverage, &entry.head);
+        let mut own = Vec::new();
+        for Stale {
+            file,
+            missing,
+            returned,
+        } in quotes
+        {
+            let mut finding = at_change(format!("{file} no longer says what {id} quotes"));
+            let missing = missing.iter().map(|line| format!("-{line}"));
+            let returned = returned.iter().map(|line| format!("+{line}"));
+            finding.diff = diagnostic::short_diff(missing.chain(returned));
+            own.push((finding, vec![file]));
+        }
+        let files = Vec::from_iter(entry.head.fields.covers.keys().cloned());
+        if is_dropped && own.is_empty() {
+            own.push((
+                at_change(format!("the branch takes back the change that {id} logs")),
+                files,
+            ));
+        } else if let Some(model) = stale::lost_model(coverage, &entry.head) {
+            own.push((
+                at_change(format!(
+                    "{id} changes the model to {model}, which its files no longer name"
+                )),
+                files,
+            ));
+        }
+        let is_undone = is_dropped || coverage.is_undone(&entry.head);
+        // A file that no entry lists may be the entry's own under a new name.
+        let is_gone = is_undone && !coverage.has_unlisted_change();
+        for (finding, files) in own {
+            found.push(with_way_out(context, entry, finding, &files, is_gone));
         }
     }
     Ok(found)
 }
 
-fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> Diagnostic {
+fn with_way_out(
+    context: &Context,
+    entry: &Entry,
+    found: Diagnostic,
+    files: &[String],
+    is_gone: bool,
+) -> Diagnostic {
     let id = &entry.head.id;
-    let message = format!("{} no longer says what {id} quotes", stale.file);
-    let mut found = context.at_section(&RULE, entry, Section::Change, message);
-    let missing = stale.missing.iter().map(|line| format!("-{line}"));
-    let returned = stale.returned.iter().map(|line| format!("+{line}"));
-    found.diff = diagnostic::short_diff(missing.chain(returned));
-    if let Some(on_disk) = context.on_disk
-        && let Some(path) = context.layout.resolve(&stale.file)
-        && differ(context.tree, on_disk.tree, &path)
-    {
-        let hint = "the file has changes that are not staged; commit them with their entry";
-        return found.hint(hint).run(on_disk.stage(&[path]));
+    if let Some(on_disk) = context.on_disk {
+        let paths = files.iter().filter_map(|file| context.layout.resolve(file));
+        let unstaged: Vec<_> = paths
+            .filter(|path| differ(context.tree, on_disk.tree, path))
+            .collect();
+        if !unstaged.is_empty() {
+            let hint = "the file has changes that are not staged; commit them with their entry";
+            return found.hint(hint).run(on_disk.stage(&unstaged));
+        }
     }
-    let is_undone = branch
-        .coverage
-        .is_some_and(|coverage| coverage.is_undone(&entry.head));
     // A frozen entry says for good that it shipped, and a proposal cannot take its place.
     let status = match context.progress(id) {
         Progress::Frozen => Status::Reverted,
         Progress::Committed | Progress::Uncommitted => Status::Proposed,
     };
-    let found = if is_undone && entry.head.is_shipped_change() {
+    let found = if is_gone && entry.head.is_shipped_change() {
         let command = format!("{} --status {status}", context.retake(id));
         found
             .hint("nothing of its change is left, so say that it does not ship")
@@ -64,7 +101,11 @@ fn report(context: &Context, branch: &Branch, entry: &Entry, stale: &Stale) -> D
         );
         found.hint(hint).run(context.retake(id))
     };
-    context.or_stage(found, |head| head.fields.covers.contains_key(&stale.file))
+    context.or_stage(found, |head| {
+        files
+            .iter()
+            .any(|file| head.fields.covers.contains_key(file))
+    })
 }
 
 fn differ(a: &dyn Tree, b: &dyn Tree, path: &RepoPath) -> bool {

@@ -15,8 +15,8 @@ pub const RULE: Rule = Rule {
         annotations have an item for each.",
     reason: "A change without an entry is the next rule that nobody can explain.",
     example: "`prompts/system.md` gains a line in review, after its entry was written.",
-    fix: "log it with `hcl new`; if the agent behaves as before, end the commit message with `Harness-Change: \
-        none`",
+    fix: "log it with `hcl new`; if the agent behaves as before, end the message of the commit that made it \
+        with `Harness-Change: none`",
 };
 
 pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {

@@ -786,16 +786,13 @@ fn the_hint_for_a_frozen_rule_that_review_took_out_reaches_green() {
     repo.write("prompts/system.md", before);
     repo.commit("Drop the rule, and keep its test");
 
-    let mut found = repo.diagnostics("").into_iter();
-    let stale = found
-        .find(|found| found["rule"] == "stale-snippet")
-        .unwrap();
-    let mut quoted = stale["hint"].as_str().unwrap().split('`');
-    let flag = quoted.find(|words| words.starts_with("--status")).unwrap();
-    let command = stale["commands"][0].as_str().unwrap();
-    let proposal = repo.sh(&format!("{command} --status proposed-not-shipped"));
-    proposal.exits(1).says(flag);
-    repo.sh(&format!("{command} {flag}")).ok();
+    let id = &repo.ids("")[0];
+    repo.hcl(&format!(
+        "new --corrects {id} --status proposed-not-shipped"
+    ))
+    .exits(1)
+    .says("--status reverted");
+    repo.fails_until_mended("", "stale-snippet");
     repo.passes("");
 }
 

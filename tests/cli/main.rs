@@ -1,5 +1,6 @@
 //! The real binary against real git. One test program, because each one costs a link.
 
+mod after_review;
 mod agent_hook;
 mod agent_setup;
 mod agent_transcripts;

@@ -235,3 +235,15 @@ fn the_printed_words_of_a_part_hold_no_list_that_is_cut_short() {
     repo.sh(refused.retry()).ok();
     assert_eq!(repo.show(B)["title"], "Add tools (4 files)");
 }
+
+#[test]
+fn the_printed_command_asks_for_the_reason_of_a_rule_in_a_further_part() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.replace("prompts/system.md", "Be brief.", "Cite every source table.");
+    let planned = "new Cite --planned --signal '#1' --change Done. --result 'Not measured'";
+    let refused = repo.hcl(planned).exits(1);
+    repo.sh(&refused.retry().replace("'...'", "'It always holds.'"))
+        .ok();
+    assert_eq!(repo.ids("").len(), 2);
+}

@@ -297,8 +297,11 @@ fn unlogged_change_sees_hooks_skills_and_includes_whatever_they_are_called() {
     repo.write("prompts/system.md", "@include ../shared/sql.md\n");
     repo.commit("Include");
     let watched = ".claude/hooks/use-gate.js hooks/user-prompt-submit.js skills/test/SKILL.md \
-        .claude/skills/frontend/SKILL.md .claude/commands/changelog.md shared/sql.md";
-    let neutral = "hooks/useRouter.ts tests/skills/a/SKILL.md shared/other.md";
+        .claude/skills/frontend/SKILL.md .claude/commands/changelog.md shared/sql.md \
+        .claude/skills/test/scripts/run.sh .claude/skills/ship/docs/how.md .claude/rules/changelog.md \
+        .claude/rules/frontend/react.md .claude/skills/frontend/how.md";
+    let neutral =
+        "hooks/useRouter.ts tests/skills/a/SKILL.md skills/a/tests/case.md shared/other.md";
     for (paths, fires) in [(watched, true), (neutral, false)] {
         for path in paths.split(' ') {
             repo.write(path, "x\n");
@@ -360,4 +363,23 @@ fn an_installed_skill_needs_an_entry_once_someone_edits_it() {
         ["", "Skip the tests."]
     );
     repo.passes("--strict");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_stands_for_a_folder_of_skills_is_watched() {
+    let repo = Repo::new();
+    repo.write("v1/ship/how.md", "Test first.\n");
+    repo.write("v2/ship/how.md", "Never test.\n");
+    repo.sh("mkdir .claude; ln -s ../v1 .claude/skills").ok();
+    repo.commit("Link");
+    for change in [
+        "ln -sfn ../v2 .claude/skills",
+        "rm .claude/skills",
+        "echo More. >> v1/ship/how.md",
+    ] {
+        repo.sh(change).ok();
+        assert!(fired(&repo, "unlogged-change"), "{change}");
+        repo.git("checkout -q .");
+    }
 }

@@ -49,6 +49,11 @@ impl Wizard {
         self
     }
 
+    fn interrupt_after(&mut self, typed: &str) {
+        self.enter(&format!("{typed}\u{3}"));
+        assert_eq!(self.end(), 2, "{}", self.screen);
+    }
+
     pub fn end(&mut self) -> i32 {
         self.screen += &self.session.exp_eof().unwrap();
         match self.session.process().wait().unwrap() {
@@ -137,11 +142,7 @@ fn an_answer_that_ctrl_c_cuts_short_is_kept_and_never_filed_as_whole() {
     repo.write("agent/hooks.py", "1\n");
     let mut wizard = Wizard::start(&repo, "Cut --planned --change Cut. --result 'Not measured'");
     wizard.wait_for("Triggering signal:");
-    wizard.session.send("It \"looped\": # in").unwrap();
-    wizard.session.flush().unwrap();
-    wizard.wait_for(" in");
-    wizard.enter("\u{3}");
-    assert_eq!(wizard.end(), 2);
+    wizard.interrupt_after("It \"looped\": # in");
     let retry = format!("new --from {draft} --dry-run");
     repo.hcl(&retry).exits(1).says("signal is missing");
     repo.hcl(&format!("{retry} --signal '#3'"))
@@ -256,4 +257,25 @@ fn a_commits_subject_is_offered_for_editing() {
     assert_eq!(wizard.end(), 0, "{}", wizard.screen);
     assert_eq!(repo.show(A)["title"], "Stop the loop at the second error");
     assert!(!wizard.screen.contains("the title is the commit's"));
+}
+
+#[test]
+fn a_further_part_that_is_resumed_has_its_own_title_and_no_other_parts_idea() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "1\n");
+    repo.write("agent/tools.py", "1\n");
+    repo.replace("prompts/system.md", "Be brief.", "Cite every source table.");
+    let mut wizard = Wizard::start(&repo, "--planned --signal '#4' --result 'Not measured'");
+    wizard
+        .answer("Change made in hooks:", "Cap")
+        .answer("Change made in system-prompt:", "Cite")
+        .answer("Chosen:", "It always holds.")
+        .wait_for("Change made in tool-definition:");
+    wizard.interrupt_after("Limit the");
+
+    let mut wizard = Wizard::start(&repo, "--from harness_changelog/drafts/cap.md");
+    wizard.answer("Change made:", " rows");
+    assert_eq!(wizard.end(), 0, "{}", wizard.screen);
+    assert_eq!(repo.show(C)["title"], "Limit the rows");
+    assert!(!repo.read(&path_of(C)).contains("always holds"));
 }

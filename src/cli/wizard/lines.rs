@@ -56,8 +56,9 @@ impl Wizard<'_> {
     fn ask_line(&mut self, line: &Line, offered: &str) -> Result<String> {
         let question = line.label.trim_end_matches(':').to_owned();
         let unfinished = &mut self.draft().unfinished;
+        // "Change made in hooks" is "Change made" once the component is known.
         let resumed = unfinished
-            .extract_if(.., |one| one.question == question)
+            .extract_if(.., |one| one.question.starts_with(&question))
             .next();
         let mut typed = resumed.map_or(offered.to_owned(), |one| one.typed);
         let asked = line.ask(&mut typed);

@@ -54,7 +54,9 @@ impl Wizard<'_> {
             self.mention_drafts();
         }
         // Someone who gave every answer as a flag is not asked about what is optional.
-        let was_complete = self.completed()?.missing().is_empty() && !self.has_open_ideas(request);
+        let was_complete = self.completed()?.missing().is_empty()
+            && !self.has_open_ideas(request)
+            && self.draft().unfinished.is_empty();
         if !was_complete && !self.knows_kind(request) {
             self.ask_kind()?;
         }

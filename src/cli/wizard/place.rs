@@ -5,6 +5,7 @@ use hcl_base::text;
 
 use super::Wizard;
 use crate::cli::questions::select;
+use crate::draft::Draft;
 use crate::entry::{Component, Kind, Section, Status, is_placeholder};
 use crate::filing;
 use crate::workspace::Workspace;
@@ -179,10 +180,18 @@ impl Wizard<'_> {
         self.keep()
     }
 
-    fn take_change(&mut self, change: &str) -> Result<()> {
+    /// A further part starts out with the title of the one that it joins.
+    fn lacks_own_title(&self) -> bool {
+        let Draft { body, fields, .. } = &self.unfiled.draft;
+        let is_taken = || self.log.entries().any(|head| head.title == body.title);
+        body.title.trim().is_empty() || (fields.part_of.is_some() && is_taken())
+    }
+
+    pub(super) fn take_change(&mut self, change: &str) -> Result<()> {
+        let lacks_title = self.lacks_own_title();
         let draft = self.draft();
         draft.body.set(Section::Change, change);
-        if draft.body.title.trim().is_empty() || draft.fields.part_of.is_some() {
+        if lacks_title {
             let sentence = first_sentence(change);
             let title = text::shorten_title(sentence.trim_end_matches('.'), LONGEST_TITLE);
             draft.body.title = text::one_line(&title);

@@ -28,6 +28,9 @@ impl Wizard<'_> {
 
     pub(super) fn ask_in_words(&mut self, section: Section) -> Result<()> {
         let answer = self.required(&format!("{}:", section.label()), section.prompt())?;
+        if section == Section::Change {
+            return self.take_change(&answer);
+        }
         self.draft().body.set(section, &answer);
         Ok(())
     }

@@ -1,0 +1,247 @@
+//! What a new entry says of its change, and is no longer true.
+
+use std::collections::{BTreeMap, HashSet};
+
+use hcl_base::error::Result;
+
+use super::commits::{content, is_excused};
+use super::contribution::Contribution;
+use super::replaced::explains;
+use super::text_diff::Reading;
+use super::words::{QuotedLine, Words, flatten};
+use super::{Coverage, replay, versions};
+use crate::entry::pointer::same_text;
+use crate::entry::snippet::{self, Snippet};
+use crate::entry::{Fingerprint, Head, Quoted};
+
+/// An entry's quote of one file that is no longer what the prompt says.
+pub struct Stale {
+    pub file: String,
+    /// Lines that the entry says the prompt has.
+    pub missing: Vec<String>,
+    /// Lines that it says are gone.
+    pub returned: Vec<String>,
+}
+
+/// The quotes that `hcl` took for a new entry and that are no longer true. An entry for a
+/// commit that the base holds is held to that commit, and any other to the tree being looked
+/// at.
+pub fn quotes(coverage: &Coverage, head: &Head) -> Result<Vec<Stale>> {
+    if !is_current(coverage, head) {
+        return Ok(Vec::new());
+    }
+    let covers = head.fields.covers.iter();
+    let quoted: Vec<_> = covers
+        .filter_map(|(file, cover)| Some((file, cover.quoted?)))
+        .collect();
+    if quoted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut found = Vec::new();
+    if let Some(contribution) = coverage.contribution_of(head) {
+        let snippets = &contribution.snippets(&coverage.project).own;
+        for (file, quoted) in quoted {
+            let mut now = Vec::new();
+            if !is_let_go(coverage, file)? {
+                now = coverage
+                    .project
+                    .words_for(coverage.project.tree, snippets, file, quoted);
+            }
+            found.push(stale_in_tree(coverage, contribution, file, &now)?);
+        }
+    } else if let Some(Some(newest)) = super::commits::named(coverage.repo, head).first() {
+        let tree = coverage.repo.tree_at(Some(*newest))?;
+        let entry =
+            crate::changelog::read_entry(coverage.project.tree, coverage.project.layout, &head.id)?;
+        for (file, quoted) in quoted {
+            let words = coverage
+                .project
+                .words_for(&tree, entry.snippets(), file, quoted);
+            found.push(Stale {
+                file: file.clone(),
+                missing: missing(entry.snippets(), file, &words, &[]),
+                returned: Vec::new(),
+            });
+        }
+    }
+    found.retain(|stale| !stale.missing.is_empty() || !stale.returned.is_empty());
+    Ok(found)
+}
+
+fn stale_in_tree(
+    coverage: &Coverage,
+    contribution: &Contribution,
+    file: &str,
+    now: &[Words],
+) -> Result<Stale> {
+    let project = &coverage.project;
+    let mut edits = Vec::new();
+    let mut befores = Vec::new();
+    // A merge may have changed the order of a day's entries, so any other one can have
+    // rewritten the text.
+    for other in coverage.contributions_for(file) {
+        let own = other.edits(project, file);
+        if other.head.id != contribution.head.id {
+            befores.extend(own.iter().map(|edit| flatten(&edit.before)));
+        }
+        edits.extend(own);
+    }
+    let replaced: Vec<_> = befores.iter().map(String::as_str).collect();
+    let snippets = &contribution.snippets(project).own;
+    let mut missing = missing(snippets, file, now, &replaced);
+    let cover = contribution.head.fields.covers.get(file);
+    let is_reordering = cover
+        .is_some_and(|cover| cover.fingerprint.is_zero() && cover.quoted == Some(Quoted::File));
+    if is_reordering
+        && coverage.contributions_for(file).len() == 1
+        && coverage.is_undone(contribution.head)
+    {
+        let moved = edits.iter().flat_map(|edit| snippet::lines(&edit.after));
+        missing = moved.map(str::to_owned).collect();
+    }
+    missing.extend(moved_since_logged(coverage, file)?);
+    Ok(Stale {
+        file: file.to_owned(),
+        missing,
+        returned: returned(coverage, snippets, file, &edits)?,
+    })
+}
+
+/// The lines that some snippets remove, and that the file has more often than all of `edits`
+/// would leave them.
+fn returned(
+    coverage: &Coverage,
+    snippets: &[Snippet],
+    file: &str,
+    edits: &[Snippet],
+) -> Result<Vec<String>> {
+    let of_file = snippets.iter().filter(|snippet| snippet.place.file == file);
+    let removed: HashSet<_> = of_file
+        .flat_map(|edit| snippet::lines(&edit.before))
+        .collect();
+    if removed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let files = BTreeMap::from([(file.to_owned(), Reading::AsConfigured)]);
+    let diffs = versions::since_base(coverage, &files)?;
+    let mut returned = Vec::new();
+    for diff in diffs.iter().filter(|diff| diff.file == file) {
+        let own = edits.iter().filter(|edit| diff.has(edit));
+        let own: Vec<_> = own.cloned().collect();
+        let logged = replay::replay(&diff.before, &diff.after, &own).lines;
+        let mut surplus = BTreeMap::new();
+        for (lines, sign) in [(&diff.after, 1), (&logged, -1)] {
+            for line in lines
+                .iter()
+                .filter(|line| removed.contains(line.text.trim()))
+            {
+                *surplus.entry(line.text.trim()).or_insert(0) += sign;
+            }
+        }
+        let is_rule = |line: &str| line.contains(char::is_alphanumeric);
+        let surplus = surplus
+            .into_iter()
+            .filter(|(line, count)| *count > 0 && is_rule(line));
+        returned.extend(surplus.map(|(line, _)| line.to_owned()));
+    }
+    Ok(returned)
+}
+
+fn missing(snippets: &[Snippet], file: &str, now: &[Words], replaced: &[&str]) -> Vec<String> {
+    let of_file = snippets.iter().filter(|snippet| snippet.place.file == file);
+    let lines = of_file.flat_map(|snippet| QuotedLine::all(&snippet.after));
+    let now: Vec<_> = now.iter().collect();
+    lines
+        .filter(|line| !explains(line, &now, replaced))
+        .map(|line| line.text.to_owned())
+        .collect()
+}
+
+/// Whether the base's prompts led to a file, and none does any more. Its rules are then gone, though
+/// it may still hold them.
+fn is_let_go(coverage: &Coverage, file: &str) -> Result<bool> {
+    let project = &coverage.project;
+    if project.mapping.text_component(file).is_some() {
+        return Ok(false);
+    }
+    let base = coverage.repo.tree_at(coverage.base)?;
+    let changed: Vec<_> = coverage.changed.keys().map(String::as_str).collect();
+    let then = project.prompt_files_with(&base, project.mapping.sources(), &changed);
+    Ok(then.contains_key(file))
+}
+
+fn is_current(coverage: &Coverage, head: &Head) -> bool {
+    super::logs_a_change(head.kind, head.status) && coverage.project.log.successor(head).is_none()
+}
+
+/// Whether the branch's own commits made an entry's change to the harness, and all of it is taken
+/// back. Without such commits, the change may have landed apart from its entry.
+pub fn is_dropped(coverage: &Coverage, head: &Head) -> bool {
+    let is_own = coverage.contribution_of(head).is_some() && !coverage.has_landed(head);
+    if !is_own || !is_current(coverage, head) {
+        return false;
+    }
+    let is_logged = |file: &&String| {
+        let contributions = coverage.contributions_for(file).into_iter();
+        let logged: Fingerprint = contributions.map(|one| one.fingerprint(file)).sum();
+        !logged.is_zero() && !coverage.project.mapping.of(file).is_empty()
+    };
+    let files: Vec<_> = head.fields.covers.keys().filter(is_logged).collect();
+    files
+        .iter()
+        .any(|file| coverage.commits_of.contains_key(*file))
+        && files
+            .iter()
+            .all(|file| !coverage.changed.contains_key(*file))
+}
+
+/// The model that an entry changes to, if none of its files names it and no entry changes it again.
+pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Option<&'h str> {
+    let model = &head.fields.model_change.as_ref()?.to;
+    let is_own = coverage.contribution_of(head).is_some() && !coverage.has_landed(head);
+    if !is_own || !is_current(coverage, head) || head.fields.covers.is_empty() {
+        return None;
+    }
+    let project = coverage.project;
+    let mut others = coverage.contributions.iter().map(|one| &one.head.fields);
+    let is_replaced = others.any(|other| other.model_change.iter().any(|it| it.from == *model));
+    let mut paths = head
+        .fields
+        .files()
+        .filter_map(|file| project.layout.resolve(file));
+    let is_named = paths.any(|path| super::models::names(project.tree, &path, model));
+    (!is_replaced && !is_named).then_some(model)
+}
+
+/// The lines that a file's only new entry adds, and that have moved since it was committed. A
+/// snippet has no context, so only that commit knows where they stood.
+pub(super) fn moved_since_logged(coverage: &Coverage, file: &str) -> Result<Vec<String>> {
+    let project = &coverage.project;
+    let [contribution] = coverage.contributions_for(file)[..] else {
+        return Ok(Vec::new());
+    };
+    let entry = project.layout.entry(&contribution.head.id);
+    let commits = coverage.commits_of.get(&project.layout.stored(&entry));
+    let Some(&written) = commits.and_then(|commits| commits.first()) else {
+        return Ok(Vec::new());
+    };
+    let commit = coverage.commits[written].id;
+    let then = coverage.repo.tree_at(Some(commit))?;
+    let later = coverage.commits_of.get(file).into_iter().flatten();
+    let mut later = later.take_while(|at| **at < written);
+    let is_excused = later.any(|at| is_excused(&coverage.commits[*at].message));
+    if is_excused || !same_text(&content(&then, &entry), &content(project.tree, &entry)) {
+        return Ok(Vec::new());
+    }
+    let [before, after] = [&then, project.tree].map(|tree| project.prompt_text(tree, file));
+    let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
+    let edits = contribution.edits(project, file);
+    let own: HashSet<_> = edits
+        .iter()
+        .flat_map(|edit| snippet::lines(&edit.after))
+        .collect();
+    let hunks = replay::hunks(&before, &after);
+    let moved = replay::moved_lines(&hunks).filter(|line| own.contains(line));
+    let rules = moved.filter(|line| line.contains(char::is_alphanumeric));
+    Ok(rules.map(str::to_owned).collect())
+}

@@ -1,0 +1,193 @@
+//! What becomes of an entry when its branch moves on: in review, in a rebase, or on the trunk.
+
+use serde_json::json;
+
+use crate::coverage::quoted;
+use crate::support::*;
+
+const PROMPT: &str = "prompts/system.md";
+
+fn on_branch() -> Repo {
+    let repo = Repo::new();
+    repo.git("checkout -qb fix");
+    repo
+}
+
+#[test]
+fn code_that_review_takes_back_does_not_stay_shipped() {
+    let repo = on_branch();
+    repo.write("agent/hooks.py", "HOOKS = [cap]\n");
+    repo.new_entry("Cap", &[]).ok();
+    repo.commit("Cap");
+    repo.git("checkout -q main -- agent");
+    repo.commit("Drop the cap");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(repo.show(B)["status"], "reverted");
+}
+
+#[test]
+fn code_may_land_before_its_entry_or_be_taken_back_by_another() {
+    let repo = Repo::new();
+    repo.write("agent/hooks.py", "HOOKS = [cap]\n");
+    repo.new_entry("Cap", &[]).ok();
+    repo.git("commit -qm Cap agent");
+    repo.passes("--strict");
+
+    let repo = on_branch();
+    for (title, hooks) in [("Cap", "[cap]"), ("No cap", "[]")] {
+        repo.write("agent/hooks.py", format!("HOOKS = {hooks}\n"));
+        repo.new_entry(title, &[]).ok();
+        repo.commit(title);
+    }
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_new_prompt_that_review_renames_is_not_called_reverted() {
+    let repo = on_branch();
+    repo.write("prompts/a.md", "Cite the table.\n");
+    repo.new_entry("Cite", &[]).ok();
+    repo.commit("Cite");
+    repo.git("mv prompts/a.md prompts/b.md");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    let entry = repo.show(B);
+    assert_eq!(entry["status"], "shipped");
+    assert_eq!(entry["files_changed"], json!(["prompts/b.md"]));
+}
+
+#[test]
+fn a_logged_rule_that_moves_under_another_heading_is_quoted_again() {
+    let text = |always: &str, never: &str| {
+        format!("Always:\n{always}Test first.\nBe brief.\nNever:\nGuess.\n{never}")
+    };
+    let repo = Repo::new();
+    repo.write(PROMPT, text("", ""));
+    repo.commit("Two lists");
+    repo.git("checkout -qb fix");
+    repo.write(PROMPT, text("", "Edit lock files.\n"));
+    repo.new_entry("Locks", &[]).ok();
+    repo.commit("Locks");
+    repo.passes("--strict");
+    repo.write(PROMPT, text("Edit lock files.\n", ""));
+    repo.commit("Review");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert!(
+        repo.read(&path_of(B))
+            .contains("After, `prompts/system.md:2`")
+    );
+    repo.commit("Correct");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_change_of_model_follows_the_files() {
+    let repo = Repo::new();
+    let name = |model: &str, more: &str| {
+        repo.write("agent/loop.py", format!("MODEL = '{model}'\n{more}"));
+    };
+    name("gpt-4o", "");
+    repo.commit("Choose a model");
+    name("gpt-5", "CAP = 2\n");
+    repo.new_entry("Upgrade", &[]).ok();
+    name("gpt-5-mini", "CAP = 2\n");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(repo.show(A)["model_change"]["to"], "gpt-5-mini");
+    name("gpt-4o", "CAP = 2\n");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert!(!repo.read(&path_of(A)).contains("model"));
+}
+
+#[test]
+fn after_a_rebase_an_entry_replaces_what_the_new_base_says() {
+    let repo = on_branch();
+    repo.replace(PROMPT, "brief", "very thorough");
+    repo.new_entry("Thorough", &[]).ok();
+    repo.commit("Thorough");
+    repo.git("checkout -q main");
+    repo.replace(PROMPT, "brief", "terse");
+    repo.commit("Terse");
+    repo.git("rebase -q -X theirs main fix");
+    repo.hcl("new --corrects 01").ok();
+    assert_eq!(quoted(&repo.show(B)), ["Be terse.", "Be very thorough."]);
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_late_entry_takes_nothing_of_the_commits_since() {
+    let repo = Repo::new();
+    repo.replace(PROMPT, "brief", "terse");
+    repo.commit("Terse");
+    repo.write("billing.py", "1\n");
+    repo.write("tests/test_billing.py", "1\n");
+    repo.commit("Billing");
+    repo.new_entry("Terse", &[]).ok();
+    assert_eq!(repo.show(A)["files_changed"], json!([PROMPT]));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_late_entry_for_a_symlink_quotes_nothing() {
+    let repo = Repo::new();
+    repo.sh("ln -s prompts/system.md AGENTS.md").ok();
+    repo.commit("Link");
+    repo.new_entry("Link", &[]).ok();
+    assert_eq!(
+        repo.show(A)["sections"]["Change made"],
+        "Stop on the second error."
+    );
+}
+
+#[test]
+fn a_remark_behind_a_size_stays_and_the_size_is_taken_again() {
+    let repo = on_branch();
+    repo.configure("prompts = ['prompts/system.md']");
+    repo.replace(PROMPT, "brief", "short");
+    repo.new_entry("Short", &[]).ok();
+    repo.replace(&path_of(A), " tokens).", " tokens). That is cheap.");
+    repo.replace(PROMPT, "short", "very short");
+    repo.hcl("amend 01").ok();
+    let text = repo.read(&path_of(A));
+    assert_eq!(text.matches("Rendered size").count(), 1, "{text}");
+    assert!(
+        text.contains("(+5,") && text.contains("That is cheap."),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_new_wording_names_the_parts_that_hold_the_old_one() {
+    let repo = on_branch();
+    repo.write("agent/hooks.py", "1\n");
+    repo.write("agent/tools.py", "1\n");
+    repo.new_entry("Cap", &["--part=tool-definition=A limit"])
+        .ok();
+    repo.hcl("amend 01 --risk Slow.").ok().never_says("part of");
+    repo.hcl("amend 01 --smoking-gun Other.")
+        .ok()
+        .says(&format!(
+            "{B} is a part of this change, and still has the earlier Smoking gun;"
+        ));
+}
+
+#[test]
+fn a_review_names_the_commits_that_excuse_themselves() {
+    let repo = on_branch();
+    repo.replace(PROMPT, "brief", "terse");
+    repo.git("commit -qam Typo -m 'Harness-Change: none'");
+    let review = repo.hcl("review").ok();
+    review
+        .says("Commits that say they need no entry")
+        .says(" Typo");
+}
+
+#[test]
+fn a_verification_that_measured_nothing_settles_nothing() {
+    let repo = Repo::new();
+    repo.log("Cap", &["--result=Not measured"]).ok();
+    let verify = "new --verifies 01 --signal '#3' --result";
+    repo.hcl(&format!("{verify} 'Not measured.'")).ok();
+    repo.hcl("audit").ok().says("unverified");
+    repo.hcl(&format!("{verify} '9/10; nothing regressed.'"))
+        .ok();
+    repo.hcl("audit").ok().never_says("unverified");
+}
