@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
+use git2::ObjectFormat;
 use hcl_base::error::Result;
 
 use super::objects::parse_commit;
@@ -47,9 +48,10 @@ impl ReadAhead {
 impl Line {
     fn start(repo: &Repo, commit: Id) -> Self {
         let (sender, batches) = sync_channel(2);
-        let path = repo.inner.path().to_owned();
+        let path = repo.common_dir().join("objects");
+        let format = repo.inner.object_format();
         // Whatever the thread does not deliver is read in the usual way, which names any fault.
-        let _ = thread::Builder::new().spawn(move || follow(&path, commit, &sender));
+        let _ = thread::Builder::new().spawn(move || follow(&path, format, commit, &sender));
         Self {
             next: Some(commit),
             ready: VecDeque::new(),
@@ -71,9 +73,10 @@ impl Line {
 }
 
 /// Sends whole batches, until the line ends or nobody listens.
-fn follow(path: &Path, start: Id, sender: &SyncSender<VecDeque<Commit>>) -> Option<()> {
-    let repo = git2::Repository::open(path).ok()?;
-    let objects = repo.odb().ok()?;
+fn follow(path: &Path, format: ObjectFormat, start: Id, sender: &SyncSender<VecDeque<Commit>>) -> Option<()> {
+    // libgit2 shares a pack and its lock among all who open it by one path, and each would wait.
+    let objects = git2::Odb::new_ext(format).ok()?;
+    objects.add_disk_alternate(path.join(".").to_str()?).ok()?;
     let mut next = start;
     loop {
         let mut batch = VecDeque::with_capacity(BATCH);
