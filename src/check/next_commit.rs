@@ -28,13 +28,16 @@ impl<'a> NextCommit<'a> {
         let disk = workspace.tree.clone();
         let entries = layout.entries();
         let listing = thread::spawn(move || disk.names(&entries));
-        thread::spawn(rules::foresee_wording);
+
         let committed = workspace.committed_log()?;
         // The staged config is mostly that on disk.
         if let Ok(config) = workspace.config() {
             Mapping::foresee(config);
+            // The index is compared with these, and each is decoded when it is first asked for.
+            committed.entries().rev().take(config.rows).for_each(drop);
         }
 
+        rules::foresee_wording();
         let tree = repo.staged_tree()?;
         let changed: Vec<_> = tree.staged().iter().map(|change| &change.path).collect();
         let touches_log = changed.iter().any(|path| layout.owns(path));

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Project;
-use crate::changelog::{Log, read_entry};
+use crate::changelog::{Log, read_entries};
 use crate::entry::snippet::Snippet;
 use crate::entry::{Fingerprint, Head, Kind, Status};
 
@@ -102,8 +102,9 @@ impl<'a> Contribution<'a> {
     pub fn snippets(&self, project: &Project) -> &Snippets {
         self.snippets.get_or_init(|| {
             let read = |head: Option<&Head>| {
-                let entry = head.map(|head| read_entry(project.tree, project.layout, &head.id));
-                let entry = entry.and_then(Result::ok);
+                let ids = Vec::from_iter(head.map(|head| &head.id));
+                let entries = read_entries(project.tree, project.layout, project.log, &ids);
+                let entry = entries.unwrap_or_default().pop();
                 entry.map_or(Vec::new(), |entry| entry.snippets().to_vec())
             };
             let new = read(self.own);

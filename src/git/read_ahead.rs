@@ -73,7 +73,12 @@ impl Line {
 }
 
 /// Sends whole batches, until the line ends or nobody listens.
-fn follow(path: &Path, format: ObjectFormat, start: Id, sender: &SyncSender<VecDeque<Commit>>) -> Option<()> {
+fn follow(
+    path: &Path,
+    format: ObjectFormat,
+    start: Id,
+    sender: &SyncSender<VecDeque<Commit>>,
+) -> Option<()> {
     // libgit2 shares a pack and its lock among all who open it by one path, and each would wait.
     let objects = git2::Odb::new_ext(format).ok()?;
     objects.add_disk_alternate(path.join(".").to_str()?).ok()?;

@@ -26,7 +26,7 @@ pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     })
 }
 
-fn weighs_several(reasoning: &str) -> bool {
+pub(super) fn weighs_several(reasoning: &str) -> bool {
     // What `--chosen` wrote is one idea, whatever words it holds.
     let ideas: Vec<_> = Section::items(reasoning).collect();
     if matches!(ideas[..], [only] if Verdict::leading(only).is_some()) {

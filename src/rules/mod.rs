@@ -205,6 +205,7 @@ pub fn foresee_wording() {
     no_signal::rests_on_feeling("");
     vague_cause::blames_mood("");
     silent_result::speaks_of_regressions("");
+    few_hypotheses::weighs_several("- one\n- two");
 }
 
 /// What the rules say of each new entry by itself.
