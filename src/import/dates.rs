@@ -118,14 +118,15 @@ impl Calendar {
     }
 }
 
-/// The whole of `Wed, 4 March 2026 10:15 UTC`.
+/// The whole of `Wed, 4 March 2026 10:15 UTC`, or of `2026-03-04..06`.
 fn with_weekday_and_time(line: &str, day: Range<usize>) -> Range<usize> {
     let weekday = regex!(
-        r"(?:^|[(\[*])((?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?,? )$"
+        r"(?:^|[(\[*])((?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\.?,?\s)$"
     );
     let time = regex!(
-        r"(?x)^(?:T|,?\ ) [0-9]{1,2}:[0-9]{2} (?::[0-9]{2}(?:\.[0-9]+)?)? (?:Z|\ ?[+-][0-9]{2}:?[0-9]{2})?
-        (?:\ ?(?:(?i:[ap]m)|UTC|GMT|[A-Z]{1,2}[SD]T)\b)*"
+        r"(?x)^(?:\.\.|–)(?:[0-9]{4}-)?(?:[0-9]{2}-)?[0-9]{2}\b
+        | ^(?:T|,?\s) [0-9]{1,2}:[0-9]{2} (?::[0-9]{2}(?:\.[0-9]+)?)? (?:Z|\s?[+-][0-9]{2}:?[0-9]{2})?
+        (?:\s?(?:(?i:[ap]m)|UTC|GMT|[A-Z]{1,2}[SD]T)\b)*"
     );
     let before = weekday.captures(&line[..day.start]);
     let after = time.find(&line[day.end..]);

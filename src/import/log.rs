@@ -109,7 +109,10 @@ impl<'a> Log<'a> {
 
     fn date(&self, heading: &Heading, period: Option<&Heading>) -> Option<Dateline> {
         let in_heading = dateline::in_heading(heading);
-        let is_firm = |it: &Dateline| it.dated.is_set_off() && !it.dated.is_month();
+        // Below a bare day, a date among a heading's words is one that it mentions.
+        let is_below_day = period.is_none_or(Heading::is_period);
+        let is_firm =
+            |it: &Dateline| (it.dated.is_set_off() || !is_below_day) && !it.dated.is_month();
         let firm = in_heading.clone().filter(is_firm);
         firm.or_else(|| self.date_below(heading))
             .or_else(|| self.date(period?, None))
@@ -189,7 +192,7 @@ impl<'a> Log<'a> {
         };
         piece.stated = Stated::new(&facts, &title, &self.above);
         piece.name(&title);
-        piece.title = title;
+        piece.title = titles::without_links(&title).into_owned();
         if heading.is_only_a_date() {
             piece.title = heading.text.to_owned();
             piece.take_title_from(self.page, body.clone());
@@ -287,6 +290,7 @@ fn two_readings(heading: &Heading) -> Error {
     let line = heading.line + 1;
     let message = format!("line {line}: the headings below it may be changes, or parts of one");
     Error::new(message).hint(format!(
-        "give `--level {inner}` for an entry each, or `--level {outer}` for one entry"
+        "give `--level {outer}` if they are parts, or `--level {inner}` if each heading of that level, \
+        and no other, is a change"
     ))
 }

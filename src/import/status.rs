@@ -13,7 +13,7 @@ const SPELLINGS: [(Status, &str); 5] = [
         active,current,live,in production,production,in effect,in force,in use,deployed,released,\
         merged,landed,applied,final,finalized,confirmed,ratified,locked,stable,fixed,resolved,\
         closed,verified,verifying,validated,kept,keep,amended,promoted,akzeptiert,angenommen,\
-        accepté,acceptée,aceptado,aceptada,aceito,aceita,accettato,принято,已接受,已采纳,採用,承認,\
+        accepté,acceptée,aceptado,aceptada,aceito,aceita,accettato,принято,已接受,已采纳,已采用,已实施,已完成,採用,承認,\
         承認済み,승인,채택,aplicado,implementado,aprobado,aprovado,umgesetzt,validé,完成,完了,완료",
     ),
     (
@@ -27,7 +27,7 @@ const SPELLINGS: [(Status, &str); 5] = [
     ),
     (
         Status::Reverted,
-        "reverted,reversed,rolled back,backed out,undone,yanked,revoked",
+        "reverted,reversed,rolled back,backed out,undone,yanked,revoked,已撤销,已回滚",
     ),
     (
         Status::Investigating,

@@ -1,5 +1,7 @@
 //! What a heading or an item says beside its date.
 
+use std::borrow::Cow;
+
 use hcl_base::text::{self, regex};
 
 use super::dates::{DatePosition, Dated};
@@ -32,7 +34,9 @@ pub fn without_date(line: &str, date: &Dated) -> String {
     }
     let is_separator = |c: char| c.is_whitespace() || "-–—:：,·|/".contains(c);
     let before = before.trim_matches(is_separator);
-    let after = after.trim_start_matches(is_separator).trim_end();
+    // `/review` and `--force` keep their marks.
+    let marks = regex!(r"^\s*[-–—:：,·|/]*(?:\s+[-–—:：,·|/]+(?:\s|$))*");
+    let after = after[marks.find(after).map_or(0, |found| found.end())..].trim();
     if before.is_empty() || after.is_empty() {
         return format!("{before}{after}");
     }
@@ -78,6 +82,11 @@ pub fn lists_no_changes(heading: &str) -> bool {
         |(?:review\ )?schedule|(?:entry\ )?(?:format|template)|examples?)\W*$"
     );
     names.is_match(heading)
+}
+
+/// A link's words stand for it.
+pub fn without_links(title: &str) -> Cow<'_, str> {
+    regex!(r"\[([^\[\]]+)\]\([a-z]+://[^()\s]*\)").replace_all(title, "$1")
 }
 
 /// A title that is bold throughout loses its marks.

@@ -648,7 +648,7 @@ fn headings_that_read_two_ways_need_a_level() {
         "## Sprint (2026-03-14)\nTwo things.\n### Brake (2026-03-14)\n### Rule (2026-03-14)\n",
     ];
     for text in texts {
-        refused(text, "", "`--level 3` for an entry each, or `--level 2`");
+        refused(text, "", "`--level 2` if they are parts, or `--level 3`");
         assert_eq!(
             imported(text, "--level 3").1,
             ["2026-03-14 Brake", "2026-03-14 Rule"]
@@ -819,10 +819,12 @@ fn a_title_has_no_part_of_its_date() {
     let dates = [
         "2026-03-04T23:30:00-08:00",
         "Wed, 04 Mar 2026",
+        "Wed,\u{a0}04\u{a0}Mar\u{a0}2026\u{a0}10:15\u{202f}AM",
         "[2026-03-04 10:15 UTC]",
         "Wed Mar 4 10:00:00 2026",
         "March 4–5, 2026",
         "04.03.26",
+        "2026-03-04..06",
     ];
     for date in dates {
         for mark in ["-", "##"] {
@@ -857,4 +859,24 @@ fn a_change_that_may_not_stand_is_never_shipped_in_silence() {
         assert_eq!(result["entries"][0]["status"], status, "{line}");
         assert_eq!(result["caveats"].as_array().unwrap().len(), notes, "{line}");
     }
+}
+
+#[test]
+fn a_title_keeps_its_own_marks_and_loses_a_links_address() {
+    let text = "# Log\n\n## 2026-03-01 — /review runs tests\n\n## 2026-03-02: --force is gone\n\n\
+        ## [3.0.0](https://example.com/v3) (2026-03-03)\n";
+    let (_, entries, _) = imported(text, "");
+    let expected = [
+        "2026-03-01 /review runs tests",
+        "2026-03-02 --force is gone",
+        "2026-03-03 3.0.0",
+    ];
+    assert_eq!(entries, expected);
+}
+
+#[test]
+fn a_heading_below_another_change_has_its_own_day() {
+    let text = "# Log\n\n## 2026-03-02 — Ask\n\nText.\n\n### Addendum 2026-03-10\n\nMore.\n";
+    let (_, entries, _) = imported(text, "--level 3");
+    assert_eq!(entries, ["2026-03-10 Addendum"]);
 }
