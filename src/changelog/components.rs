@@ -10,13 +10,11 @@ use hcl_prompt::capture::is_capture_file;
 use hcl_prompt::extract;
 
 use super::globs::Hit;
+use super::neutral::{self, ALWAYS_NEUTRAL, OWN, TESTS};
 use super::reached::{self, Reached};
 use super::sources::Sources;
 use super::{Config, Globs, Layout};
 use crate::entry::Component;
-
-/// The log itself. No `!glob` takes these back out.
-const OWN: [&str; 2] = ["harness_changelog/", "HARNESS_CHANGELOG.md"];
 
 const CLIENTS: [&str; 6] = [
     ".agents",
@@ -25,32 +23,6 @@ const CLIENTS: [&str; 6] = [
     ".cursor",
     ".gemini",
     ".opencode",
-];
-
-/// A coding agent reads an instruction file in these too.
-const WORKPLACES: &str = "{test,tests,__tests__,docs,doc}/";
-/// In this letter case only: `docs/agents.md` is a page about agents.
-const INSTRUCTION_FILES: [&str; 4] = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md"];
-
-/// The last pattern that matches decides. An agent reads a skill's README.
-const ALWAYS_NEUTRAL: &[&str] = &[
-    "{README,CHANGELOG}.{md,rst}",
-    "!**/{skill,skills}/*/**/README.md",
-    "{test_*,*_test,conftest}.{py,go,rs}",
-    "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
-    WORKPLACES,
-    "{testdata,fixtures,snapshots,__snapshots__}/",
-    "{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
-    "*.{snap,lock}",
-    "{package-lock.json,pnpm-lock.yaml,go.sum}",
-];
-
-const TESTS: [&str; 5] = [
-    "{test,tests,__tests__,testdata,fixtures,snapshots,__snapshots__}/",
-    "{test_*,*_test,conftest}.{py,go,rs}",
-    "*.{test,spec}.{ts,tsx,js,jsx,mjs}",
-    "*.snap",
-    "!{vendor,_vendor,third_party,node_modules,site-packages,__pycache__}/",
 ];
 
 /// A config's globs.
@@ -94,25 +66,6 @@ impl Places {
             tests: Globs::new(TESTS.map(str::to_owned).to_vec())?,
         })
     }
-}
-
-/// A skill or a rule may well be called `test` or `changelog`, and an agent reads a skill's docs.
-fn without_chosen_names(path: &str) -> String {
-    let mut parts: Vec<_> = path.split('/').collect();
-    let is_page = path.ends_with(".md") || path.ends_with(".mdc");
-    for at in 1..parts.len() {
-        let above = &parts[..at];
-        let is_skill = matches!(above, [.., "skill" | "skills"]) && at + 1 < parts.len();
-        let is_in_skill = above.contains(&"skills") && matches!(parts[at], "doc" | "docs");
-        let is_rule = is_page
-            && above
-                .windows(2)
-                .any(|pair| pair[0].starts_with('.') && pair[1] == "rules");
-        if is_skill || is_in_skill || is_rule {
-            parts[at] = "_";
-        }
-    }
-    parts.join("/")
 }
 
 pub struct Mapping {
@@ -310,12 +263,7 @@ impl Mapping {
     }
 
     fn neutral_hit(&self, path: &str) -> Option<Hit<'_>> {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let mut hit = self.places.neutral.hit(path)?;
-        if ALWAYS_NEUTRAL.contains(&hit.pattern) {
-            hit = self.places.neutral.hit(&without_chosen_names(path))?;
-        }
-        (hit.pattern != WORKPLACES || !INSTRUCTION_FILES.contains(&name)).then_some(hit)
+        neutral::hit(&self.places.neutral, path)
     }
 
     /// Whether a path is a test of the project's own, or data for one.

@@ -12,6 +12,7 @@ pub mod links;
 mod load;
 mod log;
 mod markers;
+mod neutral;
 pub mod own;
 mod reached;
 pub mod sources;

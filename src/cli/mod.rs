@@ -2,6 +2,7 @@
 
 mod agent;
 mod allocator;
+mod amend;
 mod audit;
 mod check;
 mod completions;
@@ -21,6 +22,7 @@ mod new;
 mod prompt;
 mod query;
 mod questions;
+mod receipt;
 mod report;
 mod scan;
 mod show;
@@ -79,7 +81,7 @@ enum Command {
     Trace(trace::Args),
     Eval(eval::Args),
     Prompt(prompt::Args),
-    Amend(Box<new::Amend>),
+    Amend(Box<amend::Args>),
     Supersede(mend::Supersede),
     Index(mend::Index),
     Restore(mend::Restore),

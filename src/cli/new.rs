@@ -1,17 +1,16 @@
-use hcl_base::error::{Error, Result};
+use hcl_base::error::Result;
 use hcl_base::{secret, text};
 
+use super::editor;
 use super::exit::Exit;
-use super::show::headline;
+use super::receipt::Receipt;
 use super::terminal::Terminal;
 use super::values::OutputArgs;
-use super::wizard::{Asked, Wizard, files_note};
-use super::{diagnostics, editor};
+use super::wizard::{Asked, Wizard};
 use crate::changelog::Log;
-use crate::entry::{EntryId, Kind};
-use crate::filing::{self, EditedCopy, Filed, Given, Request, Unfiled};
+use crate::entry::EntryId;
+use crate::filing::{self, Filed, Request, Unfiled};
 use crate::request::input::Reach;
-use crate::view::{self, EntryView};
 use crate::workspace::{Workspace, World};
 
 /// Log a change to the harness, or a failure that is not fixed yet
@@ -204,191 +203,4 @@ fn edit(workspace: &Workspace, unfiled: Unfiled) -> Result<Unfiled> {
         ))
     })?;
     filing::reload(workspace, unfiled, path)
-}
-
-/// Update an entry that is not frozen yet, so that it matches the change
-#[derive(clap::Args)]
-#[command(after_help = AMEND_HELP)]
-pub struct Amend {
-    /// An entry's id, or a short form that only it has, such as 0314-01
-    id: String,
-    /// First open the entry in $VISUAL or $EDITOR
-    #[arg(long, conflicts_with = "dry_run")]
-    edit: bool,
-    #[command(flatten)]
-    given: Given,
-    #[command(flatten)]
-    output: OutputArgs,
-}
-
-const AMEND_HELP: &str = "\
-It takes the files and the quoted prompt lines from git again. A flag replaces its section or \
-field, and what you edited by hand stays. Under freeze = \"merge\" this declares a \
-revision of a committed entry. For a frozen entry, use `hcl new --corrects ID`.
-
-Examples:
-  hcl amend 0314-01
-  hcl amend 0314-01 --result \"38/40 → 39/40; nothing regressed\"";
-
-impl Amend {
-    pub fn run(mut self, world: &World, terminal: &Terminal) -> Result<Exit> {
-        let workspace = &Workspace::open(world)?;
-        self.given.expand_flags(world);
-        let inputs = self.given.read(workspace, Reach::Anywhere)?;
-        let report = Receipt {
-            terminal,
-            workspace,
-            output: &self.output,
-        };
-        if self.edit {
-            let copy =
-                EditedCopy::make(workspace, &self.id).map_err(|error| report.refusal(error))?;
-            edit_copy(workspace, &copy)?;
-            // Another entry may answer to a short id by now.
-            self.id = copy.id.to_string();
-        }
-        let filed = filing::amend(workspace, &self.id, &self.given, inputs)
-            .map_err(|error| report.refusal(self.with_way_on(error)))?;
-        report.findings(&filed);
-        report.files(&filed.view);
-        report.links(&filed);
-        report.unlogged(&filed);
-        report.result(&filed, self.given.dry_run)
-    }
-
-    fn with_way_on(&self, error: Error) -> Error {
-        if error.broken.is_empty() {
-            return error;
-        }
-        if !self.edit {
-            return error.hint("none of your flags was kept, so give them all again");
-        }
-        let id = &self.id;
-        Error {
-            message: format!("your edit is saved in {id}, which breaks these rules"),
-            ..error.hint(format!("mend it with `hcl amend {id} --edit`"))
-        }
-    }
-}
-
-/// What the author saved counts even if the editor then fails.
-fn edit_copy(workspace: &Workspace, copy: &EditedCopy) -> Result<()> {
-    let edited = editor::edit(&workspace.world, &workspace.tree.absolute(&copy.path));
-    copy.put_back(workspace)?;
-    edited.map_err(|error| {
-        let id = &copy.id;
-        error.hint(format!(
-            "set $EDITOR, or edit the file and run `hcl amend {id}`"
-        ))
-    })
-}
-
-/// Says what was filled in, so that a mistake is seen before the commit.
-struct Receipt<'a> {
-    terminal: &'a Terminal,
-    workspace: &'a Workspace,
-    output: &'a OutputArgs,
-}
-
-impl Receipt<'_> {
-    /// A program gets the broken rules on stdout too.
-    fn refusal(&self, error: Error) -> Error {
-        if self.output.is_json() && !error.broken.is_empty() {
-            let _ = self
-                .terminal
-                .json(&view::diagnostics(&error.broken, &self.workspace.layout));
-        }
-        error
-    }
-
-    fn findings(&self, filed: &Filed) {
-        for note in &filed.notes {
-            self.terminal.note(note);
-        }
-        if !filed.warnings.is_empty() {
-            let warnings = diagnostics::text(&filed.warnings, self.terminal, Some(self.workspace));
-            self.terminal.aside(&warnings);
-        }
-    }
-
-    fn files(&self, entry: &EntryView) {
-        let Some(component) = &entry.component else {
-            return;
-        };
-        if entry.files_changed.is_empty() {
-            return;
-        }
-        let mut note = files_note(self.workspace, component, &entry.files_changed);
-        if let Some(commit) = entry.commit.as_ref().filter(|commit| text::is_hash(commit)) {
-            note += &format!(", from commit {commit:.7}");
-        }
-        self.terminal.note(note);
-    }
-
-    fn links(&self, filed: &Filed) {
-        for old in &filed.view.supersedes {
-            self.terminal
-                .note(format!("{old} is superseded by this entry"));
-        }
-    }
-
-    fn unlogged(&self, filed: &Filed) {
-        if filed.unlogged.is_empty() {
-            return;
-        }
-        let flag = match &filed.draft {
-            Some(draft) => format!("--from {}", text::quote(&self.workspace.relative(draft))),
-            None => format!("--part-of {}", filed.view.id),
-        };
-        let files = text::some_of(&filed.unlogged, 5);
-        self.terminal.note(format!(
-            "not logged yet: {files}. To log the next part of this change, run:\n  hcl new {flag}"
-        ));
-    }
-
-    fn earlier(&self, filed: &Filed) {
-        let entry = &filed.view;
-        let supersede = |old: &EntryView| format!("\n  hcl supersede {} --by {}", old.id, entry.id);
-        for old in &filed.rewritten {
-            self.terminal.note(format!(
-                "this rewrites text that an entry quotes:\n{}\nif it replaces that fix:{}",
-                headline(old),
-                supersede(old)
-            ));
-        }
-        let Some(phenotype) = &entry.phenotype else {
-            return;
-        };
-        if filed.earlier.is_empty() {
-            return;
-        }
-        let mut note = format!("`{phenotype}` was logged before:");
-        for old in &filed.earlier {
-            note += &format!("\n{} ({})", headline(old), old.status);
-        }
-        // An observation replaces no fix.
-        let current = filed.earlier.iter().find(|old| old.superseded_by.is_none());
-        if entry.kind == Kind::Change
-            && let Some(old) = current
-        {
-            note += &format!("\nif this entry replaces that fix:{}", supersede(old));
-        }
-        self.terminal.note(note);
-    }
-
-    fn result(&self, filed: &Filed, dry_run: bool) -> Result<Exit> {
-        let terminal = self.terminal;
-        if self.output.is_json() {
-            terminal.json(&filed.json())?;
-            return Ok(Exit::Done);
-        }
-        for entry in std::iter::once(filed).chain(&filed.parts) {
-            if dry_run {
-                terminal.raw(&entry.text)?;
-            } else {
-                terminal.raw(&format!("{}\n", terminal.path(self.workspace, &entry.path)))?;
-            }
-        }
-        Ok(Exit::Done)
-    }
 }

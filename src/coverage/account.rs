@@ -98,6 +98,7 @@ pub(super) fn account(
     coverage: &Coverage,
     file: &str,
     without: Option<&EntryId>,
+    void_excuses: &[Id],
     [base, head]: [&dyn Tree; 2],
 ) -> Result<Option<Account>> {
     if coverage.passed_over.contains(file) {
@@ -113,6 +114,9 @@ pub(super) fn account(
     let positions: Vec<_> = positions.filter(|at| **at < counted.since).collect();
     let commits = positions.iter().map(|at| &coverage.commits[**at]);
     let mut steps = Steps::of(coverage.repo, commits, &path, file);
+    for step in &mut steps.all {
+        step.is_excused &= !step.commit.is_some_and(|id| void_excuses.contains(&id));
+    }
     let now = content(coverage.project.tree, &path);
     // What a merge brings is among the commits already.
     if !coverage.is_merging {

@@ -93,7 +93,7 @@ fn unlogged_models(coverage: &Coverage) -> Result<Vec<Unlogged>> {
         coverage.project.mapping.is_config(file) && coverage.contributions_for(file).is_empty()
     };
     let changes = pending::among(coverage, is_open, None)?;
-    let files = models::switches(coverage, &changes)?.into_keys();
+    let files = models::switches(coverage, &changes, None)?.into_keys();
     let unlogged = files.map(|file| Unlogged::of(&changes.files[&file], Component::Model));
     Ok(unlogged.collect())
 }

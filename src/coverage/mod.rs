@@ -17,6 +17,7 @@ pub mod pending;
 mod project;
 mod prompt_text;
 pub mod recent;
+mod reordered;
 mod replaced;
 pub mod replay;
 pub mod rewording;
@@ -24,6 +25,7 @@ mod rewrites;
 pub mod staged;
 pub mod stale;
 pub mod text_diff;
+pub mod unmade;
 pub mod versions;
 pub mod words;
 
@@ -237,6 +239,11 @@ impl<'a> Coverage<'a> {
         self.commits.iter().rev().filter(move |commit| {
             commits::is_excused(&commit.message) && commit.changes.iter().any(is_watched)
         })
+    }
+
+    /// Whether an entry logs a change, and nothing has superseded it.
+    fn is_current(&self, head: &Head) -> bool {
+        logs_a_change(head.kind, head.status) && self.project.log.successor(head).is_none()
     }
 
     fn contribution_of(&self, head: &Head) -> Option<&Contribution<'a>> {

@@ -8,7 +8,7 @@ use hcl_base::tree::{RepoPath, Tree};
 
 use super::commits::content;
 use super::{Coverage, Pending, PendingFiles};
-use crate::entry::ModelChange;
+use crate::entry::{EntryId, ModelChange};
 
 /// One file's change of model.
 pub struct Switch {
@@ -18,15 +18,27 @@ pub struct Switch {
     pub is_alone: bool,
 }
 
-/// By stored path, for the watched files and the configs among some changes.
-pub fn switches(coverage: &Coverage, changes: &PendingFiles) -> Result<BTreeMap<String, Switch>> {
+/// By stored path, for the watched files and the configs among some changes. What a new entry other
+/// than `without` records is left out.
+pub fn switches(
+    coverage: &Coverage,
+    changes: &PendingFiles,
+    without: Option<&EntryId>,
+) -> Result<BTreeMap<String, Switch>> {
     let mapping = coverage.project.mapping;
     let mut switches = BTreeMap::new();
     let mut others = Vec::new();
     for (file, pending) in &changes.files {
         if mapping.is_beside_evals(file) || mapping.is_config(file) {
             let texts = texts(coverage, pending)?;
-            match switch(file, &texts) {
+            let mut entries = coverage.contributions_for(file);
+            entries.retain(|one| {
+                pending.after.is_none()
+                    && Some(&one.head.id) != without
+                    && !coverage.has_landed(one.head)
+            });
+            let logged = entries.iter().flat_map(|one| &one.head.fields.model_change);
+            match switch(file, &texts, &logged.collect::<Vec<_>>()) {
                 Some(switch) => {
                     switches.insert(file.clone(), switch);
                 }
@@ -63,13 +75,26 @@ fn texts(coverage: &Coverage, pending: &Pending) -> Result<[String; 2]> {
     Ok([before, after].map(|bytes| text::unix_lines(&text::decode_lossy(&bytes))))
 }
 
-fn switch(file: &str, [before, after]: &[String; 2]) -> Option<Switch> {
+fn switch(file: &str, [before, after]: &[String; 2], logged: &[&ModelChange]) -> Option<Switch> {
     let is_prose = file.ends_with(".md") || file.ends_with(".txt");
     let before = ModelIds::read(before, is_prose);
     let after = ModelIds::read(after, is_prose);
-    let (gone, come) = (before.surplus(&after), after.surplus(&before));
+    let mut gone = before.surplus(&after);
+    let mut come = after.surplus(&before);
+    let is_chain = logged.is_empty() && before.is_chain_to(&after);
+    for ModelChange { from, to } in logged {
+        // An entry lists more files than those in which its model changes.
+        if gone.contains(from) || before.ids.contains(from) {
+            if !gone.remove(from) {
+                come.insert(from);
+            }
+            if !come.remove(to) {
+                gone.insert(to);
+            }
+        }
+    }
     let (from, to) = gone.first().zip(come.first())?;
-    let is_one = gone.len() == 1 && come.len() == 1 && !before.is_chain_to(&after);
+    let is_one = gone.len() == 1 && come.len() == 1 && !is_chain;
     Some(Switch {
         change: is_one.then(|| ModelChange {
             from: from.to_string(),
@@ -79,14 +104,17 @@ fn switch(file: &str, [before, after]: &[String; 2]) -> Option<Switch> {
     })
 }
 
-/// Whether a file has a model's id, and not only a longer one that starts with it.
-pub(super) fn names(tree: &dyn Tree, path: &RepoPath, model: &str) -> bool {
+/// How often a file has a model's id outside its comments, and not as the start of a longer one.
+pub(super) fn mentions(tree: &dyn Tree, path: &RepoPath, model: &str) -> usize {
     let content = content(tree, path);
     let text = text::decode_lossy(&content);
-    let mut rests = text
+    let code = regex!(r"(?m)(?:^|\s)(?:#|//).*$").replace_all(&text, "");
+    let rests = code
         .match_indices(model)
-        .map(|(at, _)| &text[at + model.len()..]);
-    rests.any(|rest| !regex!(r"(?-u)^[.-]?\w").is_match(rest))
+        .map(|(at, _)| &code[at + model.len()..]);
+    rests
+        .filter(|rest| !regex!(r"(?-u)^[.-]?\w").is_match(rest))
+        .count()
 }
 
 /// The one change of model that some switches agree on.

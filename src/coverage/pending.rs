@@ -6,22 +6,37 @@ use hcl_base::error::Result;
 
 use super::Coverage;
 use super::account::{PendingFiles, account};
+use super::reordered::moved_since_logged;
 use super::replay;
-use super::stale::moved_since_logged;
 use super::text_diff::Reading;
 use super::versions::unquoted;
 use super::words::flatten;
 use crate::entry::{EntryId, snippet};
+use crate::git::Id;
 
 /// Every file with a change since the base that no entry logs, `without` aside.
 pub fn all(coverage: &Coverage, without: Option<&EntryId>) -> Result<PendingFiles> {
     among(coverage, |_| true, without)
 }
 
+/// As [`all`], as if some commits did not say that they need no entry.
+pub fn despite(coverage: &Coverage, excuses: &[Id]) -> Result<PendingFiles> {
+    find(coverage, |_| true, None, excuses)
+}
+
 pub(super) fn among(
     coverage: &Coverage,
     is_wanted: impl Fn(&str) -> bool,
     without: Option<&EntryId>,
+) -> Result<PendingFiles> {
+    find(coverage, is_wanted, without, &[])
+}
+
+fn find(
+    coverage: &Coverage,
+    is_wanted: impl Fn(&str) -> bool,
+    without: Option<&EntryId>,
+    void_excuses: &[Id],
 ) -> Result<PendingFiles> {
     // A change that was logged and then taken back differs from the log, if not from the base.
     let listed = coverage.contributions_of.keys().copied();
@@ -41,7 +56,13 @@ pub(super) fn among(
     };
     let mut doubtful = BTreeMap::new();
     for file in files.into_iter().filter(|file| is_wanted(file)) {
-        if let Some(account) = account(coverage, file, without, [&trees[0], &trees[1]])? {
+        if let Some(account) = account(
+            coverage,
+            file,
+            without,
+            void_excuses,
+            [&trees[0], &trees[1]],
+        )? {
             if !account.is_surely_unlogged {
                 doubtful.insert(file.to_owned(), Reading::AsConfigured);
             }

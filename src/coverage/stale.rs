@@ -1,18 +1,20 @@
-//! What a new entry says of its change, and is no longer true.
+//! The quotes of a new entry that are no longer true.
 
 use std::collections::{BTreeMap, HashSet};
 
 use hcl_base::error::Result;
 
-use super::commits::{content, is_excused};
+use super::commits::is_excused;
 use super::contribution::Contribution;
+use super::reordered::moved_since_logged;
 use super::replaced::explains;
 use super::text_diff::Reading;
+use super::unmade::lost_model;
 use super::words::{QuotedLine, Words, flatten};
 use super::{Coverage, replay, versions};
-use crate::entry::pointer::same_text;
 use crate::entry::snippet::{self, Snippet};
-use crate::entry::{Fingerprint, Head, Quoted};
+use crate::entry::{Head, Quoted};
+use crate::git::Id;
 
 /// An entry's quote of one file that is no longer what the prompt says.
 pub struct Stale {
@@ -27,7 +29,7 @@ pub struct Stale {
 /// commit that the base holds is held to that commit, and any other to the tree being looked
 /// at.
 pub fn quotes(coverage: &Coverage, head: &Head) -> Result<Vec<Stale>> {
-    if !is_current(coverage, head) {
+    if !coverage.is_current(head) {
         return Ok(Vec::new());
     }
     let covers = head.fields.covers.iter();
@@ -170,78 +172,19 @@ fn is_let_go(coverage: &Coverage, file: &str) -> Result<bool> {
     Ok(then.contains_key(file))
 }
 
-fn is_current(coverage: &Coverage, head: &Head) -> bool {
-    super::logs_a_change(head.kind, head.status) && coverage.project.log.successor(head).is_none()
-}
-
-/// Whether the branch's own commits made an entry's change to the harness, and all of it is taken
-/// back. Without such commits, the change may have landed apart from its entry.
-pub fn is_dropped(coverage: &Coverage, head: &Head) -> bool {
-    let is_own = coverage.contribution_of(head).is_some() && !coverage.has_landed(head);
-    if !is_own || !is_current(coverage, head) {
-        return false;
-    }
-    let is_logged = |file: &&String| {
-        let contributions = coverage.contributions_for(file).into_iter();
-        let logged: Fingerprint = contributions.map(|one| one.fingerprint(file)).sum();
-        !logged.is_zero() && !coverage.project.mapping.of(file).is_empty()
-    };
-    let files: Vec<_> = head.fields.covers.keys().filter(is_logged).collect();
-    files
-        .iter()
-        .any(|file| coverage.commits_of.contains_key(*file))
-        && files
-            .iter()
-            .all(|file| !coverage.changed.contains_key(*file))
-}
-
-/// The model that an entry changes to, if none of its files names it and no entry changes it again.
-pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Option<&'h str> {
-    let model = &head.fields.model_change.as_ref()?.to;
-    let is_own = coverage.contribution_of(head).is_some() && !coverage.has_landed(head);
-    if !is_own || !is_current(coverage, head) || head.fields.covers.is_empty() {
-        return None;
-    }
-    let project = coverage.project;
-    let mut others = coverage.contributions.iter().map(|one| &one.head.fields);
-    let is_replaced = others.any(|other| other.model_change.iter().any(|it| it.from == *model));
-    let mut paths = head
-        .fields
-        .files()
-        .filter_map(|file| project.layout.resolve(file));
-    let is_named = paths.any(|path| super::models::names(project.tree, &path, model));
-    (!is_replaced && !is_named).then_some(model)
-}
-
-/// The lines that a file's only new entry adds, and that have moved since it was committed. A
-/// snippet has no context, so only that commit knows where they stood.
-pub(super) fn moved_since_logged(coverage: &Coverage, file: &str) -> Result<Vec<String>> {
-    let project = &coverage.project;
-    let [contribution] = coverage.contributions_for(file)[..] else {
-        return Ok(Vec::new());
-    };
-    let entry = project.layout.entry(&contribution.head.id);
-    let commits = coverage.commits_of.get(&project.layout.stored(&entry));
-    let Some(&written) = commits.and_then(|commits| commits.first()) else {
-        return Ok(Vec::new());
-    };
-    let commit = coverage.commits[written].id;
-    let then = coverage.repo.tree_at(Some(commit))?;
-    let later = coverage.commits_of.get(file).into_iter().flatten();
-    let mut later = later.take_while(|at| **at < written);
-    let is_excused = later.any(|at| is_excused(&coverage.commits[*at].message));
-    if is_excused || !same_text(&content(&then, &entry), &content(project.tree, &entry)) {
-        return Ok(Vec::new());
-    }
-    let [before, after] = [&then, project.tree].map(|tree| project.prompt_text(tree, file));
-    let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-    let edits = contribution.edits(project, file);
-    let own: HashSet<_> = edits
-        .iter()
-        .flat_map(|edit| snippet::lines(&edit.after))
+/// The commits that need no entry of their own, and that may have made this one untrue.
+pub fn excuses_behind(coverage: &Coverage, head: &Head) -> Result<Vec<Id>> {
+    let mut files: Vec<_> = quotes(coverage, head)?
+        .into_iter()
+        .map(|stale| stale.file)
         .collect();
-    let hunks = replay::hunks(&before, &after);
-    let moved = replay::moved_lines(&hunks).filter(|line| own.contains(line));
-    let rules = moved.filter(|line| line.contains(char::is_alphanumeric));
-    Ok(rules.map(str::to_owned).collect())
+    if lost_model(coverage, head)?.is_some() {
+        files.extend(head.fields.covers.keys().cloned());
+    }
+    let positions = files
+        .iter()
+        .filter_map(|file| coverage.commits_of.get(file));
+    let commits = positions.flatten().map(|at| &coverage.commits[*at]);
+    let excused = commits.filter(|commit| is_excused(&commit.message));
+    Ok(excused.map(|commit| commit.id).collect())
 }

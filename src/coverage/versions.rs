@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hcl_base::error::Result;
-use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
+use hcl_base::tree::{Followed, Limit, Plan, RepoPath, Tree};
 
 use super::account::{PendingFiles, counted};
 use super::contribution::Contribution;
@@ -114,9 +114,15 @@ fn lay_over(
     commit: Option<Id>,
 ) -> Result<()> {
     let tree = coverage.repo.tree_at(commit)?;
-    // A plan holds no symlinks, and its copy of the target would read as new text.
-    if tree.link(path).is_some() && tree.link(path) == coverage.project.tree.link(path) {
-        return Ok(());
+    // A plan holds no symlinks, only copies of their targets.
+    if tree.link(path).is_some() {
+        if tree.link(path) == coverage.project.tree.link(path) {
+            return Ok(());
+        }
+        if has_text_elsewhere(&coverage.project, &tree, path) {
+            plan.remove(path.clone());
+            return Ok(());
+        }
     }
     match tree.read(path, Limit::TEXT) {
         Ok(Some(content)) => plan.write(path.clone(), content),
@@ -125,6 +131,23 @@ fn lay_over(
         Err(_) => {}
     }
     Ok(())
+}
+
+/// Whether a symlink of `then` led to what is still a prompt, and has not become a copy of that.
+fn has_text_elsewhere(project: &Project, then: &dyn Tree, link: &RepoPath) -> bool {
+    let text = |tree: &dyn Tree| {
+        tree.text(link, Limit::TEXT)
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    };
+    let is_copy =
+        project.tree.link(link).is_none() && moves::share_most(&text(then), &text(project.tree));
+    let is_prompt = |target: Followed| {
+        let file = project.layout.stored(&target.real);
+        project.is_regular(project.tree, &file) && project.mapping.text_component(&file).is_some()
+    };
+    !is_copy && Followed::of(then, link).is_some_and(is_prompt)
 }
 
 /// Moves the start of each text past what other entries quote, and past what needs no entry.

@@ -6,7 +6,7 @@ use hcl_base::tree::RepoPath;
 use super::unwatched::Staged;
 use super::{Draft, quote, select};
 use crate::changelog::sources;
-use crate::coverage::{Coverage, Project, stale};
+use crate::coverage::{Coverage, Project, unmade};
 use crate::entry;
 
 /// A draft with all that git knows filled in.
@@ -44,7 +44,7 @@ pub fn complete(
         sources::require(&prompts, tree, layout)?;
     }
     let selection = select::select(draft, project, coverage, staged)?;
-    let mut completed = selection.applied_to(&without_lost_model(draft, coverage));
+    let mut completed = selection.applied_to(&without_lost_model(draft, coverage)?);
     let mut notes = Vec::new();
     if let Some(coverage) = coverage
         && !selection.is_split
@@ -64,8 +64,10 @@ pub fn complete(
         notes.extend(selection.several_steps_note(coverage.repo)?);
     }
     notes.extend(selection.untaken.notes);
-    if let Some(change) = &completed.fields.model_change {
-        notes.push(format!("the model changes: {change}"));
+    match (&completed.fields.model_change, &draft.fields.model_change) {
+        (Some(change), _) => notes.push(format!("the model changes: {change}")),
+        (None, Some(lost)) => notes.push(format!("the entry no longer records {lost}")),
+        (None, None) => {}
     }
     let touched = selection.changes.files.values();
     Ok(Completed {
@@ -79,18 +81,18 @@ pub fn complete(
     })
 }
 
-/// A new wording does not copy a change of model that has been taken back.
-fn without_lost_model(draft: &Draft, coverage: Option<&Coverage>) -> Draft {
+/// A new wording does not copy a change of model that its branch no longer makes.
+fn without_lost_model(draft: &Draft, coverage: Option<&Coverage>) -> Result<Draft> {
     let mut draft = draft.clone();
-    let lost = coverage
-        .zip(draft.revises.as_ref())
-        .and_then(|(coverage, old)| stale::lost_model(coverage, coverage.project.log.get(old)?));
-    if let Some(lost) = lost {
-        draft
-            .fields
-            .model_change
-            .take_if(|change| change.to == lost);
-        draft.fields.model.take_if(|model| model == lost);
+    if let Some(coverage) = coverage
+        && let Some(old) = draft
+            .revises
+            .as_ref()
+            .and_then(|id| coverage.project.log.get(id))
+        && let Some(lost) = unmade::lost_model(coverage, old)?
+    {
+        draft.fields.model_change.take_if(|change| change == lost);
+        draft.fields.model.take_if(|model| *model == lost.to);
     }
-    draft
+    Ok(draft)
 }

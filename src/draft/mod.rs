@@ -21,6 +21,7 @@ mod seal;
 mod select;
 mod staging;
 mod taken;
+mod taking;
 mod unfinished;
 mod unwatched;
 

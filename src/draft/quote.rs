@@ -7,14 +7,15 @@ use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
 use hcl_prompt::tool::Facet;
 
-use super::select::{Selection, Taking, holds};
+use super::select::Selection;
+use super::taking::{Taking, holds};
 use super::{Draft, growth};
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::words::QuotedLine;
 use crate::coverage::{Coverage, Project, versions};
 use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
-use crate::entry::{Component, Covers, Fingerprint, outside};
+use crate::entry::{self, Component, Covers, Fingerprint, outside};
 use crate::method::Layer;
 
 pub struct Quotation {
@@ -317,7 +318,7 @@ fn reopen(
 
 fn only_adds_rules(draft: &Draft, snippets: &[Snippet]) -> bool {
     draft.fields.component == Some(Component::SystemPrompt)
-        && !snippets.is_empty()
+        && entry::adds_rule(&draft.fields, snippets)
         && snippets.iter().all(|snippet| snippet.before.is_empty())
 }
 

@@ -5,7 +5,7 @@ use hcl_base::text;
 use hcl_base::tree::RepoPath;
 
 use super::complete::{Completed, complete};
-use super::select::{holds, lists};
+use super::taking::{holds, lists};
 use super::{Draft, unwatched::Staged};
 use crate::coverage::staged::{self, StagedView};
 use crate::coverage::{Coverage, pending};

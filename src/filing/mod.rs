@@ -8,6 +8,7 @@ mod commit;
 mod drafts;
 mod evidence;
 mod file;
+mod flags;
 pub mod flip;
 pub mod parts;
 mod request;

@@ -4,13 +4,15 @@ use hcl_base::tree::{Limit, RepoPath, Tree};
 
 use super::{Branch, Context, Progress};
 use crate::coverage::stale::{self, Stale};
+use crate::coverage::unmade::{self, Lack};
 use crate::entry::{Entry, Section, Status};
 
 pub const RULE: Rule = Rule {
     name: "stale-snippet",
     default: Severity::Error,
     fires_when: "The prompt no longer says what `hcl` quoted from it in a new entry, or says it in \
-        another place. Or the branch takes all of the entry's change back, or drops its new model. This applies \
+        another place. Or the branch takes all of the entry's change back, or does not make its change of model. \
+        Code that neither the branch nor the base shows is only a warning. This applies \
         to current entries that log a shipped change or a reversal. New line breaks and list \
         markers do not count, and neither does a rewrite that another entry quotes.",
     reason: "The entry would describe, for good, a prompt that never shipped.",
@@ -28,7 +30,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
         let id = &entry.head.id;
         let at_change = |message| context.at_section(&RULE, entry, Section::Change, message);
         let quotes = stale::quotes(coverage, &entry.head)?;
-        let is_dropped = stale::is_dropped(coverage, &entry.head);
+        let lack = unmade::lack(coverage, &entry.head)?;
         let mut own = Vec::new();
         for Stale {
             file,
@@ -43,20 +45,32 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
             own.push((finding, vec![file]));
         }
         let files = Vec::from_iter(entry.head.fields.covers.keys().cloned());
-        if is_dropped && own.is_empty() {
-            own.push((
-                at_change(format!("the branch takes back the change that {id} logs")),
-                files,
-            ));
-        } else if let Some(model) = stale::lost_model(coverage, &entry.head) {
-            own.push((
-                at_change(format!(
-                    "{id} changes the model to {model}, which its files no longer name"
-                )),
-                files,
-            ));
+        match (lack, unmade::lost_model(coverage, &entry.head)?) {
+            (Some(_), _) if !own.is_empty() => {}
+            (Some(Lack::TakenBack), _) => {
+                own.push((
+                    at_change(format!("the branch takes back the change that {id} logs")),
+                    files,
+                ));
+            }
+            (Some(Lack::Unseen), _) => {
+                let mut finding = at_change(format!(
+                    "no commit has the change that {id} logs; it may have landed in another form"
+                ));
+                finding.severity = Severity::Warning;
+                own.push((finding, files));
+            }
+            (None, Some(change)) => {
+                own.push((
+                    at_change(format!(
+                        "{id} records the change of model {change}, which the branch does not make"
+                    )),
+                    files,
+                ));
+            }
+            (None, None) => {}
         }
-        let is_undone = is_dropped || coverage.is_undone(&entry.head);
+        let is_undone = lack == Some(Lack::TakenBack) || coverage.is_undone(&entry.head);
         // A file that no entry lists may be the entry's own under a new name.
         let is_gone = is_undone && !coverage.has_unlisted_change();
         for (finding, files) in own {
@@ -91,9 +105,12 @@ fn with_way_out(
     };
     let found = if is_gone && entry.head.is_shipped_change() {
         let command = format!("{} --status {status}", context.retake(id));
-        found
-            .hint("nothing of its change is left, so say that it does not ship")
-            .run(command)
+        let hint = if found.is_error() {
+            "nothing of its change is left, so say that it does not ship"
+        } else {
+            "if it has not, say that it does not ship"
+        };
+        found.hint(hint).run(command)
     } else {
         let hint = format!(
             "if the rewrite is a change of its own, log it with `hcl new`. If you took the change back, add \

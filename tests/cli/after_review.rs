@@ -191,3 +191,118 @@ fn a_verification_that_measured_nothing_settles_nothing() {
         .ok();
     repo.hcl("audit").ok().never_says("unverified");
 }
+
+#[test]
+fn a_typo_that_needs_no_entry_is_still_quoted_again() {
+    let repo = on_branch();
+    repo.replace(PROMPT, "Be brief.", "Cite the tabel.");
+    repo.new_entry("Cite", &[]).ok();
+    repo.commit("Cite");
+    repo.replace(PROMPT, "tabel", "table");
+    repo.git("commit -qam Typo -m 'Harness-Change: none'");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(quoted(&repo.show(B)), ["Be brief.", "Cite the table."]);
+    repo.commit("Correct");
+    repo.passes("--strict");
+    repo.new_entry("More", &[])
+        .exits(1)
+        .says("git shows no change");
+}
+
+/// A branch whose entry [`A`] is committed, and upgrades the model in `config.yaml`.
+fn upgraded() -> Repo {
+    let repo = Repo::new();
+    repo.write(
+        "config.yaml",
+        "model: gpt-4o\nfallback: gpt-4.1\nsteps: 5\n",
+    );
+    repo.commit("Choose a model");
+    repo.git("checkout -qb fix");
+    repo.replace("config.yaml", "gpt-4o", "gpt-4.1");
+    repo.new_entry("Upgrade", &[]).ok();
+    repo.commit("Upgrade");
+    repo
+}
+
+#[test]
+fn each_entry_records_its_own_change_of_model() {
+    let repo = upgraded();
+    repo.replace("config.yaml", "steps: 5", "steps: 9");
+    repo.new_entry("Steps", &["--file=config.yaml", "--component=tool-loop"])
+        .ok();
+    assert!(!repo.read(&path_of(B)).contains("model"));
+    repo.replace("config.yaml", "model: gpt-4.1", "model: gpt-5");
+    repo.new_entry("Again", &[]).ok();
+    assert_eq!(
+        repo.show(C)["model_change"],
+        json!({"from": "gpt-4.1", "to": "gpt-5"})
+    );
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_model_may_move_to_another_file_and_a_mention_is_not_it() {
+    let repo = upgraded();
+    repo.git("mv config.yaml settings.yaml");
+    repo.passes("--strict");
+    repo.git("mv settings.yaml config.yaml");
+    repo.replace(
+        "config.yaml",
+        "model: gpt-4.1",
+        "model: gpt-5 # was gpt-4.1",
+    );
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(repo.show(B)["model_change"]["to"], "gpt-5");
+}
+
+#[test]
+fn a_revert_of_one_of_two_entries_code_is_found() {
+    let repo = on_branch();
+    for name in ["CAP", "LIMIT"] {
+        repo.write(
+            "agent/hooks.py",
+            repo.read("agent/hooks.py") + name + " = 2\n",
+        );
+        repo.new_entry(name, &[]).ok();
+        repo.commit(name);
+    }
+    repo.replace("agent/hooks.py", "CAP = 2\n", "");
+    repo.hcl("check")
+        .exits(1)
+        .says(&format!("takes back the change that {A} logs"))
+        .never_says(B);
+    repo.fails_until_mended("--strict", "stale-snippet");
+}
+
+#[test]
+fn code_that_no_commit_shows_is_a_warning() {
+    let repo = on_branch();
+    repo.write("agent/hooks.py", "HOOKS = [cap]\n");
+    repo.new_entry("Cap", &[]).ok();
+    repo.git("add harness_changelog HARNESS_CHANGELOG.md");
+    repo.hcl("check --staged")
+        .ok()
+        .says("git add -- agent/hooks.py");
+    repo.git("checkout -q agent");
+    repo.hcl("check").ok().says("no commit has the change");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_that_becomes_an_import_or_a_copy_loses_no_rule() {
+    for (command, expected) in [
+        ("echo @AGENTS.md >", &["", "@AGENTS.md"][..]),
+        ("cp AGENTS.md", &[]),
+    ] {
+        let repo = Repo::new();
+        repo.write("AGENTS.md", "Run the tests.\nSign each commit.\n");
+        repo.sh("ln -s AGENTS.md CLAUDE.md").ok();
+        repo.commit("Instruct");
+        repo.sh(&format!("rm CLAUDE.md; {command} CLAUDE.md")).ok();
+        repo.new_entry("Unlink", &[])
+            .ok()
+            .never_says("the prompt grew");
+        assert_eq!(quoted(&repo.show(A)), expected);
+        repo.passes("--strict");
+    }
+}

@@ -1,0 +1,113 @@
+//! A change that a new entry logs, and that its branch does not make.
+
+use std::collections::BTreeMap;
+
+use hcl_base::error::Result;
+
+use super::commits::Steps;
+use super::{Coverage, models, pending};
+use crate::entry::{Fingerprint, Head, ModelChange};
+
+/// Whether an entry logs a change that this branch is to bring, with fingerprints that `hcl` took.
+fn is_of_branch(coverage: &Coverage, head: &Head) -> bool {
+    coverage.is_current(head)
+        && coverage.contribution_of(head).is_some()
+        && !coverage.has_landed(head)
+        && !head.fields.covers.is_empty()
+}
+
+/// Why a branch has none of an entry's change to the harness.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lack {
+    /// Its own commits made the change, and it is gone again.
+    TakenBack,
+    /// No commit shows it. It may have landed apart from its entry, in another form.
+    Unseen,
+}
+
+pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
+    if !is_of_branch(coverage, head) {
+        return Ok(None);
+    }
+    let mut covers: BTreeMap<_, _> = head.fields.covers.iter().collect();
+    covers.retain(|file, cover| {
+        !cover.fingerprint.is_zero() && !coverage.project.mapping.of(file).is_empty()
+    });
+    let mut lack = None;
+    for (file, cover) in covers {
+        let is_touched = coverage.commits_of.contains_key(file);
+        let contributions = coverage.contributions_for(file);
+        let logged: Fingerprint = contributions.iter().map(|one| one.fingerprint(file)).sum();
+        let lacks_it = match coverage.changed.get(file) {
+            None => !logged.is_zero(),
+            Some(_) if contributions.len() == 1 => false,
+            Some(_) => {
+                let unlogged = pending::among(coverage, |other| other == file, None)?.files;
+                unlogged
+                    .get(file)
+                    .is_some_and(|rest| (rest.fingerprint + cover.fingerprint).is_zero())
+            }
+        };
+        if !lacks_it || (!is_touched && is_in_base(coverage, head, file)?) {
+            return Ok(None);
+        }
+        lack = if is_touched {
+            Some(Lack::TakenBack)
+        } else {
+            lack.or(Some(Lack::Unseen))
+        };
+    }
+    Ok(lack)
+}
+
+/// Whether one of the base's last changes to a file is the entry's.
+fn is_in_base(coverage: &Coverage, head: &Head, file: &str) -> Result<bool> {
+    let repo = coverage.repo;
+    let Some((base, path)) = coverage.base.zip(coverage.project.layout.resolve(file)) else {
+        return Ok(true);
+    };
+    let Some(last) = repo.last_change(base, &path)? else {
+        return Ok(false);
+    };
+    let mut steps = Steps::of(repo, [&repo.commit(last)?], &path, file);
+    steps.add_before(last, &path)?;
+    Ok((0..steps.all.len()).any(|at| steps.belongs(at, head, false)))
+}
+
+/// An entry's change of model, if the branch does not make it: no file loses the old id, or none
+/// gains the new one, and no other entry's change explains that.
+pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Result<Option<&'h ModelChange>> {
+    let Some(change) = head
+        .fields
+        .model_change
+        .as_ref()
+        .filter(|_| is_of_branch(coverage, head))
+    else {
+        return Ok(None);
+    };
+    let project = coverage.project;
+    let base = coverage.repo.tree_at(coverage.base)?;
+    let changed = coverage
+        .changed
+        .iter()
+        .filter(|(file, _)| !project.mapping.is_neutral(file));
+    let paths: Vec<_> = changed.map(|(_, change)| &change.path).collect();
+    let counts = |model: &str| -> Vec<[usize; 2]> {
+        let count = |path| [&base, project.tree].map(|tree| models::mentions(tree, path, model));
+        paths.iter().map(|path| count(path)).collect()
+    };
+    let (old, new) = (counts(&change.from), counts(&change.to));
+    // Its author may have recorded a model that is set outside the repository.
+    if old.iter().chain(&new).all(|counts| *counts == [0, 0]) {
+        return Ok(None);
+    }
+    let others = coverage.contributions.iter();
+    let others: Vec<_> = others
+        .flat_map(|one| &one.head.fields.model_change)
+        .collect();
+    let loses_old = old.iter().any(|[before, after]| after < before)
+        || others.iter().any(|other| other.to == change.from);
+    let gains_new = new.iter().any(|[before, after]| after > before)
+        || others.iter().any(|other| other.from == change.to);
+    Ok((!loses_old || !gains_new).then_some(change))
+}
