@@ -55,6 +55,20 @@ impl File {
         gone.any(|line| self.base.iter().all(|old| old != line))
     }
 
+    /// Whether the file lacks all of its logged change, or just that of one entry.
+    fn is_taken_back(&self) -> bool {
+        let lacking = (
+            minus(&self.logged, &self.now),
+            minus(&self.now, &self.logged),
+        );
+        let befores = self.entries.iter().map(|(_, before)| before);
+        let afters = befores.clone().skip(1).chain([&self.logged]);
+        let mut changes = befores
+            .zip(afters)
+            .map(|(old, new)| (minus(new, old), minus(old, new)));
+        self.is_pending() && (self.now == self.base || changes.any(|change| change == lacking))
+    }
+
     fn credit(&mut self, id: &str) {
         for line in minus(&self.now, &self.logged) {
             self.authors.insert(line.to_owned(), id.to_owned());
@@ -242,7 +256,7 @@ impl World {
         let is_stale = of("stale-snippet").next().is_some();
         assert_eq!(
             is_stale,
-            self.files[PROMPT].is_stale(),
+            self.files[PROMPT].is_stale() || self.files[CODE].is_taken_back(),
             "{found:#?}{:#?}",
             self.steps
         );
@@ -312,7 +326,7 @@ impl World {
         );
         assert_eq!(
             said.contains("stale-snippet"),
-            self.files[PROMPT].is_stale(),
+            self.repo.errors("").contains(&"stale-snippet".to_owned()),
             "{said}{:#?}",
             self.steps
         );
