@@ -8,7 +8,7 @@ use hcl_base::tree::RepoPath;
 use super::replay::{self, Hunk, Line};
 use super::text_diff::{Reading, TextDiff};
 use super::words::{QuotedLine, Words};
-use super::{Coverage, Pending, models, pending, recent, versions};
+use super::{Coverage, Pending, PendingFiles, models, pending, recent, versions};
 use crate::entry::{Component, EntryId};
 use crate::git::Id;
 
@@ -27,7 +27,8 @@ pub struct Unlogged {
     pub commit: Option<Id>,
 }
 
-/// For code, an entry that lists the file is enough: review fixes and formatters are normal.
+/// For code, an entry that lists the file is enough, unless the model changes: review fixes and
+/// formatters are normal.
 pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
     let mapping = coverage.project.mapping;
     let is_watched =
@@ -70,10 +71,7 @@ pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
             components[file].clone()
         };
         let mut unlogged = Unlogged::of(pending, component);
-        unlogged.listed_by = coverage
-            .contributions_for(file)
-            .last()
-            .map(|contribution| contribution.head.id.clone());
+        unlogged.listed_by = last_entry_for(coverage, file);
         for (whole, rest) in in_base.iter().zip(&diffs) {
             if rest.file == *file {
                 unlogged.add_lines(whole, rest);
@@ -83,19 +81,36 @@ pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
             found.push(unlogged);
         }
     }
-    found.extend(unlogged_models(coverage)?);
+    changes.files.retain(|_, pending| {
+        pending.is_listed && found.iter().all(|other| other.path != pending.path)
+    });
+    found.extend(unlogged_models(coverage, changes)?);
     Ok(found)
 }
 
-/// The configs that name another model now, and that no new entry lists.
-fn unlogged_models(coverage: &Coverage) -> Result<Vec<Unlogged>> {
-    let is_open = |file: &str| {
-        coverage.project.mapping.is_config(file) && coverage.contributions_for(file).is_empty()
-    };
-    let changes = pending::among(coverage, is_open, None)?;
-    let files = models::switches(coverage, &changes, None)?.into_keys();
-    let unlogged = files.map(|file| Unlogged::of(&changes.files[&file], Component::Model));
-    Ok(unlogged.collect())
+/// The configs that name another model now, and the `listed` files that have since their entry.
+fn unlogged_models(coverage: &Coverage, listed: PendingFiles) -> Result<Vec<Unlogged>> {
+    let mut changes = pending::among(
+        coverage,
+        |file| coverage.project.mapping.is_config(file),
+        None,
+    )?;
+    changes.files.extend(listed.files);
+    let mut found = Vec::new();
+    for file in models::switches(coverage, &changes, None)?.into_keys() {
+        let pending = &changes.files[&file];
+        // Without that commit, the ids may be some that the entry's author named in words.
+        if !pending.is_listed || models::commit_as_logged(coverage, &file, pending)?.is_some() {
+            let mut unlogged = Unlogged::of(pending, Component::Model);
+            unlogged.listed_by = last_entry_for(coverage, &file);
+            found.push(unlogged);
+        }
+    }
+    Ok(found)
+}
+
+fn last_entry_for(coverage: &Coverage, file: &str) -> Option<EntryId> {
+    Some(coverage.contributions_for(file).last()?.head.id.clone())
 }
 
 /// Those of some files that need an entry, also where their change was just committed to the

@@ -8,7 +8,8 @@ use hcl_base::tree::{RepoPath, Tree};
 
 use super::commits::content;
 use super::{Coverage, Pending, PendingFiles};
-use crate::entry::{EntryId, ModelChange};
+use crate::entry::{EntryId, Fingerprint, ModelChange};
+use crate::git::Id;
 
 /// One file's change of model.
 pub struct Switch {
@@ -30,14 +31,16 @@ pub fn switches(
     let mut others = Vec::new();
     for (file, pending) in &changes.files {
         if mapping.is_beside_evals(file) || mapping.is_config(file) {
-            let texts = texts(coverage, pending)?;
             let mut entries = coverage.contributions_for(file);
-            entries.retain(|one| {
-                pending.after.is_none()
-                    && Some(&one.head.id) != without
-                    && !coverage.has_landed(one.head)
-            });
+            entries.retain(|one| pending.after.is_none() && !coverage.has_landed(one.head));
+            let is_revised = entries.iter().any(|one| Some(&one.head.id) == without);
+            let mut start = None;
+            if !entries.is_empty() && !is_revised {
+                start = commit_as_logged(coverage, file, pending)?;
+            }
+            entries.retain(|one| start.is_none() && Some(&one.head.id) != without);
             let logged = entries.iter().flat_map(|one| &one.head.fields.model_change);
+            let texts = texts(coverage, start.or(pending.before), pending)?;
             match switch(file, &texts, &logged.collect::<Vec<_>>()) {
                 Some(switch) => {
                     switches.insert(file.clone(), switch);
@@ -65,9 +68,33 @@ pub fn switches(
     Ok(switches)
 }
 
+/// The commit of the branch that has a file just as its entries log it.
+pub(super) fn commit_as_logged(
+    coverage: &Coverage,
+    file: &str,
+    pending: &Pending,
+) -> Result<Option<Id>> {
+    const MOST_TRIED: usize = 16;
+    let of = |tree: &dyn Tree| Fingerprint::of(&content(tree, &pending.path));
+    let logged = of(coverage.project.tree) - pending.fingerprint;
+    for at in coverage
+        .commits_of
+        .get(file)
+        .into_iter()
+        .flatten()
+        .take(MOST_TRIED)
+    {
+        let commit = Some(coverage.commits[*at].id);
+        if of(&coverage.repo.tree_at(commit)?) == logged {
+            return Ok(commit);
+        }
+    }
+    Ok(None)
+}
+
 /// Before and after.
-fn texts(coverage: &Coverage, pending: &Pending) -> Result<[String; 2]> {
-    let before = content(&coverage.repo.tree_at(pending.before)?, &pending.path);
+fn texts(coverage: &Coverage, start: Option<Id>, pending: &Pending) -> Result<[String; 2]> {
+    let before = content(&coverage.repo.tree_at(start)?, &pending.path);
     let after = match pending.after {
         Some(_) => content(&coverage.repo.tree_at(pending.after)?, &pending.path),
         None => content(coverage.project.tree, &pending.path),

@@ -137,7 +137,7 @@ pub fn replay(from: &[Line], toward: &[Line], logged: &[Snippet]) -> Replayed {
     // A line whose removal is logged may have come back since.
     for slot in slots
         .iter_mut()
-        .filter(|slot| slot.presence == Presence::Both)
+        .filter(|slot| slot.is_there && slot.presence != Presence::From)
     {
         slot.is_there = !removed.take(&slot.line.text);
     }

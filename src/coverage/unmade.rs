@@ -16,13 +16,15 @@ fn is_of_branch(coverage: &Coverage, head: &Head) -> bool {
         && !head.fields.covers.is_empty()
 }
 
-/// Why a branch has none of an entry's change to the harness.
-#[derive(Clone, Copy, PartialEq)]
+/// What a branch lacks of an entry's change to the harness.
+#[derive(PartialEq)]
 pub enum Lack {
     /// Its own commits made the change, and it is gone again.
     TakenBack,
     /// No commit shows it. It may have landed apart from its entry, in another form.
     Unseen,
+    /// The change to this file is taken back, and the rest stands.
+    File(String),
 }
 
 pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
@@ -33,7 +35,8 @@ pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
     covers.retain(|file, cover| {
         !cover.fingerprint.is_zero() && !coverage.project.mapping.of(file).is_empty()
     });
-    let mut lack = None;
+    let mut taken_back = None;
+    let mut is_any_made = covers.is_empty();
     for (file, cover) in covers {
         let is_touched = coverage.commits_of.contains_key(file);
         let contributions = coverage.contributions_for(file);
@@ -49,15 +52,16 @@ pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
             }
         };
         if !lacks_it || (!is_touched && is_in_base(coverage, head, file)?) {
-            return Ok(None);
+            is_any_made = true;
+        } else if is_touched {
+            taken_back = Some(file.clone());
         }
-        lack = if is_touched {
-            Some(Lack::TakenBack)
-        } else {
-            lack.or(Some(Lack::Unseen))
-        };
     }
-    Ok(lack)
+    Ok(match taken_back {
+        _ if is_any_made => taken_back.map(Lack::File),
+        Some(_) => Some(Lack::TakenBack),
+        None => Some(Lack::Unseen),
+    })
 }
 
 /// Whether one of the base's last changes to a file is the entry's.

@@ -1,6 +1,7 @@
 //! Fills in all that git knows of a draft.
 
 use hcl_base::error::Result;
+use hcl_base::text;
 use hcl_base::tree::RepoPath;
 
 use super::unwatched::Staged;
@@ -62,6 +63,12 @@ pub fn complete(
     notes.extend(selection.several_models_note());
     if let Some(coverage) = coverage {
         notes.extend(selection.several_steps_note(coverage.repo)?);
+    }
+    if !selection.review_fixes.is_empty() {
+        let files = text::some_of(&selection.review_fixes, 5);
+        notes.push(format!(
+            "left out the later commits to {files}, which an entry lists already"
+        ));
     }
     notes.extend(selection.untaken.notes);
     match (&completed.fields.model_change, &draft.fields.model_change) {

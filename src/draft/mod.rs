@@ -17,6 +17,7 @@ mod growth;
 mod ids;
 pub mod link;
 mod quote;
+mod reversal;
 mod seal;
 mod select;
 mod staging;

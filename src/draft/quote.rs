@@ -47,6 +47,10 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     at_start.retain(|diff| !self_quoted.contains(&diff.file));
     diffs.retain(|diff| !self_quoted.contains(&diff.file));
 
+    if let Some(reversal) = &selection.reversal {
+        reversal.narrow_texts(&coverage.project, &mut diffs)?;
+    }
+
     let mut kept = kept(draft, selection, &coverage.project);
     kept.retain(|snippet| !self_quoted.contains(&snippet.place.file));
     let mut covers = fingerprints(draft, selection, &coverage.project);
@@ -90,6 +94,10 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
 
     let ends = versions::ends(coverage, changes, &readings)?;
     let mut growth = growth::of(&coverage.project, &ends, &at_start, &diffs)?;
+    // No tree has the prompt with only one of several fixes undone.
+    if selection.reversal.is_some() {
+        growth.clear();
+    }
     if !kept.is_empty() {
         let is_retaken = |old: &&Growth| growth.iter().any(|new| new.prompt == old.prompt);
         let old: Vec<_> = draft

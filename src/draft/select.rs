@@ -5,16 +5,17 @@ use std::collections::{BTreeMap, HashSet};
 use hcl_base::error::Result;
 use hcl_base::text;
 
+use super::reversal::Reversal;
 use super::taking::{Taking, holds, lists, unlogged};
 use super::unwatched::{self, Staged, Untaken};
 use super::{Draft, component};
 use crate::changelog::Mapping;
 use crate::coverage::text_diff::{Reading, TextDiff};
-use crate::coverage::{Coverage, PendingFiles, Project, Switch, models, versions};
+use crate::coverage::{Coverage, Pending, PendingFiles, Project, Switch, models, versions};
 use crate::entry::{Component, Fields, ModelChange};
 use crate::git::{Id, Repo};
 
-pub struct Selection {
+pub struct Selection<'a> {
     pub taking: Taking,
     /// Only this entry's.
     pub changes: PendingFiles,
@@ -23,6 +24,10 @@ pub struct Selection {
     pub is_split: bool,
     pub left: Vec<String>,
     pub untaken: Untaken,
+    /// Where the change takes back other fixes too.
+    pub reversal: Option<Reversal<'a>>,
+    /// The files that were left to the entries that list them.
+    pub review_fixes: Vec<String>,
     /// Where no component was given: the files in which a configured prompt changed.
     pub reworded: Vec<String>,
     /// The changes of model, by file.
@@ -33,12 +38,12 @@ pub struct Selection {
     is_committed: bool,
 }
 
-pub fn select(
+pub fn select<'a>(
     draft: &Draft,
     project: Project,
-    coverage: Option<&Coverage>,
+    coverage: Option<&Coverage<'a>>,
     staged: &Staged,
-) -> Result<Selection> {
+) -> Result<Selection<'a>> {
     let fields = &draft.fields;
     let mapping = project.mapping;
     let old = draft.revises.as_ref().and_then(|id| project.log.get(id));
@@ -54,6 +59,16 @@ pub fn select(
         Some(coverage) => models::switches(coverage, &changes, draft.revises.as_ref())?,
         None => BTreeMap::new(),
     };
+
+    let reversal = match coverage {
+        Some(coverage) => Reversal::narrow(draft, coverage, &mut changes)?,
+        None => None,
+    };
+    switches.retain(|file, _| !reversal.iter().any(|it| it.leaves_model_in(file)));
+    let mut review_fixes = Vec::new();
+    if old.is_none() && fields.files_changed.is_empty() {
+        review_fixes = take_review_fixes(&mut changes, fields, &switches, mapping);
+    }
 
     // Without one pair of ids to record, a watched file stays with its own component.
     if models::agreed(switches.values()).is_none() {
@@ -137,6 +152,8 @@ pub fn select(
         is_split,
         left: Vec::new(),
         untaken,
+        reversal,
+        review_fixes,
         reworded: project.reworded(&diffs),
         switches,
         commits: Vec::new(),
@@ -145,6 +162,32 @@ pub fn select(
     selection.leave_others(draft, mapping);
     selection.find_commits(mapping);
     Ok(selection)
+}
+
+/// Committed edits to code that an entry lists need no entry. Beside another change they are taken
+/// out, and returned.
+fn take_review_fixes(
+    changes: &mut PendingFiles,
+    fields: &Fields,
+    switches: &BTreeMap<String, Switch>,
+    mapping: &Mapping,
+) -> Vec<String> {
+    let is_fix = |file: &String, pending: &Pending| {
+        let is_plain_code = mapping.text_component(file).is_none() && !switches.contains_key(file);
+        pending.is_listed && pending.is_committed && is_plain_code && !lists(fields, file)
+    };
+    let is_wanted = |file: &str| match &fields.component {
+        Some(component) => mapping.of(file).contains(&component),
+        None => mapping.is_beside_evals(file) || switches.contains_key(file),
+    };
+    let mut files = changes.files.iter();
+    if !files.any(|(file, pending)| is_wanted(file) && !is_fix(file, pending)) {
+        return Vec::new();
+    }
+    let fixes = changes
+        .files
+        .extract_if(.., |file, pending| is_fix(file, pending));
+    fixes.map(|(file, _)| file).collect()
 }
 
 /// Whether some of the files name another model, and no component changes in any other way.
@@ -177,7 +220,7 @@ fn prompts_in(
     versions::unquoted(coverage, changes, &prompts)
 }
 
-impl Selection {
+impl Selection<'_> {
     /// Keeps only this entry's changes, and notes those that need an entry of their own.
     fn leave_others(&mut self, draft: &Draft, mapping: &Mapping) {
         let related = draft.fields.related_files.iter().map(|(file, _)| file);

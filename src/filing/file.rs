@@ -215,7 +215,10 @@ fn name_untaken(findings: &mut [Diagnostic], untaken: &[String]) {
             continue;
         }
         if untaken.is_empty() {
-            found.hint = format!("git shows no change that is not logged yet; {}", found.hint);
+            found.hint = format!(
+                "git shows no unlogged change since the last entry; {}",
+                found.hint
+            );
         } else {
             found.hint = format!(
                 "no component watches {}. Name the change's files with `--file PATH`, \

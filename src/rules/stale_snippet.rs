@@ -5,14 +5,14 @@ use hcl_base::tree::{Limit, RepoPath, Tree};
 use super::{Branch, Context, Progress};
 use crate::coverage::stale::{self, Stale};
 use crate::coverage::unmade::{self, Lack};
-use crate::entry::{Entry, Section, Status};
+use crate::entry::{Entry, EntryId, Section, Status};
 
 pub const RULE: Rule = Rule {
     name: "stale-snippet",
     default: Severity::Error,
     fires_when: "The prompt no longer says what `hcl` quoted from it in a new entry, or says it in \
         another place. Or the branch takes all of the entry's change back, or does not make its change of model. \
-        Code that neither the branch nor the base shows is only a warning. This applies \
+        One file that is taken back, or code that no commit shows, is only a warning. This applies \
         to current entries that log a shipped change or a reversal. New line breaks and list \
         markers do not count, and neither does a rewrite that another entry quotes.",
     reason: "The entry would describe, for good, a prompt that never shipped.",
@@ -44,33 +44,25 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
             finding.diff = diagnostic::short_diff(missing.chain(returned));
             own.push((finding, vec![file]));
         }
-        let files = Vec::from_iter(entry.head.fields.covers.keys().cloned());
-        match (lack, unmade::lost_model(coverage, &entry.head)?) {
-            (Some(_), _) if !own.is_empty() => {}
-            (Some(Lack::TakenBack), _) => {
-                own.push((
-                    at_change(format!("the branch takes back the change that {id} logs")),
-                    files,
-                ));
-            }
-            (Some(Lack::Unseen), _) => {
-                let mut finding = at_change(format!(
-                    "no commit has the change that {id} logs; it may have landed in another form"
-                ));
-                finding.severity = Severity::Warning;
-                own.push((finding, files));
-            }
-            (None, Some(change)) => {
-                own.push((
-                    at_change(format!(
-                        "{id} records the change of model {change}, which the branch does not make"
-                    )),
-                    files,
-                ));
-            }
-            (None, None) => {}
-        }
         let is_undone = lack == Some(Lack::TakenBack) || coverage.is_undone(&entry.head);
+        let files = Vec::from_iter(entry.head.fields.covers.keys().cloned());
+        if let Some(change) =
+            unmade::lost_model(coverage, &entry.head)?.filter(|_| lack != Some(Lack::TakenBack))
+        {
+            let message = format!(
+                "{id} records the change of model {change}, which the branch does not make"
+            );
+            own.push((at_change(message), files));
+        } else if let Some(lack) = lack.filter(|_| own.is_empty()) {
+            let (severity, message) = describe(&lack, id);
+            own.push((
+                Diagnostic {
+                    severity,
+                    ..at_change(message)
+                },
+                files,
+            ));
+        }
         // A file that no entry lists may be the entry's own under a new name.
         let is_gone = is_undone && !coverage.has_unlisted_change();
         for (finding, files) in own {
@@ -78,6 +70,23 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
         }
     }
     Ok(found)
+}
+
+fn describe(lack: &Lack, id: &EntryId) -> (Severity, String) {
+    match lack {
+        Lack::TakenBack => (
+            Severity::Error,
+            format!("the branch takes back the change that {id} logs"),
+        ),
+        Lack::File(file) => (
+            Severity::Warning,
+            format!("the branch takes back what {id} logs of {file}"),
+        ),
+        Lack::Unseen => (
+            Severity::Warning,
+            format!("no commit has the change that {id} logs; it may have landed in another form"),
+        ),
+    }
 }
 
 fn with_way_out(

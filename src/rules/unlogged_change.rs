@@ -4,12 +4,13 @@ use hcl_base::text;
 
 use super::{Branch, Context};
 use crate::coverage::{Unlogged, findings};
+use crate::entry::Component;
 
 pub const RULE: Rule = Rule {
     name: "unlogged-change",
     default: Severity::Warning,
     fires_when: "The harness changed since the base, and no new entry covers the change. That is \
-        so when no entry lists a changed file of a component or a config with a new model id, and \
+        so when no entry lists a changed file of a component or logs a new model id, and \
         when no entry quotes a changed line of a prompt. A commit with a `Harness-Change: none` \
         trailer does not count. A component's files share one warning, and JSON and GitHub's \
         annotations have an item for each.",
@@ -50,7 +51,11 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
                 unlogged.removed.len() + unlogged.added.len(),
                 "changed line",
             );
-            let message = format!("{file} ({component}) has {lines} that no entry quotes");
+            let message = if *component == Component::Model {
+                format!("{file} names a model that no entry logs")
+            } else {
+                format!("{file} ({component}) has {lines} that no entry quotes")
+            };
             let retake = context.retake(id);
             let hint = format!(
                 "if this is a part of {id}, run `{retake}`. Otherwise {}",
@@ -73,6 +78,8 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
         found.commit = unlogged.commit.map(|commit| commit.to_string());
     } else if context.levels.is_error(&RULE) {
         found.hint += ". A hook cannot see that message, so commit it with `--no-verify`";
+    } else {
+        found.hint += ". A hook cannot see that message, and warns all the same";
     }
     context.or_stage(found, |head| head.fields.files().any(|own| own == file))
 }

@@ -206,7 +206,7 @@ fn a_typo_that_needs_no_entry_is_still_quoted_again() {
     repo.passes("--strict");
     repo.new_entry("More", &[])
         .exits(1)
-        .says("git shows no change");
+        .says("git shows no unlogged change");
 }
 
 /// A branch whose entry [`A`] is committed, and upgrades the model in `config.yaml`.
@@ -305,4 +305,89 @@ fn a_symlink_that_becomes_an_import_or_a_copy_loses_no_rule() {
         assert_eq!(quoted(&repo.show(A)), expected);
         repo.passes("--strict");
     }
+}
+
+#[test]
+fn a_model_that_changes_in_a_listed_file_needs_an_entry_of_its_own() {
+    let repo = Repo::new();
+    repo.write("agent/loop.py", "MODEL = 'gpt-4o'\n");
+    repo.commit("Choose a model");
+    repo.git("checkout -qb fix");
+    repo.write("agent/loop.py", "MODEL = 'gpt-4o'\nRETRIES = 3\n");
+    repo.new_entry("Retry", &[]).ok();
+    repo.commit("Retry");
+    repo.replace("agent/loop.py", "gpt-4o", "gpt-5");
+    repo.hcl("check")
+        .says("agent/loop.py names a model that no entry logs");
+    repo.new_entry("Upgrade", &[]).ok();
+    assert_eq!(repo.show(B)["component"], "model");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_review_fix_is_no_part_of_the_next_entry() {
+    let repo = on_branch();
+    repo.write("agent/hooks.py", "HOOKS = [cap]\n");
+    repo.new_entry("Cap", &[]).ok();
+    repo.commit("Cap");
+    repo.write("agent/hooks.py", "HOOKS = [cap]  # at five\n");
+    repo.commit("Review");
+    repo.replace(PROMPT, "brief", "terse");
+    repo.new_entry("Terse", &[])
+        .ok()
+        .says("left out the later commits to agent/hooks.py");
+    assert_eq!(repo.show(B)["files_changed"], json!([PROMPT]));
+    repo.passes("--strict");
+}
+
+#[test]
+fn each_reversal_of_one_revert_logs_its_own_fix() {
+    let repo = Repo::new();
+    for rule in ["Cite the table.", "Name the day."] {
+        repo.write(PROMPT, format!("{}{rule}\n", repo.read(PROMPT)));
+        repo.new_entry(rule, &[]).ok();
+    }
+    repo.commit("Two rules");
+    repo.git("checkout -qb back");
+    repo.git("revert --no-edit HEAD");
+    repo.fails_until_mended("--strict", "entry-removed");
+    assert_eq!(quoted(&repo.show(C)), ["Cite the table.", ""]);
+    assert_eq!(
+        quoted(&repo.show("ENTRY-20260314-04")),
+        ["Name the day.", ""]
+    );
+}
+
+#[test]
+fn a_rewording_that_is_taken_back_is_quoted_as_such() {
+    let repo = on_branch();
+    for rule in ["Cite the table.", "Cite each table.", "Cite the table."] {
+        repo.write(
+            PROMPT,
+            format!("You answer questions.\nBe brief.\n{rule}\n"),
+        );
+        repo.new_entry("Cite", &[]).ok();
+        repo.commit("Cite");
+    }
+    assert_eq!(
+        quoted(&repo.show(C)),
+        ["Cite each table.", "Cite the table."]
+    );
+    repo.passes("--strict");
+}
+
+#[test]
+fn one_file_that_review_takes_back_leaves_the_entry() {
+    let repo = on_branch();
+    repo.sh("mkdir tools; echo 1 > tools/a.py; echo 2 > tools/b.py")
+        .ok();
+    repo.new_entry("Two tools", &[]).ok();
+    repo.commit("Two tools");
+    repo.git("rm -q tools/b.py");
+    repo.hcl("check")
+        .ok()
+        .says(&format!("takes back what {A} logs of tools/b.py"));
+    repo.hcl("new --corrects 01").ok();
+    assert_eq!(repo.show(B)["files_changed"], json!(["tools/a.py"]));
+    repo.passes("--strict");
 }
