@@ -30,23 +30,15 @@ pub fn switches(
     let mut switches = BTreeMap::new();
     let mut others = Vec::new();
     for (file, pending) in &changes.files {
-        if mapping.is_beside_evals(file) || mapping.is_config(file) {
-            let mut entries = coverage.contributions_for(file);
-            entries.retain(|one| pending.after.is_none() && !coverage.has_landed(one.head));
-            let is_revised = entries.iter().any(|one| Some(&one.head.id) == without);
-            let mut start = None;
-            if !entries.is_empty() && !is_revised {
-                start = commit_as_logged(coverage, file, pending)?;
-            }
-            entries.retain(|one| start.is_none() && Some(&one.head.id) != without);
-            let logged = entries.iter().flat_map(|one| &one.head.fields.model_change);
-            let texts = texts(coverage, start.or(pending.before), pending)?;
-            match switch(file, &texts, &logged.collect::<Vec<_>>()) {
-                Some(switch) => {
-                    switches.insert(file.clone(), switch);
-                }
-                None => others.push((file, texts)),
-            }
+        if !mapping.is_beside_evals(file) && !mapping.is_config(file) {
+            continue;
+        }
+        let (start, logged) = starting_point(coverage, file, pending, without)?;
+        let texts = texts(coverage, start, pending)?;
+        if let Some(switch) = switch(file, &texts, &logged) {
+            switches.insert(file.clone(), switch);
+        } else {
+            others.push((file, texts));
         }
     }
     // A file that only mentions the model, and follows, is a part of that change.
@@ -55,17 +47,39 @@ pub fn switches(
             before != after && before.replace(&change.from, &change.to) == *after
         });
         for (file, _) in others {
-            let change = Some(change.clone());
-            switches.insert(
-                file.clone(),
-                Switch {
-                    change,
-                    is_alone: true,
-                },
-            );
+            let switch = Switch {
+                change: Some(change.clone()),
+                is_alone: true,
+            };
+            switches.insert(file.clone(), switch);
         }
     }
     Ok(switches)
+}
+
+/// The commit to compare a file with, and the changes of model that entries record since then.
+fn starting_point<'a>(
+    coverage: &Coverage<'a>,
+    file: &str,
+    pending: &Pending,
+    without: Option<&EntryId>,
+) -> Result<(Option<Id>, Vec<&'a ModelChange>)> {
+    let mut entries = coverage.contributions_for(file);
+    entries.retain(|one| pending.after.is_none() && !coverage.has_landed(one.head));
+    let (revised, others): (Vec<_>, Vec<_>) = entries
+        .iter()
+        .map(|one| one.head)
+        .partition(|head| Some(&head.id) == without);
+    if revised.is_empty()
+        && !others.is_empty()
+        && let Some(commit) = commit_as_logged(coverage, file, pending)?
+    {
+        return Ok((Some(commit), Vec::new()));
+    }
+    let logged = others
+        .into_iter()
+        .flat_map(|head| &head.fields.model_change);
+    Ok((pending.before, logged.collect()))
 }
 
 /// The commit of the branch that has a file just as its entries log it.
@@ -77,13 +91,8 @@ pub(super) fn commit_as_logged(
     const MOST_TRIED: usize = 16;
     let of = |tree: &dyn Tree| Fingerprint::of(&content(tree, &pending.path));
     let logged = of(coverage.project.tree) - pending.fingerprint;
-    for at in coverage
-        .commits_of
-        .get(file)
-        .into_iter()
-        .flatten()
-        .take(MOST_TRIED)
-    {
+    let positions = coverage.commits_of.get(file).into_iter().flatten();
+    for at in positions.take(MOST_TRIED) {
         let commit = Some(coverage.commits[*at].id);
         if of(&coverage.repo.tree_at(commit)?) == logged {
             return Ok(commit);

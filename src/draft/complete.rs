@@ -64,8 +64,8 @@ pub fn complete(
     if let Some(coverage) = coverage {
         notes.extend(selection.several_steps_note(coverage.repo)?);
     }
-    if !selection.review_fixes.is_empty() {
-        let files = text::some_of(&selection.review_fixes, 5);
+    if !selection.offer.review_fixes.is_empty() {
+        let files = text::some_of(&selection.offer.review_fixes, 5);
         notes.push(format!(
             "left out the later commits to {files}, which an entry lists already"
         ));
@@ -76,7 +76,7 @@ pub fn complete(
         (None, Some(lost)) => notes.push(format!("the entry no longer records {lost}")),
         (None, None) => {}
     }
-    let touched = selection.changes.files.values();
+    let touched = selection.offer.changes.files.values();
     Ok(Completed {
         draft: completed,
         is_split: selection.is_split,

@@ -3,7 +3,7 @@
 //!
 //! 1. [`link`] ties it to the entries that it corrects, verifies or is a part of.
 //! 2. [`cite`] adds traces and eval results.
-//! 3. `select` finds its files, its component and its commits.
+//! 3. `select` finds its files, its component and its commits, in what `offer` has from git.
 //! 4. `quote` copies the changed lines of prompts, and records each file's fingerprint.
 //!
 //! The last two are [`complete`]. It leaves the author's draft as it is, so it can run again after
@@ -16,10 +16,12 @@ mod drafted;
 mod growth;
 mod ids;
 pub mod link;
+mod offer;
 mod quote;
 mod reversal;
 mod seal;
 mod select;
+mod selection;
 mod staging;
 mod taken;
 mod taking;

@@ -7,7 +7,7 @@ use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
 use hcl_prompt::tool::Facet;
 
-use super::select::Selection;
+use super::selection::Selection;
 use super::taking::{Taking, holds};
 use super::{Draft, growth};
 use crate::coverage::replay::{self, Line};
@@ -27,7 +27,7 @@ pub struct Quotation {
 }
 
 pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Result<Quotation> {
-    let changes = &selection.changes;
+    let changes = &selection.offer.changes;
     if let Some(file) = draft
         .quote_whole
         .iter()
@@ -47,7 +47,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     at_start.retain(|diff| !self_quoted.contains(&diff.file));
     diffs.retain(|diff| !self_quoted.contains(&diff.file));
 
-    if let Some(reversal) = &selection.reversal {
+    if let Some(reversal) = &selection.offer.reversal {
         reversal.narrow_texts(&coverage.project, &mut diffs)?;
     }
 
@@ -56,7 +56,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     let mut covers = fingerprints(draft, selection, &coverage.project);
     let mut snippets = Vec::new();
     let mut notes = Vec::new();
-    if selection.taking == Taking::More {
+    if selection.offer.taking == Taking::More {
         let others = coverage.quoted_by_others(draft.revises.as_ref());
         for diff in &mut diffs {
             let left = leave_to_others(diff, &others, &kept);
@@ -87,7 +87,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
         }
         snippets.extend(own);
     }
-    if selection.taking == Taking::Whole && only_adds_rules(draft, &snippets) {
+    if selection.offer.taking == Taking::Whole && only_adds_rules(draft, &snippets) {
         let note = "the prompt grew and nothing was pruned; a new rule has five questions to pass:";
         notes.push(format!("{note}\n  hcl guide --component system-prompt"));
     }
@@ -95,7 +95,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     let ends = versions::ends(coverage, changes, &readings)?;
     let mut growth = growth::of(&coverage.project, &ends, &at_start, &diffs)?;
     // No tree has the prompt with only one of several fixes undone.
-    if selection.reversal.is_some() {
+    if selection.offer.reversal.is_some() {
         growth.clear();
     }
     if !kept.is_empty() {
@@ -163,14 +163,14 @@ fn readings(draft: &Draft, selection: &Selection, project: &Project) -> BTreeMap
             Reading::AsConfigured
         }
     };
-    let files = selection.changes.files.keys();
+    let files = selection.offer.changes.files.keys();
     files.map(|file| (file.clone(), reading(file))).collect()
 }
 
 /// The earlier snippets that git does not replace.
 fn kept(draft: &Draft, selection: &Selection, project: &Project) -> Vec<Snippet> {
     let mut kept = draft.taken.snippets.clone();
-    if selection.taking != Taking::Whole {
+    if selection.offer.taking != Taking::Whole {
         kept.retain(|snippet| !is_dropped(draft, selection, &snippet.place.file));
         return kept;
     }
@@ -178,7 +178,7 @@ fn kept(draft: &Draft, selection: &Selection, project: &Project) -> Vec<Snippet>
     kept.retain(|snippet| {
         let file = &snippet.place.file;
         let is_listed = draft.fields.files().any(|listed| listed == file);
-        is_listed && !selection.changes.files.contains_key(file) && stands(snippet, project)
+        is_listed && !selection.offer.changes.files.contains_key(file) && stands(snippet, project)
     });
     kept
 }
@@ -196,13 +196,13 @@ fn stands(snippet: &Snippet, project: &Project) -> bool {
 fn is_dropped(draft: &Draft, selection: &Selection, file: &str) -> bool {
     let cover = draft.fields.covers.get(file);
     cover.is_some_and(|cover| !cover.fingerprint.is_zero())
-        && !selection.changes.files.contains_key(file)
+        && !selection.offer.changes.files.contains_key(file)
         && !draft.fields.files().any(|listed| holds(listed, file))
 }
 
 fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Covers {
     let mut covers = Covers::new();
-    if selection.taking == Taking::Whole {
+    if selection.offer.taking == Taking::Whole {
         // That a listed file has not changed is a fact too: a later change to it is then not this
         // entry's.
         let exists = |file: &&str| {
@@ -217,7 +217,7 @@ fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Cove
         covers = draft.fields.covers.clone();
         covers.retain(|file, _| !is_dropped(draft, selection, file));
     }
-    for (file, pending) in &selection.changes.files {
+    for (file, pending) in &selection.offer.changes.files {
         let cover = covers.entry(file.clone()).or_default();
         cover.fingerprint = cover.fingerprint + pending.fingerprint;
         if cover.fingerprint.is_zero() && !draft.fields.files().any(|listed| listed == file) {

@@ -13,9 +13,10 @@ use crate::coverage::{
 use crate::entry::{Component, Fields, Head};
 
 /// How an entry comes by its change.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Taking {
     /// It logs none, or keeps what its earlier wording logged.
+    #[default]
     Nothing,
     /// All of it comes from git.
     Whole,

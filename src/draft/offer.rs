@@ -1,0 +1,85 @@
+//! The changes that an entry may take, without those that are another entry's.
+
+use std::collections::BTreeMap;
+
+use hcl_base::error::Result;
+
+use super::Draft;
+use super::reversal::Reversal;
+use super::taking::{Taking, lists, unlogged};
+use crate::changelog::Mapping;
+use crate::coverage::{Coverage, Pending, PendingFiles, Switch, models};
+use crate::entry::Fields;
+
+#[derive(Default)]
+pub struct Offer<'a> {
+    pub taking: Taking,
+    pub changes: PendingFiles,
+    /// The changes of model, by file.
+    pub switches: BTreeMap<String, Switch>,
+    /// Where the change takes back other fixes too.
+    pub reversal: Option<Reversal<'a>>,
+    /// The files that were left to the entries that list them.
+    pub review_fixes: Vec<String>,
+    pub former_prompts: Vec<String>,
+}
+
+impl<'a> Offer<'a> {
+    pub fn of(draft: &Draft, coverage: &Coverage<'a>) -> Result<Self> {
+        let fields = &draft.fields;
+        let mapping = coverage.project.mapping;
+        let old = draft
+            .revises
+            .as_ref()
+            .and_then(|id| coverage.project.log.get(id));
+        let (taking, mut changes) = unlogged(draft, old, coverage)?;
+        changes
+            .files
+            .retain(|file, _| !draft.inputs.contains(file) || lists(fields, file));
+
+        let mut switches = models::switches(coverage, &changes, draft.revises.as_ref())?;
+        let reversal = Reversal::narrow(draft, coverage, &mut changes)?;
+        if let Some(reversal) = &reversal {
+            switches.retain(|file, _| !reversal.leaves_model_in(file));
+        }
+        // Without one pair of ids to record, a watched file stays with its own component.
+        if models::agreed(switches.values()).is_none() {
+            for (file, switch) in &mut switches {
+                switch.is_alone &= mapping.of(file).is_empty();
+            }
+        }
+        let mut offer = Self {
+            taking,
+            changes,
+            switches,
+            reversal,
+            review_fixes: Vec::new(),
+            former_prompts: coverage.former_prompts()?,
+        };
+        if old.is_none() && fields.files_changed.is_empty() {
+            offer.leave_review_fixes(fields, mapping);
+        }
+        Ok(offer)
+    }
+
+    /// Committed edits to code that an entry lists need no entry, and are no part of another change.
+    fn leave_review_fixes(&mut self, fields: &Fields, mapping: &Mapping) {
+        let names_model = |file: &str| self.switches.contains_key(file);
+        let is_fix = |file: &String, pending: &Pending| {
+            let is_plain_code = mapping.text_component(file).is_none() && !names_model(file);
+            pending.is_listed && pending.is_committed && is_plain_code && !lists(fields, file)
+        };
+        let is_wanted = |file: &str| match &fields.component {
+            Some(component) => mapping.of(file).contains(&component),
+            None => mapping.is_beside_evals(file) || names_model(file),
+        };
+        let files = &mut self.changes.files;
+        if files
+            .iter()
+            .any(|(file, pending)| is_wanted(file) && !is_fix(file, pending))
+        {
+            let fixes = files.extract_if(.., |file, pending| is_fix(file, pending));
+            self.review_fixes = fixes.map(|(file, _)| file).collect();
+        }
+    }
+}
