@@ -1,12 +1,13 @@
 //! A change that a new entry logs, and that its branch does not make.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hcl_base::error::Result;
 
-use super::commits::Steps;
-use super::{Coverage, models, pending};
+use super::commits::{Steps, content};
+use super::{Coverage, models};
 use crate::entry::{Fingerprint, Head, ModelChange};
+use crate::git::Change;
 
 /// Whether an entry logs a change that this branch is to bring, with fingerprints that `hcl` took.
 fn is_of_branch(coverage: &Coverage, head: &Head) -> bool {
@@ -27,8 +28,36 @@ pub enum Lack {
     File(String),
 }
 
-pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
-    if !is_of_branch(coverage, head) {
+/// What the new entries log of each file, beyond what has changed in it.
+pub struct Shortfall<'a>(HashMap<&'a str, Fingerprint>);
+
+impl<'a> Shortfall<'a> {
+    pub fn of(coverage: &Coverage<'a>) -> Result<Self> {
+        let project = coverage.project;
+        let base = coverage.repo.tree_at(coverage.base)?;
+        let mut files = HashMap::new();
+        for (file, positions) in &coverage.contributions_of {
+            let made = match coverage.changed.get(*file) {
+                None => Fingerprint::default(),
+                // What is left of it is the one entry's, with its review fixes.
+                Some(_) if positions.len() == 1 => continue,
+                Some(Change { path, .. }) => {
+                    Fingerprint::of(&content(project.tree, path))
+                        - Fingerprint::of(&content(&base, path))
+                }
+            };
+            let entries = positions.iter().map(|at| &coverage.contributions[*at]);
+            let logged: Fingerprint = entries.map(|one| one.fingerprint(file)).sum();
+            if logged != made {
+                files.insert(*file, logged - made);
+            }
+        }
+        Ok(Self(files))
+    }
+}
+
+pub fn lack(coverage: &Coverage, shortfall: &Shortfall, head: &Head) -> Result<Option<Lack>> {
+    if shortfall.0.is_empty() || !is_of_branch(coverage, head) {
         return Ok(None);
     }
     let mut covers: BTreeMap<_, _> = head.fields.covers.iter().collect();
@@ -39,18 +68,9 @@ pub fn lack(coverage: &Coverage, head: &Head) -> Result<Option<Lack>> {
     let mut is_any_made = covers.is_empty();
     for (file, cover) in covers {
         let is_touched = coverage.commits_of.contains_key(file);
-        let contributions = coverage.contributions_for(file);
-        let logged: Fingerprint = contributions.iter().map(|one| one.fingerprint(file)).sum();
-        let lacks_it = match coverage.changed.get(file) {
-            None => !logged.is_zero(),
-            Some(_) if contributions.len() == 1 => false,
-            Some(_) => {
-                let unlogged = pending::among(coverage, |other| other == file, None)?.files;
-                unlogged
-                    .get(file)
-                    .is_some_and(|rest| (rest.fingerprint + cover.fingerprint).is_zero())
-            }
-        };
+        let is_all_gone = !coverage.changed.contains_key(file);
+        let missing = shortfall.0.get(file.as_str());
+        let lacks_it = missing.is_some_and(|missing| is_all_gone || *missing == cover.fingerprint);
         if !lacks_it || (!is_touched && is_in_base(coverage, head, file)?) {
             is_any_made = true;
         } else if is_touched {

@@ -1,10 +1,12 @@
+use std::cell::LazyCell;
+
 use hcl_base::diagnostic::{self, Diagnostic, Rule, Severity};
 use hcl_base::error::Result;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 
 use super::{Branch, Context, Progress};
 use crate::coverage::stale::{self, Stale};
-use crate::coverage::unmade::{self, Lack};
+use crate::coverage::unmade::{self, Lack, Shortfall};
 use crate::entry::{Entry, EntryId, Section, Status};
 
 pub const RULE: Rule = Rule {
@@ -25,12 +27,15 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     let Some(coverage) = branch.coverage else {
         return Ok(Vec::new());
     };
+    let shortfall = Shortfall::of(coverage)?;
+    // A file that no entry lists may be an entry's own under a new name.
+    let may_be_renamed = LazyCell::new(|| coverage.has_unlisted_change());
     let mut found = Vec::new();
     for entry in context.new {
         let id = &entry.head.id;
         let at_change = |message| context.at_section(&RULE, entry, Section::Change, message);
         let quotes = stale::quotes(coverage, &entry.head)?;
-        let lack = unmade::lack(coverage, &entry.head)?;
+        let lack = unmade::lack(coverage, &shortfall, &entry.head)?;
         let mut own = Vec::new();
         for Stale {
             file,
@@ -63,8 +68,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
                 files,
             ));
         }
-        // A file that no entry lists may be the entry's own under a new name.
-        let is_gone = is_undone && !coverage.has_unlisted_change();
+        let is_gone = is_undone && !*may_be_renamed;
         for (finding, files) in own {
             found.push(with_way_out(context, entry, finding, &files, is_gone));
         }
