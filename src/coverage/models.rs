@@ -140,17 +140,19 @@ fn switch(file: &str, [before, after]: &[String; 2], logged: &[&ModelChange]) ->
     })
 }
 
-/// How often a file has a model's id outside its comments, and not as the start of a longer one.
-pub(super) fn mentions(tree: &dyn Tree, path: &RepoPath, model: &str) -> usize {
+/// How often a file has each model's id outside its comments, and not as the start of a longer one.
+pub(super) fn mentions(tree: &dyn Tree, path: &RepoPath, models: [&str; 2]) -> [usize; 2] {
     let content = content(tree, path);
     let text = text::decode_lossy(&content);
     let code = regex!(r"(?m)(?:^|\s)(?:#|//).*$").replace_all(&text, "");
-    let rests = code
-        .match_indices(model)
-        .map(|(at, _)| &code[at + model.len()..]);
-    rests
-        .filter(|rest| !regex!(r"(?-u)^[.-]?\w").is_match(rest))
-        .count()
+    models.map(|model| {
+        let rests = code
+            .match_indices(model)
+            .map(|(at, _)| &code[at + model.len()..]);
+        rests
+            .filter(|rest| !regex!(r"(?-u)^[.-]?\w").is_match(rest))
+            .count()
+    })
 }
 
 /// The one change of model that some switches agree on.

@@ -115,12 +115,14 @@ pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Result<Option<&'h 
         .changed
         .iter()
         .filter(|(file, _)| !project.mapping.is_neutral(file));
-    let paths: Vec<_> = changed.map(|(_, change)| &change.path).collect();
-    let counts = |model: &str| -> Vec<[usize; 2]> {
-        let count = |path| [&base, project.tree].map(|tree| models::mentions(tree, path, model));
-        paths.iter().map(|path| count(path)).collect()
-    };
-    let (old, new) = (counts(&change.from), counts(&change.to));
+    let ids = [change.from.as_str(), change.to.as_str()];
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for (_, Change { path, .. }) in changed {
+        let [old_before, new_before] = models::mentions(&base, path, ids);
+        let [old_after, new_after] = models::mentions(project.tree, path, ids);
+        old.push([old_before, old_after]);
+        new.push([new_before, new_after]);
+    }
     // Its author may have recorded a model that is set outside the repository.
     if old.iter().chain(&new).all(|counts| *counts == [0, 0]) {
         return Ok(None);
