@@ -31,9 +31,7 @@ pub struct Unlogged {
 /// formatters are normal.
 pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
     let mapping = coverage.project.mapping;
-    let is_watched =
-        |file: &str| coverage.changed.contains_key(file) && !mapping.of(file).is_empty();
-    let mut changes = pending::among(coverage, is_watched, None)?;
+    let mut changes = pending::among(coverage, |file| coverage.is_harness_change(file), None)?;
     // An eval needs an entry only where nothing else changed.
     let listed = coverage
         .changed

@@ -223,19 +223,21 @@ impl<'a> Coverage<'a> {
         !self.has_landed(head) && files.all(|file| !self.changed.contains_key(file))
     }
 
+    /// Whether a file belongs to a component, and differs from the base.
+    fn is_harness_change(&self, file: &str) -> bool {
+        self.changed.contains_key(file) && !self.project.mapping.of(file).is_empty()
+    }
+
     /// Whether a file of the harness has changed that no new entry lists.
     pub fn has_unlisted_change(&self) -> bool {
-        let is_watched = |file: &&String| !self.project.mapping.of(file).is_empty();
-        let mut watched = self.changed.keys().filter(is_watched);
-        watched.any(|file| self.contributions_for(file).is_empty())
+        let mut files = self.changed.keys();
+        files.any(|file| self.is_harness_change(file) && self.contributions_for(file).is_empty())
     }
 
     /// The branch's commits that change the harness and say that they need no entry, oldest first.
     pub fn excused_commits(&self) -> impl Iterator<Item = &Commit> {
-        let is_watched = |change: &Change| {
-            let file = self.project.layout.stored(&change.path);
-            self.changed.contains_key(&file) && !self.project.mapping.of(&file).is_empty()
-        };
+        let is_watched =
+            |change: &Change| self.is_harness_change(&self.project.layout.stored(&change.path));
         self.commits.iter().rev().filter(move |commit| {
             commits::is_excused(&commit.message) && commit.changes.iter().any(is_watched)
         })

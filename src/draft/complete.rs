@@ -92,10 +92,7 @@ pub fn complete(
 fn without_lost_model(draft: &Draft, coverage: Option<&Coverage>) -> Result<Draft> {
     let mut draft = draft.clone();
     if let Some(coverage) = coverage
-        && let Some(old) = draft
-            .revises
-            .as_ref()
-            .and_then(|id| coverage.project.log.get(id))
+        && let Some(old) = draft.earlier_wording(coverage.project.log)
         && let Some(lost) = unmade::lost_model(coverage, old)?
     {
         draft.fields.model_change.take_if(|change| change == lost);

@@ -40,9 +40,8 @@ pub fn corrects_nothing(new: &Entry, old: &Entry) -> bool {
 
 /// An entry that only says that a fix was taken back needs no title of its own.
 pub fn name_reversal(draft: &mut Draft, log: &Log) {
-    let is_reversal = draft.status() == Status::Reverted && draft.body.title.is_empty();
-    if let ([id], true) = (&draft.fields.supersedes[..], is_reversal)
-        && let Some(fix) = log.get(id)
+    if draft.body.title.is_empty()
+        && let Some(fix) = draft.reverted_fix(log)
     {
         draft.body.title = format!("Revert: {}", fix.title);
     }

@@ -36,9 +36,11 @@ pub use unfinished::Unfinished;
 
 use chrono::NaiveDate;
 
+use crate::changelog::Log;
 use crate::entry::snippet::{Quotes, Snippet};
 use crate::entry::{
-    self, Body, Entry, EntryId, Fields, Kind, Needs, Problem, ROOT_CAUSE_PENDING, Section, Status,
+    self, Body, Entry, EntryId, Fields, Head, Kind, Needs, Problem, ROOT_CAUSE_PENDING, Section,
+    Status,
 };
 use crate::rules::missing_section;
 use seal::Seal;
@@ -138,6 +140,19 @@ impl Draft {
             (Some(status), _) => status,
             (None, Kind::Observation) => Status::Investigating,
             (None, _) => Status::Shipped,
+        }
+    }
+
+    /// The entry that this amends or corrects.
+    fn earlier_wording<'a>(&self, log: &'a Log) -> Option<&'a Head> {
+        log.get(self.revises.as_ref()?)
+    }
+
+    /// The one fix that this says was taken back.
+    fn reverted_fix<'a>(&self, log: &'a Log) -> Option<&'a Head> {
+        match &self.fields.supersedes[..] {
+            [id] if self.status() == Status::Reverted => log.get(id),
+            _ => None,
         }
     }
 

@@ -28,10 +28,7 @@ impl<'a> Offer<'a> {
     pub fn of(draft: &Draft, coverage: &Coverage<'a>) -> Result<Self> {
         let fields = &draft.fields;
         let mapping = coverage.project.mapping;
-        let old = draft
-            .revises
-            .as_ref()
-            .and_then(|id| coverage.project.log.get(id));
+        let old = draft.earlier_wording(coverage.project.log);
         let (taking, mut changes) = unlogged(draft, old, coverage)?;
         changes
             .files

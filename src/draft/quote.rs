@@ -65,10 +65,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
             }
             notes.extend(retaken(diff));
         }
-        let old = draft
-            .revises
-            .as_ref()
-            .and_then(|id| coverage.project.log.get(id));
+        let old = draft.earlier_wording(coverage.project.log);
         if old.is_some_and(|old| !coverage.has_landed(old)) {
             for start in at_start
                 .iter()

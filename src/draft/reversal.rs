@@ -11,7 +11,7 @@ use crate::coverage::replay::replay;
 use crate::coverage::text_diff::TextDiff;
 use crate::coverage::{Coverage, PendingFiles, Project};
 use crate::entry::snippet::Snippet;
-use crate::entry::{Fingerprint, Head, Status};
+use crate::entry::{Fingerprint, Head};
 
 pub struct Reversal<'a> {
     fix: &'a Head,
@@ -27,12 +27,8 @@ impl<'a> Reversal<'a> {
         changes: &mut PendingFiles,
     ) -> Result<Option<Self>> {
         let project = coverage.project;
-        let is_reversal = draft.status() == Status::Reverted && draft.revises.is_none();
-        let fix = match &draft.fields.supersedes[..] {
-            [id] if is_reversal => project.log.get(id),
-            _ => None,
-        };
-        let Some(fix) = fix else {
+        let fix = draft.reverted_fix(project.log);
+        let Some(fix) = fix.filter(|_| draft.revises.is_none()) else {
             return Ok(None);
         };
         let mut shared = BTreeSet::new();

@@ -22,7 +22,7 @@ pub fn select<'a>(
 ) -> Result<Selection<'a>> {
     let fields = &draft.fields;
     let mapping = project.mapping;
-    let old = draft.revises.as_ref().and_then(|id| project.log.get(id));
+    let old = draft.earlier_wording(project.log);
     let offer = coverage.map(|coverage| Offer::of(draft, coverage));
     let offer = offer.transpose()?.unwrap_or_default();
     let Offer {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use chrono::NaiveDate;
 use hcl_base::markdown;
-use hcl_base::text::{self, regex};
+use hcl_base::text::regex;
 use serde::Serialize;
 
 use super::dates::When;
@@ -82,7 +82,7 @@ impl Piece {
     /// Below a bare date, the title is under a label such as `Summary`, or else the first words.
     pub fn take_title_from(&mut self, page: &Page, text: Range<usize>) {
         if let Some(title) = facts::titles(page, text.clone()).first() {
-            self.title = text::shorten_title(&title.replace("**", ""), 80);
+            self.title = titles::excerpt(title);
             return;
         }
         let heading = |line: usize| markdown::heading(page.prose[line]).map(|(_, it)| it);
@@ -93,7 +93,7 @@ impl Piece {
         let line = page.prose[first];
         let words = heading(first).unwrap_or(line);
         let words = words.trim_start_matches(['-', '*', '+', '>', ' ']);
-        self.title = text::shorten_title(&words.replace("**", ""), 80);
+        self.title = titles::excerpt(words);
     }
 
     /// Below a day, each item of a list may be a change of its own, unless one gives the title of all.

@@ -6,7 +6,7 @@ use hcl_base::text::{self, regex};
 
 use super::facts::{self, Fact};
 use super::labels::Label;
-use super::{paths, status};
+use super::{paths, status, titles};
 use crate::entry::{Component, Kind, Phenotype, Status};
 
 #[derive(Debug, Default)]
@@ -65,7 +65,7 @@ impl Stated {
         let predecessors = predecessors.chain(in_status.map(|parts| parts[0].to_owned()));
         Self {
             status,
-            unread_remark: unread.map(|it| text::shorten_title(&it.replace("**", ""), 80)),
+            unread_remark: unread.map(titles::excerpt),
             files: files(facts, title, above),
             successor,
             predecessors: predecessors.filter(|it| !status::is_partial(it)).collect(),

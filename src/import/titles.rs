@@ -97,6 +97,11 @@ pub fn without_bold(title: &str) -> &str {
     inside.filter(|it| !it.contains("**")).unwrap_or(title)
 }
 
+/// The start of some running text, without its bold marks.
+pub fn excerpt(words: &str) -> String {
+    text::shorten_title(&words.replace("**", ""), 80)
+}
+
 /// A cell or a line as a title. The entry's text has all of it.
 pub fn shorten(line: &str) -> String {
     text::shorten_title(line, 100)

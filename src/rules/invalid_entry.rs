@@ -32,7 +32,6 @@ pub fn unreadable(context: &Context, name: &str, problem: &Problem) -> Diagnosti
     context.by_rewriting(&path, found)
 }
 
-/// Faults that leave an entry readable. The loader finds the others.
 const NO_TITLE: &str = "the title is missing";
 const NO_COMPONENT: &str = "`component` is missing";
 
@@ -44,6 +43,7 @@ pub fn asks_for_title(found: &Diagnostic) -> bool {
     found.rule == RULE.name && found.message == NO_TITLE
 }
 
+/// Faults that leave an entry readable. The loader finds the others.
 pub fn check(context: &Context, entry: &Entry) -> Vec<Diagnostic> {
     let head = &entry.head;
     let at = |key: &str, message: &str, hint: &str| {

@@ -38,6 +38,16 @@ fn imported(text: &str, options: &str) -> (Repo, Vec<String>, Value) {
     (repo, listed.collect(), result)
 }
 
+fn assert_each_is_brake_and_rule(texts: &[&str]) {
+    for text in texts {
+        assert_eq!(
+            imported(text, "").1,
+            ["2026-03-14 Brake", "2026-02-01 Rule"],
+            "{text}"
+        );
+    }
+}
+
 #[test]
 fn every_layout_gives_the_same_entries() {
     let layouts = [
@@ -50,13 +60,7 @@ fn every_layout_gives_the_same_entries() {
         "- **2026-03-14**: Brake\n  and more\n- 2026-02-01 Rule\n",
         "## 2026-03-14\n### Added\n- Brake\n### Fixed\n- Other\n## 2026-02-01\nRule\n",
     ];
-    for layout in layouts {
-        assert_eq!(
-            imported(layout, "").1,
-            ["2026-03-14 Brake", "2026-02-01 Rule"],
-            "{layout}"
-        );
-    }
+    assert_each_is_brake_and_rule(&layouts);
 }
 
 #[test]
@@ -351,13 +355,7 @@ fn items_and_paragraphs_carry_their_dates_in_several_ways() {
         "# Log\n\n## 2026\n\n### March 14 — Brake\n\n### 1 Feb: Rule\n",
         "## March 2026\n\n- Mar 14: Brake\n\n## February 2026\n\n- 2026-02-01: Rule\n",
     ];
-    for text in layouts {
-        assert_eq!(
-            imported(text, "").1,
-            ["2026-03-14 Brake", "2026-02-01 Rule"],
-            "{text}"
-        );
-    }
+    assert_each_is_brake_and_rule(&layouts);
 }
 
 #[test]
@@ -699,13 +697,7 @@ fn the_parser_says_what_a_heading_is() {
         "## 2026-03-14 Brake\n<details>\nText.\n</details>\n## 2026-02-01 Rule\n",
         "## Brake\n**Date:** 2026-03-14\n---\n## Rule\nDate: 2026-02-01\nBy: Ana\n---\n",
     ];
-    for text in texts {
-        assert_eq!(
-            imported(text, "").1,
-            ["2026-03-14 Brake", "2026-02-01 Rule"],
-            "{text}"
-        );
-    }
+    assert_each_is_brake_and_rule(&texts);
 }
 
 #[test]
