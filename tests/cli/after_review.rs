@@ -2,16 +2,10 @@
 
 use serde_json::json;
 
-use crate::coverage::quoted;
+use crate::coverage::{on_branch, quoted};
 use crate::support::*;
 
 const PROMPT: &str = "prompts/system.md";
-
-fn on_branch() -> Repo {
-    let repo = Repo::new();
-    repo.git("checkout -qb fix");
-    repo
-}
 
 #[test]
 fn code_that_review_takes_back_does_not_stay_shipped() {

@@ -7,7 +7,7 @@ use crate::support::*;
 const PROMPT: &str = "prompts/system.md";
 const START: &str = "You answer questions.\nBe brief.\n";
 
-fn on_branch() -> Repo {
+pub fn on_branch() -> Repo {
     let repo = Repo::new();
     repo.git("checkout -qb fix");
     repo
