@@ -66,7 +66,7 @@ impl EntryView {
         let mut view = Self::new(&entry.head, log, layout);
         let covers = entry.head.fields.covers.iter();
         let covers: Map<_, _> = covers
-            .map(|(path, cover)| (path.clone(), json!(cover.to_string())))
+            .map(|(path, cover)| (path.clone(), json!(cover.summary())))
             .collect();
         if !covers.is_empty() {
             view = view.with("covers", covers);

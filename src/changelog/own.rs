@@ -1,8 +1,10 @@
-//! What `hcl install` writes. It is no change to the harness, so it needs no entry,
-//! and no entry takes it along.
+//! What `hcl install` writes. It needs no entry, and no entry takes it along. Taking it away does
+//! change how the agent works.
+
+use std::collections::BTreeSet;
 
 use hcl_base::json::Loose;
-use hcl_base::text::{self, regex};
+use hcl_base::text::regex;
 use hcl_base::tree::{Limit, RepoPath, Tree, digest};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
@@ -81,14 +83,14 @@ pub fn is_for_tooling(path: &RepoPath) -> bool {
         || path.parts().any(|part| part == ".husky")
 }
 
-/// Whether two versions of a file differ in nothing but `hcl`'s skills, hooks, servers and workflow.
+/// Whether a change does no more than to add or update `hcl`'s skills, hooks, servers and workflow.
 pub fn is_only_setup(path: &RepoPath, before: &dyn Tree, after: &dyn Tree) -> bool {
     if is_signed(path) {
         let is_ours = |tree: &dyn Tree| {
             let text = tree.text(path, Limit::ENTRY);
             text.is_ok_and(|text| text.is_none_or(|text| is_as_written(&text)))
         };
-        return is_ours(before) && is_ours(after);
+        return is_ours(before) && is_ours(after) && after.exists(path);
     }
     if GIT_HOOKS.contains(&path.name()) {
         let scripts = users_script(before, path).zip(users_script(after, path));
@@ -98,13 +100,10 @@ pub fn is_only_setup(path: &RepoPath, before: &dyn Tree, after: &dyn Tree) -> bo
         let workflow = after.text(path, Limit::TEXT).ok().flatten();
         return workflow.is_some_and(|text| text.starts_with("# Written by `hcl install github`"));
     }
-    if !SETTINGS.contains(&path.as_str()) {
-        return false;
-    }
-    let Some((before, after)) = read(before, path).zip(read(after, path)) else {
-        return false;
-    };
-    users_part(before) == users_part(after)
+    let versions = Shared::read(before, path).zip(Shared::read(after, path));
+    versions.is_some_and(|(before, after)| {
+        before.users == after.users && before.installed.is_subset(&after.installed)
+    })
 }
 
 /// A git hook without what `hcl` put there. `None` for one that cannot be read.
@@ -129,50 +128,72 @@ fn users_script(tree: &dyn Tree, path: &RepoPath) -> Option<String> {
     Some(script.trim_start_matches("#!/bin/sh\n").trim().to_owned())
 }
 
-/// A file that is missing or empty has no settings. `None` for one that cannot be read.
-fn read(tree: &dyn Tree, path: &RepoPath) -> Option<Value> {
-    let bytes = tree.read(path, Limit::TEXT).ok()?.unwrap_or_default();
-    let text = text::decode(&bytes).ok()?;
-    if text.trim().is_empty() {
-        return Some(json!({}));
-    }
-    if path.as_str() == CODEX_CONFIG {
-        return toml::from_str(&text).ok();
-    }
-    let root = CstRootNode::parse(&text, &ParseOptions::default()).ok()?;
-    root.to_serde_value()
+/// A file of settings that `hcl` shares with the user.
+pub struct Shared {
+    pub users: Value,
+    /// A name for each of `hcl`'s hooks and servers.
+    pub installed: BTreeSet<String>,
 }
 
-fn users_part(mut settings: Value) -> Value {
-    let Some(keys) = settings.as_object_mut() else {
-        return settings;
-    };
-    keys.remove("$schema");
-    keys.retain(|key, value| {
-        let Some(items) = value.as_object_mut() else {
-            return true;
-        };
-        match key.as_str() {
-            "hooks" => items.retain(|_, groups| keep_users_groups(groups)),
-            "mcpServers" | "mcp_servers" | "mcp" => items.retain(|_, server| !is_server(server)),
-            _ => return true,
+impl Shared {
+    /// A file that is missing or empty has no settings. `None` for one that cannot be read, or that
+    /// `hcl` does not write to.
+    pub fn read(tree: &dyn Tree, path: &RepoPath) -> Option<Self> {
+        if !SETTINGS.contains(&path.as_str()) {
+            return None;
         }
-        !items.is_empty()
-    });
-    settings
+        let text = tree.text(path, Limit::TEXT).ok()?.unwrap_or_default();
+        let settings = if text.trim().is_empty() {
+            json!({})
+        } else if path.as_str() == CODEX_CONFIG {
+            toml::from_str(&text).ok()?
+        } else {
+            let root = CstRootNode::parse(&text, &ParseOptions::default()).ok()?;
+            root.to_serde_value()?
+        };
+        Some(Self::split(settings))
+    }
+
+    fn split(mut users: Value) -> Self {
+        let mut installed = BTreeSet::new();
+        if let Some(keys) = users.as_object_mut() {
+            keys.remove("$schema");
+            keys.retain(|key, value| keep_users_items(key, value, &mut installed));
+        }
+        Self { users, installed }
+    }
 }
 
-/// Takes `hcl`'s hooks out of one event's list, and says whether anything is left.
-fn keep_users_groups(groups: &mut Value) -> bool {
+/// Takes what is `hcl`'s out of one key's value, and says whether anything is left.
+fn keep_users_items(key: &str, value: &mut Value, installed: &mut BTreeSet<String>) -> bool {
+    let Some(items) = value.as_object_mut() else {
+        return true;
+    };
+    match key {
+        "hooks" => items.retain(|event, groups| keep_users_groups(event, groups, installed)),
+        "mcpServers" | "mcp_servers" | "mcp" => items.retain(|name, server| {
+            let is_ours = is_server(server);
+            installed.extend(is_ours.then(|| name.clone()));
+            !is_ours
+        }),
+        _ => return true,
+    }
+    !items.is_empty()
+}
+
+/// The same for one event's list of hooks.
+fn keep_users_groups(event: &str, groups: &mut Value, installed: &mut BTreeSet<String>) -> bool {
     let Some(groups) = groups.as_array_mut() else {
         return true;
     };
-    groups.retain_mut(|group| match group.get_mut("hooks") {
-        Some(Value::Array(hooks)) => {
-            hooks.retain(|hook| !is_hook(hook));
-            !hooks.is_empty()
-        }
-        _ => true,
+    groups.retain_mut(|group| {
+        let name = format!("{event} {}", group["matcher"]);
+        let Some(Value::Array(hooks)) = group.get_mut("hooks") else {
+            return true;
+        };
+        installed.extend(hooks.iter().any(is_hook).then_some(name));
+        hooks.retain(|hook| !is_hook(hook));
+        !hooks.is_empty()
     });
     !groups.is_empty()
 }

@@ -32,6 +32,8 @@ pub struct Pending {
     /// The commits since `before` that need no entry: they say so, or one with no snippets logs
     /// them.
     pub(super) exempt: Vec<Id>,
+    /// Those of them that no entry logs.
+    pub(super) excused: Vec<Id>,
 }
 
 /// What an entry can be written for.
@@ -130,8 +132,10 @@ pub(super) fn account(
         None => content(base, &path),
     };
     let mut fingerprint = Fingerprint::of(&now) - Fingerprint::of(&then);
-    fingerprint = fingerprint - logged(&counted.contributions, file);
+    let logged = distinct(&counted.contributions, file).map(|entry| entry.fingerprint(file));
+    fingerprint = fingerprint - logged.sum();
     let mut exempt = Vec::new();
+    let mut excused = Vec::new();
     let mut open = Vec::new();
     for (at, step) in steps.all.iter().enumerate() {
         let owner = counted.contributions.iter().find(|contribution| {
@@ -146,7 +150,10 @@ pub(super) fn account(
             exempt.extend(step.commit);
         }
         match owner {
-            None if step.is_excused => fingerprint = fingerprint - steps.fingerprint(at),
+            None if step.is_excused => {
+                fingerprint = fingerprint - steps.fingerprint(at);
+                excused.extend(step.commit);
+            }
             None => open.push(at),
             Some(_) => {}
         }
@@ -177,6 +184,7 @@ pub(super) fn account(
         is_undone: change.is_none(),
         is_untracked: change.is_some_and(|change| change.kind == ChangeKind::Untracked),
         exempt,
+        excused,
     };
     Ok(Some(Account {
         pending,
@@ -184,20 +192,20 @@ pub(super) fn account(
     }))
 }
 
-/// What some contributions log of a file together. An entry for a commit whose change another one logs
-/// already adds nothing.
-fn logged(contributions: &[&Contribution], file: &str) -> Fingerprint {
-    let mut sum = Fingerprint::default();
-    for (position, contribution) in contributions.iter().enumerate() {
-        let commit = &contribution.head.fields.commit;
-        let fingerprint = contribution.fingerprint(file);
+/// Without the entries for a commit whose change to a file another one logs already.
+pub(super) fn distinct<'c, 'a>(
+    contributions: &[&'c Contribution<'a>],
+    file: &str,
+) -> impl Iterator<Item = &'c Contribution<'a>> {
+    let is_repeat = move |position: usize| {
+        let commit = &contributions[position].head.fields.commit;
+        let fingerprint = contributions[position].fingerprint(file);
         let is_same_change = |earlier: &&Contribution| {
             let named = &earlier.head.fields.commit;
             earlier.fingerprint(file) == fingerprint && (named.is_none() || named == commit)
         };
-        if commit.is_none() || !contributions[..position].iter().any(is_same_change) {
-            sum = sum + fingerprint;
-        }
-    }
-    sum
+        commit.is_some() && contributions[..position].iter().any(is_same_change)
+    };
+    let positions = (0..contributions.len()).filter(move |position| !is_repeat(*position));
+    positions.map(|position| contributions[position])
 }

@@ -82,7 +82,10 @@ impl<'a> Contribution<'a> {
 
     fn differs_in(&self, file: &str) -> bool {
         let lists = |head: Option<&Head>| head.is_some_and(|head| lists(head, file));
-        lists(self.own) != lists(self.replaces) || !self.fingerprint(file).is_zero()
+        let settings = |head: Option<&Head>| head?.fields.covers.get(file)?.settings;
+        lists(self.own) != lists(self.replaces)
+            || !self.fingerprint(file).is_zero()
+            || settings(self.own) != settings(self.replaces)
     }
 
     /// Without fingerprints, as in an entry that was written by hand, it covers whatever happened
@@ -97,6 +100,15 @@ impl<'a> Contribution<'a> {
             cover.map(|cover| cover.fingerprint).unwrap_or_default()
         };
         of(self.own) - of(self.replaces)
+    }
+
+    /// The change to a file's settings; `None` if it does not say.
+    pub fn settings(&self, project: &Project, file: &str) -> Option<Fingerprint> {
+        let of = |head: Option<&Head>| match head.and_then(|head| head.fields.covers.get(file)) {
+            Some(cover) => project.logged_settings(cover, file),
+            None => Some(Fingerprint::default()),
+        };
+        Some(of(self.own)? - of(self.replaces)?)
     }
 
     pub fn snippets(&self, project: &Project) -> &Snippets {

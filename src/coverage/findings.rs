@@ -8,7 +8,7 @@ use hcl_base::tree::RepoPath;
 use super::replay::{self, Hunk, Line};
 use super::text_diff::{Reading, TextDiff};
 use super::words::{QuotedLine, Words};
-use super::{Coverage, Pending, PendingFiles, models, pending, recent, versions};
+use super::{Coverage, Pending, PendingFiles, models, pending, recent, settings, versions};
 use crate::entry::{Component, EntryId};
 use crate::git::Id;
 
@@ -27,8 +27,8 @@ pub struct Unlogged {
     pub commit: Option<Id>,
 }
 
-/// For code, an entry that lists the file is enough, unless the model changes: review fixes and
-/// formatters are normal.
+/// In a file that an entry lists, only prompt text and settings count: review fixes and formatters
+/// are normal.
 pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
     let mapping = coverage.project.mapping;
     let mut changes = pending::among(coverage, |file| coverage.is_harness_change(file), None)?;
@@ -82,25 +82,32 @@ pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
     changes.files.retain(|_, pending| {
         pending.is_listed && found.iter().all(|other| other.path != pending.path)
     });
-    found.extend(unlogged_models(coverage, changes)?);
+    found.extend(unlogged_settings(coverage, changes, &components)?);
     Ok(found)
 }
 
-/// The configs that name another model now, and the `listed` files that have since their entry.
-fn unlogged_models(coverage: &Coverage, listed: PendingFiles) -> Result<Vec<Unlogged>> {
-    let mut changes = pending::among(
-        coverage,
-        |file| coverage.project.mapping.is_config(file),
-        None,
-    )?;
+/// The configs that name another model now, and the `listed` files that set what no entry logs.
+fn unlogged_settings(
+    coverage: &Coverage,
+    listed: PendingFiles,
+    components: &BTreeMap<String, Component>,
+) -> Result<Vec<Unlogged>> {
+    let project = &coverage.project;
+    let mut changes = pending::among(coverage, |file| project.mapping.is_config(file), None)?;
     changes.files.extend(listed.files);
+    let switches = models::switches(coverage, &changes, None)?;
     let mut found = Vec::new();
-    for file in models::switches(coverage, &changes, None)?.into_keys() {
-        let pending = &changes.files[&file];
-        // Without that commit, the ids may be some that the entry's author named in words.
-        if !pending.is_listed || models::commit_as_logged(coverage, &file, pending)?.is_some() {
-            let mut unlogged = Unlogged::of(pending, Component::Model);
-            unlogged.listed_by = last_entry_for(coverage, &file);
+    for (file, pending) in &changes.files {
+        let component = if switches.contains_key(file) {
+            Component::Model
+        } else if project.is_all_settings(file) {
+            components[file].clone()
+        } else {
+            continue;
+        };
+        if !pending.is_listed || settings::are_unlogged(coverage, &changes, file)? {
+            let mut unlogged = Unlogged::of(pending, component);
+            unlogged.listed_by = last_entry_for(coverage, file);
             found.push(unlogged);
         }
     }

@@ -83,11 +83,7 @@ fn starting_point<'a>(
 }
 
 /// The commit of the branch that has a file just as its entries log it.
-pub(super) fn commit_as_logged(
-    coverage: &Coverage,
-    file: &str,
-    pending: &Pending,
-) -> Result<Option<Id>> {
+fn commit_as_logged(coverage: &Coverage, file: &str, pending: &Pending) -> Result<Option<Id>> {
     const MOST_TRIED: usize = 16;
     let of = |tree: &dyn Tree| Fingerprint::of(&content(tree, &pending.path));
     let logged = of(coverage.project.tree) - pending.fingerprint;
@@ -112,9 +108,8 @@ fn texts(coverage: &Coverage, start: Option<Id>, pending: &Pending) -> Result<[S
 }
 
 fn switch(file: &str, [before, after]: &[String; 2], logged: &[&ModelChange]) -> Option<Switch> {
-    let is_prose = file.ends_with(".md") || file.ends_with(".txt");
-    let before = ModelIds::read(before, is_prose);
-    let after = ModelIds::read(after, is_prose);
+    let before = ModelIds::read(file, before);
+    let after = ModelIds::read(file, after);
     let mut gone = before.surplus(&after);
     let mut come = after.surplus(&before);
     let is_chain = logged.is_empty() && before.is_chain_to(&after);
@@ -162,6 +157,10 @@ pub fn agreed<'a>(mut switches: impl Iterator<Item = &'a Switch>) -> Option<&'a 
     switches.all(agrees).then_some(first)
 }
 
+pub(super) fn named(file: &str, text: &str) -> Vec<String> {
+    ModelIds::read(file, text).ids
+}
+
 /// The model ids in a file, and its text without them.
 #[derive(Default)]
 struct ModelIds {
@@ -170,7 +169,8 @@ struct ModelIds {
 }
 
 impl ModelIds {
-    fn read(text: &str, is_prose: bool) -> Self {
+    fn read(file: &str, text: &str) -> Self {
+        let is_prose = file.ends_with(".md") || file.ends_with(".txt");
         let mut named = Self::default();
         for line in text.lines().map(str::trim) {
             if line.starts_with('#') || line.starts_with("//") {

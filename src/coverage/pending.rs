@@ -6,11 +6,10 @@ use hcl_base::error::Result;
 
 use super::Coverage;
 use super::account::{PendingFiles, account};
-use super::reordered::moved_since_logged;
-use super::replay;
 use super::text_diff::Reading;
 use super::versions::unquoted;
 use super::words::flatten;
+use super::{replay, settings};
 use crate::entry::{EntryId, snippet};
 use crate::git::Id;
 
@@ -82,11 +81,18 @@ fn find(
         } else {
             !hunks.is_empty()
         };
-        if is_unlogged || !moved_since_logged(coverage, &diff.file)?.is_empty() {
+        if is_unlogged {
             doubtful.remove(&diff.file);
         }
     }
-    changes.files.retain(|file, _| !doubtful.contains_key(file));
+    for file in doubtful.keys() {
+        // Nor do they show that a line has moved from `deny` to `allow`.
+        let is_unlogged = coverage.project.is_all_settings(file)
+            && settings::are_unlogged(coverage, &changes, file)?;
+        if !is_unlogged {
+            changes.files.remove(file);
+        }
+    }
     Ok(changes)
 }
 

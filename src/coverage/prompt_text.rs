@@ -109,7 +109,7 @@ impl Project<'_> {
     }
 
     /// Read as plain data, a capture would put a customer's words into an entry.
-    fn capture(&self, tree: &dyn Tree, file: &str) -> Option<Capture> {
+    pub(super) fn capture(&self, tree: &dyn Tree, file: &str) -> Option<Capture> {
         let path = self
             .layout
             .resolve(file)

@@ -185,6 +185,7 @@ fn of_commit(
             is_undone: false,
             is_untracked: false,
             exempt: Vec::new(),
+            excused: Vec::new(),
         };
         changes.files.insert(file, pending);
     }

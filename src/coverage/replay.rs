@@ -42,6 +42,8 @@ fn diff(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
 pub struct Hunk<'a> {
     pub removed: &'a [Line],
     pub added: &'a [Line],
+    /// The position of the first added line in the newer text.
+    pub start: usize,
     /// Where it starts in the newer text's file. A string that left a program has only its old line.
     pub line: usize,
 }
@@ -62,18 +64,21 @@ pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
             continue;
         };
         let removed = trimmed(&old[first.old_range().start..last.old_range().end]);
-        let added = trimmed(&new[first.new_range().start..last.new_range().end]);
-        let Some(start) = added.first().or(removed.first()) else {
+        let added = &new[first.new_range().start..last.new_range().end];
+        let start = first.new_range().start + added.iter().position(has_text).unwrap_or(0);
+        let added = trimmed(added);
+        let Some(opening) = added.first().or(removed.first()) else {
             continue;
         };
         let line = match added {
             [] if is_document => (first.new_range().start + 1).min(new.len()).max(1),
-            _ => start.number,
+            _ => opening.number,
         };
         if join(removed).trim() != join(added).trim() {
             hunks.push(Hunk {
                 removed,
                 added,
+                start,
                 line,
             });
         }
@@ -90,8 +95,11 @@ pub fn moved_lines<'a>(hunks: &[Hunk<'a>]) -> impl Iterator<Item = &'a str> {
     added.filter(move |line| !line.is_empty() && removed.contains(line))
 }
 
+fn has_text(line: &Line) -> bool {
+    !line.text.trim().is_empty()
+}
+
 fn trimmed(lines: &[Line]) -> &[Line] {
-    let has_text = |line: &Line| !line.text.trim().is_empty();
     let start = lines.iter().position(has_text).unwrap_or(0);
     let end = lines.iter().rposition(has_text).map_or(0, |last| last + 1);
     &lines[start..end]

@@ -6,12 +6,11 @@ use hcl_base::error::Result;
 
 use super::commits::is_excused;
 use super::contribution::Contribution;
-use super::reordered::moved_since_logged;
 use super::replaced::explains;
 use super::text_diff::Reading;
 use super::unmade::lost_model;
 use super::words::{QuotedLine, Words, flatten};
-use super::{Coverage, replay, versions};
+use super::{Coverage, places, replay, versions};
 use crate::entry::snippet::{self, Snippet};
 use crate::entry::{Head, Quoted};
 use crate::git::Id;
@@ -101,7 +100,9 @@ fn stale_in_tree(
         let moved = edits.iter().flat_map(|edit| snippet::lines(&edit.after));
         missing = moved.map(str::to_owned).collect();
     }
-    missing.extend(moved_since_logged(coverage, file)?);
+    let text = project.prompt_text(project.tree, file).unwrap_or_default();
+    let displaced = places::displaced(coverage, contribution, file, &text);
+    missing.extend(displaced.iter().map(|line| text[line.at].text.clone()));
     Ok(Stale {
         file: file.to_owned(),
         missing,

@@ -9,7 +9,7 @@ use super::account::{PendingFiles, counted};
 use super::contribution::Contribution;
 use super::replay::replay;
 use super::text_diff::{Reading, TextDiff};
-use super::{Coverage, Project, moves};
+use super::{Coverage, Project, moves, places};
 use crate::entry::snippet::{self, Snippet};
 use crate::git::Id;
 
@@ -183,12 +183,17 @@ fn leave_unquoted(
         }
         let mut edits = exempt_edits.clone();
         let counted = counted(coverage, &diff.file, changes.without.as_ref());
-        for contribution in counted.iter().flat_map(|counted| &counted.contributions) {
+        let contributions = counted.map_or(Vec::new(), |counted| counted.contributions);
+        for contribution in &contributions {
             edits.extend(exact_edits(&coverage.project, contribution, diff));
         }
         edits.retain(|edit| diff.has(edit));
         if !edits.is_empty() {
             diff.before = replay(&diff.before, &diff.after, &edits).lines;
+        }
+        for contribution in &contributions {
+            let displaced = places::displaced(coverage, contribution, &diff.file, &diff.before);
+            places::put_back(&mut diff.before, &displaced);
         }
     }
     Ok(())

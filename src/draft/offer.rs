@@ -7,8 +7,7 @@ use hcl_base::error::Result;
 use super::Draft;
 use super::reversal::Reversal;
 use super::taking::{Taking, lists, unlogged};
-use crate::changelog::Mapping;
-use crate::coverage::{Coverage, Pending, PendingFiles, Switch, models};
+use crate::coverage::{Coverage, PendingFiles, Switch, models, settings};
 use crate::entry::Fields;
 
 #[derive(Default)]
@@ -54,29 +53,37 @@ impl<'a> Offer<'a> {
             former_prompts: coverage.former_prompts()?,
         };
         if old.is_none() && fields.files_changed.is_empty() {
-            offer.leave_review_fixes(fields, mapping);
+            offer.leave_review_fixes(fields, coverage)?;
         }
         Ok(offer)
     }
 
     /// Committed edits to code that an entry lists need no entry, and are no part of another change.
-    fn leave_review_fixes(&mut self, fields: &Fields, mapping: &Mapping) {
-        let names_model = |file: &str| self.switches.contains_key(file);
-        let is_fix = |file: &String, pending: &Pending| {
-            let is_plain_code = mapping.text_component(file).is_none() && !names_model(file);
-            pending.is_listed && pending.is_committed && is_plain_code && !lists(fields, file)
-        };
+    fn leave_review_fixes(&mut self, fields: &Fields, coverage: &Coverage) -> Result<()> {
+        let mapping = coverage.project.mapping;
+        let mut fixes = Vec::new();
+        for (file, pending) in &self.changes.files {
+            let is_plain_code = mapping.text_component(file).is_none() && !lists(fields, file);
+            if pending.is_listed
+                && pending.is_committed
+                && is_plain_code
+                && !settings::are_unlogged(coverage, &self.changes, file)?
+            {
+                fixes.push(file.clone());
+            }
+        }
         let is_wanted = |file: &str| match &fields.component {
             Some(component) => mapping.of(file).contains(&component),
-            None => mapping.is_beside_evals(file) || names_model(file),
+            None => mapping.is_beside_evals(file) || self.switches.contains_key(file),
         };
         let files = &mut self.changes.files;
         if files
-            .iter()
-            .any(|(file, pending)| is_wanted(file) && !is_fix(file, pending))
+            .keys()
+            .any(|file| is_wanted(file) && !fixes.contains(file))
         {
-            let fixes = files.extract_if(.., |file, pending| is_fix(file, pending));
-            self.review_fixes = fixes.map(|(file, _)| file).collect();
+            files.retain(|file, _| !fixes.contains(file));
+            self.review_fixes = fixes;
         }
+        Ok(())
     }
 }

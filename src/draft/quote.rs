@@ -13,7 +13,7 @@ use super::{Draft, growth};
 use crate::coverage::replay::{self, Line};
 use crate::coverage::text_diff::{Reading, TextDiff};
 use crate::coverage::words::QuotedLine;
-use crate::coverage::{Coverage, Project, versions};
+use crate::coverage::{Coverage, Project, places, settings, versions};
 use crate::entry::snippet::{self, Growth, Place, Quotes, Snippet, Spot};
 use crate::entry::{self, Component, Covers, Fingerprint, outside};
 use crate::method::Layer;
@@ -53,7 +53,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
 
     let mut kept = kept(draft, selection, &coverage.project);
     kept.retain(|snippet| !self_quoted.contains(&snippet.place.file));
-    let mut covers = fingerprints(draft, selection, &coverage.project);
+    let mut covers = fingerprints(draft, selection, coverage)?;
     let mut snippets = Vec::new();
     let mut notes = Vec::new();
     if selection.offer.taking == Taking::More {
@@ -79,8 +79,9 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     for diff in &diffs {
         let own = diff.snippets();
         if !own.is_empty() {
-            covers.entry(diff.file.clone()).or_default().quoted =
-                Some(coverage.project.quoted(diff));
+            let cover = covers.entry(diff.file.clone()).or_default();
+            cover.quoted = Some(coverage.project.quoted(diff));
+            cover.places.extend(places::of(diff));
         }
         snippets.extend(own);
     }
@@ -115,6 +116,9 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
         if !snippets.iter().any(is_of_file) && !is_recaptioned {
             cover.quoted = None;
         }
+        let passages = places::passages(&snippets, file);
+        let standing: HashSet<_> = passages.iter().map(|(mark, _)| mark).collect();
+        cover.places.retain(|passage, _| standing.contains(passage));
     }
     Ok(Quotation {
         quotes: Quotes { snippets, growth },
@@ -197,9 +201,11 @@ fn is_dropped(draft: &Draft, selection: &Selection, file: &str) -> bool {
         && !draft.fields.files().any(|listed| holds(listed, file))
 }
 
-fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Covers {
+fn fingerprints(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Result<Covers> {
+    let project = &coverage.project;
+    let offer = &selection.offer;
     let mut covers = Covers::new();
-    if selection.offer.taking == Taking::Whole {
+    if offer.taking == Taking::Whole {
         // That a listed file has not changed is a fact too: a later change to it is then not this
         // entry's.
         let exists = |file: &&str| {
@@ -214,14 +220,22 @@ fn fingerprints(draft: &Draft, selection: &Selection, project: &Project) -> Cove
         covers = draft.fields.covers.clone();
         covers.retain(|file, _| !is_dropped(draft, selection, file));
     }
-    for (file, pending) in &selection.offer.changes.files {
+    for (file, pending) in &offer.changes.files {
+        let more = match offer.reversal.as_ref().and_then(|it| it.undoes(file)) {
+            Some(fix) => project.logged_settings(fix, file).map(|done| -done),
+            None => settings::unlogged(coverage, &offer.changes, file)?,
+        };
         let cover = covers.entry(file.clone()).or_default();
+        let settings = [project.logged_settings(cover, file), more]
+            .into_iter()
+            .sum();
         cover.fingerprint = cover.fingerprint + pending.fingerprint;
+        project.record_settings(cover, file, settings);
         if cover.fingerprint.is_zero() && !draft.fields.files().any(|listed| listed == file) {
             covers.remove(file);
         }
     }
-    covers
+    Ok(covers)
 }
 
 /// Takes the rewording of a line that another new entry wrote out of a text's change: that is for

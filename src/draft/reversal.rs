@@ -11,7 +11,7 @@ use crate::coverage::replay::replay;
 use crate::coverage::text_diff::TextDiff;
 use crate::coverage::{Coverage, PendingFiles, Project};
 use crate::entry::snippet::Snippet;
-use crate::entry::{Fingerprint, Head};
+use crate::entry::{Cover, Fingerprint, Head};
 
 pub struct Reversal<'a> {
     fix: &'a Head,
@@ -34,7 +34,7 @@ impl<'a> Reversal<'a> {
         let mut shared = BTreeSet::new();
         let mut log_before = None;
         for (file, cover) in &fix.fields.covers {
-            let undone = Fingerprint::default() - cover.fingerprint;
+            let undone = -cover.fingerprint;
             let Some(pending) = changes
                 .files
                 .get_mut(file)
@@ -61,6 +61,12 @@ impl<'a> Reversal<'a> {
             }
         }
         Ok(Some(Self { fix, shared }).filter(|it| !it.shared.is_empty()))
+    }
+
+    /// What the fix logged of a file in which other fixes are taken back too.
+    pub fn undoes(&self, file: &str) -> Option<&'a Cover> {
+        let cover = self.fix.fields.covers.get(file);
+        cover.filter(|_| self.shared.contains(file))
     }
 
     /// Whether a change of model in this file is another fix's.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::{Add, Sub};
+use std::ops::{Add, Neg, Sub};
 
 use hcl_base::yaml::{self, Node};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,11 @@ const DIGITS: usize = 12;
 impl Fingerprint {
     fn new(sum: u64) -> Self {
         Self(sum % (1 << (4 * DIGITS)))
+    }
+
+    fn parse(digits: &str) -> Option<Self> {
+        let sum = u64::from_str_radix(digits, 16).ok()?;
+        (digits.len() == DIGITS).then_some(Self(sum))
     }
 
     pub fn of(content: &[u8]) -> Self {
@@ -57,6 +62,14 @@ impl Sub for Fingerprint {
     }
 }
 
+impl Neg for Fingerprint {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::default() - self
+    }
+}
+
 impl std::iter::Sum for Fingerprint {
     fn sum<I: Iterator<Item = Self>>(fingerprints: I) -> Self {
         fingerprints.fold(Self::default(), Self::add)
@@ -71,12 +84,35 @@ pub enum Quoted {
     Rendered,
 }
 
+/// A short digest, by which a line or a passage is found again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Mark(u16);
+
+impl Mark {
+    pub fn of(words: &str) -> Self {
+        Self(xxh3_64(words.as_bytes()) as u16)
+    }
+}
+
+/// The lines between which a passage was put; `None` at an end of the text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Neighbours {
+    pub above: Option<Mark>,
+    pub below: Option<Mark>,
+}
+
+/// By the mark of each passage that an entry adds to a prompt.
+pub type Places = BTreeMap<Mark, Neighbours>;
+
 /// What an entry records of one file.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cover {
     pub fingerprint: Fingerprint,
     /// `None` where the entry has no snippet of the file, or only its author's own.
     pub quoted: Option<Quoted>,
+    /// The change to what the file sets, whatever its layout.
+    pub settings: Option<Fingerprint>,
+    pub places: Places,
 }
 
 /// By stored path.
@@ -84,28 +120,58 @@ pub type Covers = BTreeMap<String, Cover>;
 
 impl Cover {
     fn parse(written: &str) -> Option<Self> {
-        let (digits, word) = written.split_at_checked(DIGITS)?;
-        let quoted = match word {
-            "" => None,
-            " quoted" => Some(Quoted::File),
-            " rendered" => Some(Quoted::Rendered),
-            _ => return None,
+        let mut words = written.split(' ');
+        let mut cover = Self {
+            fingerprint: Fingerprint::parse(words.next()?)?,
+            ..Self::default()
         };
-        Some(Self {
-            fingerprint: Fingerprint(u64::from_str_radix(digits, 16).ok()?),
-            quoted,
-        })
+        for word in words {
+            match word.split_once(':').unwrap_or((word, "")) {
+                ("quoted", "") => cover.quoted = Some(Quoted::File),
+                ("rendered", "") => cover.quoted = Some(Quoted::Rendered),
+                ("sets", digits) => cover.settings = Some(Fingerprint::parse(digits)?),
+                ("at", marks) => cover.places.extend([parse_place(marks)?]),
+                _ => return None,
+            }
+        }
+        Some(cover)
     }
-}
 
-impl fmt::Display for Cover {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The fingerprint, and where the snippets are from. The rest is for `hcl check` alone.
+    pub fn summary(&self) -> String {
         let word = match self.quoted {
             None => "",
             Some(Quoted::File) => " quoted",
             Some(Quoted::Rendered) => " rendered",
         };
-        write!(f, "{:0DIGITS$x}{word}", self.fingerprint.0)
+        format!("{:0DIGITS$x}{word}", self.fingerprint.0)
+    }
+}
+
+fn parse_place(marks: &str) -> Option<(Mark, Neighbours)> {
+    let parse = |digits: &str| match digits {
+        "" => Some(None),
+        _ => Some(Some(Mark(u16::from_str_radix(digits, 16).ok()?))),
+    };
+    let marks: Vec<_> = marks.split('-').map(parse).collect::<Option<_>>()?;
+    let [above, Some(passage), below] = marks[..] else {
+        return None;
+    };
+    Some((passage, Neighbours { above, below }))
+}
+
+impl fmt::Display for Cover {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary())?;
+        if let Some(settings) = self.settings {
+            write!(f, " sets:{:0DIGITS$x}", settings.0)?;
+        }
+        let digits = |mark: Option<Mark>| mark.map_or(String::new(), |it| format!("{:04x}", it.0));
+        for (passage, Neighbours { above, below }) in &self.places {
+            let marks = [*above, Some(*passage), *below].map(digits);
+            write!(f, " at:{}", marks.join("-"))?;
+        }
+        Ok(())
     }
 }
 
@@ -159,6 +225,7 @@ mod tests {
         let cover = Cover {
             fingerprint: change("Be brief.\n", "Never construct URLs.\n"),
             quoted: Some(Quoted::File),
+            ..Cover::default()
         };
         assert_eq!(cover.to_string(), "daf7767758b2 quoted");
         assert_eq!(Cover::parse(&cover.to_string()), Some(cover));

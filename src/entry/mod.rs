@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 pub use body::{Body, unguarded_lines};
 pub use cases::Case;
 pub use cited_turns::CitedTurns;
-pub use covers::{Covers, Fingerprint, Quoted};
+pub use covers::{Cover, Covers, Fingerprint, Mark, Neighbours, Places, Quoted};
 pub use failure::Failure;
 pub use fields::{Fields, comments};
 pub use id::EntryId;

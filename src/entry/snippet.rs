@@ -108,6 +108,11 @@ pub fn lines(side: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty() && *line != GAP)
 }
 
+/// The passages of one side of a snippet, between its gaps.
+pub fn passages(side: &str) -> Vec<&str> {
+    side.split(&format!("\n{GAP}\n")).collect()
+}
+
 /// How a change made a configured prompt grow or shrink.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Growth {

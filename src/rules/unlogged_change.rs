@@ -10,8 +10,9 @@ pub const RULE: Rule = Rule {
     name: "unlogged-change",
     default: Severity::Warning,
     fires_when: "The harness changed since the base, and no new entry covers the change. That is \
-        so when no entry lists a changed file of a component or logs a new model id, and \
-        when no entry quotes a changed line of a prompt. A commit with a `Harness-Change: none` \
+        so when no entry lists a changed file of a component or logs a new model id, \
+        when no entry quotes a changed line of a prompt, and when a value in JSON, YAML or TOML \
+        changes after its entry. A commit with a `Harness-Change: none` \
         trailer does not count. A component's files share one warning, and JSON and GitHub's \
         annotations have an item for each.",
     reason: "A change without an entry is the next rule that nobody can explain.",
@@ -47,13 +48,13 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
             RULE.at(&unlogged.path, line, message)
         }
         Some(id) => {
-            let lines = text::count(
-                unlogged.removed.len() + unlogged.added.len(),
-                "changed line",
-            );
+            let lines = unlogged.removed.len() + unlogged.added.len();
             let message = if *component == Component::Model {
                 format!("{file} names a model that no entry logs")
+            } else if lines == 0 {
+                format!("{file} ({component}) has changed settings that no entry logs")
             } else {
+                let lines = text::count(lines, "changed line");
                 format!("{file} ({component}) has {lines} that no entry quotes")
             };
             let retake = context.retake(id);
@@ -66,7 +67,7 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
     };
     found.group = Some(match unlogged.listed_by {
         None => format!("({component}) changed, and no new entry lists them"),
-        Some(_) => format!("({component}) have changed lines that no entry quotes"),
+        Some(_) => format!("({component}) have changes that their entries do not log"),
     });
     let removed = unlogged
         .removed

@@ -50,30 +50,6 @@ fn a_new_prompt_that_review_renames_is_not_called_reverted() {
 }
 
 #[test]
-fn a_logged_rule_that_moves_under_another_heading_is_quoted_again() {
-    let text = |always: &str, never: &str| {
-        format!("Always:\n{always}Test first.\nBe brief.\nNever:\nGuess.\n{never}")
-    };
-    let repo = Repo::new();
-    repo.write(PROMPT, text("", ""));
-    repo.commit("Two lists");
-    repo.git("checkout -qb fix");
-    repo.write(PROMPT, text("", "Edit lock files.\n"));
-    repo.new_entry("Locks", &[]).ok();
-    repo.commit("Locks");
-    repo.passes("--strict");
-    repo.write(PROMPT, text("Edit lock files.\n", ""));
-    repo.commit("Review");
-    repo.fails_until_mended("--strict", "stale-snippet");
-    assert!(
-        repo.read(&path_of(B))
-            .contains("After, `prompts/system.md:2`")
-    );
-    repo.commit("Correct");
-    repo.passes("--strict");
-}
-
-#[test]
 fn a_change_of_model_follows_the_files() {
     let repo = Repo::new();
     let name = |model: &str, more: &str| {

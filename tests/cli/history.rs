@@ -303,7 +303,7 @@ fn a_quote_that_an_earlier_release_took_from_rendered_text_is_still_found() {
     let rule = "Never promise a refund above 50 euros to anyone.";
     repo.write("agent.py", format!("SYSTEM = '{rule}'\n"));
     repo.new_entry("Refunds", &[]).ok();
-    repo.replace(&path_of(A), " quoted\"", " rendered\"");
+    repo.replace(&path_of(A), " quoted ", " rendered ");
     repo.write(
         "agent.py",
         format!(

@@ -211,7 +211,7 @@ fn a_quote_from_rendered_text_is_still_found() {
     repo.write("bot.py", code("Write at most {LIMIT} lines."));
     repo.new_entry("Short", &[]).ok();
     let entry = repo.read(&path_of(A)).replace("{LIMIT}", "4");
-    repo.write(&path_of(A), entry.replace(" quoted\"", " rendered\""));
+    repo.write(&path_of(A), entry.replace(" quoted ", " rendered "));
     assert_eq!(findings(&repo, ""), [""; 0]);
     repo.replace("bot.py", "at most", "at least");
     assert_eq!(repo.errors(""), ["stale-snippet"]);

@@ -92,6 +92,13 @@ fn split_documents(text: &str) -> Vec<&str> {
     pieces
 }
 
+/// Each document of a file. `None` for one that cannot be read.
+pub fn values(text: &str, file: &str) -> Option<Vec<serde_json::Value>> {
+    let documents = parse(text, &super::extension(file)).ok()?;
+    let as_json = |document: &Document| serde_json::to_value(&document.value).ok();
+    documents.iter().map(as_json).collect()
+}
+
 /// Each string with its name. A file that cannot be read has none.
 pub fn strings(text: &str, file: &str) -> Vec<(String, String)> {
     let documents = parse(text, &super::extension(file)).unwrap_or_default();

@@ -30,7 +30,7 @@ mod unparsed;
 #[cfg(feature = "code")]
 mod uses;
 
-pub use data::{strings as data_strings, yaml};
+pub use data::{strings as data_strings, values as data_values, yaml};
 pub use outcome::{CAPTURE, Extracted};
 
 use super::Lines;
@@ -121,6 +121,12 @@ pub(crate) fn unreadable_language(file: &str) -> Error {
         "hcl cannot read a prompt out of a `.{extension}` file"
     ))
     .hint(CAPTURE)
+}
+
+/// Whether a file is JSON, with or without comments, YAML or TOML.
+pub fn is_data(file: &str) -> bool {
+    let extension = extension(file);
+    DATA.contains(&extension.as_str()) || extension == "jsonc"
 }
 
 pub fn is_code(file: &str) -> bool {

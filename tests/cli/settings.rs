@@ -1,0 +1,164 @@
+//! An entry logs the values of a settings file, and the models of a program, as they then were.
+
+use serde_json::json;
+
+use crate::support::*;
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn permissions(allow: &[&str], deny: &[&str]) -> String {
+    format!(
+        "{:#}\n",
+        json!({"permissions": {"allow": allow, "deny": deny}})
+    )
+}
+
+/// A branch on which entry [`A`] has been committed, for the change to one file.
+fn logged(file: &str, before: &str, after: &str) -> Repo {
+    let repo = Repo::folder();
+    repo.git("init -qb main");
+    repo.write(file, before);
+    repo.hcl("init --harness both").ok();
+    repo.configure("ids = \"sequential\"");
+    repo.commit("Start");
+    repo.git("checkout -qb fix");
+    repo.write(file, after);
+    repo.new_entry("A setting", &[]).ok();
+    repo.commit("A setting");
+    repo.passes("--strict");
+    repo
+}
+
+fn with_permission() -> Repo {
+    let before = permissions(&["Read"], &["Bash(rm:*)"]);
+    let after = permissions(&["Bash(ls)", "Read"], &["Bash(rm:*)"]);
+    logged(SETTINGS, &before, &after)
+}
+
+fn squash(repo: &Repo) {
+    repo.commit("Review");
+    repo.git("reset -q --soft main");
+    repo.commit("Squash");
+}
+
+#[test]
+fn a_permission_that_review_rewrites_needs_an_entry() {
+    let widened = permissions(&["Bash(*)", "Read"], &["Bash(rm:*)"]);
+    let same_lines = permissions(&["Bash(ls)", "Bash(rm:*)"], &["Read"]);
+    for text in [widened, same_lines] {
+        let repo = with_permission();
+        repo.write(SETTINGS, text);
+        squash(&repo);
+        repo.hcl("check --strict")
+            .exits(1)
+            .says(".claude/settings.json (hooks) has changed settings that no entry logs");
+        repo.hcl("new --corrects 01").ok();
+        repo.passes("--strict");
+    }
+}
+
+#[test]
+fn a_changed_setting_may_have_an_entry_of_its_own_or_need_none() {
+    let repo = with_permission();
+    repo.replace(SETTINGS, "Read", "Grep");
+    repo.commit("Search only");
+    repo.new_entry("Search only", &[]).ok();
+    assert_eq!(repo.show(B)["files_changed"], json!([SETTINGS]));
+    repo.passes("--strict");
+    repo.commit("Log it");
+    repo.replace(SETTINGS, "Grep", "Grep(*)");
+    repo.commit("Spell it out\n\nHarness-Change: none");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_formatter_changes_no_setting() {
+    let versions = [
+        (
+            SETTINGS,
+            r#"{"a": 1}"#,
+            r#"{"a": 2, "b": ["x", "y"]}"#,
+            "\u{feff}{\r\n  // Why.\r\n  \"b\": [\"y\",\r\n\"x\"],\r\n  \"a\": 2\r\n}",
+        ),
+        (
+            "hooks/policy.yaml",
+            "a: 1\n",
+            "a: 2\nb: [x y, z]\n",
+            "b:\n  - >\n    x\n    y\n  - 'z' # Why.\na: 2\n",
+        ),
+        (
+            "hooks/policy.toml",
+            "a = 1\n",
+            "a = 2\nb = { c = 'x' }\n",
+            "a=2\n\n[b]\nc = \"x\"\n",
+        ),
+    ];
+    for (file, before, after, formatted) in versions {
+        let repo = logged(file, before, after);
+        repo.write(file, formatted);
+        squash(&repo);
+        repo.passes("--strict");
+        repo.replace(file, "2", "3");
+        repo.hcl("check --strict").exits(1).says("changed settings");
+    }
+}
+
+#[test]
+fn a_hook_that_moves_to_another_matcher_is_a_change() {
+    let hooks = |bash: &str, edit: &str| {
+        let groups = [("Bash", bash), ("Edit", edit)]
+            .map(|(matcher, command)| json!({"matcher": matcher, "hooks": [{"command": command}]}));
+        format!("{:#}", json!({"hooks": {"PreToolUse": groups}}))
+    };
+    let repo = logged(SETTINGS, "{}", &hooks("guard", "format"));
+    repo.write(SETTINGS, hooks("format", "guard"));
+    repo.hcl("check --strict").exits(1).says("changed settings");
+}
+
+#[test]
+fn the_trunk_may_change_other_settings_of_the_file() {
+    let policy = |first: &str, last: &str| format!("note: |\n  {first}\n  b\n  c\n  d\n  {last}\n");
+    let repo = logged("hooks/policy.yaml", &policy("a", "e"), &policy("a", "z"));
+    repo.git("checkout -q main");
+    repo.write("hooks/policy.yaml", policy("y", "e"));
+    repo.commit("Meanwhile");
+    repo.git("rebase -q main fix");
+    repo.passes("--strict");
+}
+
+#[test]
+fn a_model_that_review_swaps_is_seen_after_a_squash() {
+    let repo = logged(
+        "agent/loop.py",
+        "MODEL = 'gpt-4o'\n",
+        "MODEL = 'gpt-4o'\nCAP = 2\n",
+    );
+    repo.replace("agent/loop.py", "gpt-4o", "gpt-5");
+    squash(&repo);
+    repo.hcl("check --strict")
+        .exits(1)
+        .says("agent/loop.py names a model that no entry logs");
+}
+
+#[test]
+fn installing_needs_no_entry_but_taking_it_away_does() {
+    let repo = with_permission();
+    repo.hcl("install claude").ok();
+    repo.passes("--strict");
+    repo.commit("Install");
+    repo.git("branch -f main");
+    for (file, part) in [(SETTINGS, "Edit|Write"), (".mcp.json", "\"hcl\":")] {
+        repo.replace(file, part, &part.to_uppercase());
+        repo.hcl("check --strict").exits(1).says(file);
+        repo.git("checkout -q .");
+    }
+    repo.git("rm -rq .claude/skills/harness-guidance");
+    repo.hcl("check --strict").exits(1).says("harness-guidance");
+}
+
+/// Released entries hold these digits.
+#[test]
+fn the_digits_never_change() {
+    let entry = with_permission().read(&path_of(A));
+    assert!(entry.contains(" sets:8523bcb37d2a\""), "{entry}");
+}
