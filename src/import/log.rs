@@ -119,9 +119,9 @@ impl<'a> Log<'a> {
             .or(in_heading)
     }
 
-    /// A date under `Overview` is that of the heading above.
+    /// A date under `Overview` is that of the heading above, and one under `Template` is a sample.
     fn date_below(&self, heading: &Heading) -> Option<Dateline> {
-        if heading.is_part() {
+        if heading.is_part() || titles::lists_no_changes(heading.text) {
             return None;
         }
         let facts = facts::read(self.page, &heading.about());

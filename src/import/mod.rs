@@ -25,11 +25,14 @@ pub use log::Choices;
 pub use paths::file_name;
 pub use piece::{Caveat, Leftover, Reading, Reason, Split};
 
+use std::ops::Range;
+
 use hcl_base::error::{Error, Result};
 use hcl_base::markdown;
 use hcl_base::text::regex;
 
 use crate::entry::EntryId;
+use labels::Label;
 use page::Page;
 use record::Record;
 
@@ -90,16 +93,33 @@ fn check_columns(page: &Page, choices: &Choices) -> Result<()> {
     Ok(())
 }
 
-/// A fence that was left open would make one entry of all that follow.
+/// A fence that was left open, or nested in another, would hide the entries that follow.
 fn check_fence(page: &Page, calendar: Calendar) -> Result<()> {
-    let lines = page.lines[page.unclosed.clone()].iter();
-    let mut headings = lines.filter_map(|line| markdown::heading(line));
-    if headings.all(|(_, text)| calendar.in_heading(text).is_none()) {
+    let Some(broken) = page.broken_fence else {
         return Ok(());
-    }
-    let line = page.unclosed.start + 1;
-    let message = format!("line {line}: this code block never ends, and hides dated headings");
-    Err(Error::new(message).hint("close it"))
+    };
+    let is_dated = |line: usize| match markdown::heading(page.lines[line]) {
+        Some((_, text)) => calendar.in_heading(text).is_some(),
+        None => {
+            let (label, value) = page.lines[line].split_once(':').unwrap_or_default();
+            Label::named(label) == Some(Label::Date) && calendar.find(value).is_some()
+        }
+    };
+    let has_heading = |block: &&Range<usize>| {
+        let mut lines = page.lines[(*block).clone()].iter();
+        lines.any(|line| markdown::heading(line).is_some())
+    };
+    let mut lines = page.code.iter().filter(has_heading).cloned().flatten();
+    let Some(hidden) = lines.find(|line| is_dated(*line)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "line {}: this code block never ends, or holds another, so the date on line {} may be code or an entry",
+        broken + 1,
+        hidden + 1
+    );
+    Err(Error::new(message)
+        .hint("close each code block, and give one that holds another more backticks"))
 }
 
 fn stem(path: &str) -> &str {

@@ -17,8 +17,11 @@ pub struct Page<'a> {
     /// The first line below the frontmatter.
     pub body: usize,
     pub tables: Vec<Table>,
-    /// The lines of a code block that nothing closes.
-    pub unclosed: Range<usize>,
+    /// The lines of each fenced code block.
+    pub code: Vec<Range<usize>>,
+    /// The first line of the first one that does not end where its author meant it to. The
+    /// parser may then have paired any of the fences wrongly.
+    pub broken_fence: Option<usize>,
     blocks: Vec<Block<'a>>,
 }
 
@@ -80,10 +83,10 @@ impl<'a> Page<'a> {
     fn open(&mut self, tag: &Tag, lines: Range<usize>, depth: usize) {
         match (tag, depth) {
             (Tag::CodeBlock(CodeBlockKind::Fenced(_)), _) => {
-                let is_closed = markdown::fence(self.lines[lines.end - 1]).is_some();
-                if depth == 0 && !is_closed {
-                    self.unclosed = lines.clone();
+                if depth == 0 && !is_well_fenced(&self.lines[lines.clone()]) {
+                    self.broken_fence.get_or_insert(lines.start);
                 }
+                self.code.push(lines.clone());
                 self.prose[lines].fill("");
             }
             (Tag::HtmlBlock, _) => self.prose[lines].fill(""),
@@ -174,6 +177,21 @@ impl Table {
         let before = |end: usize| self.rows.partition_point(|(line, _)| *line < end);
         &self.rows[before(range.start)..before(range.end.max(range.start))]
     }
+}
+
+/// Whether a code block is closed, and no other opens in it whose end would close it.
+fn is_well_fenced(block: &[&str]) -> bool {
+    let [first, inside @ .., last] = block else {
+        return false;
+    };
+    let Some((mark, length, _)) = markdown::fence(first) else {
+        return true;
+    };
+    let is_as_long = |line: &&str| {
+        let is_outer = indent(line) <= indent(first);
+        is_outer && markdown::fence(line).is_some_and(|it| it.0 == mark && it.1 >= length)
+    };
+    markdown::fence(last).is_some() && !inside.iter().any(is_as_long)
 }
 
 /// A log may also open with a rule, and have another below its first entry.

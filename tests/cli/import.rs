@@ -684,8 +684,29 @@ fn two_changes_never_become_one_entry_in_silence() {
         let caveat = json!({"id": A, "caveat": "several-changes", "line": 3});
         assert_eq!(imported(text, "").2["caveats"], json!([caveat]), "{text}");
     }
-    let open_fence = "## 2026-03-14 Brake\n```\ncode\n## 2026-02-01 Rule\nText.\n";
-    refused(open_fence, "", "line 2: this code block never ends");
+}
+
+#[test]
+fn a_broken_fence_hides_no_entry() {
+    let (nested, rule) = ("```md\n```sh\nls\n```\n```\n", "## 2026-02-01 Rule\n");
+    for rest in [
+        format!("```\ncode\n{rule}"),
+        format!("```\ncode\n{rule}```sh\nls\n```\n"),
+        format!("```\ncode\n{rule}```\nls\n```\n"),
+        format!("{nested}{rule}```sh\nls\n```\n"),
+        format!("{nested}## Rule\n**Date:** 2026-02-01\n```sh\nls\n```\n"),
+    ] {
+        let text = format!("## 2026-03-14 Brake\n{rest}");
+        refused(&text, "", "code block never ends, or holds another");
+    }
+    let sound = format!("## 2026-03-14 Brake\n````md\n{rule}```sh\nls\n```\n````\n");
+    assert_eq!(imported(&sound, "").1, ["2026-03-14 Brake"]);
+}
+
+#[test]
+fn the_date_of_a_template_makes_no_entry() {
+    let text = "## Template\nDate: 2026-01-01\n\n## Brake\nDate: 2026-03-14\n";
+    assert_eq!(imported(text, "").1, ["2026-03-14 Brake"]);
 }
 
 #[test]
