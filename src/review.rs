@@ -18,7 +18,7 @@ use crate::coverage::words::{Words, flatten};
 use crate::coverage::{Coverage, versions};
 use crate::entry::hypothesis::{Hypothesis, Verdict};
 use crate::entry::{Entry, Section};
-use crate::git::{Commit, Id};
+use crate::git::{self, Commit, Id};
 use crate::workspace::Workspace;
 
 /// So that it fits one screen.
@@ -117,7 +117,7 @@ fn short(text: &str) -> String {
 }
 
 fn named(commit: &Commit) -> String {
-    let subject = commit.message.lines().next().unwrap_or_default();
+    let subject = git::subject(&commit.message);
     format!("{} {}", commit.id.short(), short(subject))
 }
 

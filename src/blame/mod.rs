@@ -113,10 +113,8 @@ pub fn run(workspace: &Workspace, sources: &[(String, NamedPrompt)]) -> Result<R
     Ok(response)
 }
 
-/// The first line of a commit's message.
 fn subject(repo: &Repo, commit: Option<Id>) -> Result<Option<String>> {
-    let message = commit.map(|commit| repo.message(commit)).transpose()?;
-    Ok(message.map(|message| message.lines().next().unwrap_or_default().to_owned()))
+    commit.map(|commit| repo.subject(commit)).transpose()
 }
 
 impl Response {

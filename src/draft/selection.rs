@@ -149,8 +149,7 @@ impl Selection<'_> {
         }
         let mut subjects = Vec::new();
         for commit in self.commits.iter().rev() {
-            let message = repo.message(*commit)?;
-            let subject = text::shorten(message.lines().next().unwrap_or_default(), 60);
+            let subject = text::shorten(&repo.subject(*commit)?, 60);
             subjects.push(format!("{} \"{subject}\"", commit.short()));
         }
         let also = if self.is_committed {

@@ -33,6 +33,11 @@ pub struct Commit {
     pub changes: Vec<Change>,
 }
 
+/// The first line of a commit's message.
+pub fn subject(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}
+
 const RAW: [&str; 5] = [
     "--raw",
     "-z",

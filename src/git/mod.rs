@@ -21,7 +21,7 @@ use std::process::{Command, Stdio};
 use std::rc::Rc;
 
 pub use activity::WorkStatus;
-pub use changes::{Change, ChangeKind, Commit};
+pub use changes::{Change, ChangeKind, Commit, subject};
 use error::{DAMAGED, unreadable};
 pub use id::Id;
 pub use objects::{Hasher, Item, RawTree, changed_items};

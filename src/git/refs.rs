@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hcl_base::error::{Error, Result};
 
-use super::{Id, Repo, unreadable};
+use super::{Id, Repo, subject, unreadable};
 
 pub const ORIGIN: &str = "refs/remotes/origin/";
 
@@ -212,6 +212,10 @@ impl Repo {
     pub fn commit_time(&self, commit: Id) -> Result<i64> {
         let commit = self.inner.find_commit(commit.oid()?).map_err(unreadable)?;
         Ok(commit.time().seconds())
+    }
+
+    pub fn subject(&self, commit: Id) -> Result<String> {
+        Ok(subject(&self.message(commit)?).to_owned())
     }
 
     pub fn message(&self, commit: Id) -> Result<String> {

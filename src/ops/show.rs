@@ -89,11 +89,10 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
 fn written_in(workspace: &Workspace, id: &EntryId) -> Result<Vec<WrittenIn>> {
     let gate = workspace.gate(workspace.config()?)?;
     let describe = |(revision, commit): (u32, Id)| {
-        let message = gate.repo.message(commit)?;
         Ok(WrittenIn {
             revision,
             commit: commit.to_string(),
-            subject: message.lines().next().unwrap_or_default().to_owned(),
+            subject: gate.repo.subject(commit)?,
         })
     };
     gate.at_head()?
