@@ -28,7 +28,7 @@ pub struct Pending {
     pub is_listed: bool,
     /// It is back to what the base has.
     pub is_undone: bool,
-    pub(super) is_untracked: bool,
+    pub is_untracked: bool,
     /// The commits since `before` that need no entry: they say so, or one with no snippets logs
     /// them.
     pub(super) exempt: Vec<Id>,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hcl_base::text;
+
 use crate::changelog::Mapping;
 use crate::coverage::Pending;
 
@@ -26,6 +28,7 @@ pub fn untaken<'a>(
     let mut untaken = Untaken::default();
     let mut tests = Vec::new();
     let mut chosen = Vec::new();
+    let mut edited = Vec::new();
     for (file, pending) in changes.filter(|(file, _)| mapping.of(file).is_empty()) {
         if mapping.is_test(file) {
             tests.push(file.clone());
@@ -33,7 +36,14 @@ pub fn untaken<'a>(
             chosen.push(file.clone());
         } else {
             untaken.files.push(file.clone());
+            edited.extend(Some(file).filter(|_| !pending.is_untracked));
         }
+    }
+    if !edited.is_empty() {
+        untaken.notes.push(format!(
+            "left out {}, which no component watches; stage what belongs to the change",
+            text::some_of(edited, 5)
+        ));
     }
     for (files, what) in [
         (chosen, "files that no component watches"),

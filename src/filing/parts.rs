@@ -79,10 +79,24 @@ pub(super) fn complete_all(
     let change = Change::of(workspace, log, &first)?;
     let leading = first.fields.component.clone();
     let evidence = first.inputs.clone();
+    // Where each component has words of its own, the author's other words are about all of them.
+    let mut whole = String::new();
+    if parts.len() > 1
+        && parts
+            .iter()
+            .any(|(named, _)| leading.as_ref() == Some(named))
+    {
+        whole = first
+            .body
+            .get(Section::Change)
+            .unwrap_or_default()
+            .to_owned();
+        first.body.set(Section::Change, "");
+    }
     let mut drafts = Vec::new();
     for (component, words) in parts {
         if leading.as_ref() == Some(component) {
-            describe(&mut first, words);
+            describe(&mut first, words, &whole);
             continue;
         }
         let is_own = |file: &&String| {
@@ -96,7 +110,7 @@ pub(super) fn complete_all(
         let mut part = split_off(&mut first, files);
         part.fields.component = Some(component.clone());
         part.inputs = evidence.clone();
-        describe(&mut part, words);
+        describe(&mut part, words, &whole);
         drafts.push(part);
     }
 
@@ -129,12 +143,15 @@ fn split_off(first: &mut Draft, files: Vec<String>) -> Draft {
 }
 
 /// Takes a part's words as its title and its change, and keeps whatever was given for those.
-fn describe(draft: &mut Draft, words: &str) {
+fn describe(draft: &mut Draft, words: &str, whole: &str) {
     if draft.body.title.trim().is_empty() {
         draft.body.title = text::one_line(words);
     }
     let given = draft.body.get(Section::Change).unwrap_or_default();
-    let change = format!("{given}\n\n{words}");
+    let mut change = format!("{given}\n\n{words}");
+    if !whole.is_empty() {
+        change += &format!("\n\nThis is one part of a larger change:\n\n{whole}");
+    }
     draft.body.set(Section::Change, change.trim());
 }
 
@@ -202,8 +219,8 @@ pub(super) fn outdated(
 
 /// How to name the components of a change in the next try, since a draft holds no parts.
 pub struct Retry {
-    /// The first entry's, where the change was refused for having several.
-    pub component: Option<Component>,
+    /// The change was refused for having several components.
+    pub is_split: bool,
     /// Their words are true as they stand, since someone will give them unchanged.
     pub parts: Vec<Part>,
     /// The parts that were given, and have no change to log.
@@ -218,7 +235,7 @@ impl Retry {
         let given = unfiled.parts.iter().cloned();
         let (refused, parts) = given.partition(|(component, _)| empty.contains(component));
         let mut retry = Self {
-            component: None,
+            is_split: false,
             parts,
             refused,
             lacks_reasoning: false,
@@ -230,7 +247,7 @@ impl Retry {
         {
             retry.name_others(&change, &unfiled.draft);
             let mut draft = unfiled.draft.clone();
-            draft.fields.component = retry.component.clone();
+            draft.fields.component = draft.fields.component.or(change.first(&retry.parts));
             if draft.body.get(Section::Reasoning).is_none()
                 && let Ok((first, further)) = complete_all(workspace, &log, draft, &retry.parts)
             {
@@ -241,11 +258,12 @@ impl Retry {
         retry
     }
 
+    /// Only the author can say that their words are about one component, so no other is left out.
     fn name_others(&mut self, change: &Change, draft: &Draft) {
-        let unnamed = change.unnamed(&self.parts);
-        let first = draft.fields.component.as_ref().or(unnamed.first().copied());
-        self.component = first.cloned();
-        for component in unnamed.into_iter().filter(|one| Some(*one) != first) {
+        self.is_split = true;
+        let mut unnamed = change.unnamed(&self.parts);
+        unnamed.retain(|one| Some(*one) != draft.fields.component.as_ref());
+        for component in unnamed {
             let files = match &change.groups[component][..] {
                 few @ ([_] | [_, _] | [_, _, _]) => few.join(", "),
                 many => text::count(many.len(), "file"),
@@ -254,14 +272,6 @@ impl Retry {
             let part = (component.clone(), words.trim().to_owned());
             self.parts.push(part);
         }
-    }
-
-    pub(super) fn flags(&self) -> String {
-        let mut flags = String::new();
-        if let Some(component) = &self.component {
-            flags += &format!(" --component {}", text::quote(component.as_str()));
-        }
-        flags + &part_flags(&self.parts)
     }
 }
 

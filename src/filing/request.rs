@@ -155,7 +155,7 @@ pub struct Given {
     #[arg(long, value_name = "ID", help_heading = FIELDS)]
     pub part_of: Option<String>,
     /// The commit or pull request that holds the change. A commit gives a new entry its date, and
-    /// its title and signal if you give none
+    /// its subject and pull request as title and signal if you give none
     #[arg(long, value_name = "REV|URL", help_heading = FIELDS)]
     pub commit: Option<String>,
 

@@ -112,14 +112,17 @@ pub fn save_after(workspace: &Workspace, unfiled: &Unfiled, error: Error) -> Err
         saving_advice(
             workspace,
             unfiled,
-            &(retry.flags() + &blanks(&error, &retry)),
+            &(part_flags(&retry.parts) + &blanks(&error, &retry)),
         )
-    } else if retry.component.is_some() {
-        let flags = retry.flags();
+    } else if retry.is_split {
+        let flags = part_flags(&retry.parts);
         format!("to log every component in one run, give:\n {flags}")
     } else {
         return error;
     };
+    if retry.is_split && unfiled.draft.fields.component.is_none() {
+        advice += "\nif your words are about one of these components, leave its `--part` out";
+    }
     if !retry.refused.is_empty() {
         let flags = part_flags(&retry.refused);
         advice += &format!("\nthat leaves out what has no changed file:{flags}");

@@ -80,6 +80,34 @@ fn the_refusal_for_several_components_prints_a_command_that_logs_them() {
     }
 }
 
+#[test]
+fn the_printed_command_gives_the_authors_words_to_no_one_component() {
+    let repo = three_components();
+    let refused = repo.new_entry("Brake", &[]).exits(1);
+    repo.sh(refused.retry()).ok();
+    for (id, file) in [(A, "agent/hooks.py"), (B, PROMPT), (C, "agent/tools.py")] {
+        let entry = repo.show(id);
+        let change = entry["sections"]["Change made"].as_str().unwrap();
+        let opening = format!(
+            "Brake ({file})\n\nThis is one part of a larger change:\n\nStop on the second error."
+        );
+        assert!(change.starts_with(&opening), "{change}");
+    }
+}
+
+#[test]
+fn an_edited_file_that_is_left_out_is_named() {
+    let repo = Repo::new();
+    repo.write("docker.py", "A = 1\n");
+    repo.commit("Add Docker");
+    repo.write("docker.py", "A = 2\n");
+    repo.write("notes.txt", "To do\n");
+    repo.write("agent/hooks.py", "HOOKS = [brake]\n");
+    repo.new_entry("Brake", &[])
+        .ok()
+        .says("left out docker.py, which no component watches");
+}
+
 #[cfg(feature = "mcp")]
 #[test]
 fn parts_can_be_given_over_mcp() {

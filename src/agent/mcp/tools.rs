@@ -157,11 +157,8 @@ fn with_all_parts(workspace: &Workspace, mut given: Arguments, error: &Error) ->
     let request = read(given.clone()).ok()?;
     let unfiled = start(workspace, &workspace.log().ok()?, &request).ok()?;
     let retry = filing::parts::Retry::after(workspace, &unfiled, error);
-    if retry.component.is_none() && retry.refused.is_empty() {
+    if !retry.is_split && retry.refused.is_empty() {
         return None;
-    }
-    if let Some(component) = retry.component {
-        given.insert("component".to_owned(), json!(component.as_str()));
     }
     let mut parts = Map::new();
     for (component, words) in retry.parts {
