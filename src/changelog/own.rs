@@ -39,7 +39,8 @@ const SETTINGS: [&str; 7] = [
 pub fn is_signed(path: &RepoPath) -> bool {
     let folders: Vec<_> = path.parts().collect();
     match folders[..] {
-        [".claude" | ".agents", "skills", skill, "SKILL.md"] => {
+        // The folder of skills may be a symlink to any other.
+        [.., skill, "SKILL.md"] => {
             matches!(skill, "harness-guidance" | "harness-changelog")
         }
         _ => path.as_str() == OPENCODE_PLUGIN,

@@ -192,6 +192,25 @@ pub(super) fn account(
     }))
 }
 
+/// The commit of the branch that has a file just as its entries log it.
+pub(super) fn commit_as_logged(
+    coverage: &Coverage,
+    file: &str,
+    pending: &Pending,
+) -> Result<Option<Id>> {
+    const MOST_TRIED: usize = 16;
+    let of = |tree: &dyn Tree| Fingerprint::of(&content(tree, &pending.path));
+    let logged = of(coverage.project.tree) - pending.fingerprint;
+    let positions = coverage.commits_of.get(file).into_iter().flatten();
+    for at in positions.take(MOST_TRIED) {
+        let commit = Some(coverage.commits[*at].id);
+        if of(&coverage.repo.tree_at(commit)?) == logged {
+            return Ok(commit);
+        }
+    }
+    Ok(None)
+}
+
 /// Without the entries for a commit whose change to a file another one logs already.
 pub(super) fn distinct<'c, 'a>(
     contributions: &[&'c Contribution<'a>],

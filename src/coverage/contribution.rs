@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::Project;
 use crate::changelog::{Log, read_entries};
 use crate::entry::snippet::Snippet;
-use crate::entry::{Fingerprint, Head, Kind, Status};
+use crate::entry::{Fingerprint, Head, Kind, ModelChange, Status};
 
 /// Whether an entry says that its files changed. A proposal and an open question do not, and a
 /// reversal does.
@@ -100,6 +100,11 @@ impl<'a> Contribution<'a> {
             cover.map(|cover| cover.fingerprint).unwrap_or_default()
         };
         of(self.own) - of(self.replaces)
+    }
+
+    /// None for an entry that only takes its change back.
+    pub fn model_change(&self) -> Option<&'a ModelChange> {
+        self.own?.fields.model_change.as_ref()
     }
 
     /// The change to a file's settings; `None` if it does not say.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use hcl_base::error::Result;
 use hcl_base::tree::RepoPath;
 
+use super::account::commit_as_logged;
 use super::replay::{self, Hunk, Line};
 use super::text_diff::{Reading, TextDiff};
 use super::words::{QuotedLine, Words};
@@ -16,9 +17,11 @@ use crate::git::Id;
 pub struct Unlogged {
     pub path: RepoPath,
     pub component: Component,
-    /// The new entry that lists it, and does not quote the lines below.
-    pub listed_by: Option<EntryId>,
-    /// The lines of a prompt that differ from the base, and that no entry quotes.
+    /// The new entries that list it, and do not log the lines below.
+    pub listed_by: Vec<EntryId>,
+    /// The change is to what the file sets, and not to the text of a prompt.
+    pub is_setting: bool,
+    /// The changed lines that no entry logs, as far as they can be told.
     pub removed: Vec<Line>,
     pub added: Vec<Line>,
     /// Where the first of them is, or was.
@@ -68,8 +71,7 @@ pub fn unlogged(coverage: &Coverage) -> Result<Vec<Unlogged>> {
         } else {
             components[file].clone()
         };
-        let mut unlogged = Unlogged::of(pending, component);
-        unlogged.listed_by = last_entry_for(coverage, file);
+        let mut unlogged = Unlogged::of(coverage, file, pending, component);
         for (whole, rest) in in_base.iter().zip(&diffs) {
             if rest.file == *file {
                 unlogged.add_lines(whole, rest);
@@ -106,16 +108,27 @@ fn unlogged_settings(
             continue;
         };
         if !pending.is_listed || settings::are_unlogged(coverage, &changes, file)? {
-            let mut unlogged = Unlogged::of(pending, component);
-            unlogged.listed_by = last_entry_for(coverage, file);
+            let mut unlogged = Unlogged::of(coverage, file, pending, component);
+            unlogged.is_setting = true;
+            if let Some(diff) = since_logged(coverage, file, pending)? {
+                unlogged.add_lines(&diff, &diff);
+            }
             found.push(unlogged);
         }
     }
     Ok(found)
 }
 
-fn last_entry_for(coverage: &Coverage, file: &str) -> Option<EntryId> {
-    Some(coverage.contributions_for(file).last()?.head.id.clone())
+/// All lines of a listed file, from the commit that has it as its entries log it.
+fn since_logged(coverage: &Coverage, file: &str, pending: &Pending) -> Result<Option<TextDiff>> {
+    let Some(commit) = commit_as_logged(coverage, file, pending)? else {
+        return Ok(None);
+    };
+    let project = &coverage.project;
+    let then = coverage.repo.tree_at(Some(commit))?;
+    let files = BTreeMap::from([(file.to_owned(), Reading::Whole)]);
+    let mut diffs = project.diffs(&then, project.tree, &files).into_iter();
+    Ok(diffs.find(|diff| diff.file == file))
 }
 
 /// Those of some files that need an entry, also where their change was just committed to the
@@ -145,11 +158,12 @@ pub fn unlogged_among(coverage: &Coverage, paths: &[RepoPath]) -> Result<Vec<Rep
 }
 
 impl Unlogged {
-    fn of(pending: &Pending, component: Component) -> Self {
+    fn of(coverage: &Coverage, file: &str, pending: &Pending, component: Component) -> Self {
         Self {
             path: pending.path.clone(),
             component,
-            listed_by: None,
+            listed_by: coverage.entries_for(file).into_iter().cloned().collect(),
+            is_setting: false,
             removed: Vec::new(),
             added: Vec::new(),
             line: 1,
@@ -173,7 +187,7 @@ impl Unlogged {
         let came: HashSet<_> = hunks.iter().flat_map(|hunk| trimmed(hunk.added)).collect();
         // A quoted line that has gone, or one that is back as the base has it, is a stale quote and
         // no unlogged line.
-        for hunk in rest.hunks().iter().filter(|hunk| !hunk.is_rewrap()) {
+        for hunk in &replay::rewordings(&rest.before, &rest.after) {
             if self.removed.is_empty() && self.added.is_empty() {
                 self.line = hunk.line;
             }

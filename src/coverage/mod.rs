@@ -271,6 +271,12 @@ impl<'a> Coverage<'a> {
             .collect()
     }
 
+    /// The new entries that log a change to a file, oldest first.
+    pub fn entries_for(&self, file: &str) -> Vec<&'a EntryId> {
+        let listing = self.contributions_for(file);
+        listing.iter().map(|one| &one.head.id).collect()
+    }
+
     /// The position of the oldest commit that wrote an entry's file; `None` until it is committed.
     fn added_at(&self, id: &EntryId) -> Option<usize> {
         let layout = self.project.layout;

@@ -6,9 +6,10 @@ use hcl_base::error::Result;
 use hcl_base::text::{self, regex};
 use hcl_base::tree::{RepoPath, Tree};
 
+use super::account::commit_as_logged;
 use super::commits::content;
 use super::{Coverage, Pending, PendingFiles};
-use crate::entry::{EntryId, Fingerprint, ModelChange};
+use crate::entry::{EntryId, ModelChange};
 use crate::git::Id;
 
 /// One file's change of model.
@@ -67,34 +68,16 @@ fn starting_point<'a>(
     let mut entries = coverage.contributions_for(file);
     entries.retain(|one| pending.after.is_none() && !coverage.has_landed(one.head));
     let (revised, others): (Vec<_>, Vec<_>) = entries
-        .iter()
-        .map(|one| one.head)
-        .partition(|head| Some(&head.id) == without);
+        .into_iter()
+        .partition(|one| Some(&one.head.id) == without);
     if revised.is_empty()
         && !others.is_empty()
         && let Some(commit) = commit_as_logged(coverage, file, pending)?
     {
         return Ok((Some(commit), Vec::new()));
     }
-    let logged = others
-        .into_iter()
-        .flat_map(|head| &head.fields.model_change);
+    let logged = others.iter().filter_map(|one| one.model_change());
     Ok((pending.before, logged.collect()))
-}
-
-/// The commit of the branch that has a file just as its entries log it.
-fn commit_as_logged(coverage: &Coverage, file: &str, pending: &Pending) -> Result<Option<Id>> {
-    const MOST_TRIED: usize = 16;
-    let of = |tree: &dyn Tree| Fingerprint::of(&content(tree, &pending.path));
-    let logged = of(coverage.project.tree) - pending.fingerprint;
-    let positions = coverage.commits_of.get(file).into_iter().flatten();
-    for at in positions.take(MOST_TRIED) {
-        let commit = Some(coverage.commits[*at].id);
-        if of(&coverage.repo.tree_at(commit)?) == logged {
-            return Ok(commit);
-        }
-    }
-    Ok(None)
 }
 
 /// Before and after.

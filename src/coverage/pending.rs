@@ -73,8 +73,7 @@ fn find(
         let pending = changes.files.get(&diff.file);
         let is_seen = pending.is_some_and(|pending| pending.fingerprint.is_zero())
             && is_quoted_by_hcl(coverage, &diff.file, without);
-        let mut hunks = diff.hunks();
-        hunks.retain(|hunk| !hunk.is_rewrap());
+        let hunks = replay::rewordings(&diff.before, &diff.after);
         // An earlier release may have had another idea of prompt text, but it saw this very change.
         let is_unlogged = if is_seen {
             replay::moved_lines(&hunks).next().is_some()

@@ -28,10 +28,9 @@ pub fn of(diff: &TextDiff) -> Places {
     let lines = UniqueLines::of(&diff.after);
     let mut places = Places::new();
     for hunk in diff.hunks().iter().filter(|hunk| !hunk.added.is_empty()) {
-        let (above, rest) = lines.marks.split_at(hunk.start);
         let neighbours = Neighbours {
-            above: above.iter().rev().find_map(|mark| *mark),
-            below: rest[hunk.added.len()..].iter().find_map(|mark| *mark),
+            above: lines.landmarks(&diff.after, (0..hunk.start).rev()),
+            below: lines.landmarks(&diff.after, hunk.end()..diff.after.len()),
         };
         places.insert(mark(&replay::join(hunk.added)), neighbours);
     }
@@ -63,6 +62,21 @@ impl UniqueLines {
         }
         Self { marks, positions }
     }
+
+    /// The first of some lines, and one to stand in for it if it is reworded: the next heading,
+    /// else the next line.
+    fn landmarks(&self, text: &[Line], outwards: impl Iterator<Item = usize> + Clone) -> Vec<Mark> {
+        let mut unique = outwards.filter(|at| self.marks[*at].is_some());
+        let nearest = unique.next();
+        let heading = unique.clone().find(|at| is_heading(&text[*at].text));
+        let both = [nearest, heading.or(unique.next())];
+        both.iter().filter_map(|at| self.marks[(*at)?]).collect()
+    }
+}
+
+fn is_heading(line: &str) -> bool {
+    let line = line.trim().trim_end_matches('*');
+    line.starts_with('#') || line.ends_with([':', '：', '>'])
 }
 
 /// A line that has left its logged place. Both are positions in a text.
@@ -97,8 +111,9 @@ pub(super) fn displaced(
         let Some(neighbours) = cover.places.get(&mark_of_all) else {
             continue;
         };
-        let mut start = neighbours.above.and_then(find).map(|above| above + 1);
-        let end = neighbours.below.and_then(find).unwrap_or(text.len());
+        let first_found = |side: &[Mark]| side.iter().copied().find_map(find);
+        let mut start = first_found(&neighbours.above).map(|above| above + 1);
+        let end = first_found(&neighbours.below).unwrap_or(text.len());
         // The neighbours themselves have moved, and no longer say where the place is.
         if start.is_some_and(|start| start > end) {
             continue;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::words::Words;
+use super::words::flatten;
 use crate::entry::snippet::{self, GAP, Snippet, Spot};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +39,7 @@ fn diff(old: &[Line], new: &[Line]) -> Vec<DiffOp> {
 }
 
 /// One place where two texts differ in more than blank space.
+#[derive(Clone, Copy)]
 pub struct Hunk<'a> {
     pub removed: &'a [Line],
     pub added: &'a [Line],
@@ -49,10 +50,25 @@ pub struct Hunk<'a> {
 }
 
 impl Hunk<'_> {
-    /// Whether only the wrapping or the list markers differ.
-    pub fn is_rewrap(&self) -> bool {
-        Words::of(&join(self.removed)).as_str() == Words::of(&join(self.added)).as_str()
+    /// The position after the last added line.
+    pub fn end(&self) -> usize {
+        self.start + self.added.len()
     }
+}
+
+/// Whether only the wrapping or the list markers differ.
+fn is_rewrap(hunks: &[Hunk]) -> bool {
+    let removed: Vec<_> = hunks.iter().map(|hunk| join(hunk.removed)).collect();
+    let added: Vec<_> = hunks.iter().map(|hunk| join(hunk.added)).collect();
+    flatten(&removed.join("\n")) == flatten(&added.join("\n"))
+}
+
+/// The hunks that change words. A diff may split one that does not at a blank line.
+pub fn rewordings<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {
+    let hunks = hunks(old, new);
+    let runs = hunks.chunk_by(|one, next| !new[one.end()..next.start].iter().any(has_text));
+    let changed = runs.filter(|run| !is_rewrap(run)).flatten().copied();
+    changed.filter(|hunk| !is_rewrap(&[*hunk])).collect()
 }
 
 pub fn hunks<'a>(old: &'a [Line], new: &'a [Line]) -> Vec<Hunk<'a>> {

@@ -2,6 +2,7 @@
 //! reformat a file that an entry lists, but a change to these needs an entry.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 
 use hcl_base::error::Result;
 use hcl_base::text;
@@ -17,7 +18,10 @@ use crate::changelog::own;
 use crate::entry::{Cover, Fingerprint};
 
 /// The keys that tell the items of a list apart. A position would change with every insertion.
-const NAMING_KEYS: [&str; 3] = ["matcher", "name", "id"];
+const NAMING_KEYS: [&str; 4] = ["matcher", "name", "id", "role"];
+
+/// The lists whose order means nothing, and to which many branches add at once.
+const UNORDERED: [&str; 3] = [".allow", ".ask", ".deny"];
 
 /// Whether a pending file sets something that no entry logs.
 pub fn are_unlogged(coverage: &Coverage, changes: &PendingFiles, file: &str) -> Result<bool> {
@@ -113,27 +117,45 @@ impl Settings {
     }
 }
 
-/// Each word counts with the keys above it. So the sum is the same in any layout, and two branches
-/// can edit different lines of one long string.
+/// Each word counts with the keys above it and the word before it. So the sum is the same in any
+/// layout, and two branches can edit different lines of one long string.
 fn sum_of_words(keys: &str, value: &Value) -> Fingerprint {
     match value {
         Value::Object(pairs) => {
             let below = |(key, value)| sum_of_words(&format!("{keys}.{key}"), value);
             pairs.iter().map(below).sum()
         }
-        Value::Array(items) => {
-            let below = |item: &Value| {
-                let name = NAMING_KEYS.iter().find_map(|key| item.get(key)?.as_str());
-                sum_of_words(&format!("{keys}[{}]", name.unwrap_or_default()), item)
-            };
-            items.iter().map(below).sum()
-        }
+        Value::Array(items) => sum_of_items(keys, items),
         Value::String(text) => {
-            let word = |word| hash(&format!("{keys} {word}"));
-            flatten(text).split_whitespace().map(word).sum()
+            let text = flatten(text);
+            let words: Vec<_> = text.split_whitespace().collect();
+            let first = words.first().map(|word| hash(&format!("{keys} {word}")));
+            first.unwrap_or_default() + sum_of_pairs(keys, &words)
         }
         plain => hash(&format!("{keys}={plain}")),
     }
+}
+
+fn sum_of_items(keys: &str, items: &[Value]) -> Fingerprint {
+    let mut sum = Fingerprint::default();
+    let mut order = Vec::new();
+    for item in items {
+        let name = NAMING_KEYS.iter().find_map(|key| item.get(key)?.as_str());
+        let own = sum_of_words(&format!("{keys}[{}]", name.unwrap_or_default()), item);
+        order.push(name.map_or(own, hash));
+        sum = sum + own;
+    }
+    if UNORDERED.iter().any(|key| keys.ends_with(key)) {
+        return sum;
+    }
+    sum + sum_of_pairs(keys, &order)
+}
+
+fn sum_of_pairs(keys: &str, row: &[impl Display]) -> Fingerprint {
+    let pairs = row.iter().zip(row.iter().skip(1));
+    pairs
+        .map(|(one, next)| hash(&format!("{keys} {one} {next}")))
+        .sum()
 }
 
 fn hash(line: &str) -> Fingerprint {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use hcl_base::error::Result;
 
 use super::commits::{Steps, content};
+use super::contribution::Contribution;
 use super::{Coverage, models};
 use crate::entry::{Fingerprint, Head, ModelChange};
 use crate::git::Change;
@@ -71,7 +72,7 @@ pub fn lack(coverage: &Coverage, shortfall: &Shortfall, head: &Head) -> Result<O
         let is_all_gone = !coverage.changed.contains_key(file);
         let missing = shortfall.0.get(file.as_str());
         let lacks_it = missing.is_some_and(|missing| is_all_gone || *missing == cover.fingerprint);
-        if !lacks_it || (!is_touched && is_in_base(coverage, head, file)?) {
+        if !lacks_it || is_in_base(coverage, head, file)? {
             is_any_made = true;
         } else if is_touched {
             taken_back = Some(file.clone());
@@ -84,7 +85,8 @@ pub fn lack(coverage: &Coverage, shortfall: &Shortfall, head: &Head) -> Result<O
     })
 }
 
-/// Whether one of the base's last changes to a file is the entry's.
+/// Whether one of the base's last changes to a file is the entry's. Where the branch has changed the
+/// file, only one counts that it did not have by then.
 fn is_in_base(coverage: &Coverage, head: &Head, file: &str) -> Result<bool> {
     let repo = coverage.repo;
     let Some((base, path)) = coverage.base.zip(coverage.project.layout.resolve(file)) else {
@@ -95,18 +97,22 @@ fn is_in_base(coverage: &Coverage, head: &Head, file: &str) -> Result<bool> {
     };
     let mut steps = Steps::of(repo, [&repo.commit(last)?], &path, file);
     steps.add_before(last, &path)?;
-    Ok((0..steps.all.len()).any(|at| steps.belongs(at, head, false)))
+    let first_own = coverage.commits_of.get(file).and_then(|own| own.last());
+    let first_own = first_own.map(|at| coverage.commits[*at].id);
+    let was_known = |at: usize| {
+        let both = first_own.zip(steps.all[at].commit);
+        both.is_some_and(|(own, step)| repo.contains(own, step).unwrap_or(true))
+    };
+    Ok((0..steps.all.len()).any(|at| steps.belongs(at, head, false) && !was_known(at)))
 }
 
 /// An entry's change of model, if the branch does not make it: no file loses the old id, or none
 /// gains the new one, and no other entry's change explains that.
-pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Result<Option<&'h ModelChange>> {
-    let Some(change) = head
-        .fields
-        .model_change
-        .as_ref()
-        .filter(|_| is_of_branch(coverage, head))
-    else {
+pub fn lost_model<'a>(coverage: &Coverage<'a>, head: &Head) -> Result<Option<&'a ModelChange>> {
+    let change = coverage
+        .contribution_of(head)
+        .and_then(Contribution::model_change);
+    let Some(change) = change.filter(|_| is_of_branch(coverage, head)) else {
         return Ok(None);
     };
     let project = coverage.project;
@@ -128,9 +134,7 @@ pub fn lost_model<'h>(coverage: &Coverage, head: &'h Head) -> Result<Option<&'h 
         return Ok(None);
     }
     let others = coverage.contributions.iter();
-    let others: Vec<_> = others
-        .flat_map(|one| &one.head.fields.model_change)
-        .collect();
+    let others: Vec<_> = others.filter_map(Contribution::model_change).collect();
     let loses_old = old.iter().any(|[before, after]| after < before)
         || others.iter().any(|other| other.to == change.from);
     let gains_new = new.iter().any(|[before, after]| after > before)

@@ -8,7 +8,7 @@ use super::unwatched::Staged;
 use super::{Draft, quote, select};
 use crate::changelog::sources;
 use crate::coverage::{Coverage, Project, unmade};
-use crate::entry;
+use crate::entry::{self, Status};
 
 /// A draft with all that git knows filled in.
 pub struct Completed {
@@ -88,11 +88,12 @@ pub fn complete(
     })
 }
 
-/// A new wording does not copy a change of model that its branch no longer makes.
+/// A new wording does not ship a change of model that its branch no longer makes.
 fn without_lost_model(draft: &Draft, coverage: Option<&Coverage>) -> Result<Draft> {
     let mut draft = draft.clone();
     if let Some(coverage) = coverage
         && let Some(old) = draft.earlier_wording(coverage.project.log)
+        && draft.status() == Status::Shipped
         && let Some(lost) = unmade::lost_model(coverage, old)?
     {
         draft.fields.model_change.take_if(|change| change == lost);

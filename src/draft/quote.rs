@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use hcl_base::diagnostic;
 use hcl_base::error::{Error, Result};
 use hcl_base::secret::{self, Strength};
+use hcl_base::text;
 use hcl_prompt::tool::Facet;
 
 use super::selection::Selection;
@@ -64,6 +65,9 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
                 cover.fingerprint = cover.fingerprint - left;
             }
             notes.extend(retaken(diff));
+        }
+        if notes.is_empty() {
+            notes.extend(resettled(&draft.fields.covers, &covers));
         }
         let old = draft.earlier_wording(coverage.project.log);
         if old.is_some_and(|old| !coverage.has_landed(old)) {
@@ -286,6 +290,21 @@ fn retaken(diff: &TextDiff) -> Option<String> {
         "the entry now also covers this change to {}:\n{shown}",
         diff.file
     ))
+}
+
+/// No snippet shows a changed setting, so only the author's words describe it.
+fn resettled(old: &Covers, new: &Covers) -> Option<String> {
+    let differs = |file: &&String| {
+        old.get(*file)
+            .is_some_and(|it| it.settings != new[*file].settings)
+    };
+    let files: Vec<_> = new.keys().filter(differs).collect();
+    (!files.is_empty()).then(|| {
+        format!(
+            "the entry now covers other settings in {}; see that its title and words still hold",
+            text::some_of(&files, 5)
+        )
+    })
 }
 
 /// After a rebase or a merge, a line that the entry replaced may be one that its base no longer has.

@@ -46,6 +46,12 @@ impl Fingerprint {
     }
 }
 
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:0DIGITS$x}", self.0)
+    }
+}
+
 impl Add for Fingerprint {
     type Output = Self;
 
@@ -94,11 +100,11 @@ impl Mark {
     }
 }
 
-/// The lines between which a passage was put; `None` at an end of the text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Some lines on both sides of a passage, nearest first. There are none at an end of the text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Neighbours {
-    pub above: Option<Mark>,
-    pub below: Option<Mark>,
+    pub above: Vec<Mark>,
+    pub below: Vec<Mark>,
 }
 
 /// By the mark of each passage that an entry adds to a prompt.
@@ -144,32 +150,41 @@ impl Cover {
             Some(Quoted::File) => " quoted",
             Some(Quoted::Rendered) => " rendered",
         };
-        format!("{:0DIGITS$x}{word}", self.fingerprint.0)
+        format!("{}{word}", self.fingerprint)
     }
 }
 
-fn parse_place(marks: &str) -> Option<(Mark, Neighbours)> {
-    let parse = |digits: &str| match digits {
-        "" => Some(None),
-        _ => Some(Some(Mark(u16::from_str_radix(digits, 16).ok()?))),
-    };
-    let marks: Vec<_> = marks.split('-').map(parse).collect::<Option<_>>()?;
-    let [above, Some(passage), below] = marks[..] else {
+fn parse_place(written: &str) -> Option<(Mark, Neighbours)> {
+    let mark = |digits| u16::from_str_radix(digits, 16).ok().map(Mark);
+    let [above, passage, below] = written.split('-').collect::<Vec<_>>()[..] else {
         return None;
     };
-    Some((passage, Neighbours { above, below }))
+    let marks = |side| {
+        str::split_terminator(side, '.')
+            .map(mark)
+            .collect::<Option<_>>()
+    };
+    let neighbours = Neighbours {
+        above: marks(above)?,
+        below: marks(below)?,
+    };
+    Some((mark(passage)?, neighbours))
+}
+
+fn digits(marks: &[Mark]) -> String {
+    let each: Vec<_> = marks.iter().map(|mark| format!("{:04x}", mark.0)).collect();
+    each.join(".")
 }
 
 impl fmt::Display for Cover {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.summary())?;
         if let Some(settings) = self.settings {
-            write!(f, " sets:{:0DIGITS$x}", settings.0)?;
+            write!(f, " sets:{settings}")?;
         }
-        let digits = |mark: Option<Mark>| mark.map_or(String::new(), |it| format!("{:04x}", it.0));
         for (passage, Neighbours { above, below }) in &self.places {
-            let marks = [*above, Some(*passage), *below].map(digits);
-            write!(f, " at:{}", marks.join("-"))?;
+            let own = digits(&[*passage]);
+            write!(f, " at:{}-{own}-{}", digits(above), digits(below))?;
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 
 use hcl_base::diagnostic::{self, Diagnostic, Rule, Severity};
 use hcl_base::error::Result;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 
 use super::{Branch, Context, Progress};
+use crate::changelog::read_entries;
+use crate::coverage::Coverage;
 use crate::coverage::stale::{self, Stale};
 use crate::coverage::unmade::{self, Lack, Shortfall};
 use crate::entry::{Entry, EntryId, Section, Status};
@@ -31,7 +34,8 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     // A file that no entry lists may be an entry's own under a new name.
     let may_be_renamed = LazyCell::new(|| coverage.has_unlisted_change());
     let mut found = Vec::new();
-    for entry in context.new {
+    let earlier = earlier_entries(context, coverage)?;
+    for entry in context.new.iter().chain(&earlier) {
         let id = &entry.head.id;
         let at_change = |message| context.at_section(&RULE, entry, Section::Change, message);
         let quotes = stale::quotes(coverage, &entry.head)?;
@@ -69,11 +73,36 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
             ));
         }
         let is_gone = is_undone && !*may_be_renamed;
-        for (finding, files) in own {
+        for (mut finding, files) in own {
+            // The next commit may mend it, so a hook lets this one through.
+            if earlier.iter().any(|earlier| earlier.head.id == *id) {
+                finding.severity = Severity::Warning;
+            }
             found.push(with_way_out(context, entry, finding, &files, is_gone));
         }
     }
     Ok(found)
+}
+
+/// For a commit: the entries that its branch has already, and whose files it touches.
+fn earlier_entries(context: &Context, coverage: &Coverage) -> Result<Vec<Entry>> {
+    if context.on_disk.is_none() {
+        return Ok(Vec::new());
+    }
+    let files = context
+        .touched
+        .iter()
+        .map(|path| context.layout.stored(path));
+    let mut ids: BTreeSet<_> = files.flat_map(|file| coverage.entries_for(&file)).collect();
+    for new in context.new {
+        ids.remove(&new.head.id);
+    }
+    read_entries(
+        context.tree,
+        context.layout,
+        context.log,
+        &Vec::from_iter(ids),
+    )
 }
 
 fn describe(lack: &Lack, id: &EntryId) -> (Severity, String) {

@@ -4,7 +4,7 @@ use hcl_base::text;
 
 use super::{Branch, Context};
 use crate::coverage::{Unlogged, findings};
-use crate::entry::Component;
+use crate::entry::{Component, EntryId};
 
 pub const RULE: Rule = Rule {
     name: "unlogged-change",
@@ -42,33 +42,31 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
         .added
         .first()
         .map_or(unlogged.line, |line| line.number);
-    let mut found = match &unlogged.listed_by {
-        None => {
-            let message = format!("{file} ({component}) changed, and no new entry lists it");
-            RULE.at(&unlogged.path, line, message)
-        }
-        Some(id) => {
-            let lines = unlogged.removed.len() + unlogged.added.len();
-            let message = if *component == Component::Model {
-                format!("{file} names a model that no entry logs")
-            } else if lines == 0 {
-                format!("{file} ({component}) has changed settings that no entry logs")
-            } else {
-                let lines = text::count(lines, "changed line");
-                format!("{file} ({component}) has {lines} that no entry quotes")
-            };
-            let retake = context.retake(id);
-            let hint = format!(
-                "if this is a part of {id}, run `{retake}`. Otherwise {}",
-                RULE.fix
-            );
-            RULE.at(&unlogged.path, line, message).hint(hint)
-        }
+    let lines = text::count(
+        unlogged.removed.len() + unlogged.added.len(),
+        "changed line",
+    );
+    let (message, group) = if unlogged.listed_by.is_empty() {
+        (
+            format!("{file} ({component}) changed, and no new entry lists it"),
+            format!("({component}) changed, and no new entry lists them"),
+        )
+    } else {
+        let message = if *component == Component::Model {
+            format!("{file} names a model that no entry logs")
+        } else if unlogged.is_setting {
+            format!("{file} ({component}) has changed settings that no entry logs")
+        } else {
+            format!("{file} ({component}) has {lines} that no entry quotes")
+        };
+        (
+            message,
+            format!("({component}) have changes that their entries do not log"),
+        )
     };
-    found.group = Some(match unlogged.listed_by {
-        None => format!("({component}) changed, and no new entry lists them"),
-        Some(_) => format!("({component}) have changes that their entries do not log"),
-    });
+    let mut found = RULE.at(&unlogged.path, line, message);
+    found.group = Some(group);
+    found.hint = format!("{}{}", as_part_of(context, &unlogged.listed_by), RULE.fix);
     let removed = unlogged
         .removed
         .iter()
@@ -83,4 +81,23 @@ fn report(context: &Context, unlogged: &Unlogged) -> Diagnostic {
         found.hint += ". A hook cannot see that message, and warns all the same";
     }
     context.or_stage(found, |head| head.fields.files().any(|own| own == file))
+}
+
+/// How the hint starts where entries list the file. Only their author knows which one it is.
+fn as_part_of(context: &Context, entries: &[EntryId]) -> String {
+    let choice = |id: &EntryId| {
+        let title = context.log.get(id).map_or("", |head| &head.title);
+        format!("\n  {}  # {}", context.retake(id), text::shorten(title, 50))
+    };
+    match entries {
+        [] => String::new(),
+        [id] => format!(
+            "if this is a part of {id}, run `{}`. Otherwise ",
+            context.retake(id)
+        ),
+        _ => {
+            let choices: String = entries.iter().map(choice).collect();
+            format!("if this is a part of an entry, run its command:{choices}\nOtherwise ")
+        }
+    }
 }

@@ -105,9 +105,31 @@ fn what_the_trunk_does_around_a_rule_is_no_move() {
     }
 }
 
+#[test]
+fn a_move_is_seen_after_the_neighbour_is_reworded() {
+    let repo = with_rules(RULE);
+    repo.commit("Locks");
+    repo.replace(PROMPT, "Guess.", "Invent.");
+    repo.new_entry("Say invent", &[]).ok();
+    repo.commit("Say invent");
+    repo.passes("--strict");
+    repo.write(PROMPT, lists(RULE, "").replace("Guess.", "Invent."));
+    repo.hcl("check").exits(1).says("-Edit lock files.");
+}
+
 /// Released entries hold these digits.
 #[test]
 fn the_digits_never_change() {
     let entry = with_rules(RULE).read(&path_of(A));
-    assert!(entry.contains(" quoted at:4203-e1f6-\""), "{entry}");
+    assert!(entry.contains(" quoted at:4203.ee23-e1f6-\""), "{entry}");
+}
+
+#[test]
+fn a_formatter_may_wrap_lines_and_add_blank_ones_at_once() {
+    let repo = with_rules("Read the\nschema.\n\nDrop a\ntable.\n");
+    repo.commit("Rules");
+    repo.write(PROMPT, lists("", "\nRead the schema.\n\nDrop a table.\n"));
+    repo.passes("--strict");
+    repo.write(PROMPT, lists("", "\nRead the schema.\nDrop a table.\n"));
+    repo.passes("--strict");
 }

@@ -52,7 +52,9 @@ fn a_permission_that_review_rewrites_needs_an_entry() {
         repo.hcl("check --strict")
             .exits(1)
             .says(".claude/settings.json (hooks) has changed settings that no entry logs");
-        repo.hcl("new --corrects 01").ok();
+        repo.hcl("new --corrects 01")
+            .ok()
+            .says("now covers other settings in .claude/settings.json");
         repo.passes("--strict");
     }
 }
@@ -78,7 +80,7 @@ fn a_formatter_changes_no_setting() {
             SETTINGS,
             r#"{"a": 1}"#,
             r#"{"a": 2, "b": ["x", "y"]}"#,
-            "\u{feff}{\r\n  // Why.\r\n  \"b\": [\"y\",\r\n\"x\"],\r\n  \"a\": 2\r\n}",
+            "\u{feff}{\r\n  // Why.\r\n  \"b\": [\"x\",\r\n\"y\"],\r\n  \"a\": 2\r\n}",
         ),
         (
             "hooks/policy.yaml",
@@ -101,6 +103,90 @@ fn a_formatter_changes_no_setting() {
         repo.replace(file, "2", "3");
         repo.hcl("check --strict").exits(1).says("changed settings");
     }
+}
+
+#[test]
+fn order_counts_in_a_value_and_in_a_list_but_not_among_permissions() {
+    let swapped = [
+        (json!("cp a b"), json!("cp b a")),
+        (
+            json!(["--from", "a", "--to", "b"]),
+            json!(["--from", "b", "--to", "a"]),
+        ),
+        (
+            json!([{"name": "a"}, {"name": "b"}]),
+            json!([{"name": "b"}, {"name": "a"}]),
+        ),
+        (
+            json!([{"p": 1, "q": 2}, {"p": 3, "q": 4}]),
+            json!([{"p": 1, "q": 4}, {"p": 3, "q": 2}]),
+        ),
+    ];
+    for (value, other) in swapped {
+        let repo = logged(SETTINGS, "{}", &format!("{:#}", json!({"key": value})));
+        repo.write(SETTINGS, format!("{:#}", json!({"key": other})));
+        repo.hcl("check --strict").exits(1).says("changed settings");
+    }
+    let repo = with_permission();
+    repo.write(
+        SETTINGS,
+        permissions(&["Read", "Bash(ls)"], &["Bash(rm:*)"]),
+    );
+    repo.passes("--strict");
+}
+
+#[test]
+fn the_warning_shows_the_setting_and_every_entry_that_may_take_it() {
+    let repo = with_permission();
+    repo.replace(SETTINGS, "Read", "Grep");
+    repo.new_entry("Search only", &[]).ok();
+    repo.commit("Search only");
+    repo.replace(SETTINGS, "Bash(ls)", "Bash(*)");
+    let found = &repo.diagnostics("")[0];
+    assert_eq!(found["line"], 4);
+    assert_eq!(found["diff"], "-      \"Bash(ls)\",\n+      \"Bash(*)\",");
+    repo.hcl("check")
+        .says(&format!("hcl new --corrects {A}  # A setting"))
+        .says(&format!("hcl new --corrects {B}  # Search only"));
+}
+
+#[test]
+fn a_hook_warns_of_a_commit_that_takes_an_earlier_entry_back() {
+    let repo = with_permission();
+    repo.git("checkout -q main -- .claude");
+    repo.hcl("check --staged")
+        .ok()
+        .says(&format!("the branch takes back the change that {A} logs"));
+    repo.hcl("new --corrects 01 --status reverted").ok();
+    repo.git("add -A");
+    repo.passes("--staged --strict");
+}
+
+#[test]
+fn a_change_that_the_trunk_makes_too_is_not_taken_back() {
+    let repo = logged("agent/loop.py", "CAP = 1\n", "CAP = 2\n");
+    repo.git("checkout -q main");
+    repo.write("agent/loop.py", "CAP = 2\n");
+    repo.commit("The same fix");
+    repo.git("checkout -q fix");
+    repo.git("merge -q --no-edit main");
+    repo.passes("--strict");
+}
+
+#[test]
+fn an_upgrade_that_is_taken_back_stays_an_entry_about_the_model() {
+    let file = "prompts/agent.yaml";
+    let repo = logged(file, "model: gpt-4o\ncap: 1\n", "model: gpt-5\ncap: 1\n");
+    repo.replace(file, "cap: 1", "cap: 2");
+    repo.new_entry("Raise the cap", &[]).ok();
+    repo.commit("Raise the cap");
+    repo.replace(file, "gpt-5", "gpt-4o");
+    repo.commit("Go back");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    let correction = repo.show(C);
+    assert_eq!(correction["status"], "reverted");
+    assert_eq!(correction["component"], "model");
+    assert_eq!(correction["model_change"]["to"], "gpt-5");
 }
 
 #[test]
@@ -154,6 +240,20 @@ fn installing_needs_no_entry_but_taking_it_away_does() {
     }
     repo.git("rm -rq .claude/skills/harness-guidance");
     repo.hcl("check --strict").exits(1).says("harness-guidance");
+}
+
+#[cfg(unix)]
+#[test]
+fn installing_through_a_symlink_needs_no_entry() {
+    let repo = with_permission();
+    repo.write("skills/sql/SKILL.md", "Read the schema.\n");
+    repo.sh("mkdir .agents && ln -s ../skills .agents/skills")
+        .ok();
+    repo.commit("Share the skills");
+    repo.git("branch -f main");
+    repo.hcl("install codex").ok();
+    assert!(repo.exists("skills/harness-guidance/SKILL.md"));
+    repo.passes("--strict");
 }
 
 /// Released entries hold these digits.
