@@ -229,10 +229,10 @@ impl<'a> Coverage<'a> {
         self.changed.contains_key(file) && !self.project.mapping.of(file).is_empty()
     }
 
-    /// Whether a file of the harness has changed that no new entry lists.
-    pub fn has_unlisted_change(&self) -> bool {
-        let mut files = self.changed.keys();
-        files.any(|file| self.is_harness_change(file) && self.contributions_for(file).is_empty())
+    /// The changed files of the harness that no new entry lists.
+    pub fn unlisted_changes(&self) -> impl Iterator<Item = &String> {
+        let files = self.changed.keys();
+        files.filter(|file| self.is_harness_change(file) && self.contributions_for(file).is_empty())
     }
 
     /// The branch's commits that change the harness and say that they need no entry, oldest first.

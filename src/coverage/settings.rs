@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use hcl_base::error::Result;
-use hcl_base::text;
+use hcl_base::text::{self, regex};
 use hcl_base::tree::{RepoPath, Tree};
 use hcl_prompt::extract;
 use serde_json::Value;
@@ -19,9 +19,6 @@ use crate::entry::{Cover, Fingerprint};
 
 /// The keys that tell the items of a list apart. A position would change with every insertion.
 const NAMING_KEYS: [&str; 4] = ["matcher", "name", "id", "role"];
-
-/// The lists whose order means nothing, and to which many branches add at once.
-const UNORDERED: [&str; 3] = [".allow", ".ask", ".deny"];
 
 /// Whether a pending file sets something that no entry logs.
 pub fn are_unlogged(coverage: &Coverage, changes: &PendingFiles, file: &str) -> Result<bool> {
@@ -117,8 +114,8 @@ impl Settings {
     }
 }
 
-/// Each word counts with the keys above it and the word before it. So the sum is the same in any
-/// layout, and two branches can edit different lines of one long string.
+/// Each word counts with the keys above it, and the word before it in its sentence. So the sum is
+/// the same in any layout, and two branches can each add a rule to one long string.
 fn sum_of_words(keys: &str, value: &Value) -> Fingerprint {
     match value {
         Value::Object(pairs) => {
@@ -127,13 +124,20 @@ fn sum_of_words(keys: &str, value: &Value) -> Fingerprint {
         }
         Value::Array(items) => sum_of_items(keys, items),
         Value::String(text) => {
-            let text = flatten(text);
-            let words: Vec<_> = text.split_whitespace().collect();
-            let first = words.first().map(|word| hash(&format!("{keys} {word}")));
-            first.unwrap_or_default() + sum_of_pairs(keys, &words)
+            let stop = regex!(r"\n\s*(?:\n|[-*+] |[0-9]{1,3}[.)] )");
+            let items = stop.split(text).map(flatten);
+            items.map(|item| sum_of_sentences(keys, &item)).sum()
         }
         plain => hash(&format!("{keys}={plain}")),
     }
+}
+
+fn sum_of_sentences(keys: &str, text: &str) -> Fingerprint {
+    let words: Vec<_> = text.split_whitespace().collect();
+    let sentences = words.split_inclusive(|word| word.ends_with(['.', '!', '?', '。']));
+    sentences
+        .map(|words| hash(&format!("{keys} {}", words[0])) + sum_of_pairs(keys, words))
+        .sum()
 }
 
 fn sum_of_items(keys: &str, items: &[Value]) -> Fingerprint {
@@ -145,10 +149,15 @@ fn sum_of_items(keys: &str, items: &[Value]) -> Fingerprint {
         order.push(name.map_or(own, hash));
         sum = sum + own;
     }
-    if UNORDERED.iter().any(|key| keys.ends_with(key)) {
+    if is_unordered(keys) {
         return sum;
     }
     sum + sum_of_pairs(keys, &order)
+}
+
+/// In permissions and among an event's hooks, order means nothing, and many branches add at once.
+fn is_unordered(keys: &str) -> bool {
+    regex!(r"\.(?:allow|ask|deny)$|^\.hooks\.[A-Za-z]+$").is_match(keys)
 }
 
 fn sum_of_pairs(keys: &str, row: &[impl Display]) -> Fingerprint {

@@ -7,10 +7,11 @@ use hcl_base::error::Result;
 use super::commits::is_excused;
 use super::contribution::Contribution;
 use super::replaced::explains;
+use super::replay::{self, Line};
 use super::text_diff::Reading;
 use super::unmade::lost_model;
 use super::words::{QuotedLine, Words, flatten};
-use super::{Coverage, places, replay, versions};
+use super::{Coverage, places, versions};
 use crate::entry::snippet::{self, Snippet};
 use crate::entry::{Head, Quoted};
 use crate::git::Id;
@@ -175,17 +176,54 @@ fn is_let_go(coverage: &Coverage, file: &str) -> Result<bool> {
 
 /// The commits that need no entry of their own, and that may have made this one untrue.
 pub fn excuses_behind(coverage: &Coverage, head: &Head) -> Result<Vec<Id>> {
-    let mut files: Vec<_> = quotes(coverage, head)?
-        .into_iter()
-        .map(|stale| stale.file)
-        .collect();
-    if lost_model(coverage, head)?.is_some() {
-        files.extend(head.fields.covers.keys().cloned());
+    let mut behind = Vec::new();
+    for stale in quotes(coverage, head)? {
+        for commit in excuses_for(coverage, &stale.file) {
+            if may_cause(coverage, commit, &stale)? {
+                behind.push(commit);
+            }
+        }
     }
-    let positions = files
-        .iter()
-        .filter_map(|file| coverage.commits_of.get(file));
-    let commits = positions.flatten().map(|at| &coverage.commits[*at]);
+    if lost_model(coverage, head)?.is_some() {
+        let files = head.fields.covers.keys();
+        behind.extend(files.flat_map(|file| excuses_for(coverage, file)));
+    }
+    Ok(behind)
+}
+
+fn excuses_for(coverage: &Coverage, file: &str) -> Vec<Id> {
+    let positions = coverage.commits_of.get(file).into_iter().flatten();
+    let commits = positions.map(|at| &coverage.commits[*at]);
     let excused = commits.filter(|commit| is_excused(&commit.message));
-    Ok(excused.map(|commit| commit.id).collect())
+    excused.map(|commit| commit.id).collect()
+}
+
+/// Whether a commit touches a stale line, or any other that the branch wrote: that may be a later
+/// wording of one.
+fn may_cause(coverage: &Coverage, commit: Id, stale: &Stale) -> Result<bool> {
+    let (project, repo) = (&coverage.project, coverage.repo);
+    let text_at = |commit| -> Result<Vec<Line>> {
+        let text = project.prompt_text(&repo.tree_at(commit)?, &stale.file);
+        Ok(text.unwrap_or_default())
+    };
+    let in_base = text_at(coverage.base)?;
+    let in_base: HashSet<_> = in_base.iter().map(|line| line.text.trim()).collect();
+    let is_stale = |line: &Line| {
+        let mut lines = stale.missing.iter().chain(&stale.returned);
+        lines.any(|stale| stale.trim() == line.text.trim())
+    };
+    let is_of_branch = |line: &Line| !in_base.contains(line.text.trim());
+    let (before, after) = (text_at(repo.first_parent(commit)?)?, text_at(Some(commit))?);
+    Ok(replay::hunks(&before, &after).iter().any(|hunk| {
+        hunk.removed.iter().any(is_of_branch) || hunk.removed.iter().chain(hunk.added).any(is_stale)
+    }))
+}
+
+/// A changed file that no entry lists, and that now has all the lines that a quote misses.
+pub fn moved_to<'c>(coverage: &'c Coverage, missing: &[String]) -> Option<&'c String> {
+    let project = &coverage.project;
+    let has_all = |words: Words| missing.iter().all(|line| words.contains(&flatten(line)));
+    coverage.unlisted_changes().find(|file| {
+        !missing.is_empty() && project.words_of(project.tree, file).is_some_and(has_all)
+    })
 }

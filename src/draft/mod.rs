@@ -18,6 +18,7 @@ mod ids;
 pub mod link;
 mod offer;
 mod quote;
+mod renamed;
 mod reversal;
 mod seal;
 mod select;

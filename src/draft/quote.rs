@@ -8,6 +8,7 @@ use hcl_base::secret::{self, Strength};
 use hcl_base::text;
 use hcl_prompt::tool::Facet;
 
+use super::renamed::Renamed;
 use super::selection::Selection;
 use super::taking::{Taking, holds};
 use super::{Draft, growth};
@@ -59,12 +60,15 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
     let mut notes = Vec::new();
     if selection.offer.taking == Taking::More {
         let others = coverage.quoted_by_others(draft.revises.as_ref());
-        for diff in &mut diffs {
+        let renamed = Renamed::all(&diffs, &others);
+        for (position, diff) in diffs.iter_mut().enumerate() {
             let left = leave_to_others(diff, &others, &kept);
             if let Some(cover) = covers.get_mut(&diff.file) {
                 cover.fingerprint = cover.fingerprint - left;
             }
-            notes.extend(retaken(diff));
+            if !renamed.iter().any(|one| one.has(position)) {
+                notes.extend(retaken(diff));
+            }
         }
         if notes.is_empty() {
             notes.extend(resettled(&draft.fields.covers, &covers));
@@ -79,6 +83,7 @@ pub fn quote(draft: &Draft, selection: &Selection, coverage: &Coverage) -> Resul
             }
         }
         snippets = reopen(&mut diffs, &at_start, &mut kept);
+        notes.extend(renamed.iter().map(|one| one.follow(&mut diffs)));
     }
     for diff in &diffs {
         let own = diff.snippets();

@@ -216,7 +216,7 @@ fn name_untaken(findings: &mut [Diagnostic], untaken: &[String]) {
         }
         if untaken.is_empty() {
             found.hint = format!(
-                "git shows no unlogged change since the last entry; {}",
+                "git shows no unlogged change for this entry; {}",
                 found.hint
             );
         } else {

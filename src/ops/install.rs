@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hcl_base::error::Result;
-use hcl_base::text::vocabulary;
+use hcl_base::text::{self, vocabulary};
 use hcl_base::tree::{Limit, Plan, RepoPath, Tree};
 use serde::Serialize;
 
@@ -68,6 +68,7 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
             agent => coding_agent(workspace, *agent, &mut plan, &mut notes)?,
         }
     }
+    notes.extend(ignored_note(workspace, &plan));
     let mut plans = vec![(&workspace.tree, &plan)];
     if let Some(outside) = &outside {
         plans.push((&outside.tree, &outside.plan));
@@ -86,6 +87,18 @@ pub fn run(workspace: &Workspace, request: &Request) -> Result<Response> {
         }
     }
     Ok(Response { written, notes })
+}
+
+fn ignored_note(workspace: &Workspace, plan: &Plan) -> Option<String> {
+    let repo = workspace.repo().ok()?;
+    let new = plan.paths().filter(|path| !workspace.tree.exists(path));
+    let shared = new.filter(|path| path.parts().all(|part| part != ".git"));
+    let ignored = shared.filter(|path| repo.would_ignore(path));
+    let names: Vec<_> = ignored.map(|path| workspace.relative(path)).collect();
+    (!names.is_empty()).then(|| {
+        let names = text::some_of(&names, 3);
+        format!("git ignores {names}, so your team does not get that; `git add -f` shares it")
+    })
 }
 
 fn shown(workspace: &Workspace, file: &Path) -> String {

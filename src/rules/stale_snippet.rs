@@ -3,6 +3,7 @@ use std::collections::BTreeSet;
 
 use hcl_base::diagnostic::{self, Diagnostic, Rule, Severity};
 use hcl_base::error::Result;
+use hcl_base::text;
 use hcl_base::tree::{Limit, RepoPath, Tree};
 
 use super::{Branch, Context, Progress};
@@ -32,7 +33,7 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
     };
     let shortfall = Shortfall::of(coverage)?;
     // A file that no entry lists may be an entry's own under a new name.
-    let may_be_renamed = LazyCell::new(|| coverage.has_unlisted_change());
+    let may_be_renamed = LazyCell::new(|| coverage.unlisted_changes().next().is_some());
     let mut found = Vec::new();
     let earlier = earlier_entries(context, coverage)?;
     for entry in context.new.iter().chain(&earlier) {
@@ -41,12 +42,14 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
         let quotes = stale::quotes(coverage, &entry.head)?;
         let lack = unmade::lack(coverage, &shortfall, &entry.head)?;
         let mut own = Vec::new();
+        let mut moved_to = None;
         for Stale {
             file,
             missing,
             returned,
         } in quotes
         {
+            moved_to = moved_to.or_else(|| stale::moved_to(coverage, &missing));
             let mut finding = at_change(format!("{file} no longer says what {id} quotes"));
             let missing = missing.iter().map(|line| format!("-{line}"));
             let returned = returned.iter().map(|line| format!("+{line}"));
@@ -78,7 +81,10 @@ pub fn check(context: &Context, branch: &Branch) -> Result<Vec<Diagnostic>> {
             if earlier.iter().any(|earlier| earlier.head.id == *id) {
                 finding.severity = Severity::Warning;
             }
-            found.push(with_way_out(context, entry, finding, &files, is_gone));
+            found.push(match moved_to.filter(|_| is_undone) {
+                Some(file) => follow_move(context, id, finding, file),
+                None => with_way_out(context, entry, finding, &files, is_gone),
+            });
         }
     }
     Ok(found)
@@ -120,6 +126,16 @@ fn describe(lack: &Lack, id: &EntryId) -> (Severity, String) {
             format!("no commit has the change that {id} logs; it may have landed in another form"),
         ),
     }
+}
+
+/// For an entry whose whole change has moved to another file.
+fn follow_move(context: &Context, id: &EntryId, found: Diagnostic, file: &str) -> Diagnostic {
+    let mut command = format!("{} --file {}", context.retake(id), text::quote(file));
+    if let Some(component) = context.mapping.of(file).first() {
+        command += &format!(" --component {component}");
+    }
+    let hint = format!("its text now stands in {file}, so take the quote from there");
+    found.hint(hint).run(command)
 }
 
 fn with_way_out(

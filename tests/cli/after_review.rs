@@ -361,3 +361,88 @@ fn one_file_that_review_takes_back_leaves_the_entry() {
     assert_eq!(repo.show(B)["files_changed"], json!(["tools/a.py"]));
     repo.passes("--strict");
 }
+
+const SKILL: &str = "skills/plans/SKILL.md";
+
+/// A branch whose committed entry adds one line to a file.
+fn with_line_in(file: &str) -> Repo {
+    let repo = Repo::new();
+    repo.write(
+        SKILL,
+        "List each step.\nName the files.\nSay how to test it.\n",
+    );
+    repo.write("prompts/system.md", "Be breif.\nAsk first.\nCite it.\n");
+    repo.commit("Start");
+    repo.git("checkout -qb fix");
+    repo.write(file, repo.read(file) + "Keep it short.\n");
+    repo.new_entry("Short", &[]).ok();
+    repo.commit("Short");
+    repo
+}
+
+#[test]
+fn a_rename_in_review_moves_the_quote_and_quotes_nothing_more() {
+    let repo = with_line_in(SKILL);
+    repo.git("mv skills/plans skills/planning");
+    repo.commit("Rename");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(quoted(&repo.show(B)), ["", "Keep it short."]);
+    assert!(
+        repo.read(&path_of(B))
+            .contains("After, `skills/planning/SKILL.md:4`")
+    );
+    repo.replace("skills/planning/SKILL.md", "short", "long");
+    repo.hcl("check").exits(1).says("-Keep it short.");
+}
+
+#[test]
+fn a_line_that_comes_back_with_a_rename_is_no_longer_quoted_as_removed() {
+    let repo = with_line_in(SKILL);
+    repo.replace(SKILL, "Name the files.\n", "");
+    repo.hcl("new --corrects 01").ok();
+    repo.commit("Cut");
+    repo.git("mv skills/plans skills/planning");
+    repo.replace("skills/planning/SKILL.md", "Say", "Name the files.\nSay");
+    repo.commit("Rename");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(quoted(&repo.show(C)), ["", "Keep it short."]);
+}
+
+#[test]
+fn a_rule_that_review_moves_into_a_skill_is_followed_there() {
+    let repo = with_line_in("prompts/system.md");
+    repo.git("checkout -q main -- prompts");
+    repo.write(SKILL, repo.read(SKILL) + "Keep it short.\n");
+    repo.commit("Review");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(repo.show(B)["component"], "skill-pack");
+    assert_eq!(repo.show(B)["files_changed"], json!([SKILL]));
+    assert_eq!(quoted(&repo.show(B)), ["", "Keep it short."]);
+}
+
+#[test]
+fn a_new_quote_leaves_out_another_lines_typo() {
+    let repo = with_line_in("prompts/system.md");
+    repo.replace("prompts/system.md", "breif", "brief");
+    repo.commit("Typo\n\nHarness-Change: none");
+    repo.replace("prompts/system.md", "short", "very short");
+    repo.commit("Review");
+    repo.fails_until_mended("--strict", "stale-snippet");
+    assert_eq!(quoted(&repo.show(B)), ["", "Keep it very short."]);
+}
+
+#[test]
+fn a_formatter_may_wrap_the_code_in_a_prompts_slot() {
+    let tool =
+        |slot: &str| format!("def run(rows):\n    return 'These are the results: ' + {slot}\n");
+    let repo = Repo::new();
+    repo.git("checkout -qb fix");
+    repo.write("tools/search.py", tool("show([rows, 1]).strip()"));
+    repo.new_entry("Search", &[]).ok();
+    assert!(repo.read(&path_of(A)).contains("{show([rows, 1]).strip()}"));
+    repo.write(
+        "tools/search.py",
+        tool("show(\n [\n  rows,\n  1,\n ]\n).strip()"),
+    );
+    repo.passes("--strict");
+}

@@ -213,6 +213,37 @@ fn the_trunk_may_change_other_settings_of_the_file() {
 }
 
 #[test]
+fn two_branches_may_each_add_a_rule_or_a_hook_in_one_place() {
+    let rules = |names: &[&str]| {
+        let lines: String = names
+            .iter()
+            .map(|name| format!("  - run {name}\n"))
+            .collect();
+        format!("note: |\n{lines}")
+    };
+    let hooks = |names: &[&str]| {
+        let group = |name| json!({"matcher": name, "hooks": [{"command": name}]});
+        let groups: Vec<_> = names.iter().map(group).collect();
+        format!("{:#}", json!({"hooks": {"PreToolUse": groups}}))
+    };
+    let files = [
+        ("hooks/policy.yaml", rules as fn(&[&str]) -> String),
+        (SETTINGS, hooks),
+    ];
+    for (file, with) in files {
+        let repo = logged(file, &with(&["a"]), &with(&["a", "c"]));
+        repo.git("checkout -q main");
+        repo.write(file, with(&["a", "b"]));
+        repo.commit("Meanwhile");
+        repo.git("checkout -q fix");
+        repo.git("merge -q --no-commit -s ours main");
+        repo.write(file, with(&["a", "b", "c"]));
+        repo.commit("Keep both");
+        repo.passes("--strict");
+    }
+}
+
+#[test]
 fn a_model_that_review_swaps_is_seen_after_a_squash() {
     let repo = logged(
         "agent/loop.py",
@@ -254,6 +285,16 @@ fn installing_through_a_symlink_needs_no_entry() {
     repo.hcl("install codex").ok();
     assert!(repo.exists("skills/harness-guidance/SKILL.md"));
     repo.passes("--strict");
+}
+
+#[test]
+fn installing_names_the_files_that_git_ignores() {
+    let repo = Repo::new();
+    repo.write(".gitignore", ".claude/\n");
+    repo.hcl("install claude git-hook")
+        .ok()
+        .says("git ignores .claude/");
+    repo.hcl("install codex").ok().never_says("git ignores");
 }
 
 /// Released entries hold these digits.

@@ -1,6 +1,6 @@
 //! The prose of Python, JavaScript and TypeScript, in every branch.
 
-use hcl_base::text::{self, regex};
+use hcl_base::text::regex;
 use tree_sitter::Node;
 
 use super::code::Code;
@@ -184,7 +184,7 @@ impl<'a, 't> Reader<'a, 't> {
             let line = before.end_position().row + 1;
             passage.push(written.unwrap_or_default(), line, decode);
             if next != close {
-                self.push_slot(passage, next, &text::one_line(self.code.text(next)));
+                self.push_slot(passage, next, &self.code.unwrapped(next));
             }
             before = next;
         }

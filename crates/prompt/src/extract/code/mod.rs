@@ -225,10 +225,16 @@ impl<'t> Code<'t> {
         let mut slot = Literal::default();
         let sign = if self.language.is_python { "" } else { "$" };
         slot.push(
-            &format!("{sign}{{{}}}", text::one_line(self.text(node))),
+            &format!("{sign}{{{}}}", self.unwrapped(node)),
             node.start_position().row,
         );
         slot
+    }
+
+    /// An expression on one line, the same however a formatter has wrapped it.
+    pub fn unwrapped(&self, node: Node) -> String {
+        let breaks = text::regex!(r"([(\[]) *\n\s*|,? *\n\s*([)\]])| *\n\s*(\.)");
+        text::one_line(&breaks.replace_all(self.text(node), "$1$2$3"))
     }
 
     /// The operands of a chain of `+`, found without recursion, since such chains get long.
