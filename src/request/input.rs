@@ -202,7 +202,14 @@ fn outside(name: &str) -> Error {
         .hint("copy it there, or use the `hcl` command")
 }
 
+/// A NUL is refused because git shows no diff of an entry that holds one.
 fn decode(name: &str, bytes: &[u8]) -> Result<String> {
     let text = text::decode(bytes).map_err(|error| error.within(name))?;
+    if let Some(at) = text.find('\0') {
+        let line = text::line_at(&text, at);
+        return Err(Error::new(format!("line {line} holds a NUL byte"))
+            .hint("remove it, or save the file as UTF-8")
+            .within(name));
+    }
     Ok(text.into_owned())
 }

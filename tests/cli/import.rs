@@ -704,6 +704,12 @@ fn a_broken_fence_hides_no_entry() {
 }
 
 #[test]
+fn a_nul_byte_enters_no_entry() {
+    let text = "## 2026-03-14 Brake\n\n## 2026-03-15 Ru\0le\n";
+    refused(text, "", "OLD.md: line 3 holds a NUL byte");
+}
+
+#[test]
 fn the_date_of_a_template_makes_no_entry() {
     let text = "## Template\nDate: 2026-01-01\n\n## Brake\nDate: 2026-03-14\n";
     assert_eq!(imported(text, "").1, ["2026-03-14 Brake"]);
