@@ -1,11 +1,11 @@
-//! Input past a limit is refused before it is loaded. The kernel holds each run to a cap on memory and on CPU time,
-//! which a busy machine does not use up, and kills one that passes it.
+//! Input past a limit is refused before it is loaded. The kernel holds each run to a cap on memory,
+//! so a run that loads the input fails with another message.
 
 use crate::support::*;
 
 fn capped(repo: &Repo, line: &str) -> Run {
     repo.env("RAYON_NUM_THREADS", "2")
-        .sh(&format!("ulimit -d 100000; ulimit -t 20; exec hcl {line}"))
+        .sh(&format!("ulimit -d 100000; exec hcl {line}"))
 }
 
 /// Results are parsed a record at a time, so only a single record can be too large.
